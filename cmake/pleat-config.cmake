@@ -1,0 +1,10 @@
+# What find_package(pleat) loads from an installed copy.
+
+include(CMakeFindDependencyMacro)
+find_dependency(Threads)
+find_dependency(xsimd 14)
+list(PREPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})
+find_dependency(Hana)
+list(POP_FRONT CMAKE_MODULE_PATH)
+
+include(${CMAKE_CURRENT_LIST_DIR}/pleat-targets.cmake)

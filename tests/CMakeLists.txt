@@ -1,0 +1,53 @@
+# One Catch2 program per folder. A folder with a CMakeLists.txt of its own describes itself.
+
+set(PLEAT_TEST_SUBSET "" CACHE STRING "Folders and files under tests/ to build; all of them if empty")
+set(CMAKE_COMPILE_WARNING_AS_ERROR ON)
+include(Catch)
+
+# Linked into every test. A Catch2 built by g++ 13 counts on libstdc++ to construct std::cout, which 12's leaves to us.
+file(CONFIGURE OUTPUT prelude.cpp CONTENT "#include <iostream>\n")
+add_library(test_prelude OBJECT ${CMAKE_CURRENT_BINARY_DIR}/prelude.cpp)
+target_include_directories(test_prelude PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/examples)
+target_link_libraries(test_prelude PUBLIC pleat::pleat Catch2::Catch2WithMain)
+
+# Only third-party headers are precompiled, so that each test still proves that the headers it names stand alone.
+target_precompile_headers(test_prelude PRIVATE
+  <catch2/catch_template_test_macros.hpp> <catch2/catch_test_macros.hpp> <catch2/generators/catch_generators_all.hpp>
+  <catch2/matchers/catch_matchers_all.hpp> <xsimd/xsimd.hpp>)
+
+# pleat_add_tests(<folder> [NO_PRELUDE] [<source>...]) makes the program test_<folder>, by default of the folder's
+# every .cpp file. NO_PRELUDE is for sources with flags of their own, which the precompiled header would not match.
+function(pleat_add_tests folder)
+  cmake_parse_arguments(PARSE_ARGV 1 arg NO_PRELUDE "" "")
+  set(sources ${arg_UNPARSED_ARGUMENTS})
+  if(NOT sources)
+    file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/${folder}/*.cpp)
+  endif()
+  if(PLEAT_TEST_SUBSET AND NOT folder IN_LIST PLEAT_TEST_SUBSET)
+    list(JOIN PLEAT_TEST_SUBSET "|" chosen)
+    list(FILTER sources INCLUDE REGEX "/tests/(${chosen})$")
+  endif()
+
+  add_executable(test_${folder} ${sources})
+  target_link_libraries(test_${folder} PRIVATE test_prelude)
+  if(NOT arg_NO_PRELUDE)
+    target_precompile_headers(test_${folder} REUSE_FROM test_prelude)
+  endif()
+  catch_discover_tests(test_${folder} TEST_PREFIX ${folder}/)
+endfunction()
+
+if(PLEAT_TEST_SUBSET)
+  set(folders ${PLEAT_TEST_SUBSET})
+else()
+  file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cpp */*.cu)
+endif()
+list(TRANSFORM folders REPLACE "/.*" "")
+list(REMOVE_DUPLICATES folders)
+
+foreach(folder IN LISTS folders)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  else()
+    pleat_add_tests(${folder})
+  endif()
+endforeach()
