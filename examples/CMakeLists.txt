@@ -1,0 +1,12 @@
+# The image codecs, and the demo program. The gallery and its references are headers, which need no target.
+
+# JPEG comes last. Were it found on the system and another then installed, the new prefix's jpeglib.h would shadow the
+# system's, whose structures differ.
+pleat_require(ZLIB)
+pleat_require(PNG)
+pleat_require(JPEG)
+
+add_library(image STATIC image/image.cpp image/jpeg.cpp image/orientation.cpp image/png.cpp)
+target_include_directories(image PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(image INTERFACE BUNDLED_PHOTO="${CMAKE_CURRENT_SOURCE_DIR}/data/astronaut.png")
+target_link_libraries(image PRIVATE PNG::PNG JPEG::JPEG)

@@ -1,0 +1,5 @@
+# Tests of the image codecs and the demo program.
+
+pleat_add_tests(examples NO_PRELUDE)
+target_link_libraries(test_examples PRIVATE image)
+target_compile_definitions(test_examples PRIVATE TEST_CARDS="${CMAKE_CURRENT_SOURCE_DIR}/data")
