@@ -1,0 +1,44 @@
+// Intervals and boxes of coordinates.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <initializer_list>
+
+#include "error.hpp"
+
+namespace pleat {
+
+// The coordinates [begin, end).
+struct interval {
+  int begin = 0;
+  int end = 0;
+
+  constexpr bool empty() const { return end <= begin; }
+  constexpr std::int64_t extent() const { return empty() ? 0 : std::int64_t{end} - begin; }
+  friend constexpr bool operator==(interval, interval) = default;
+};
+
+template <int N> class box {
+ public:
+  constexpr box() = default;
+  constexpr box(std::initializer_list<interval> intervals) {
+    if (intervals.size() != N) throw error("pleat: a box takes one {begin, end} for each of its dimensions");
+    for (int d = 0; d < N; ++d) intervals_[d] = intervals.begin()[d];
+  }
+
+  constexpr interval& operator[](int d) { return intervals_[d]; }
+  constexpr const interval& operator[](int d) const { return intervals_[d]; }
+
+  constexpr bool empty() const {
+    for (int d = 0; d < N; ++d)
+      if (intervals_[d].empty()) return true;
+    return false;
+  }
+  friend constexpr bool operator==(const box&, const box&) = default;
+
+ private:
+  interval intervals_[N > 0 ? N : 1];
+};
+
+}  // namespace pleat

@@ -1,0 +1,68 @@
+// An array that owns its memory.
+#pragma once
+
+#include <cstring>
+#include <new>
+#include <utility>
+
+#include "view.hpp"
+
+namespace pleat {
+
+// Dense with the first index fastest, aligned for any vector, and zeroed.
+template <class T, int N> class buffer {
+ public:
+  using value_type = T;
+  static constexpr int rank = N;
+
+  buffer() : buffer(box<N>{}) {}
+
+  template <std::integral... I>
+    requires(N > 0 && sizeof...(I) == N)
+  explicit buffer(I... extents) : buffer(view<T, N>{nullptr, {extents...}}.region()) {}
+
+  explicit buffer(const box<N>& region) {
+    std::int64_t count = 1;
+    for (int d = 0; d < N; ++d) {
+      all_.region_[d] = detail::checked_interval(d, region[d].begin, std::int64_t{region[d].end} - region[d].begin);
+      all_.strides_[d] = count;
+      count = detail::checked_product(count, extent(d));
+    }
+    const std::size_t bytes = static_cast<std::size_t>(count) * sizeof(T);
+    if (bytes > 0) all_.data_ = static_cast<T*>(std::memset(::operator new(bytes, alignment), 0, bytes));
+  }
+
+  buffer(buffer&& other) noexcept : all_(std::exchange(other.all_, {})) {}
+  buffer& operator=(buffer&& other) noexcept {
+    buffer taken(std::move(other));
+    std::swap(all_, taken.all_);
+    return *this;
+  }
+  ~buffer() { ::operator delete(all_.data(), alignment); }
+
+  operator view<T, N>() { return all_; }
+  operator view<const T, N>() const { return all_; }
+
+  T* data() { return all_.data(); }
+  const T* data() const { return all_.data(); }
+  const box<N>& region() const { return all_.region(); }
+  int begin(int d) const { return all_.begin(d); }
+  int end(int d) const { return all_.end(d); }
+  int extent(int d) const { return all_.extent(d); }
+  std::int64_t stride(int d) const { return all_.stride(d); }
+
+  template <std::integral... I> T& operator()(I... coordinates) { return all_(coordinates...); }
+  template <std::integral... I> const T& operator()(I... coordinates) const { return all_(coordinates...); }
+
+  view<T, N> with_origin(detail::integers<N> origin) { return all_.with_origin(origin); }
+  view<const T, N> with_origin(detail::integers<N> origin) const { return all_.with_origin(origin); }
+  view<T, N> crop(const box<N>& part) { return all_.crop(part); }
+  view<const T, N> crop(const box<N>& part) const { return all_.crop(part); }
+
+ private:
+  static constexpr std::align_val_t alignment{64};
+
+  view<T, N> all_;
+};
+
+}  // namespace pleat

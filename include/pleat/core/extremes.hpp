@@ -1,0 +1,106 @@
+// The values that an expression can take, and the arithmetic on them that is safe in constant expressions.
+#pragma once
+
+#include <limits>
+
+#include "element.hpp"
+
+namespace pleat::detail {
+
+inline constexpr double infinity = std::numeric_limits<double>::infinity();
+
+// Closed. For an integer, an infinite end means that only the type bounds it, which 32 bits or more do not usefully do.
+struct extremes {
+  double lo;
+  double hi;
+  bool nan = false;
+
+  constexpr bool finite() const { return lo > -infinity && hi < infinity; }
+  constexpr bool is_point() const { return lo == hi && !nan; }
+  constexpr bool contains(double value) const { return lo <= value && value <= hi; }
+  constexpr double magnitude() const { return -lo > hi ? -lo : hi; }
+  friend constexpr bool operator==(extremes, extremes) = default;
+};
+
+template <class T> constexpr T lesser(T a, T b) { return b < a ? b : a; }
+template <class T> constexpr T greater(T a, T b) { return a < b ? b : a; }
+
+constexpr extremes hull(extremes a, extremes b) { return {lesser(a.lo, b.lo), greater(a.hi, b.hi), a.nan || b.nan}; }
+
+// Doubles count exactly up to here.
+inline constexpr double exact_limit = 0x1p53 - 1;
+
+// The integers of `type` that a double counts exactly.
+constexpr extremes limits_of(element type) {
+  if (type == element::boolean) return {0, 1};
+  const int digits = 8 * size_of(type) - (is_signed_integer(type) ? 1 : 0);
+  const double top = digits > 53 ? exact_limit : static_cast<double>((cell{1} << digits) - 1);
+  return {!is_signed_integer(type) ? 0 : digits > 53 ? -top : -top - 1, top};
+}
+
+constexpr extremes any_value(element type) {
+  if (is_float(type)) return {-infinity, infinity, true};
+  if (size_of(type) <= 2) return limits_of(type);
+  return {is_signed_integer(type) ? -infinity : 0, infinity};
+}
+
+constexpr double round_down(double x) {
+  if (!(x > -0x1p52 && x < 0x1p52)) return x;
+  const auto whole = static_cast<double>(static_cast<cell>(x));
+  return whole > x ? whole - 1 : whole;
+}
+constexpr double round_up(double x) { return -round_down(-x); }
+constexpr double round_to_zero(double x) { return x < 0 ? round_up(x) : round_down(x); }
+
+// The result, in `type`, of an operation whose exact results are `e`. Rounding is monotonic, so ends stay ends.
+// Huge floats count as infinite, so that no product of two ends overflows, which constant evaluation forbids.
+constexpr extremes rounded_to(element type, extremes e) {
+  if (!is_float(type)) return limits_of(type).contains(e.lo) && limits_of(type).contains(e.hi) ? e : any_value(type);
+  const double top = type == element::f32 ? std::numeric_limits<float>::max() : 1e150;
+  const auto nearest = [&](double x) { return type == element::f32 ? static_cast<float>(x) : x; };
+  return {e.lo < -top ? -infinity : nearest(lesser(e.lo, top)), e.hi > top ? infinity : nearest(greater(e.hi, -top)),
+          e.nan};
+}
+
+constexpr extremes exactly(element type, cell value) {
+  if (type == element::u64 && value < 0) return any_value(type);
+  const double x = is_float(type) ? from_cell<double>(value) : static_cast<double>(value);
+  return x != x ? any_value(type) : rounded_to(type, {x, x});
+}
+
+constexpr extremes negated(extremes a) { return {-a.hi, -a.lo, a.nan}; }
+
+constexpr extremes magnitudes(extremes a) { return {greater(greater(a.lo, -a.hi), 0.0), a.magnitude(), a.nan}; }
+
+constexpr extremes sum_of(extremes a, extremes b) {
+  const bool cancels = (a.lo == -infinity && b.hi == infinity) || (a.hi == infinity && b.lo == -infinity);
+  return {a.lo == -infinity || b.lo == -infinity ? -infinity : a.lo + b.lo,
+          a.hi == infinity || b.hi == infinity ? infinity : a.hi + b.hi, a.nan || b.nan || cancels};
+}
+
+template <class Function> constexpr extremes over_corners(extremes a, extremes b, Function f) {
+  const double p = f(a.lo, b.lo), q = f(a.lo, b.hi), r = f(a.hi, b.lo), s = f(a.hi, b.hi);
+  return {lesser(lesser(p, q), lesser(r, s)), greater(greater(p, q), greater(r, s)), a.nan || b.nan};
+}
+
+constexpr bool is_infinite(double x) { return x == infinity || x == -infinity; }
+constexpr double signed_infinity(double x, double y) { return (x < 0) == (y < 0) ? infinity : -infinity; }
+
+constexpr extremes product_of(extremes a, extremes b) {
+  extremes result = over_corners(a, b, [](double x, double y) {
+    return x == 0 || y == 0 ? 0 : is_infinite(x) || is_infinite(y) ? signed_infinity(x, y) : x * y;
+  });
+  result.nan = result.nan || (a.contains(0) && !b.finite()) || (b.contains(0) && !a.finite());
+  return result;
+}
+
+constexpr extremes quotient_of(extremes a, extremes b) {
+  if (magnitudes(b).lo < 1e-150) return {-infinity, infinity, true};
+  extremes result = over_corners(a, b, [](double x, double y) {
+    return is_infinite(x) ? signed_infinity(x, y) : is_infinite(y) ? 0 : x / y;
+  });
+  result.nan = result.nan || (!a.finite() && !b.finite());
+  return result;
+}
+
+}  // namespace pleat::detail

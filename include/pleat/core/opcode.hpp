@@ -1,0 +1,69 @@
+// Every kind of node, and the shape of an entry in the table of operations.
+#pragma once
+
+#include <cstdint>
+
+#include "extremes.hpp"
+
+namespace pleat::detail {
+
+// clang-format off
+enum class opcode : std::uint8_t {
+  // Elementwise: each has an entry in the table.
+  add, subtract, multiply, divide, modulo, negate, abs, abs_diff, fma,
+  average_down, average_up, add_saturated, subtract_saturated,
+  min, max, clamp, fmin, fmax, less, less_equal, equal, not_equal, select,
+  bit_and, bit_or, bit_xor, bit_not, shift_left, shift_right,
+  edge_clamp, edge_constant, edge_wrap, edge_reflect, edge_symmetric, inside,
+  floor, ceil, round, trunc, sqrt, copysign,
+  cbrt, exp, exp2, expm1, log, log2, log10, log1p, sin, cos, tan, asin, acos, atan,
+  sinh, cosh, tanh, asinh, acosh, atanh, erf, erfc, tgamma, lgamma, logb,
+  pow, hypot, atan2, fmod, remainder, nextafter, ldexp,
+
+  // The rest of a graph. ir/node.hpp gives their operands.
+  cast, constant, param, shape, variable, read, reduce, assign,
+
+  // Only in kernels. lower/instruction.hpp gives their operands.
+  uniform, origin, stride, mask, counter, load, gather, store, scatter, loop, accumulator, accumulate,
+};
+// clang-format on
+
+inline constexpr int operation_count = static_cast<int>(opcode::cast);
+constexpr bool is_elementwise(opcode op) { return op < opcode::cast; }
+constexpr bool is_edge(opcode op) { return op >= opcode::edge_clamp && op <= opcode::inside; }
+constexpr bool is_comparison(opcode op) { return op >= opcode::less && op <= opcode::not_equal; }
+
+// The element types that an operation takes.
+enum class domain : std::uint8_t { all, numbers, signed_numbers, integers, bits, floats, coordinates };
+
+constexpr bool admits(domain takes, element type) {
+  switch (takes) {
+    case domain::all: return true;
+    case domain::numbers: return type != element::boolean;
+    case domain::signed_numbers: return is_float(type) || is_signed_integer(type);
+    case domain::integers: return is_integer(type);
+    case domain::bits: return !is_float(type);
+    case domain::floats: return is_float(type);
+    case domain::coordinates: return type == element::i32;
+  }
+  return false;
+}
+
+struct signature {
+  const char* name;
+  int arity;
+  domain takes;
+};
+
+// An entry holds, side by side:
+//   about                    its signature;
+//   value(a, ...)            its meaning, on scalars of one element type;
+//   bounds(type, operands)   what it can give, for operands of that type within those extremes;
+//   slope(a, y), or slope_a(a, b, y) and slope_b(a, b, y), and so on
+//                            its derivatives, given its value y, on any type that behaves like a float.
+template <opcode Op> struct operation;
+
+// So that slopes can branch on plain numbers as they do on expressions.
+template <class V> constexpr V select(bool condition, V a, V b) { return condition ? a : b; }
+
+}  // namespace pleat::detail

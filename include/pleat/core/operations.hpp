@@ -1,0 +1,60 @@
+// The whole table of operations, and the way into it from an opcode that is only a value.
+#pragma once
+
+#include <utility>
+
+#include "operations/arithmetic.hpp"
+#include "operations/binary_functions.hpp"
+#include "operations/bits.hpp"
+#include "operations/cast.hpp"
+#include "operations/comparison.hpp"
+#include "operations/edges.hpp"
+#include "operations/functions.hpp"
+
+namespace pleat::detail {
+
+// The type that `op` gives for operands of `type`.
+constexpr element result_of(opcode op, element type) {
+  if (is_comparison(op) || op == opcode::inside) return element::boolean;
+  return op == opcode::abs_diff ? integer_of(size_of(type), false) : type;
+}
+
+using cell_function = cell (*)(const cell* operands);
+using bounds_function = extremes (*)(element type, const extremes* operands);
+
+template <opcode Op, class T> constexpr cell value_on_cells(const cell* in) {
+  using op = operation<Op>;
+  if constexpr (Op == opcode::select)
+    return in[0] != 0 ? in[1] : in[2];
+  else if constexpr (op::about.arity == 1)
+    return to_cell(op::value(from_cell<T>(in[0])));
+  else if constexpr (op::about.arity == 2)
+    return to_cell(op::value(from_cell<T>(in[0]), from_cell<T>(in[1])));
+  else
+    return to_cell(op::value(from_cell<T>(in[0]), from_cell<T>(in[1]), from_cell<T>(in[2])));
+}
+
+struct operation_entry {
+  signature about;
+  bounds_function bounds;
+  cell_function on_integers;  // In 64 signed bits. Wrapped, that is the value for any type but uint64.
+};
+
+template <opcode Op> constexpr operation_entry entry_for() {
+  using op = operation<Op>;
+  if constexpr (op::about.takes == domain::floats)
+    return {op::about, op::bounds, nullptr};
+  else
+    return {op::about, op::bounds, value_on_cells<Op, cell>};
+}
+
+template <class Opcodes> struct operation_table;
+template <int... Op> struct operation_table<std::integer_sequence<int, Op...>> {
+  static constexpr operation_entry entries[] = {entry_for<static_cast<opcode>(Op)>()...};
+};
+
+constexpr const operation_entry& entry_of(opcode op) {
+  return operation_table<std::make_integer_sequence<int, operation_count>>::entries[static_cast<int>(op)];
+}
+
+}  // namespace pleat::detail

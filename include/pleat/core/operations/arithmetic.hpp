@@ -1,0 +1,167 @@
+// The table of operations: arithmetic.
+#pragma once
+
+#include <cmath>
+#include <limits>
+
+#include "../opcode.hpp"
+
+namespace pleat::detail {
+
+// The type to compute in so that integers wrap: unsigned, and too wide to be promoted to int.
+template <class T>
+using wrapping =
+    std::conditional_t<std::floating_point<T>, T, std::conditional_t<(sizeof(T) > 4), std::uint64_t, std::uint32_t>>;
+
+template <> struct operation<opcode::add> {
+  static constexpr signature about{"+", 2, domain::numbers};
+  template <class T> static constexpr T value(T a, T b) { return T(wrapping<T>(a) + wrapping<T>(b)); }
+  static constexpr extremes bounds(element type, const extremes* in) { return rounded_to(type, sum_of(in[0], in[1])); }
+  template <class V> static constexpr V slope_a(V, V, V) { return V(1); }
+  template <class V> static constexpr V slope_b(V, V, V) { return V(1); }
+};
+
+template <> struct operation<opcode::subtract> {
+  static constexpr signature about{"-", 2, domain::numbers};
+  template <class T> static constexpr T value(T a, T b) { return T(wrapping<T>(a) - wrapping<T>(b)); }
+  static constexpr extremes bounds(element type, const extremes* in) {
+    return rounded_to(type, sum_of(in[0], negated(in[1])));
+  }
+  template <class V> static constexpr V slope_a(V, V, V) { return V(1); }
+  template <class V> static constexpr V slope_b(V, V, V) { return V(-1); }
+};
+
+template <> struct operation<opcode::multiply> {
+  static constexpr signature about{"*", 2, domain::numbers};
+  template <class T> static constexpr T value(T a, T b) { return T(wrapping<T>(a) * wrapping<T>(b)); }
+  static constexpr extremes bounds(element type, const extremes* in) {
+    return rounded_to(type, product_of(in[0], in[1]));
+  }
+  template <class V> static constexpr V slope_a(V, V b, V) { return b; }
+  template <class V> static constexpr V slope_b(V a, V, V) { return a; }
+};
+
+template <> struct operation<opcode::negate> {
+  static constexpr signature about{"-", 1, domain::numbers};
+  template <class T> static constexpr T value(T a) { return T(-wrapping<T>(a)); }
+  static constexpr extremes bounds(element type, const extremes* in) { return rounded_to(type, negated(in[0])); }
+  template <class V> static constexpr V slope(V, V) { return V(-1); }
+};
+
+// Euclidean: the remainder is never negative.
+template <> struct operation<opcode::divide> {
+  static constexpr signature about{"/", 2, domain::numbers};
+  template <class T> static constexpr T value(T a, T b) {
+    if constexpr (std::floating_point<T>)
+      return a / b;
+    else if constexpr (std::is_unsigned_v<T>)
+      return b == 0 ? T(0) : T(a / b);
+    else if (b == 0 || b == -1)
+      return operation<opcode::multiply>::value(a, b);
+    else
+      return T(a / b - (a % b >= 0 ? 0 : b > 0 ? 1 : -1));
+  }
+  static constexpr extremes bounds(element type, const extremes* in) {
+    const extremes a = in[0], b = in[1];
+    if (is_float(type)) return rounded_to(type, quotient_of(a, b));
+    const auto floored = [&](extremes divisor) {
+      return over_corners(a, divisor, [](double x, double y) {
+        return is_infinite(x) ? x : static_cast<double>(value(cell(x), cell(lesser(y, exact_limit + 1))));
+      });
+    };
+    extremes result = b.contains(0) ? extremes{0, 0} : extremes{infinity, -infinity};
+    if (b.hi > 0) result = hull(result, floored({greater(b.lo, 1.0), b.hi}));
+    if (b.lo < 0) result = rounded_to(type, hull(result, negated(floored({greater(-b.hi, 1.0), -b.lo}))));
+    return result;
+  }
+  template <class V> static constexpr V slope_a(V, V b, V) { return V(1) / b; }
+  template <class V> static constexpr V slope_b(V, V b, V y) { return -y / b; }
+};
+
+template <> struct operation<opcode::modulo> {
+  static constexpr signature about{"%", 2, domain::integers};
+  template <class T> static constexpr T value(T a, T b) {
+    if (b == 0) return 0;
+    return T(wrapping<T>(a) - wrapping<T>(operation<opcode::divide>::value(a, b)) * wrapping<T>(b));
+  }
+  static constexpr extremes bounds(element, const extremes* in) {
+    const extremes a = in[0], b = in[1];
+    if (a.finite() && b.is_point() && a.hi - a.lo < b.magnitude()) {
+      const auto lo = static_cast<double>(value(cell(a.lo), cell(b.lo)));
+      if (lo + (a.hi - a.lo) < b.magnitude()) return {lo, lo + (a.hi - a.lo)};
+    }
+    const double top = b.finite() ? greater(b.magnitude() - 1, 0.0) : infinity;
+    return {0, a.lo >= 0 ? lesser(a.hi, top) : top};
+  }
+};
+
+template <> struct operation<opcode::abs> {
+  static constexpr signature about{"abs", 1, domain::signed_numbers};
+  template <class T> static constexpr T value(T a) {
+    if constexpr (std::floating_point<T>)
+      return std::fabs(a);
+    else
+      return a > 0 ? a : operation<opcode::negate>::value(a);
+  }
+  static constexpr extremes bounds(element type, const extremes* in) { return rounded_to(type, magnitudes(in[0])); }
+  template <class V> static constexpr V slope(V a, V) { return select(a < V(0), V(-1), select(V(0) < a, V(1), V(0))); }
+};
+
+// Of floats, it is written as abs(a - b).
+template <> struct operation<opcode::abs_diff> {
+  static constexpr signature about{"abs_diff", 2, domain::integers};
+  template <class T> static constexpr auto value(T a, T b) {
+    return std::make_unsigned_t<T>(wrapping<T>(greater(a, b)) - wrapping<T>(lesser(a, b)));
+  }
+  static constexpr extremes bounds(element type, const extremes* in) {
+    return rounded_to(integer_of(size_of(type), false), magnitudes(sum_of(in[0], negated(in[1]))));
+  }
+};
+
+template <> struct operation<opcode::fma> {
+  static constexpr signature about{"fma", 3, domain::floats};
+  template <class T> static T value(T a, T b, T c) { return std::fma(a, b, c); }
+  static constexpr extremes bounds(element type, const extremes* in) {
+    const extremes product = product_of(in[0], in[1]);
+    const double error = product.finite() ? product.magnitude() * 0x1p-51 : 0;  // Of rounding it here.
+    return rounded_to(type, sum_of(sum_of(product, {-error, error}), in[2]));
+  }
+  template <class V> static constexpr V slope_a(V, V b, V, V) { return b; }
+  template <class V> static constexpr V slope_b(V a, V, V, V) { return a; }
+  template <class V> static constexpr V slope_c(V, V, V, V) { return V(1); }
+};
+
+// No user writes these four: they replace widening, adding and narrowing again.
+template <> struct operation<opcode::average_down> {
+  static constexpr signature about{"average_down", 2, domain::integers};
+  template <class T> static constexpr T value(T a, T b) { return T((a & b) + ((a ^ b) >> 1)); }
+  static constexpr extremes bounds(element, const extremes* in) { return hull(in[0], in[1]); }
+};
+
+template <> struct operation<opcode::average_up> {
+  static constexpr signature about{"average_up", 2, domain::integers};
+  template <class T> static constexpr T value(T a, T b) { return T((a | b) - ((a ^ b) >> 1)); }
+  static constexpr extremes bounds(element, const extremes* in) { return hull(in[0], in[1]); }
+};
+
+template <> struct operation<opcode::add_saturated> {
+  static constexpr signature about{"add_saturated", 2, domain::integers};
+  template <class T> static constexpr T value(T a, T b) {
+    constexpr T lowest = std::numeric_limits<T>::min(), highest = std::numeric_limits<T>::max();
+    return b > 0 ? (a > highest - b ? highest : T(a + b)) : (a < lowest - b ? lowest : T(a + b));
+  }
+  static constexpr extremes bounds(element type, const extremes* in) { return rounded_to(type, sum_of(in[0], in[1])); }
+};
+
+template <> struct operation<opcode::subtract_saturated> {
+  static constexpr signature about{"subtract_saturated", 2, domain::integers};
+  template <class T> static constexpr T value(T a, T b) {
+    constexpr T lowest = std::numeric_limits<T>::min(), highest = std::numeric_limits<T>::max();
+    return b > 0 ? (a < lowest + b ? lowest : T(a - b)) : (a > highest + b ? highest : T(a - b));
+  }
+  static constexpr extremes bounds(element type, const extremes* in) {
+    return operation<opcode::subtract>::bounds(type, in);
+  }
+};
+
+}  // namespace pleat::detail

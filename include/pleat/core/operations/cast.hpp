@@ -1,0 +1,31 @@
+// The table of operations: conversion, which has two types and so stands apart.
+#pragma once
+
+#include <limits>
+
+#include "../opcode.hpp"
+
+namespace pleat::detail {
+
+template <> struct operation<opcode::cast> {
+  template <class To, class From> static constexpr To value(From a) {
+    if constexpr (std::floating_point<From> && std::integral<To> && !std::same_as<To, bool>) {
+      constexpr To lowest = std::numeric_limits<To>::min(), highest = std::numeric_limits<To>::max();
+      if (a != a) return 0;
+      return a <= From(lowest) ? lowest : a >= From(highest) ? highest : To(a);
+    } else {
+      return static_cast<To>(a);
+    }
+  }
+
+  static constexpr extremes bounds(element to, element from, extremes a) {
+    if (is_float(to)) return rounded_to(to, a);
+    if (!is_float(from)) return holds(to, from) ? a : rounded_to(to, a);
+    const extremes limits = limits_of(to), widest = any_value(to);
+    const extremes whole{a.lo < limits.lo ? widest.lo : round_to_zero(lesser(a.lo, limits.hi)),
+                         a.hi > limits.hi ? widest.hi : round_to_zero(greater(a.hi, limits.lo))};
+    return a.nan ? hull(whole, {0, 0}) : whole;
+  }
+};
+
+}  // namespace pleat::detail

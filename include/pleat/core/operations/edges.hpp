@@ -1,0 +1,69 @@
+// The table of operations: those that bring a coordinate `i` into [begin, end). If that is empty they give `begin`.
+#pragma once
+
+#include "comparison.hpp"
+
+namespace pleat::detail {
+
+constexpr cell position_in_period(cell offset, cell period) {
+  return period <= 0 ? 0 : (offset % period + period) % period;
+}
+
+struct clamps_to_region {
+  template <class T> static constexpr T value(T i, T begin, T end) {
+    return end <= begin ? begin : lesser(greater(i, begin), T(end - 1));
+  }
+  static constexpr extremes bounds(element, const extremes* in) {
+    const extremes i = in[0], begin = in[1], end = in[2];
+    return {greater(lesser(i.lo, end.lo - 1), begin.lo), greater(lesser(i.hi, end.hi - 1), begin.hi)};
+  }
+};
+
+template <> struct operation<opcode::edge_clamp> : clamps_to_region {
+  static constexpr signature about{"edge_clamp", 3, domain::coordinates};
+};
+
+// Differs from edge_clamp in that an input read through it may be empty.
+template <> struct operation<opcode::edge_constant> : clamps_to_region {
+  static constexpr signature about{"edge_constant", 3, domain::coordinates};
+};
+
+struct repeats_region {
+  static constexpr extremes bounds(element, const extremes* in) {
+    const extremes i = in[0], begin = in[1], end = in[2];
+    return i.lo >= begin.hi && i.hi < end.lo ? i : extremes{begin.lo, greater(end.hi - 1, begin.hi)};
+  }
+};
+
+template <> struct operation<opcode::edge_wrap> : repeats_region {
+  static constexpr signature about{"edge_wrap", 3, domain::coordinates};
+  template <class T> static constexpr T value(T i, T begin, T end) {
+    if (begin <= i && i < end) return i;
+    return T(begin + position_in_period(cell(i) - begin, cell(end) - begin));
+  }
+};
+
+template <> struct operation<opcode::edge_reflect> : repeats_region {
+  static constexpr signature about{"edge_reflect", 3, domain::coordinates};
+  template <class T> static constexpr T value(T i, T begin, T end) {
+    if (begin <= i && i < end) return i;
+    const cell period = 2 * (cell(end) - begin - 1), position = position_in_period(cell(i) - begin, period);
+    return T(begin + (period <= 0 ? 0 : lesser(position, period - position)));
+  }
+};
+
+template <> struct operation<opcode::edge_symmetric> : repeats_region {
+  static constexpr signature about{"edge_symmetric", 3, domain::coordinates};
+  template <class T> static constexpr T value(T i, T begin, T end) {
+    if (begin <= i && i < end) return i;
+    const cell period = 2 * (cell(end) - begin), position = position_in_period(cell(i) - begin, period);
+    return T(begin + (period <= 0 ? 0 : lesser(position, period - 1 - position)));
+  }
+};
+
+template <> struct operation<opcode::inside> : gives_bool {
+  static constexpr signature about{"inside", 3, domain::coordinates};
+  template <class T> static constexpr bool value(T i, T begin, T end) { return begin <= i && i < end; }
+};
+
+}  // namespace pleat::detail

@@ -1,0 +1,324 @@
+// The table of operations: the functions of <cmath> that take one operand.
+#pragma once
+
+#include <cmath>
+#include <numbers>
+
+#include "../opcode.hpp"
+
+namespace pleat::detail {
+
+// Slopes call these unqualified, so that other number types supply their own.
+using std::cos, std::cosh, std::exp, std::floor, std::log, std::pow, std::sin, std::sinh, std::sqrt, std::tan;
+
+inline constexpr extremes whole_line{-infinity, infinity}, half_line{0, infinity}, unit_ball{-1, 1};
+
+// Room for the few ulps by which a back end's function may miss the true one.
+constexpr extremes with_slack(element type, extremes e) {
+  const auto slack = [&](double x) {
+    return is_infinite(x) || x == 0 ? 0 : greater(x, -x) * (type == element::f32 ? 0x1p-16 : 0x1p-40) + 0x1p-126;
+  };
+  return rounded_to(type, {e.lo - slack(e.lo), e.hi + slack(e.hi), e.nan});
+}
+
+// Bounds of a function that is monotonic over `defined`, and NaN elsewhere. <cmath> is not constexpr, so constant
+// evaluation knows only that the function stays within `reach`.
+constexpr extremes monotonic_bounds(element type, extremes a, double (*f)(double), extremes defined, extremes reach) {
+  const bool nan = a.nan || a.lo < defined.lo || a.hi > defined.hi;
+  if (std::is_constant_evaluated() || a.hi < defined.lo || a.lo > defined.hi)
+    return with_slack(type, {reach.lo, reach.hi, nan});
+  const double p = f(greater(a.lo, defined.lo)), q = f(lesser(a.hi, defined.hi));
+  return with_slack(type, {lesser(p, q), greater(p, q), nan});
+}
+
+// The slope of lgamma: by recurrence up to where the asymptotic series holds, and by reflection below zero.
+template <class V> constexpr V digamma(V a) {
+  const V pi(std::numbers::pi);
+  V x = select(a < V(0.5), V(V(1) - a), a), total(0);
+  for (int step = 0; step < 12; ++step) {
+    total = total - V(1) / x;
+    x = x + V(1);
+  }
+  const V r = V(1) / (x * x);
+  V series(0);
+  for (const double coefficient : {-691.0 / 32760, 1.0 / 132, -1.0 / 240, 1.0 / 252, -1.0 / 120, 1.0 / 12})
+    series = (series + V(coefficient)) * r;
+  total = total + log(x) - V(0.5) / x - series;
+  return select(a < V(0.5), V(total - pi / tan(pi * (a - floor(a)))), total);
+}
+
+// Newton's method from above, for constant evaluation; it ends within an ulp.
+constexpr double square_root(double a) {
+  if (!std::is_constant_evaluated() || a == 0 || a == infinity) return a == 0 || a == infinity ? a : std::sqrt(a);
+  double root = greater(a, 1.0);
+  while ((root + a / root) / 2 < root) root = (root + a / root) / 2;
+  return root;
+}
+
+template <> struct operation<opcode::floor> {
+  static constexpr signature about{"floor", 1, domain::floats};
+  template <class T> static T value(T a) { return std::floor(a); }
+  static constexpr extremes bounds(element, const extremes* in) {
+    return {round_down(in[0].lo), round_down(in[0].hi), in[0].nan};
+  }
+  template <class V> static constexpr V slope(V, V) { return V(0); }
+};
+
+template <> struct operation<opcode::ceil> {
+  static constexpr signature about{"ceil", 1, domain::floats};
+  template <class T> static T value(T a) { return std::ceil(a); }
+  static constexpr extremes bounds(element, const extremes* in) {
+    return {round_up(in[0].lo), round_up(in[0].hi), in[0].nan};
+  }
+  template <class V> static constexpr V slope(V, V) { return V(0); }
+};
+
+template <> struct operation<opcode::round> {
+  static constexpr signature about{"round", 1, domain::floats};
+  template <class T> static T value(T a) { return std::nearbyint(a); }
+  static constexpr extremes bounds(element, const extremes* in) {
+    const auto nearest = [](double x) {
+      const double low = round_down(x);
+      if (x == low) return x;
+      return x - low < 0.5 || (x - low == 0.5 && cell(low) % 2 == 0) ? low : low + 1;
+    };
+    return {nearest(in[0].lo), nearest(in[0].hi), in[0].nan};
+  }
+  template <class V> static constexpr V slope(V, V) { return V(0); }
+};
+
+template <> struct operation<opcode::trunc> {
+  static constexpr signature about{"trunc", 1, domain::floats};
+  template <class T> static T value(T a) { return std::trunc(a); }
+  static constexpr extremes bounds(element, const extremes* in) {
+    return {round_to_zero(in[0].lo), round_to_zero(in[0].hi), in[0].nan};
+  }
+  template <class V> static constexpr V slope(V, V) { return V(0); }
+};
+
+template <> struct operation<opcode::sqrt> {
+  static constexpr signature about{"sqrt", 1, domain::floats};
+  template <class T> static T value(T a) { return std::sqrt(a); }
+  static constexpr extremes bounds(element type, const extremes* in) {
+    const extremes a = in[0];
+    return rounded_to(type, {square_root(greater(a.lo, 0.0)), square_root(greater(a.hi, 0.0)), a.nan || a.lo < 0});
+  }
+  template <class V> static constexpr V slope(V, V y) { return V(0.5) / y; }
+};
+
+template <> struct operation<opcode::cbrt> {
+  static constexpr signature about{"cbrt", 1, domain::floats};
+  template <class T> static T value(T a) { return std::cbrt(a); }
+  static constexpr extremes bounds(element type, const extremes* in) {
+    return monotonic_bounds(type, in[0], value, whole_line, whole_line);
+  }
+  template <class V> static constexpr V slope(V, V y) { return V(1) / (V(3) * y * y); }
+};
+
+template <> struct operation<opcode::exp> {
+  static constexpr signature about{"exp", 1, domain::floats};
+  template <class T> static T value(T a) { return std::exp(a); }
+  static constexpr extremes bounds(element type, const extremes* in) {
+    return monotonic_bounds(type, in[0], value, whole_line, half_line);
+  }
+  template <class V> static constexpr V slope(V, V y) { return y; }
+};
+
+template <> struct operation<opcode::exp2> {
+  static constexpr signature about{"exp2", 1, domain::floats};
+  template <class T> static T value(T a) { return std::exp2(a); }
+  static constexpr extremes bounds(element type, const extremes* in) {
+    return monotonic_bounds(type, in[0], value, whole_line, half_line);
+  }
+  template <class V> static constexpr V slope(V, V y) { return y * V(std::numbers::ln2); }
+};
+
+template <> struct operation<opcode::expm1> {
+  static constexpr signature about{"expm1", 1, domain::floats};
+  template <class T> static T value(T a) { return std::expm1(a); }
+  static constexpr extremes bounds(element type, const extremes* in) {
+    return monotonic_bounds(type, in[0], value, whole_line, {-1, infinity});
+  }
+  template <class V> static constexpr V slope(V a, V) { return exp(a); }
+};
+
+template <> struct operation<opcode::log> {
+  static constexpr signature about{"log", 1, domain::floats};
+  template <class T> static T value(T a) { return std::log(a); }
+  static constexpr extremes bounds(element type, const extremes* in) {
+    return monotonic_bounds(type, in[0], value, half_line, whole_line);
+  }
+  template <class V> static constexpr V slope(V a, V) { return V(1) / a; }
+};
+
+template <> struct operation<opcode::log2> {
+  static constexpr signature about{"log2", 1, domain::floats};
+  template <class T> static T value(T a) { return std::log2(a); }
+  static constexpr extremes bounds(element type, const extremes* in) {
+    return monotonic_bounds(type, in[0], value, half_line, whole_line);
+  }
+  template <class V> static constexpr V slope(V a, V) { return V(std::numbers::log2e) / a; }
+};
+
+template <> struct operation<opcode::log10> {
+  static constexpr signature about{"log10", 1, domain::floats};
+  template <class T> static T value(T a) { return std::log10(a); }
+  static constexpr extremes bounds(element type, const extremes* in) {
+    return monotonic_bounds(type, in[0], value, half_line, whole_line);
+  }
+  template <class V> static constexpr V slope(V a, V) { return V(std::numbers::log10e) / a; }
+};
+
+template <> struct operation<opcode::log1p> {
+  static constexpr signature about{"log1p", 1, domain::floats};
+  template <class T> static T value(T a) { return std::log1p(a); }
+  static constexpr extremes bounds(element type, const extremes* in) {
+    return monotonic_bounds(type, in[0], value, {-1, infinity}, whole_line);
+  }
+  template <class V> static constexpr V slope(V a, V) { return V(1) / (V(1) + a); }
+};
+
+template <> struct operation<opcode::sin> {
+  static constexpr signature about{"sin", 1, domain::floats};
+  template <class T> static T value(T a) { return std::sin(a); }
+  static constexpr extremes bounds(element, const extremes* in) { return {-1, 1, in[0].nan || !in[0].finite()}; }
+  template <class V> static constexpr V slope(V a, V) { return cos(a); }
+};
+
+template <> struct operation<opcode::cos> {
+  static constexpr signature about{"cos", 1, domain::floats};
+  template <class T> static T value(T a) { return std::cos(a); }
+  static constexpr extremes bounds(element, const extremes* in) { return {-1, 1, in[0].nan || !in[0].finite()}; }
+  template <class V> static constexpr V slope(V a, V) { return -sin(a); }
+};
+
+template <> struct operation<opcode::tan> {
+  static constexpr signature about{"tan", 1, domain::floats};
+  template <class T> static T value(T a) { return std::tan(a); }
+  static constexpr extremes bounds(element type, const extremes*) { return any_value(type); }
+  template <class V> static constexpr V slope(V, V y) { return V(1) + y * y; }
+};
+
+template <> struct operation<opcode::asin> {
+  static constexpr signature about{"asin", 1, domain::floats};
+  template <class T> static T value(T a) { return std::asin(a); }
+  static constexpr extremes bounds(element type, const extremes* in) {
+    return monotonic_bounds(type, in[0], value, unit_ball, {-std::numbers::pi / 2, std::numbers::pi / 2});
+  }
+  template <class V> static constexpr V slope(V a, V) { return V(1) / sqrt((V(1) - a) * (V(1) + a)); }
+};
+
+template <> struct operation<opcode::acos> {
+  static constexpr signature about{"acos", 1, domain::floats};
+  template <class T> static T value(T a) { return std::acos(a); }
+  static constexpr extremes bounds(element type, const extremes* in) {
+    return monotonic_bounds(type, in[0], value, unit_ball, {0, std::numbers::pi});
+  }
+  template <class V> static constexpr V slope(V a, V) { return V(-1) / sqrt((V(1) - a) * (V(1) + a)); }
+};
+
+template <> struct operation<opcode::atan> {
+  static constexpr signature about{"atan", 1, domain::floats};
+  template <class T> static T value(T a) { return std::atan(a); }
+  static constexpr extremes bounds(element type, const extremes* in) {
+    return monotonic_bounds(type, in[0], value, whole_line, {-std::numbers::pi / 2, std::numbers::pi / 2});
+  }
+  template <class V> static constexpr V slope(V a, V) { return V(1) / (V(1) + a * a); }
+};
+
+template <> struct operation<opcode::sinh> {
+  static constexpr signature about{"sinh", 1, domain::floats};
+  template <class T> static T value(T a) { return std::sinh(a); }
+  static constexpr extremes bounds(element type, const extremes* in) {
+    return monotonic_bounds(type, in[0], value, whole_line, whole_line);
+  }
+  template <class V> static constexpr V slope(V a, V) { return cosh(a); }
+};
+
+template <> struct operation<opcode::cosh> {
+  static constexpr signature about{"cosh", 1, domain::floats};
+  template <class T> static T value(T a) { return std::cosh(a); }
+  static constexpr extremes bounds(element type, const extremes* in) {
+    return monotonic_bounds(type, magnitudes(in[0]), value, half_line, {1, infinity});
+  }
+  template <class V> static constexpr V slope(V a, V) { return sinh(a); }
+};
+
+template <> struct operation<opcode::tanh> {
+  static constexpr signature about{"tanh", 1, domain::floats};
+  template <class T> static T value(T a) { return std::tanh(a); }
+  static constexpr extremes bounds(element type, const extremes* in) {
+    return monotonic_bounds(type, in[0], value, whole_line, unit_ball);
+  }
+  template <class V> static constexpr V slope(V, V y) { return V(1) - y * y; }
+};
+
+template <> struct operation<opcode::asinh> {
+  static constexpr signature about{"asinh", 1, domain::floats};
+  template <class T> static T value(T a) { return std::asinh(a); }
+  static constexpr extremes bounds(element type, const extremes* in) {
+    return monotonic_bounds(type, in[0], value, whole_line, whole_line);
+  }
+  template <class V> static constexpr V slope(V, V y) { return V(1) / cosh(y); }
+};
+
+template <> struct operation<opcode::acosh> {
+  static constexpr signature about{"acosh", 1, domain::floats};
+  template <class T> static T value(T a) { return std::acosh(a); }
+  static constexpr extremes bounds(element type, const extremes* in) {
+    return monotonic_bounds(type, in[0], value, {1, infinity}, half_line);
+  }
+  template <class V> static constexpr V slope(V, V y) { return V(1) / sinh(y); }
+};
+
+template <> struct operation<opcode::atanh> {
+  static constexpr signature about{"atanh", 1, domain::floats};
+  template <class T> static T value(T a) { return std::atanh(a); }
+  static constexpr extremes bounds(element type, const extremes* in) {
+    return monotonic_bounds(type, in[0], value, unit_ball, whole_line);
+  }
+  template <class V> static constexpr V slope(V a, V) { return V(1) / ((V(1) - a) * (V(1) + a)); }
+};
+
+template <> struct operation<opcode::erf> {
+  static constexpr signature about{"erf", 1, domain::floats};
+  template <class T> static T value(T a) { return std::erf(a); }
+  static constexpr extremes bounds(element type, const extremes* in) {
+    return monotonic_bounds(type, in[0], value, whole_line, unit_ball);
+  }
+  template <class V> static constexpr V slope(V a, V) { return V(2 * std::numbers::inv_sqrtpi) * exp(-a * a); }
+};
+
+template <> struct operation<opcode::erfc> {
+  static constexpr signature about{"erfc", 1, domain::floats};
+  template <class T> static T value(T a) { return std::erfc(a); }
+  static constexpr extremes bounds(element type, const extremes* in) {
+    return monotonic_bounds(type, in[0], value, whole_line, {0, 2});
+  }
+  template <class V> static constexpr V slope(V a, V) { return V(-2 * std::numbers::inv_sqrtpi) * exp(-a * a); }
+};
+
+template <> struct operation<opcode::tgamma> {
+  static constexpr signature about{"tgamma", 1, domain::floats};
+  template <class T> static T value(T a) { return std::tgamma(a); }
+  static constexpr extremes bounds(element type, const extremes*) { return any_value(type); }
+  template <class V> static constexpr V slope(V a, V y) { return y * digamma(a); }
+};
+
+template <> struct operation<opcode::lgamma> {
+  static constexpr signature about{"lgamma", 1, domain::floats};
+  template <class T> static T value(T a) { return std::lgamma(a); }
+  static constexpr extremes bounds(element type, const extremes*) { return any_value(type); }
+  template <class V> static constexpr V slope(V a, V) { return digamma(a); }
+};
+
+template <> struct operation<opcode::logb> {
+  static constexpr signature about{"logb", 1, domain::floats};
+  template <class T> static T value(T a) { return std::logb(a); }
+  static constexpr extremes bounds(element type, const extremes* in) {
+    return monotonic_bounds(type, magnitudes(in[0]), value, half_line, whole_line);
+  }
+  template <class V> static constexpr V slope(V, V) { return V(0); }
+};
+
+}  // namespace pleat::detail

@@ -1,0 +1,123 @@
+// A borrowed array with any strides and origin.
+#pragma once
+
+#include <climits>
+#include <concepts>
+#include <cstdint>
+#include <type_traits>
+
+#include "box.hpp"
+#include "element.hpp"
+#include "message.hpp"
+
+namespace pleat {
+namespace detail {
+
+// One integer per dimension, each of any integer type.
+template <int N> struct integers {
+  std::int64_t values[N > 0 ? N : 1];
+
+  template <std::integral... I>
+    requires(sizeof...(I) == N)
+  constexpr integers(I... given) : values{static_cast<std::int64_t>(given)...} {}
+};
+
+constexpr interval checked_interval(int d, std::int64_t begin, std::int64_t extent) {
+  if (extent < 0 || extent > INT_MAX || begin < INT_MIN || begin > INT_MAX - extent)
+    fail("dimension %d cannot have origin %lld and extent %lld: coordinates have 32 bits, and extents are not negative",
+         d, static_cast<long long>(begin), static_cast<long long>(extent));
+  return {static_cast<int>(begin), static_cast<int>(begin + extent)};
+}
+
+constexpr std::int64_t checked_product(std::int64_t a, std::int64_t b) {
+  // Leaves room to add up the dimensions and to count bytes.
+  constexpr std::int64_t limit = std::int64_t{1} << 56;
+  if (b != 0 && (a > limit / b || a < -limit / b))
+    fail("an array of %lld times %lld elements overflows", static_cast<long long>(a), static_cast<long long>(b));
+  return a * b;
+}
+
+}  // namespace detail
+
+template <class T, int N> class view {
+  static_assert(detail::element_type<std::remove_const_t<T>>,
+                "pleat: elements are bool, an integer of 8 to 64 bits, float or double");
+  static_assert(N >= 0 && N <= 6, "pleat: the rank is from 0 to 6");
+
+ public:
+  using value_type = std::remove_const_t<T>;
+  static constexpr int rank = N;
+
+  constexpr view() = default;
+
+  constexpr explicit view(T* data)
+    requires(N == 0)
+      : data_(data) {}
+
+  constexpr view(T* data, detail::integers<N> extents) : data_(data) {
+    std::int64_t count = 1;
+    for (int d = 0; d < N; ++d) {
+      region_[d] = detail::checked_interval(d, 0, extents.values[d]);
+      strides_[d] = count;
+      count = detail::checked_product(count, extents.values[d]);
+    }
+  }
+
+  constexpr view(T* data, detail::integers<N> extents, detail::integers<N> strides) : data_(data) {
+    for (int d = 0; d < N; ++d) {
+      region_[d] = detail::checked_interval(d, 0, extents.values[d]);
+      strides_[d] = strides.values[d];
+      detail::checked_product(strides_[d], extents.values[d]);
+    }
+  }
+
+  constexpr view(const view<value_type, N>& other)
+    requires std::is_const_v<T>
+      : data_(other.data()), region_(other.region()) {
+    for (int d = 0; d < N; ++d) strides_[d] = other.stride(d);
+  }
+
+  constexpr T* data() const { return data_; }
+  constexpr const box<N>& region() const { return region_; }
+  constexpr int begin(int d) const { return region_[d].begin; }
+  constexpr int end(int d) const { return region_[d].end; }
+  constexpr int extent(int d) const { return end(d) - begin(d); }
+  constexpr std::int64_t stride(int d) const { return strides_[d]; }
+
+  template <std::integral... I> constexpr T& operator()(I... coordinates) const {
+    static_assert(sizeof...(I) == N, "pleat: give one coordinate for each dimension");
+    const detail::integers<N> at{coordinates...};
+    std::int64_t offset = 0;
+    for (int d = 0; d < N; ++d) offset += (at.values[d] - begin(d)) * stride(d);
+    return data_[offset];
+  }
+
+  // The same memory, with its first element at `origin`.
+  constexpr view with_origin(detail::integers<N> origin) const {
+    view moved = *this;
+    for (int d = 0; d < N; ++d) moved.region_[d] = detail::checked_interval(d, origin.values[d], extent(d));
+    return moved;
+  }
+
+  // A part of this view, whose elements keep their coordinates.
+  constexpr view crop(const box<N>& part) const {
+    view cropped = *this;
+    cropped.region_ = part;
+    for (int d = 0; d < N; ++d) {
+      if (part[d].begin < begin(d) || part[d].end > end(d) || part[d].end < part[d].begin)
+        detail::fail("cannot crop dimension %d, which is [%d, %d), to [%d, %d)", d, begin(d), end(d), part[d].begin,
+                     part[d].end);
+      if (!part.empty()) cropped.data_ += (part[d].begin - begin(d)) * stride(d);
+    }
+    return cropped;
+  }
+
+ private:
+  template <class, int> friend class buffer;
+
+  T* data_ = nullptr;
+  box<N> region_;
+  std::int64_t strides_[N > 0 ? N : 1] = {};
+};
+
+}  // namespace pleat
