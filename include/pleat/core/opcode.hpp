@@ -10,9 +10,9 @@ namespace pleat::detail {
 // clang-format off
 enum class opcode : std::uint8_t {
   // Elementwise: each has an entry in the table.
-  add, subtract, multiply, divide, modulo, negate, abs, abs_diff, fma,
+  add, subtract, multiply, divide, modulo, negate, abs, abs_diff, fma, lerp,
   average_down, average_up, add_saturated, subtract_saturated,
-  min, max, clamp, fmin, fmax, less, less_equal, equal, not_equal, select,
+  min, max, clamp, fmin, fmax, less, less_equal, greater, greater_equal, equal, not_equal, select,
   bit_and, bit_or, bit_xor, bit_not, shift_left, shift_right,
   edge_clamp, edge_constant, edge_wrap, edge_reflect, edge_symmetric, inside,
   floor, ceil, round, trunc, sqrt, copysign,
@@ -21,10 +21,11 @@ enum class opcode : std::uint8_t {
   pow, hypot, atan2, fmod, remainder, nextafter, ldexp,
 
   // The rest of a graph. ir/node.hpp gives their operands.
-  cast, constant, param, shape, variable, read, reduce, assign,
+  cast, constant, param, shape, variable, read, reduce, assign, mistake,
 
   // Only in kernels. lower/instruction.hpp gives their operands.
-  uniform, origin, stride, mask, counter, load, gather, store, scatter, loop, accumulator, accumulate,
+  uniform, origin, stride, mask, counter, load, gather, store, scatter, loop, accumulator, accumulate, total,
+  across_lanes,
 };
 // clang-format on
 

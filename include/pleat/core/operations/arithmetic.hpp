@@ -131,6 +131,24 @@ template <> struct operation<opcode::fma> {
   template <class V> static constexpr V slope_c(V, V, V, V) { return V(1); }
 };
 
+// In this form it is exact at both ends.
+template <> struct operation<opcode::lerp> {
+  static constexpr signature about{"lerp", 3, domain::floats};
+  template <class T> static constexpr T value(T a, T b, T t) { return a * (1 - t) + b * t; }
+  static constexpr extremes bounds(element type, const extremes* in) {
+    const extremes a = in[0], b = in[1], t = in[2], both = hull(a, b);
+    const extremes rest = rounded_to(type, sum_of({1, 1}, negated(t)));
+    const extremes loose =
+        rounded_to(type, sum_of(rounded_to(type, product_of(a, rest)), rounded_to(type, product_of(b, t))));
+    if (t.lo < 0 || t.hi > 1 || !both.finite()) return loose;
+    const double error = both.magnitude() * 0x1p-21 + 0x1p-126;
+    return {greater(loose.lo, both.lo - error), lesser(loose.hi, both.hi + error), loose.nan};
+  }
+  template <class V> static constexpr V slope_a(V, V, V t, V) { return V(1) - t; }
+  template <class V> static constexpr V slope_b(V, V, V t, V) { return t; }
+  template <class V> static constexpr V slope_c(V a, V b, V, V) { return b - a; }
+};
+
 // No user writes these four: they replace widening, adding and narrowing again.
 template <> struct operation<opcode::average_down> {
   static constexpr signature about{"average_down", 2, domain::integers};

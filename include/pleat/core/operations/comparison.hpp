@@ -81,6 +81,17 @@ template <> struct operation<opcode::less_equal> : gives_bool {
   template <class T> static constexpr bool value(T a, T b) { return a <= b; }
 };
 
+// Not less with its operands swapped: the order in which they were written decides the order of stages.
+template <> struct operation<opcode::greater> : gives_bool {
+  static constexpr signature about{">", 2, domain::numbers};
+  template <class T> static constexpr bool value(T a, T b) { return a > b; }
+};
+
+template <> struct operation<opcode::greater_equal> : gives_bool {
+  static constexpr signature about{">=", 2, domain::numbers};
+  template <class T> static constexpr bool value(T a, T b) { return a >= b; }
+};
+
 template <> struct operation<opcode::equal> : gives_bool {
   static constexpr signature about{"==", 2, domain::all};
   template <class T> static constexpr bool value(T a, T b) { return a == b; }
