@@ -3,8 +3,9 @@
 set(PLEAT_DEPS_DIR ${PROJECT_BINARY_DIR}/deps CACHE PATH "Where missing dependencies are installed")
 
 # FIND: arguments of find_package. NEEDS: what to ask the user for. URL, OPTIONS: the pinned release, and how to build it.
+# WHEEL: instead of a release, what pip should fetch.
 macro(pleat_describe package)
-  cmake_parse_arguments(pleat_${package} "" "NEEDS;URL" "FIND;OPTIONS" ${ARGN})
+  cmake_parse_arguments(pleat_${package} "" "NEEDS;URL;WHEEL" "FIND;OPTIONS" ${ARGN})
 endmacro()
 
 pleat_describe(Hana NEEDS "Boost.Hana (conda-forge: libboost-headers; Debian: libboost-dev)"
@@ -22,6 +23,7 @@ pleat_describe(PNG FIND 1.6.31 NEEDS "libpng (conda-forge: libpng; Debian: libpn
   URL https://github.com/pnggroup/libpng/archive/refs/tags/v1.6.50.tar.gz OPTIONS -DPNG_TESTS=OFF)
 pleat_describe(JPEG NEEDS "libjpeg-turbo (conda-forge: libjpeg-turbo; Debian: libjpeg-dev)"
   URL https://github.com/libjpeg-turbo/libjpeg-turbo/archive/refs/tags/3.1.2.tar.gz)
+pleat_describe(Halide FIND 21 NEEDS "Halide 21 (pip install --target <prefix> halide==21.0.0)" WHEEL halide==21.0.0)
 
 # Brings `prefix` up to date with environment.yml, if there is a conda client.
 function(pleat_install_environment prefix)
@@ -53,14 +55,31 @@ function(pleat_install_release package prefix)
   endif()
 endfunction()
 
+# Only the wheel's C++ files are used, so its Python dependencies are left out.
+function(pleat_install_wheel requirement prefix)
+  find_package(Python3 QUIET COMPONENTS Interpreter)
+  if(Python3_FOUND AND NOT EXISTS ${prefix}/${requirement})
+    message(STATUS "Installing ${requirement} into ${prefix}")
+    execute_process(COMMAND ${Python3_EXECUTABLE} -m pip install --quiet --upgrade --no-deps --only-binary :all:
+                            --target ${prefix} ${requirement} RESULT_VARIABLE failed)
+    if(NOT failed)
+      file(TOUCH ${prefix}/${requirement})
+    endif()
+  endif()
+endfunction()
+
 macro(pleat_require package)
   find_package(${package} ${pleat_${package}_FIND} QUIET)
   if(NOT ${package}_FOUND AND PROJECT_IS_TOP_LEVEL)
-    pleat_install_environment(${PLEAT_DEPS_DIR}/conda)
-    list(PREPEND CMAKE_PREFIX_PATH ${PLEAT_DEPS_DIR}/conda ${PLEAT_DEPS_DIR}/releases)
+    if(pleat_${package}_WHEEL)
+      pleat_install_wheel(${pleat_${package}_WHEEL} ${PLEAT_DEPS_DIR}/wheels)
+    else()
+      pleat_install_environment(${PLEAT_DEPS_DIR}/conda)
+    endif()
+    list(PREPEND CMAKE_PREFIX_PATH ${PLEAT_DEPS_DIR}/conda ${PLEAT_DEPS_DIR}/releases ${PLEAT_DEPS_DIR}/wheels)
     find_package(${package} ${pleat_${package}_FIND} QUIET)
   endif()
-  if(NOT ${package}_FOUND AND PROJECT_IS_TOP_LEVEL)
+  if(NOT ${package}_FOUND AND PROJECT_IS_TOP_LEVEL AND pleat_${package}_URL)
     pleat_install_release(${package} ${PLEAT_DEPS_DIR}/releases)
     find_package(${package} ${pleat_${package}_FIND} QUIET)
   endif()

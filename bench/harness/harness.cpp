@@ -7,8 +7,13 @@
 #include <cstdio>
 #include <cstdlib>
 #include <limits>
+#include <optional>
 #include <set>
 #include <thread>
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include "harness/results.hpp"
 
@@ -22,7 +27,8 @@ constexpr double variant_budget = 2;      // A variant that has had this long si
 
 void require_agreement(const workload& work, const variant& checked, const std::vector<double>& expected) {
   const std::vector<double> actual = checked.output();
-  const std::string who = work.name + ": " + checked.name + " and " + work.variants.front().name;
+  const std::string who =
+      work.name + ": " + checked.name + " and " + (work.exact ? "the exact answer" : work.variants.front().name);
   if (actual.size() != expected.size()) {
     std::fprintf(stderr, "%s give %zu and %zu values\n", who.c_str(), actual.size(), expected.size());
     std::exit(EXIT_FAILURE);
@@ -40,13 +46,24 @@ void require_agreement(const workload& work, const variant& checked, const std::
 }
 
 void compare_outputs(const workload& work, int threads) {
-  work.variants.front().run(threads);
-  const std::vector<double> expected = work.variants.front().output();
-  for (auto other = work.variants.begin() + 1; other != work.variants.end(); ++other) {
-    if (!other->output) continue;
-    other->run(threads);
-    require_agreement(work, *other, expected);
+  std::optional<std::vector<double>> expected;
+  if (work.exact) expected = work.exact();
+  for (const variant& checked : work.variants) {
+    if (!checked.output) continue;
+    checked.run(threads);
+    if (expected)
+      require_agreement(work, checked, *expected);
+    else
+      expected = checked.output();
   }
+}
+
+// glibc hands large blocks back to the system, and a variant that allocates would fault them in again at every call.
+void keep_freed_memory() {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, -1);
+#endif
 }
 
 class stopwatch {
@@ -77,6 +94,7 @@ class stopwatch {
 int all_threads() { return static_cast<int>(std::max(1U, std::thread::hardware_concurrency())); }
 
 void measure(const workload& work) {
+  keep_freed_memory();
   std::vector<result> results;
   for (int threads : std::set(work.thread_counts.begin(), work.thread_counts.end())) {
     compare_outputs(work, threads);

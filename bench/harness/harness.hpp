@@ -31,6 +31,7 @@ struct workload {
   std::vector<variant> variants;  // The first is the one whose output the others must match.
   tolerance allowed = {};
   std::vector<int> thread_counts = {1, all_threads()};
+  std::function<std::vector<double>()> exact = {};  // The answer, if it is known. Then the first must match it too.
 };
 
 // Prints the times and saves them for the report. If outputs differ, says where and ends the program.

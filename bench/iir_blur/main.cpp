@@ -1,0 +1,14 @@
+// Times a recursive blur of the photograph.
+#include "pipelines/photo.hpp"
+#include "pipelines/variants.hpp"
+#include "reference/iir_blur.hpp"
+
+extern "C" bench::twin halide_iir_blur_argv;
+
+int main() {
+  const auto in = bench::photo_rgb<float>();
+  const reference::array<float, 3> out(in.extent);
+  const auto variants =
+      bench::variants(bench::with_pleat::iir_blur, halide_iir_blur_argv, reference::iir_blur, in, 0.5f, out);
+  bench::measure({"images", "iir_blur", variants, {.absolute = 1e-5}});
+}

@@ -1,0 +1,35 @@
+// What the Halide twins share. Only generate.cpp includes them, since Halide.h is slow to parse.
+#pragma once
+
+#include <Halide.h>
+
+#include <vector>
+
+namespace twins {
+
+using namespace Halide;
+using namespace Halide::ConciseCasts;
+
+// A scheduled pipeline. Its function takes the arguments, then the output.
+struct twin {
+  std::vector<Argument> arguments;
+  Func output;
+};
+
+template <class T> int lanes() { return get_host_target().natural_vector_size<T>(); }
+
+inline Expr luma(const Func& rgb, const Expr& x, const Expr& y) {
+  return 0.299f * rgb(x, y, 0) + 0.587f * rgb(x, y, 1) + 0.114f * rgb(x, y, 2);
+}
+
+// Repeats the edges along x and y, and leaves any channels alone.
+inline Func clamped(const ImageParam& in) {
+  return BoundaryConditions::repeat_edge(in, {{0, in.width()}, {0, in.height()}});
+}
+
+// Promises that the array starts at coordinate 0, which simplifies the bounds and lets Halide see parities.
+inline void start_at_zero(OutputImageParam array) {
+  for (int d = 0; d < array.dimensions(); ++d) array.dim(d).set_min(0);
+}
+
+}  // namespace twins
