@@ -1,0 +1,11 @@
+// Automatic differentiation of ordinary C++. See docs/tape.md.
+#pragma once
+
+#include "core/error.hpp"
+#include "tape/check.hpp"
+#include "tape/checkpoint.hpp"
+#include "tape/derivatives.hpp"
+#include "tape/limits.hpp"
+#include "tape/math.hpp"
+#include "tape/rule.hpp"
+#include "tape/tape.hpp"

@@ -1,0 +1,60 @@
+// Checks the tape's gradient of a callable against finite differences.
+#pragma once
+
+#include <cmath>
+#include <limits>
+
+#include "derivatives.hpp"
+
+namespace pleat::ad {
+
+// The entry of the gradient that agrees least. True if that one agrees well enough.
+template <class T> struct gradient_check {
+  bool passed = true;
+  std::size_t index = 0;
+  T recorded = 0, estimated = 0;
+  T error = 0;  // Their difference, over the greatest of their sizes and 1; infinite if either is not finite.
+
+  explicit operator bool() const { return passed; }
+};
+
+// `f` is only ever given vars, so it need not be generic.
+template <std::floating_point T = double, class F>
+gradient_check<T> check_gradient(F&& f, const std::vector<T>& x,
+                                 std::type_identity_t<T> tolerance = std::cbrt(std::numeric_limits<T>::epsilon())) {
+  const std::vector<T> recorded = ad::gradient(f, x);
+  const tape<T> shield;  // Makes any var that f captures a constant here too.
+  std::vector<var<T>> point(x.begin(), x.end());
+
+  const auto central_difference = [&](std::size_t i, T step) {
+    const T above = x[i] + step, below = x[i] - step;
+    const auto value_at = [&](T coordinate) {
+      point[i] = coordinate;
+      return var<T>(f(std::as_const(point))).value();
+    };
+    const T rise = value_at(above) - value_at(below);
+    point[i] = x[i];
+    return rise / (above - below);
+  };
+
+  gradient_check<T> worst;
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    // No one step suits every scale: a long one meets curvature or a kink, a short one rounding. The best of three
+    // counts.
+    const T usual = std::cbrt(std::numeric_limits<T>::epsilon()), size = std::abs(x[i]);
+    gradient_check<T> best;
+    for (const T step :
+         {usual * std::max(size, T(1)), usual * (size > 0 ? size : usual), 32 * usual * std::max(size, T(1))}) {
+      const T estimated = central_difference(i, step);
+      const T error = std::abs(estimated - recorded[i]) / std::max({std::abs(estimated), std::abs(recorded[i]), T(1)});
+      const gradient_check<T> entry{error <= tolerance, i, recorded[i], estimated,
+                                    std::isnan(error) ? std::numeric_limits<T>::infinity() : error};
+      if (best.passed || entry.error < best.error) best = entry;
+      if (best.passed) break;
+    }
+    if (i == 0 || best.error > worst.error) worst = best;
+  }
+  return worst;
+}
+
+}  // namespace pleat::ad

@@ -1,0 +1,98 @@
+// Expression templates, which turn a whole statement into one record.
+#pragma once
+
+#include "recording.hpp"
+#include "table.hpp"
+
+namespace pleat::detail::taping {
+
+// The way into a var for pleat's own code.
+struct var_access {
+  template <class T> PLEAT_INLINE static constexpr identity id_of(const ad::var<T>& x) { return x.id_; }
+  template <class T> PLEAT_INLINE static constexpr ad::var<T> make(const T& value, identity id) {
+    return ad::var<T>(value, id);
+  }
+};
+
+// A node's operand is a var<T>, another node, or a T, which is a constant.
+template <class X, class T> inline constexpr shape shape_of = std::same_as<X, T> ? no_leaves : one_leaf;
+template <opcode Op, class T, class A, class B>
+inline constexpr shape shape_of<expression<Op, T, A, B>, T> =
+    no_leaves.with(shape_of<A, T>, sign_of<Op, 0>()).with(shape_of<B, T>, sign_of<Op, 1>());
+
+template <class X> inline constexpr int nodes_in = 1;
+template <opcode Op, class T, class A, class B>
+inline constexpr int nodes_in<expression<Op, T, A, B>> = 1 + nodes_in<A> + nodes_in<B>;
+
+// Holds its operands by value and its own value ready, so it may be kept for as long as a var may.
+template <opcode Op, class T, class A, class B> class no_functions::expression {
+ public:
+  using value_type = T;
+
+  PLEAT_INLINE constexpr expression(const T& value, const A& a, const B& b) : value_(value), a_(a), b_(b) {}
+
+  PLEAT_INLINE constexpr T value() const { return value_; }
+  template <plain U> constexpr explicit operator U() const { return static_cast<U>(primal(value_)); }
+
+ private:
+  template <opcode, class, class, class> friend class expression;
+  friend class ad::var<T>;
+
+  PLEAT_INLINE identity record() const {
+    constexpr shape layout = shape_of<expression, T>;
+    return record(std::make_integer_sequence<int, layout.leaves>(), std::make_integer_sequence<int, layout.partials>());
+  }
+
+  // Appends the statement to the innermost tape, unless all of its leaves are passive there.
+  template <int... Leaf, int... Partial>
+  PLEAT_INLINE identity record(std::integer_sequence<int, Leaf...>, std::integer_sequence<int, Partial...>) const {
+    constexpr shape layout = shape_of<expression, T>;
+    std::uint64_t offsets[sizeof...(Leaf)];
+    find_offsets(recording<T>::innermost().base, offsets);
+    if ((offsets[Leaf] | ...) > most_records) [[unlikely]] {
+      if (((offsets[Leaf] = slot_at(offsets[Leaf])) | ...) == 0) return passive;
+    }
+
+    T partials[sizeof...(Partial) + 1];
+    find_partials(T(1), partials);
+    identity result = passive;
+    std::byte* const start = recording<T>::current().template append<layout>(result);
+    (write(start + Partial * sizeof(T), partials[Partial]), ...);
+    (write(start + layout.template slots_offset<T>() + Leaf * sizeof(slot), static_cast<slot>(offsets[Leaf])), ...);
+    return result;
+  }
+
+  PLEAT_INLINE void find_offsets(identity base, std::uint64_t* offsets) const {
+    constexpr int leaves_of_a = shape_of<A, T>.leaves;
+    find_offsets(a_, base, offsets);
+    find_offsets(b_, base, offsets + leaves_of_a);
+  }
+
+  template <class X> PLEAT_INLINE static void find_offsets(const X& x, identity base, std::uint64_t* offsets) {
+    if constexpr (std::same_as<X, ad::var<T>>)
+      *offsets = var_access::id_of(x) - base;
+    else if constexpr (!std::same_as<X, T>)
+      x.find_offsets(base, offsets);
+  }
+
+  // In the order that shape::with gives them.
+  PLEAT_INLINE void find_partials(const T& weight, T* partials) const {
+    constexpr int partials_of_a = no_leaves.with(shape_of<A, T>, sign_of<Op, 0>()).partials;
+    descend<0>(a_, weight, partials);
+    descend<1>(b_, weight, partials + partials_of_a);
+  }
+
+  template <int Operand, class X> PLEAT_INLINE void descend(const X& x, const T& weight, T* partials) const {
+    if constexpr (!std::same_as<X, T>) {
+      const T own = chained<Op, Operand>(weight, value_in<ad::var<T>>(a_), value_in<ad::var<T>>(b_), value_);
+      if constexpr (sign_of<Op, Operand>() == 0 && shape_of<X, T>.exposes_leaf()) *partials++ = own;
+      if constexpr (!std::same_as<X, ad::var<T>>) x.find_partials(own, partials);
+    }
+  }
+
+  T value_;
+  A a_;
+  B b_;
+};
+
+}  // namespace pleat::detail::taping

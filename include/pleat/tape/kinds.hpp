@@ -1,0 +1,129 @@
+// The program's table of the kinds of record, each with the function that reverses it.
+#pragma once
+
+#include <atomic>
+#include <cstring>
+#include <limits>
+#include <utility>
+
+#include "../core/message.hpp"
+#include "number.hpp"
+#include "shape.hpp"
+
+namespace pleat::detail::taping {
+
+// Records are packed, so nothing in them is aligned.
+template <class X> PLEAT_INLINE X read(const std::byte* from) {
+  X x;
+  std::memcpy(&x, from, sizeof x);
+  return x;
+}
+
+// Volatile, or g++ gathers a record's fields into vectors, which costs more than the stores that it saves.
+template <class X> PLEAT_INLINE void write(std::byte* to, const X& x) {
+  if constexpr (std::is_scalar_v<X>) {
+    struct [[gnu::packed]] unaligned {
+      volatile X field;
+    };
+    reinterpret_cast<unaligned*>(to)->field = x;
+  } else {
+    std::memcpy(to, &x, sizeof x);
+  }
+}
+
+PLEAT_INLINE kind kind_before(const std::byte* end) { return read<kind>(end - sizeof(kind)); }
+
+// The two kinds that are not statements.
+inline constexpr kind start_of_tape = 0, bulk_kind = 1;
+
+// Where a reverse sweep stands: the end of a record, and the adjoint of its result. It travels in two registers.
+template <class T> struct position {
+  const std::byte* end;
+  T* result;
+};
+
+template <class T> struct kind_entry {
+  position<T> (*reverse)(const std::byte* end, T* result, T* adjoints, unsigned own, int hops);
+  const shape* layout;
+};
+
+// Visible, so that shared libraries built with hidden symbols still agree on it.
+template <class T> struct [[gnu::visibility("default")]] kind_table {
+  static constexpr unsigned capacity = std::numeric_limits<kind>::max() + 1U;
+  static inline constinit kind_entry<T> entries[capacity] = {};
+  static inline constinit std::atomic<unsigned> used{bulk_kind + 1};
+
+  static kind add(kind_entry<T> entry) {
+    const unsigned index = used++;
+    if (index >= capacity) fail("the program has more than %u shapes of statement", capacity);
+    entries[index] = entry;
+    return static_cast<kind>(index);
+  }
+};
+
+template <class T, shape Shape> class statement {
+ public:
+  static constexpr std::size_t bytes = Shape.bytes<T>();
+
+  [[gnu::cold, gnu::noinline]] static kind own_kind() {
+    static const kind own = kind_table<T>::add({reverse, &layout});
+    return own;
+  }
+
+  // Still 0 if a static initialiser runs before this one. Reading it spares each record the guard of a local static.
+  static inline kind cached_kind = own_kind();
+
+ private:
+  static constexpr shape layout = Shape;
+
+  // The weight is not zero, but one part of a dual may be.
+  PLEAT_INLINE static T share(T weight, T partial) {
+    if constexpr (plain<T>)
+      return weight * partial;
+    else
+      return scaled(weight, partial);
+  }
+
+  struct update {
+    const T* adjoint = nullptr;
+    T value{};
+  };
+
+  template <int Leaf> PLEAT_INLINE static update pass_to(const std::byte* record, const T* shares, T* adjoints) {
+    constexpr int partial = Shape.partial_of[Leaf];
+    T& adjoint = adjoints[read<slot>(record + Shape.slots_offset<T>() + Leaf * sizeof(slot))];
+    adjoint = Shape.negated[Leaf] ? adjoint - shares[partial] : adjoint + shares[partial];
+    return {&adjoint, adjoint};
+  }
+
+  // Serves the first leaf last, and gives its update.
+  template <int... Partial, int... Leaf>
+  PLEAT_INLINE static update pass_back([[maybe_unused]] const std::byte* record, T weight, [[maybe_unused]] T* adjoints,
+                                       std::integer_sequence<int, Partial...>, std::integer_sequence<int, Leaf...>) {
+    [[maybe_unused]] const T shares[] = {weight, share(weight, read<T>(record + Partial * sizeof(T)))...};
+    update last;
+    ((last = pass_to<Shape.leaves - 1 - Leaf>(record, shares, adjoints)), ...);
+    return last;
+  }
+
+  // Loops while the kind repeats, then jumps straight to the function of the next kind.
+  static position<T> reverse(const std::byte* end, T* result, T* adjoints, unsigned own, int hops) {
+    unsigned next = 0;
+    for (T weight = *result;;) {
+      end -= bytes;
+      --result;
+      update first;
+      if (!is_zero(weight)) [[likely]]
+        first = pass_back(end, weight, adjoints, std::make_integer_sequence<int, Shape.partials>(),
+                          std::make_integer_sequence<int, Shape.leaves>());
+      next = kind_before(end);
+      if (next != own) break;
+      // In `sum += ...` the next weight has just been computed, and would take three times as long through memory.
+      weight = first.adjoint == result ? first.value : *result;
+    }
+    if (next <= bulk_kind || hops == 0) return {end, result};
+    return kind_table<T>::entries[next].reverse(end, result, adjoints, next, hops - 1);
+  }
+};
+
+}  // namespace pleat::detail::taping

@@ -1,0 +1,59 @@
+// Reads values and slopes from the table of operations, for operations of one operand or two.
+#pragma once
+
+#include "../core/operations/arithmetic.hpp"
+#include "../core/operations/binary_functions.hpp"
+#include "../core/operations/comparison.hpp"
+#include "number.hpp"
+
+namespace pleat::detail::taping {
+
+// An operation of one operand is given a second, which it ignores, so that one piece of code serves both arities.
+inline constexpr int no_operand = 0;
+
+template <opcode Op> inline constexpr bool is_unary = operation<Op>::about.arity == 1;
+
+// Op on any operands, of which at least one is differentiable. Defined in apply.hpp.
+template <opcode Op, class A, class B = int>
+PLEAT_INLINE constexpr auto apply_operation(const A& a, const B& b = no_operand);
+
+template <opcode Op, class T> PLEAT_INLINE constexpr T value_of(const T& a, const T& b) {
+  if constexpr (plain<T> && is_unary<Op>)
+    return operation<Op>::value(a);
+  else if constexpr (plain<T>)
+    return operation<Op>::value(a, b);
+  else if constexpr (is_unary<Op>)
+    return apply_operation<Op>(a);
+  else
+    return apply_operation<Op>(a, b);
+}
+
+template <opcode Op, int Operand, class T> PLEAT_INLINE constexpr T slope_of(const T& a, const T& b, const T& y) {
+  if constexpr (is_unary<Op>)
+    return operation<Op>::slope(a, y);
+  else if constexpr (Operand == 0)
+    return operation<Op>::slope_a(a, b, y);
+  else
+    return operation<Op>::slope_b(a, b, y);
+}
+
+// The slope if it is always 1 or always -1, and otherwise 0.
+template <opcode Op, int Operand> consteval int sign_of() {
+  if constexpr (Op == opcode::add || Op == opcode::subtract || Op == opcode::negate)
+    return slope_of<Op, Operand>(0, 0, 0);
+  else
+    return 0;
+}
+
+// The weight of an operand, given that of the result; or the result's share of an operand's tangent.
+template <opcode Op, int Operand, class T>
+PLEAT_INLINE constexpr T chained(const T& weight, const T& a, const T& b, const T& y) {
+  if constexpr (sign_of<Op, Operand>() == 0)
+    return scaled(weight, slope_of<Op, Operand>(a, b, y));
+  else if constexpr (sign_of<Op, Operand>() > 0)
+    return weight;
+  else
+    return -weight;
+}
+
+}  // namespace pleat::detail::taping

@@ -1,0 +1,86 @@
+// The tape, as its user sees it.
+#pragma once
+
+#include <ranges>
+#include <span>
+#include <vector>
+
+#include "integer.hpp"
+
+namespace pleat::detail::taping {
+
+struct tape_access {
+  template <class T> static recording<T>& recording_of(ad::tape<T>& tape) { return tape.recording_; }
+};
+
+}  // namespace pleat::detail::taping
+
+namespace pleat::ad {
+
+// Records the work of the thread that made it, until it dies or a newer tape<T> of that thread takes over.
+template <class T = double> class tape {
+  static_assert(std::floating_point<detail::primal_type<T>> && std::is_trivially_copyable_v<T>,
+                "pleat: a tape is of float, double or a dual of them; an integer var records on a tape<double>");
+
+  template <class U>
+  static constexpr bool records_type = std::same_as<U, T> || (std::integral<U> && std::same_as<T, double>);
+
+ public:
+  explicit tape(std::uint64_t max_records) : recording_(max_records) {}
+  tape() : tape(detail::most_records) {}
+
+  template <class U = T> PLEAT_INLINE var<U> input(std::type_identity_t<U> value) {
+    static_assert(records_type<U>, "pleat: a tape<T> makes inputs of type T, and a tape<double> integers as well");
+    detail::identity id = detail::passive;
+    recording_.template append<detail::no_leaves>(id);
+    return detail::var_access::make(value, id);
+  }
+
+  // An input for each value, at the cost of one record in all.
+  template <std::ranges::sized_range Values> std::vector<var<T>> inputs(const Values& values) {
+    std::vector<var<T>> made(std::ranges::size(values));
+    detail::identity id = recording_.append_inputs(made.size());
+    var<T>* next = made.data();
+    for (const auto& value : values) *next++ = detail::var_access::make(static_cast<T>(value), id++);
+    return made;
+  }
+
+  void backward(const var<T>& result) {
+    recording_.fresh_adjoints()[slot_of(result)] = T(1);
+    recording_.sweep();
+  }
+
+  // For the sum of results[i] * seeds[i].
+  void backward(std::span<const var<T>> results, std::span<const T> seeds) {
+    if (results.size() != seeds.size())
+      pleat::detail::fail("backward is given %zu results but %zu seeds", results.size(), seeds.size());
+    T* const adjoints = recording_.fresh_adjoints();
+    for (std::size_t i = 0; i < results.size(); ++i) adjoints[slot_of(results[i])] += seeds[i];
+    recording_.sweep();
+  }
+
+  // From the latest backward(); 0 if x is passive, or newer than that.
+  template <class U> T grad(const var<U>& x) const {
+    static_assert(records_type<U>, "pleat: this var belongs on a tape of another type");
+    return recording_.adjoint_of(detail::var_access::id_of(x));
+  }
+
+  std::vector<T> grads(std::span<const var<T>> xs) const {
+    std::vector<T> all(xs.size());
+    for (std::size_t i = 0; i < xs.size(); ++i) all[i] = grad(xs[i]);
+    return all;
+  }
+
+  std::size_t bytes() const { return recording_.bytes(); }
+  std::size_t records() const { return recording_.slots - 1; }
+  void clear() { recording_.clear(); }
+
+ private:
+  friend struct detail::tape_access;
+
+  detail::slot slot_of(const var<T>& x) const { return recording_.slot_of(detail::var_access::id_of(x)); }
+
+  detail::recording<T> recording_;
+};
+
+}  // namespace pleat::ad
