@@ -29,9 +29,10 @@ template <> struct operation<opcode::pow> {
     if (std::is_constant_evaluated()) return with_slack(type, {0, a.hi <= 1 && b.lo >= 0 ? 1 : infinity});
     return with_slack(type, over_corners(a, b, value<double>));
   }
-  // Not y * b / a, which is NaN at a base of 0.
+  // Not y * b / a, which is NaN at a base of 0. At b = 0 only a NaN gives way, since the slope still varies with b.
   template <class V> static constexpr V slope_a(V a, V b, V) {
-    return select(b == V(0), V(0), V(b * pow(a, b - V(1))));
+    const V slope = b * pow(a, b - V(1));
+    return select(b == V(0) && slope != slope, V(0), slope);
   }
   template <class V> static constexpr V slope_b(V a, V, V y) { return select(a == V(0), V(0), V(y * log(a))); }
 };
