@@ -25,7 +25,7 @@ enum class opcode : std::uint8_t {
 
   // Only in kernels. lower/instruction.hpp gives their operands.
   uniform, origin, stride, mask, counter, load, gather, store, scatter, loop, accumulator, accumulate, total,
-  across_lanes,
+  across_lanes, pin,
 };
 // clang-format on
 

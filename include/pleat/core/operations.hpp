@@ -50,7 +50,7 @@ template <opcode Op> constexpr operation_entry entry_for() {
 
 template <class Opcodes> struct operation_table;
 template <int... Op> struct operation_table<std::integer_sequence<int, Op...>> {
-  static constexpr operation_entry entries[] = {entry_for<static_cast<opcode>(Op)>()...};
+  static constexpr operation_entry entries[sizeof...(Op)] = {entry_for<static_cast<opcode>(Op)>()...};
 };
 
 constexpr const operation_entry& entry_of(opcode op) {

@@ -71,9 +71,9 @@ template <class T, int N> class view {
     }
   }
 
-  constexpr view(const view<value_type, N>& other)
-    requires std::is_const_v<T>
-      : data_(other.data()), region_(other.region()) {
+  template <class Mutable>
+    requires std::same_as<const Mutable, T>
+  constexpr view(const view<Mutable, N>& other) : data_(other.data()), region_(other.region()) {
     for (int d = 0; d < N; ++d) strides_[d] = other.stride(d);
   }
 

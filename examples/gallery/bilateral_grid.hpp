@@ -1,0 +1,51 @@
+// An edge-preserving blur, through a coarse grid over position and brightness.
+#pragma once
+
+#include <pleat/pleat.hpp>
+
+namespace gallery {
+
+constexpr void bilateral_grid(pleat::graph& g) {
+  using namespace pleat;
+  constexpr int cell = 8;
+  axis x{g, "x"}, y{g, "y"}, z{g, "z"}, c{g, "c"};
+  range i{g, "i", 0, cell}, j{g, "j", 0, cell};
+  input<float, 2> in{g, "in"};
+  param<float> sigma{g, "sigma"};
+  stage<float, 4> grid{g, "grid"}, along_z{g, "along_z"}, along_x{g, "along_x"}, along_y{g, "along_y"};
+  stage<float, 2> out{g, "out"};
+
+  // Channel 0 adds up brightness, and channel 1 counts.
+  const auto sample = clamp(edge_clamp(in)(cell * x + i - cell / 2, cell * y + j - cell / 2), 0, 1);
+  grid(x, y, z, c) = 0;
+  grid(x, y, cast<int>(sample * (1 / sigma) + 0.5f), c) += select(c == 0, sample, 1);
+
+  const auto blurred = [&](stage<float, 4> f, int dx, int dy, int dz) {
+    const auto at = [&](int k) { return f(x + k * dx, y + k * dy, z + k * dz, c); };
+    return at(-2) + 4 * at(-1) + 6 * at(0) + 4 * at(1) + at(2);
+  };
+  along_z(x, y, z, c) = blurred(grid, 0, 0, 1);
+  along_x(x, y, z, c) = blurred(along_z, 1, 0, 0);
+  along_y(x, y, z, c) = blurred(along_x, 0, 1, 0);
+
+  const auto height = clamp(in(x, y), 0, 1) * (1 / sigma);
+  const auto level = cast<int>(height);
+  const auto tx = cast<float>(x % cell) / cell, ty = cast<float>(y % cell) / cell;
+  const auto interpolated = [&](int channel) {
+    const auto at = [&](int dx, int dy, int dz) { return along_y(x / cell + dx, y / cell + dy, level + dz, channel); };
+    const auto plane = [&](int dz) {
+      return lerp(lerp(at(0, 0, dz), at(1, 0, dz), tx), lerp(at(0, 1, dz), at(1, 1, dz), tx), ty);
+    };
+    return lerp(plane(0), plane(1), height - level);
+  };
+  out(x, y) = interpolated(0) / interpolated(1);
+  g.output(out);
+
+  out.parallel(y, cell).vectorize(x, g.target().lanes<float>());
+  along_y.store_root().compute_at(out, y).reorder_storage(c, z, x, y).reorder(c, x, z, y).unroll(c).vectorize(x);
+  along_x.store_root().compute_at(out, y).reorder_storage(x, z, c, y);
+  along_z.compute_at(out, y);
+  grid.compute_at(out, y).update(0).reorder(c, i, j, x, y).unroll(c);
+}
+
+}  // namespace gallery

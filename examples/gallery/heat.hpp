@@ -1,0 +1,21 @@
+// One step of the heat equation in a box whose walls are held at zero.
+#pragma once
+
+#include <pleat/pleat.hpp>
+
+namespace gallery {
+
+constexpr void heat(pleat::graph& g) {
+  using namespace pleat;
+  axis x{g, "x"}, y{g, "y"}, z{g, "z"};
+  input<float, 3> now{g, "now"};
+  stage<float, 3> next{g, "next"};
+
+  auto u = edge_constant(now, 0);
+  const auto neighbours =
+      u(x - 1, y, z) + u(x + 1, y, z) + u(x, y - 1, z) + u(x, y + 1, z) + u(x, y, z - 1) + u(x, y, z + 1);
+  next(x, y, z) = u(x, y, z) + 0.1f * (neighbours - 6 * u(x, y, z));
+  g.output(next);
+}
+
+}  // namespace gallery

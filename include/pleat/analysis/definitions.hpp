@@ -1,0 +1,127 @@
+// What a definition loops over, what it reads, and which of its iterations depend on each other.
+#pragma once
+
+#include "../ir/program.hpp"
+#include "affine.hpp"
+
+namespace pleat::detail {
+
+inline constexpr int max_variables = 12;
+
+struct free_variable {
+  int id;
+  int dimension;     // Where an axis stands bare on the left and in every self-reference; else none.
+  bool independent;  // Its iterations touch different elements, so they may run in any order, or at once.
+};
+
+struct definition_facts {
+  list<node_id> nodes;            // In the traversal's order.
+  list<node_id> reads;            // Of other stages.
+  list<node_id> self_reads;       // Other than of the element being written.
+  list<free_variable> variables;  // Axes by dimension, then ranges from the innermost out.
+  bool reads_target = false;
+  // If not assign, the definition is f(i) = combine(f(i), e), where neither i nor e reads f.
+  opcode combine = opcode::assign;
+
+  constexpr int position_of(int variable) const {
+    for (int v = 0; v < variables.size(); ++v)
+      if (variables[v].id == variable) return v;
+    return none;
+  }
+};
+
+// The operation that may be regrouped when `n` takes a running total as its operand `side`.
+constexpr opcode regroupable_as(const node& n, int side) {
+  switch (n.op) {
+    case opcode::add:
+    case opcode::multiply:
+    case opcode::bit_and:
+    case opcode::bit_or:
+    case opcode::bit_xor: return n.op;
+    case opcode::min:
+    case opcode::max: return side == 0 || !is_float(n.type) ? n.op : opcode::assign;  // A NaN first would stick.
+    case opcode::subtract: return side == 0 ? opcode::add : opcode::assign;
+    case opcode::fma: return side == 2 ? opcode::add : opcode::assign;
+    default: return opcode::assign;
+  }
+}
+
+constexpr opcode combining_operation(const node_table& nodes, const list<node_id>& order, node_id target,
+                                     node_id value) {
+  list<node_id> totals{target};
+  opcode combine = opcode::assign;
+  for (const node_id id : order) {
+    const node& n = nodes[id];
+    for (int side = 0; side < n.count && n.op != opcode::assign; ++side) {
+      if (!totals.contains(n.in[side])) continue;
+      const opcode op = regroupable_as(n, side);
+      if (n.in[side] != totals.back() || op == opcode::assign || (combine != opcode::assign && op != combine))
+        return opcode::assign;
+      combine = op;
+      totals.push(id);
+    }
+  }
+  return totals.back() == value ? combine : opcode::assign;
+}
+
+// A dimension in which each value of the variable has elements to itself, or none.
+constexpr int private_dimension(const program& p, const node& target, const list<node_id>& self_reads, int variable) {
+  for (int d = 0; d < target.count; ++d) {
+    bool shared = false;
+    for (const node_id read : self_reads) shared = shared || p.nodes[read].in[d] != target.in[d];
+    if (shared) continue;
+    const node& bare = p.nodes[target.in[d]];
+    if (bare.op == opcode::variable && bare.index() == variable) return d;
+    if (p.variables[variable].kind == variable_kind::axis) continue;
+
+    const affine form = affine_of(p.nodes, target.in[d]);
+    int moving = 0, own = 0;
+    for (int i = 0; i < form.count; ++i) {
+      const node& atom = p.nodes[form.atoms[i]];
+      moving += atom.is_uniform() ? 0 : 1;
+      own += atom.op == opcode::variable && atom.index() == variable && form.coefficients[i] != 0 ? 1 : 0;
+    }
+    if (moving == 1 && own == 1) return d;
+  }
+  return none;
+}
+
+constexpr definition_facts facts_of(const program& p, int d, traversal& walk) {
+  const int stage = p.definitions[d].stage;
+  const node& assign = p.nodes[p.definitions[d].root];
+  const bool is_update = p.stages[stage].definitions[0] != d;
+  definition_facts facts;
+  list<int> used;
+  facts.nodes = walk(p.nodes, p.definitions[d].root);
+  for (const node_id id : facts.nodes) {
+    const node& n = p.nodes[id];
+    if (n.op == opcode::read && id != assign.in[0]) (n.payload == stage ? facts.self_reads : facts.reads).push(id);
+    if (n.op == opcode::variable && p.variables[n.index()].kind != variable_kind::reduced) used.push(n.index());
+    for (int i = n.op == opcode::assign ? 1 : 0; i < n.count; ++i)
+      if (n.in[i] == assign.in[0]) facts.reads_target = true;
+  }
+  if (is_update && facts.self_reads.empty())
+    facts.combine = combining_operation(p.nodes, facts.nodes, assign.in[0], assign.in[1]);
+
+  const auto rank_in_nest = [](free_variable v) { return v.dimension != none ? v.dimension : max_rank + v.id; };
+  for (const int id : used) {
+    const int dimension = private_dimension(p, p.target_of(d), facts.self_reads, id);
+    const free_variable v{id, p.variables[id].kind == variable_kind::axis ? dimension : none, dimension != none};
+    int at = 0;
+    while (at < facts.variables.size() && rank_in_nest(facts.variables[at]) < rank_in_nest(v)) ++at;
+    facts.variables.insert(at, v);
+  }
+  return facts;
+}
+
+// One entry for each definition.
+using survey = list<definition_facts>;
+
+constexpr survey survey_of(const program& p) {
+  traversal walk;
+  survey all;
+  for (int d = 0; d < p.definitions.size(); ++d) all.push(facts_of(p, d, walk));
+  return all;
+}
+
+}  // namespace pleat::detail

@@ -1,0 +1,207 @@
+// Evaluates summaries: from the region asked of a stage to the regions that it needs. The same code serves constant
+// expressions, each call and each tile.
+#pragma once
+
+#include <climits>
+
+#include "value_bounds.hpp"
+
+namespace pleat::detail {
+
+// What an index that is unbounded, or that may wrap, can be.
+inline constexpr interval everywhere{INT_MIN, INT_MAX};
+
+// A box over a stage's dimensions, or over a definition's variables.
+struct region {
+  int rank = 0;
+  bool empty = true;  // Intervals could not say so at rank 0.
+  interval of[max_variables] = {};
+
+  // Stops counting at 2^30.
+  constexpr cell points() const {
+    cell count = empty ? 0 : 1;
+    for (int d = 0; d < rank; ++d) count = lesser(count * of[d].extent(), cell{1} << 30);
+    return count;
+  }
+
+  constexpr void set(int d, cell begin, cell end) {
+    of[d] = {static_cast<int>(begin), static_cast<int>(end)};
+    empty = empty || end <= begin;
+  }
+
+  constexpr void include(const region& other) {
+    if (empty)
+      *this = other;
+    else if (!other.empty)
+      for (int d = 0; d < rank; ++d)
+        of[d] = {lesser(of[d].begin, other.of[d].begin), greater(of[d].end, other.of[d].end)};
+  }
+
+  constexpr void restrict_to(const region& other) {
+    empty = empty || other.empty;
+    for (int d = 0; d < rank && !empty; ++d)
+      set(d, greater(of[d].begin, other.of[d].begin), lesser(of[d].end, other.of[d].end));
+  }
+
+  friend constexpr bool operator==(const region& a, const region& b) {
+    for (int d = 0; d < a.rank && !a.empty; ++d)
+      if (a.of[d] != b.of[d]) return false;
+    return a.empty == b.empty;
+  }
+};
+
+constexpr bool covers(interval outer, interval inner) { return outer.begin <= inner.begin && inner.end <= outer.end; }
+
+// Closed, and wide enough to show that a coordinate would wrap.
+struct wide_interval {
+  cell lo;
+  cell hi;
+};
+
+// The summaries, and the memory that evaluating them fills.
+struct demand {
+  const summaries<table>* tables;
+  extremes* values;  // One for each step.
+  region* boxes;     // For each definition, where its variables run.
+  region* needs;     // For each stage, what the whole call reads of it.
+
+  constexpr table<int> definitions_of(int stage) const {
+    return tables->stage_definitions[tables->stages[stage].definitions];
+  }
+
+  // What must be stored of a stage: updates may touch more than is read.
+  constexpr const region& stored(int stage) const { return boxes[definitions_of(stage)[0]]; }
+
+  constexpr void evaluate_step(int index) const {
+    const value_step& step = tables->steps[index];
+    extremes operands[3] = {};
+    for (int i = 0; i < step.count; ++i) operands[i] = values[step.in[i]];
+    values[index] = step.op == opcode::constant ? step.known : bounds_of(step, operands);
+  }
+
+  // `uniform(number, type)` gives the extremes of a uniform.
+  template <class Function> constexpr void start_call(Function uniform) const {
+    for (int i = 0; i < tables->steps.size(); ++i) {
+      const value_step& step = tables->steps[i];
+      if (step.op == opcode::uniform)
+        values[i] = uniform(step.in[0], step.type);
+      else if (step.per_call)
+        evaluate_step(i);
+    }
+  }
+
+  // Leaves out the terms in the variable `without`.
+  constexpr wide_interval numerator_of(const span& s, const region& box, int without = none) const {
+    wide_interval sum{s.low, s.high};
+    for (int i = 0; i < s.count; ++i) {
+      const int source = s.sources[i];
+      if (source < 0 && ~source == without) continue;
+      wide_interval term{};
+      if (source < 0)
+        term = {box.of[~source].begin, box.of[~source].end - 1};
+      else if (const extremes& e = values[source]; e.lo > e.hi)
+        return {0, -1};
+      else if (e.finite())
+        term = {static_cast<cell>(e.lo), static_cast<cell>(e.hi)};
+      else
+        return {cell{2} * INT_MIN, cell{2} * INT_MAX};
+      const cell k = s.coefficients[i];
+      sum = {sum.lo + k * (k > 0 ? term.lo : term.hi), sum.hi + k * (k > 0 ? term.hi : term.lo)};
+    }
+    return sum;
+  }
+
+  constexpr interval indices_of(const span& s, const region& box) const {
+    wide_interval at = numerator_of(s, box);
+    if (at.lo > at.hi) return {};
+    if (at.lo - s.slack < INT_MIN || at.hi + s.slack >= INT_MAX)
+      at = {INT_MIN, INT_MAX - 1};
+    else if (s.divisor != 1)
+      at = {floor_divide(at.lo, s.divisor), floor_divide(at.hi, s.divisor)};
+    if (s.begin == none) return {static_cast<int>(at.lo), static_cast<int>(at.hi + 1)};
+
+    const extremes in[] = {{static_cast<double>(at.lo), static_cast<double>(at.hi)}, values[s.begin], values[s.end]};
+    if (s.edge == opcode::edge_constant && in[2].hi <= in[1].lo) return {};
+    const extremes inside = s.edge <= opcode::edge_constant ? clamps_to_region::bounds(element::i32, in)
+                                                            : repeats_region::bounds(element::i32, in);
+    if (!inside.finite() || inside.hi >= INT_MAX) return everywhere;
+    return {static_cast<int>(inside.lo), static_cast<int>(inside.hi) + 1};
+  }
+
+  // What a footprint touches while its definition's variables run over `box`.
+  constexpr region touched(const footprint& f, const region& box) const {
+    if (box.empty) return {};
+    for (int i = f.steps.begin; i < f.steps.end; ++i) {
+      const value_step& step = tables->steps[i];
+      if (step.op == opcode::variable)
+        values[i] = {1.0 * box.of[step.in[0]].begin, box.of[step.in[0]].end - 1.0};
+      else if (!step.per_call)
+        evaluate_step(i);
+    }
+    region result{tables->stages[f.stage].rank, false};
+    for (const span& s : tables->spans[f.spans]) {
+      const interval more = indices_of(s, box);
+      interval& so_far = result.of[s.dimension];
+      if (so_far.empty())
+        so_far = more;
+      else if (!more.empty())
+        so_far = {lesser(so_far.begin, more.begin), greater(so_far.end, more.end)};
+    }
+    for (int d = 0; d < result.rank; ++d) {
+      if ((f.whole >> d & 1) != 0) result.of[d] = needs[f.stage].of[d];
+      result.empty = result.empty || result.of[d].empty();
+    }
+    return result;
+  }
+
+  // Sets the boxes of a stage's definitions, last first: each must make what the next touches.
+  constexpr void ask(int stage, region wanted) const {
+    const table<int> definitions = definitions_of(stage);
+    for (int step = definitions.size() - 1; step > 0; --step) {
+      const definition_summary& d = tables->definitions[definitions[step]];
+      region& box = boxes[definitions[step]] = {d.variables.size(), wanted.empty};
+      for (int v = 0; v < box.rank && !box.empty; ++v) {
+        const variable_summary& variable = tables->variables[d.variables.begin + v];
+        if (variable.dimension != none)
+          box.of[v] = wanted.of[variable.dimension];
+        else
+          box.set(v, static_cast<cell>(greater(values[variable.begin].lo, 1.0 * INT_MIN)),
+                  static_cast<cell>(lesser(values[variable.end].hi, 1.0 * INT_MAX)));
+      }
+      wanted.include(touched(tables->footprints[d.own_footprint], box));
+    }
+    if (definitions.size() > 0) boxes[definitions[0]] = wanted;
+  }
+
+  // Given the outputs' needs, and the rest empty, fills in every need and box.
+  constexpr void propagate() const {
+    for (int i = tables->order.size() - 1; i >= 0; --i) {
+      const int stage = tables->order[i];
+      ask(stage, needs[stage]);
+      for (const int d : definitions_of(stage))
+        for (const footprint& f : tables->footprints[tables->definitions[d].footprints])
+          needs[f.stage].include(touched(f, boxes[d]));
+    }
+  }
+};
+
+// A demand with memory of its own, for passes.
+class owned_demand : public demand {
+ public:
+  constexpr explicit owned_demand(const summaries<table>& borrowed)
+      : demand{&borrowed, nullptr, nullptr, nullptr},
+        values_(borrowed.steps.size(), {}),
+        boxes_(borrowed.definitions.size(), {}),
+        needs_(borrowed.stages.size(), {}) {
+    values = values_.begin(), boxes = boxes_.begin(), needs = needs_.begin();
+  }
+  owned_demand(const owned_demand&) = delete;
+  constexpr ~owned_demand() = default;
+
+ private:
+  list<extremes> values_;
+  list<region> boxes_;
+  list<region> needs_;
+};
+
+}  // namespace pleat::detail

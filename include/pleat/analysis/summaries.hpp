@@ -1,0 +1,105 @@
+// What each definition reads, as tables that need the graph no longer.
+#pragma once
+
+#include "../core/box.hpp"
+#include "definitions.hpp"
+
+namespace pleat::detail {
+
+// Works out the extremes of one value, and keeps them at its own index. `op` is elementwise, or:
+//   cast      from `operand_type` to `type`
+//   constant  `known`
+//   uniform   the call's uniform number in[0]
+//   variable  the definition's variable number in[0]
+//   reduce    a range, from the value in[0] up to the value in[1]
+struct value_step {
+  opcode op;
+  element type;
+  element operand_type;
+  bool per_call;  // Else it depends on where a definition is being computed.
+  int count;
+  int in[3];
+  extremes known;
+  bounds_function bounds;
+};
+
+// The indices that reads take in one dimension: an index_form, for any offset from `low` to `high`.
+struct span {
+  int dimension;
+  int count;
+  int sources[max_terms];  // A value step, or the complement of one of the definition's variables.
+  int coefficients[max_terms];
+  cell low;
+  cell high;
+  cell divisor;
+  cell slack;
+  opcode edge;  // Unless `begin` is none.
+  int begin;
+  int end;
+};
+
+// The part of one stage that one definition touches.
+struct footprint {
+  int definition;
+  int stage;
+  slice steps;
+  slice spans;
+  unsigned whole;  // A bit for each dimension with too many spans to keep: all that the call needs is assumed.
+};
+
+// An axis runs over a dimension of the region asked for; a range, between two values.
+struct variable_summary {
+  int dimension;
+  int begin;
+  int end;
+};
+
+struct definition_summary {
+  int stage;
+  slice variables;
+  slice footprints;
+  int own_footprint;  // What an update writes and reads of its own stage; none for a first definition.
+};
+
+struct stage_summary {
+  stage_kind kind;
+  element type;
+  int rank;
+  int name;  // Where it starts in `names`.
+  slice definitions;
+  unsigned promised;  // A bit for each dimension with a bound.
+  interval promises[max_rank];
+  bool may_be_unbounded;  // An edge that is never stored.
+  bool is_live;           // Whether an output needs it.
+};
+
+template <template <class> class Table> struct summaries {
+  Table<int> order;  // Producers first.
+  Table<int> outputs;
+  Table<stage_summary> stages;
+  Table<int> stage_definitions;
+  Table<definition_summary> definitions;
+  Table<variable_summary> variables;
+  Table<footprint> footprints;
+  Table<span> spans;
+  Table<value_step> steps;
+  Table<char> names;
+
+  // Every table, in order, as the arguments of `f`.
+  template <class Function> constexpr auto unpack(Function f) const {
+    return f(order, outputs, stages, stage_definitions, definitions, variables, footprints, spans, steps, names);
+  }
+};
+
+// Tables made from their parts, which come in the order that `unpack` gives them.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wmissing-braces"
+template <class Tables> constexpr Tables packed(const auto&... parts) { return {parts...}; }
+#pragma GCC diagnostic pop
+
+// The same tables, borrowed.
+template <template <template <class> class> class Tables> constexpr Tables<table> borrowed(const Tables<list>& owned) {
+  return owned.unpack([](const auto&... each) { return packed<Tables<table>>(table(each.begin(), each.size())...); });
+}
+
+}  // namespace pleat::detail

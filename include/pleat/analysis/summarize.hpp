@@ -1,0 +1,159 @@
+// Builds the summaries of a graph.
+#pragma once
+
+#include "order.hpp"
+#include "value_bounds.hpp"
+
+namespace pleat::detail {
+
+constexpr bool differ_only_in_offset(const span& a, const span& b) {
+  if (a.dimension != b.dimension || a.count != b.count || a.divisor != b.divisor) return false;
+  for (int i = 0; i < a.count; ++i)
+    if (a.sources[i] != b.sources[i] || a.coefficients[i] != b.coefficients[i]) return false;
+  return a.begin == b.begin && a.end == b.end && a.edge == b.edge;
+}
+
+// Widens one of the first `searched` spans to cover `s` too, if it can.
+constexpr bool merge_into(list<span>& spans, const span& s, int searched) {
+  for (int i = 0; i < spans.size() && i < searched; ++i) {
+    if (!differ_only_in_offset(spans[i], s)) continue;
+    spans[i].low = lesser(spans[i].low, s.low);
+    spans[i].high = greater(spans[i].high, s.high);
+    spans[i].slack = greater(spans[i].slack, s.slack);
+    return true;
+  }
+  return false;
+}
+
+class summarizer {
+ public:
+  constexpr summarizer(const program& p, const survey& facts, summaries<list>& out, uniform_list& uniforms)
+      : p_(p), facts_(facts), out_(out), values_(p, facts, out.steps, uniforms) {}
+
+  constexpr int step_of(node_id uniform) { return values_.step_of(uniform); }
+
+  constexpr span span_of(int definition, int dimension, const index_form& form) {
+    const affine& sum = form.numerator;
+    span s{dimension, sum.count, {}, {}, sum.offset, sum.offset, form.divisor, form.slack, opcode::add, none, none};
+    for (int i = 0; i < sum.count; ++i) {
+      const node& atom = p_.nodes[sum.atoms[i]];
+      const int variable = atom.op == opcode::variable ? facts_[definition].position_of(atom.index()) : none;
+      s.sources[i] = variable != none ? ~variable : values_.step_of(sum.atoms[i]);
+      s.coefficients[i] = static_cast<int>(sum.coefficients[i]);
+    }
+    if (form.edge != none) {
+      const node &edge = p_.nodes[form.edge], &begin = p_.nodes[edge.in[1]];
+      // Only an input can stand in for itself when empty. A stage is read at `begin`, and the value thrown away.
+      s.edge = edge.op == opcode::edge_constant && begin.op != opcode::shape ? opcode::edge_clamp : edge.op;
+      s.begin = values_.step_of(edge.in[1]);
+      s.end = values_.step_of(edge.in[2]);
+    }
+    return s;
+  }
+
+  // Of the `reads` that are of `stage`. A `capped` footprint may only be used after the call's regions are known.
+  constexpr int add_footprint(int definition, int stage, const list<node_id>& reads, bool capped) {
+    values_.start(definition);
+    footprint f{definition, stage, {out_.steps.size(), 0}, {}, 0};
+    list<span> all;
+    for (int d = 0; d < p_.stages[stage].rank; ++d) {
+      list<span> spans;
+      seen_.forget_all();
+      for (const node_id id : reads) {
+        const node& read = p_.nodes[id];
+        if (read.payload != stage || seen_[read.in[d]] != none) continue;
+        seen_.set(read.in[d], 0);
+        const index_form form = index_form_of(p_.nodes, read.in[d]);
+        span s = span_of(definition, d, form);
+        if (s.edge == opcode::edge_constant && p_.nodes[p_.nodes[form.edge].in[1]].payload != stage)
+          s.edge = opcode::edge_clamp;
+        if (!merge_into(spans, s, p_.target.max_accesses)) spans.push(s);
+      }
+      if (capped && spans.size() > p_.target.max_accesses)
+        f.whole |= 1U << d;
+      else
+        all.append(spans);
+    }
+    f.spans = add_all(out_.spans, all);
+    f.steps.end = out_.steps.size();
+    return out_.footprints.push(f);
+  }
+
+  constexpr definition_summary summary_of(int d) {
+    const definition_facts& facts = facts_[d];
+    const int stage = p_.definitions[d].stage;
+    definition_summary summary{stage, {}, {}, none};
+    list<variable_summary> variables;
+    for (const free_variable v : facts.variables) {
+      const variable_info& info = p_.variables[v.id];
+      if (v.dimension != none)
+        variables.push({v.dimension, none, none});
+      else
+        variables.push({none, step_of(info.begin), step_of(info.end)});
+    }
+    summary.variables = add_all(out_.variables, variables);
+    if (p_.stages[stage].definitions[0] != d) {
+      list<node_id> touched = facts.self_reads;
+      touched.push(p_.nodes[p_.definitions[d].root].in[0]);
+      summary.own_footprint = add_footprint(d, stage, touched, false);
+    }
+    summary.footprints.begin = out_.footprints.size();
+    for (const int producer : producers_of(p_, facts)) add_footprint(d, producer, facts.reads, false);
+    summary.footprints.end = out_.footprints.size();
+    return summary;
+  }
+
+ private:
+  const program& p_;
+  const survey& facts_;
+  summaries<list>& out_;
+  value_bounder values_;
+  node_map seen_;
+};
+
+// The dimension of a stage's first definition that a directive's name stands for, or none.
+constexpr int dimension_named(const program& p, const survey& facts, int stage, int name) {
+  if (p.stages[stage].definitions.empty()) return none;
+  for (const free_variable v : facts[p.stages[stage].definitions[0]].variables)
+    if (p.variables[v.id].handle == name) return v.dimension;
+  return none;
+}
+
+constexpr int add_name(list<char>& names, const text& name) {
+  const int start = add_all(names, name).begin;
+  names.push('\0');
+  return start;
+}
+
+// Of the graph as it was written, so that what a call needs of its inputs never depends on the schedule.
+constexpr summaries<list> summaries_of(const program& p, const survey& facts, uniform_list& uniforms) {
+  summaries<list> out;
+  out.order = realization_order(p, facts);
+  out.outputs = p.outputs;
+  for (int s = 0; s < p.stages.size(); ++s) {
+    const stage_info& stage = p.stages[s];
+    out.stages.push({stage.kind,
+                     stage.type,
+                     stage.rank,
+                     add_name(out.names, stage_name(p, s)),
+                     add_all(out.stage_definitions, stage.definitions),
+                     0,
+                     {},
+                     stage.kind == stage_kind::edge,
+                     false});
+  }
+  for (const int stage : out.order) out.stages[stage].is_live = true;
+  for (const directive& d : p.directives) {
+    const int dimension = d.kind == directive_kind::bound ? dimension_named(p, facts, d.stage, d.names[0]) : none;
+    if (dimension == none) continue;
+    out.stages[d.stage].promised |= 1U << dimension;
+    out.stages[d.stage].promises[dimension] = {static_cast<int>(d.factor), static_cast<int>(d.end)};
+  }
+  out.definitions.grow_to(p.definitions.size(), {none, {}, {}, none});
+  summarizer builder(p, facts, out, uniforms);
+  for (const int stage : out.order)
+    for (const int d : p.stages[stage].definitions) out.definitions[d] = builder.summary_of(d);
+  return out;
+}
+
+}  // namespace pleat::detail

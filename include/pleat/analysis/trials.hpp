@@ -1,0 +1,94 @@
+// Evaluates summaries for made-up calls, to learn at compile time what does not depend on the call.
+#pragma once
+
+#include "regions.hpp"
+
+namespace pleat::detail {
+
+// The trials differ in every number. Sizes are multiples of the likely tile sizes; inputs reach far past the outputs.
+struct trial {
+  interval output;
+  int input_reach;
+  int integer;
+  double real;
+};
+inline constexpr trial trials[] = {{{0, 3840}, 100000, 3, 0.75}, {{-3840, 7680}, 200000, 7, 1.5}};
+
+// With no trial, params and shapes may have any value.
+constexpr extremes uniform_in(const program& p, node_id root, const trial* call, traversal& walk) {
+  const list<node_id> order = walk(p.nodes, root);
+  list<extremes> values;
+  const auto sample = [&](element type) {
+    const double value = is_float(type) ? call->real : type == element::boolean ? 1 : call->integer;
+    return extremes{value, value};
+  };
+  for (const node_id id : order) {
+    const node& n = p.nodes[id];
+    extremes operands[3] = {};
+    for (int i = 0; i < n.count; ++i) operands[i] = values[order.find(n.in[i])];
+    if (n.op == opcode::constant)
+      values.push(exactly(n.type, n.payload));
+    else if (n.count > 0)
+      values.push(bounds_of(step_for(p.nodes, n), operands));
+    else if (call == nullptr)
+      values.push(any_value(n.type));
+    else if (n.op == opcode::param)
+      values.push(sample(n.type));
+    else
+      values.push(exactly(n.type, n.extra % 2 == 0 ? -call->input_reach : call->input_reach));
+  }
+  // In a real call it has one value, even if constant evaluation cannot say which.
+  return call == nullptr || values.back().is_point() ? values.back() : sample(p.nodes[root].type);
+}
+
+constexpr void run_trial(const program& p, const uniform_list& uniforms, const trial* call, interval output,
+                         const demand& state) {
+  traversal walk;
+  state.start_call([&](int number, element) { return uniform_in(p, uniforms[number], call, walk); });
+  for (const int stage : state.tables->outputs) {
+    const stage_summary& s = state.tables->stages[stage];
+    state.needs[stage] = {s.rank, false};
+    for (int d = 0; d < s.rank; ++d) state.needs[stage].of[d] = (s.promised >> d & 1) != 0 ? s.promises[d] : output;
+  }
+  state.propagate();
+}
+
+constexpr bool is_unbounded(const region& r) {
+  for (int d = 0; d < r.rank && !r.empty; ++d)
+    if (r.of[d] == everywhere) return true;
+  return false;
+}
+
+// Refuses an index that is unbounded however small the call.
+constexpr void refuse_unbounded_indices(program& p, const summaries<table>& tables, const uniform_list& uniforms) {
+  const auto first_offender = [&](const trial& call) {
+    const owned_demand state(tables);
+    run_trial(p, uniforms, &call, {0, 1}, state);
+    for (int i = tables.order.size() - 1; i >= 0; --i)
+      for (const int d : state.definitions_of(tables.order[i])) {
+        const definition_summary& summary = tables.definitions[d];
+        for (int f = summary.own_footprint != none ? summary.own_footprint : summary.footprints.begin;
+             f < summary.footprints.end; ++f) {
+          const int stage = tables.footprints[f].stage;
+          if (tables.stages[stage].may_be_unbounded ||
+              !(is_unbounded(state.needs[stage]) || f == summary.own_footprint))
+            continue;
+          if (is_unbounded(state.touched(tables.footprints[f], state.boxes[d]))) return f;
+        }
+      }
+    return none;
+  };
+  bool has_computed_index = false;
+  for (const value_step& step : tables.steps)
+    has_computed_index =
+        has_computed_index || (step.op == opcode::constant ? !step.known.finite() : step.op != opcode::uniform);
+  if (!has_computed_index) return;
+
+  const int offender = first_offender({{}, 2, 1, 1});
+  if (offender == none || first_offender({{}, 8, 3, 0.75}) == none) return;
+  const footprint& f = tables.footprints[offender];
+  refuse_stage(p, p.definitions[f.definition].stage, "uses ", stage_name(p, f.stage),
+               " at an index that cannot be bounded; clamp(index, lo, hi) it, or read through an edge");
+}
+
+}  // namespace pleat::detail

@@ -1,0 +1,163 @@
+// Turns an expression into steps that bound its value.
+#pragma once
+
+#include "summaries.hpp"
+
+namespace pleat::detail {
+
+constexpr extremes bounds_of(const value_step& step, const extremes* operands) {
+  for (int i = 0; i < step.count; ++i)
+    if (operands[i].lo > operands[i].hi) return operands[i];  // From an empty range.
+  if (step.op == opcode::reduce) return {operands[0].lo, operands[1].hi - 1};
+  if (step.op == opcode::cast) return operation<opcode::cast>::bounds(step.type, step.operand_type, operands[0]);
+  return step.bounds(step.operand_type, operands);
+}
+
+constexpr value_step step_for(const node_table& nodes, const node& n) {
+  return {n.op,
+          n.type,
+          operand_type(nodes, n),
+          true,
+          n.count,
+          {},
+          {},
+          is_elementwise(n.op) ? entry_of(n.op).bounds : nullptr};
+}
+
+// The values that are the same all through a call and that bounds or kernels use. They are worked out once per call.
+using uniform_list = list<node_id>;
+
+class value_bounder {
+ public:
+  constexpr value_bounder(const program& p, const survey& facts, list<value_step>& steps, uniform_list& uniforms)
+      : p_(p), facts_(facts), steps_(steps), uniforms_(uniforms), anywhere_(p.stages.size(), none) {}
+
+  // Steps made from now on are for this definition.
+  constexpr void start(int definition) {
+    definition_ = definition;
+    first_step_ = steps_.size();
+    in_definition_.forget_all();
+  }
+
+  constexpr int step_of(node_id id) {
+    if (p_.nodes[id].is_uniform()) return uniform_step(id);
+    return bound(id, in_definition_);
+  }
+
+ private:
+  static constexpr int max_steps_of_substitution = 256;
+
+  constexpr int constant_step(extremes known) {
+    return steps_.push({opcode::constant, element::i32, element::i32, true, 0, {}, known, nullptr});
+  }
+
+  constexpr int uniform_step(node_id id) {
+    if (per_call_[id] != none) return per_call_[id];
+    const node& n = p_.nodes[id];
+    if (n.op == opcode::constant) return per_call_.set(id, constant_step(exactly(n.type, n.payload)));
+    return per_call_.set(id,
+                         steps_.push({opcode::uniform, n.type, n.type, true, 0, {uniforms_.include(id)}, {}, nullptr}));
+  }
+
+  // Folds what it can. <cmath> is left for the call, where its bounds are tighter.
+  constexpr int add(value_step step) {
+    extremes operands[3] = {};
+    bool known = step.op < opcode::cbrt || step.op >= opcode::cast;
+    for (int i = 0; i < step.count; ++i) {
+      const value_step& operand = steps_[step.in[i]];
+      step.per_call = step.per_call && operand.per_call;
+      known = known && operand.op == opcode::constant;
+      operands[i] = operand.known;
+    }
+    return known ? constant_step(bounds_of(step, operands)) : steps_.push(step);
+  }
+
+  constexpr int add(opcode op, element type, int a, int b) {
+    return add({op, type, type, true, 2, {a, b}, {}, is_elementwise(op) ? entry_of(op).bounds : nullptr});
+  }
+
+  constexpr int bound(node_id root, node_map& steps) {
+    const auto is_new = [&](node_id id, const node& n) {
+      return steps[id] == none && !n.is_uniform() && (n.op != opcode::read || follows_coordinates(n.index()));
+    };
+    for (const node_id id : walk_(p_.nodes, root, is_new))
+      if (steps[id] == none) steps.set(id, bound_one(id, steps));
+    return steps[root];
+  }
+
+  constexpr int bound_one(node_id id, const node_map& steps) {
+    const node& n = p_.nodes[id];
+    if (n.is_uniform()) return uniform_step(id);
+    if (n.op == opcode::read) return bound_read(n, steps);
+    if (n.op == opcode::reduce) return bound_reduction(n, steps[n.in[1]]);
+    if (n.op == opcode::variable) {
+      const variable_info& v = p_.variables[n.index()];
+      if (v.kind == variable_kind::reduced)
+        return add(opcode::reduce, element::i32, uniform_step(v.begin), uniform_step(v.end));
+      return steps_.push(
+          {opcode::variable, n.type, n.type, false, 0, {facts_[definition_].position_of(n.index())}, {}, nullptr});
+    }
+    value_step step = step_for(p_.nodes, n);
+    for (int i = 0; i < n.count; ++i) step.in[i] = steps[n.in[i]];
+    return add(step);
+  }
+
+  // The term's own bounds serve only if the range is known not to be empty.
+  constexpr int bound_reduction(const node& n, int term) {
+    const variable_info& range = p_.variables[p_.nodes[n.in[0]].index()];
+    const node &begin = p_.nodes[range.begin], &end = p_.nodes[range.end];
+    const auto combine = static_cast<opcode>(n.extra);
+    const bool is_known = begin.op == opcode::constant && end.op == opcode::constant && begin.payload < end.payload;
+    const value_step inner = steps_[term];
+    if (is_known && is_integer(n.type) && inner.op == opcode::constant && inner.known.lo <= inner.known.hi) {
+      if (combine == opcode::min || combine == opcode::max) return term;
+      if (combine == opcode::add)
+        return add(opcode::multiply, n.type, term, constant_step(exactly(element::i64, end.payload - begin.payload)));
+    }
+    return constant_step(any_value(n.type));
+  }
+
+  // Whether a stage's value is made from its coordinates, and not only from data found at them.
+  constexpr bool follows_coordinates(int stage) {
+    if (p_.stages[stage].definitions.size() != 1) return false;
+    follows_.grow_to(p_.stages.size(), none);
+    if (follows_[stage] == none) {
+      const auto outside_reads = [](node_id, const node& n) { return n.op != opcode::read; };
+      bool follows = false;
+      for (const node_id id : traversal{}(p_.nodes, p_.value_of(p_.stages[stage].definitions[0]), outside_reads)) {
+        const node& n = p_.nodes[id];
+        follows = follows || n.op == opcode::variable || (n.op == opcode::read && follows_coordinates(n.index()));
+      }
+      follows_[stage] = follows ? 1 : 0;
+    }
+    return follows_[stage] == 1;
+  }
+
+  constexpr int bound_read(const node& read, const node_map& steps) {
+    const int stage = read.index();
+    const bool here = follows_coordinates(stage) && steps_.size() - first_step_ < max_steps_of_substitution;
+    if (!here && anywhere_[stage] != none) return anywhere_[stage];
+    if (p_.stages[stage].definitions.size() != 1) return anywhere_[stage] = constant_step(any_value(read.type));
+
+    const int definition = p_.stages[stage].definitions[0];
+    node_map inside;
+    for (int d = 0; d < read.count; ++d)
+      inside.set(p_.target_of(definition).in[d], here ? steps[read.in[d]] : constant_step(any_value(element::i32)));
+    const int value = bound(p_.value_of(definition), inside);
+    return here ? value : anywhere_[stage] = value;
+  }
+
+  const program& p_;
+  const survey& facts_;
+  list<value_step>& steps_;
+  uniform_list& uniforms_;
+  list<int> anywhere_;  // The step that bounds each stage over the whole grid.
+  list<int> follows_;
+  node_map per_call_;
+  node_map in_definition_;
+  traversal walk_;
+  int definition_ = none;
+  int first_step_ = 0;
+};
+
+}  // namespace pleat::detail

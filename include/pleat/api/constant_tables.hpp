@@ -1,0 +1,69 @@
+// Carries tables out of the one constant evaluation that built them, whose heap cannot outlive it.
+#pragma once
+
+#include <boost/hana/at.hpp>
+#include <boost/hana/basic_tuple.hpp>
+#include <boost/hana/length.hpp>
+
+#include "../analysis/summaries.hpp"
+
+namespace pleat::detail {
+
+// Oversized, since running the passes again to learn a size would double their cost; spare room is free.
+template <class T, int Capacity> struct oversized {
+  int count = 0;
+  T items[Capacity] = {};
+
+  // Returns false if they do not fit.
+  constexpr bool assign(const list<T>& all) {
+    if (all.size() > Capacity) return false;
+    for (const T& item : all) items[count++] = item;
+    return true;
+  }
+};
+
+template <int Capacity, class Tables> constexpr auto room_for(const Tables& built) {
+  return built.unpack(
+      []<class... T>(const list<T>&...) { return boost::hana::basic_tuple<oversized<T, Capacity>...>{}; });
+}
+
+// `Tables` is a summaries<list> or a plan<list>.
+template <class Tables, int Capacity> struct kept_tables {
+  decltype(room_for<Capacity>(std::declval<Tables>())) parts;
+  oversized<char, 1024> refusal;
+
+  constexpr kept_tables(const Tables& built, program& p) : parts() {
+    const auto keep = [&](const auto&... from) {
+      return boost::hana::unpack(parts, [&](auto&... to) { return (to.assign(from) && ...); });
+    };
+    if (!p.refused() && !built.unpack(keep))
+      refuse(p, "the plan has a table of more than ", Capacity,
+             " entries; unroll less, or define PLEAT_MAX_NODES to be larger");
+    while (p.refusal.size() > 1000) p.refusal.pop();
+    refusal.assign(p.refusal);
+  }
+};
+
+// Only these exact copies reach the object file.
+template <class T, int Count> struct exact {
+  T items[Count + 1];
+};
+
+template <const auto& Kept, std::size_t Part>
+inline constexpr auto trimmed = [] {
+  const auto& all = boost::hana::at_c<Part>(Kept.parts);
+  exact<std::remove_cvref_t<decltype(all.items[0])>, boost::hana::at_c<Part>(Kept.parts).count> copy{};
+  for (int i = 0; i < all.count; ++i) copy.items[i] = all.items[i];
+  return copy;
+}();
+
+template <class Borrowed, const auto& Kept, std::size_t... Part>
+constexpr Borrowed constant_tables(std::index_sequence<Part...>) {
+  return packed<Borrowed>(table(trimmed<Kept, Part>.items, boost::hana::at_c<Part>(Kept.parts).count)...);
+}
+
+template <class Borrowed, const auto& Kept> constexpr Borrowed constant_tables() {
+  return constant_tables<Borrowed, Kept>(std::make_index_sequence<decltype(boost::hana::length(Kept.parts))::value>{});
+}
+
+}  // namespace pleat::detail

@@ -1,0 +1,125 @@
+// pipeline<def>: a definition, compiled.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "../cpu/kernels.hpp"
+#include "../lang/graph.hpp"
+#include "../run/call.hpp"
+#include "arguments.hpp"
+#include "constant_tables.hpp"
+#include "refusal.hpp"
+
+namespace pleat {
+namespace detail {
+
+using definition_function = void (*)(graph&);
+
+// The labels of the stages that the user declared and the outputs need, each followed by a null.
+constexpr text labels_in_order(const program& p, const survey& facts) {
+  text labels;
+  if (p.refused()) return labels;
+  for (const int stage : realization_order(p, facts))
+    if (p.stages[stage].kind == stage_kind::declared) add_name(labels, p.stages[stage].label);
+  return labels;
+}
+
+inline namespace PLEAT_ISA {
+
+inline constexpr int table_capacity = 8 * host.max_nodes;
+
+template <definition_function Def>
+inline constexpr auto kept_plan = [] {
+  graph g{host};
+  Def(g);
+  program& p = access::program_of(g);
+  survey facts = checked_survey(p);
+  const text labels = labels_in_order(p, facts);
+  plan<list> built = compile(p, static_cast<survey&&>(facts));
+  built.labels = labels;
+  return kept_tables<plan<list>, table_capacity>(built, p);
+}();
+
+template <definition_function Def>
+inline constexpr plan<table> plan_of = constant_tables<plan<table>, kept_plan<Def>>();
+
+template <definition_function Def, label Input>
+inline constexpr auto kept_requirement = [] {
+  graph g{host};
+  Def(g);
+  program& p = access::program_of(g);
+  return kept_tables<summaries<list>, table_capacity>(requirement_of(p, Input.view()), p);
+}();
+
+template <definition_function Def, label Input>
+inline constexpr summaries<table> requirement = constant_tables<summaries<table>, kept_requirement<Def, Input>>();
+
+template <const plan<table>& Plan, int... Position, class... Given>
+void call_compiled(const back_end& machine, cpu where, std::integer_sequence<int, Position...>, Given&&... given) {
+  array_argument arguments[sizeof...(Given)];
+  cell params[sizeof...(Given)];
+  (erase<Position, expected_at(Plan, Position).is, expected_at(Plan, Position).type, expected_at(Plan, Position).rank>(
+       std::forward<Given>(given), arguments[Position], params[Position],
+       Position < Plan.arguments.size() ? &Plan.bounds.names[Plan.arguments[Position].name] : nullptr),
+   ...);
+  run_plan(Plan, machine, arguments, where);
+}
+
+template <definition_function Def> struct compiled_pipeline {
+  template <class... Given> auto operator()(cpu where, Given&&... given) const {
+    if constexpr (is_accepted<kept_plan<Def>>()) {
+      constexpr int expected = plan_of<Def>.arguments.size() + plan_of<Def>.bounds.outputs.size();
+      static_assert(sizeof...(Given) == expected,
+                    "pleat: wrong number of arguments; pass the inputs and params in the order of their declaration, "
+                    "then the outputs");
+      if constexpr (sizeof...(Given) == expected)
+        call_compiled<plan_of<Def>>(compiled_back_end<plan_of<Def>>::machine, where,
+                                    std::make_integer_sequence<int, expected>{}, std::forward<Given>(given)...);
+    }
+  }
+
+  template <class... Given>
+    requires(!(std::same_as<std::remove_cvref_t<Given>, cpu> || ...))
+  auto operator()(Given&&... given) const {
+    (*this)(cpu{}, std::forward<Given>(given)...);
+  }
+
+  static constexpr auto order() {
+    static_assert(is_accepted<kept_plan<Def>>());
+    constexpr std::size_t count = [] {
+      std::size_t nulls = 0;
+      for (const char c : plan_of<Def>.labels) nulls += c == '\0' ? 1 : 0;
+      return nulls;
+    }();
+    std::array<std::string_view, count> names;
+    const char* next = plan_of<Def>.labels.begin();
+    for (std::string_view& name : names) next += (name = next).size() + 1;
+    return names;
+  }
+
+  template <label Input, int... N> static constexpr auto required(const box<N>&... outputs) {
+    if constexpr (is_accepted<kept_requirement<Def, Input>>()) {
+      constexpr const summaries<table>& tables = requirement<Def, Input>;
+      constexpr bool matches = [] {
+        const int ranks[] = {0, N...};
+        bool same = sizeof...(N) + 1 == tables.outputs.size();
+        for (int i = 1; same && i < tables.outputs.size(); ++i)
+          same = ranks[i] == tables.stages[tables.outputs[i]].rank;
+        return same;
+      }();
+      static_assert(matches, "pleat: give required<> one box for each output, of that output's rank");
+      return required_box<tables.stages[tables.outputs[0]].rank>(tables, {region_of(outputs)...});
+    }
+  }
+};
+
+}  // namespace PLEAT_ISA
+}  // namespace detail
+
+inline namespace PLEAT_ISA {
+
+template <detail::definition_function Def> inline constexpr detail::compiled_pipeline<Def> pipeline{};
+
+}  // namespace PLEAT_ISA
+}  // namespace pleat

@@ -1,0 +1,57 @@
+// What a pipeline needs of one input, worked out with no call.
+#pragma once
+
+#include "../core/message.hpp"
+#include "passes.hpp"
+
+namespace pleat::detail {
+
+// Summaries in which every uniform is a constant, as wide as params and shapes could make it. The input comes first in
+// `outputs`, before the real ones. Refused if that width shows in what the input needs.
+constexpr summaries<list> requirement_of(program& p, std::string_view name) {
+  const survey facts = checked_survey(p);
+  int input = none;
+  for (const argument& each : p.arguments)
+    if (view_of(each.label) == name) input = each.stage;
+  if (input == none) refuse(p, "required<\"", name, "\"> names no input; give the name that one was declared with");
+  if (p.refused()) return {};
+
+  uniform_list uniforms;
+  summaries<list> tables = summaries_of(p, facts, uniforms);
+  const summaries<table> borrowed_tables = borrowed(tables);
+  refuse_unbounded_indices(p, borrowed_tables, uniforms);
+  const owned_demand in_general(borrowed_tables), in_one_call(borrowed_tables);
+  run_trial(p, uniforms, nullptr, trials[1].output, in_general);
+  run_trial(p, uniforms, &trials[1], trials[1].output, in_one_call);
+  if (!(in_general.needs[input] == in_one_call.needs[input]))
+    refuse_stage(p, input, "is needed over a region that depends on a param or a shape, so required<> cannot give it; ",
+                 "call the pipeline, which checks it");
+
+  for (int i = 0; i < tables.steps.size(); ++i)
+    if (tables.steps[i].op == opcode::uniform)
+      tables.steps[i].op = opcode::constant, tables.steps[i].known = in_general.values[i];
+  tables.outputs.insert(0, input);
+  return tables;
+}
+
+template <int N> constexpr region region_of(const box<N>& b) {
+  region result{N, b.empty()};
+  for (int d = 0; d < N; ++d) result.of[d] = b[d];
+  return result;
+}
+
+template <int N> constexpr box<N> required_box(const summaries<table>& tables, std::initializer_list<region> outputs) {
+  const owned_demand state(tables);
+  state.start_call([](int, element type) { return any_value(type); });
+  for (int i = 1; i < tables.outputs.size(); ++i) state.needs[tables.outputs[i]] = outputs.begin()[i - 1];
+  state.propagate();
+  const region& need = state.needs[tables.outputs[0]];
+  if (is_unbounded(need))
+    fail("%s is needed at coordinates that would wrap past 32 bits",
+         &tables.names[tables.stages[tables.outputs[0]].name]);
+  box<N> result;
+  for (int d = 0; d < N && !need.empty; ++d) result[d] = need.of[d];
+  return result;
+}
+
+}  // namespace pleat::detail

@@ -1,0 +1,74 @@
+// Casts between lanes of different types.
+#pragma once
+
+#include "lanes.hpp"
+
+namespace pleat::detail {
+inline namespace PLEAT_ISA {
+
+template <int N> struct pick_with_zeros {
+  static constexpr int at(int i) { return i % 2 == 0 ? i / 2 : N; }
+};
+
+// C++'s conversion, for values that it is defined on. Shuffles stand in where g++'s own would go lane by lane.
+template <class To, class From, int N> PLEAT_INLINE lanes<To, N> plainly_converted(const lanes<From, N>& v) {
+  constexpr bool integers = std::integral<To> && std::integral<From>;
+  using Half = type_of<integer_of(greater<int>(sizeof(From) / 2, 1), false)>;
+  if constexpr (std::same_as<To, From>) {
+    return v;
+  } else if constexpr (N == 1) {
+    return static_cast<To>(v);
+  } else if constexpr (std::integral<From> && std::floating_point<To> && sizeof(From) < 4) {
+    return plainly_converted<To, int, N>(plainly_converted<int, From, N>(v));
+  } else if constexpr (integers && sizeof(From) > 2 * sizeof(To)) {
+    return plainly_converted<To, Half, N>(plainly_converted<Half, From, N>(v));
+  } else if constexpr (integers && sizeof(From) == 2 * sizeof(To) && N == 2 * native_lanes<From>) {
+    return shuffled<pick_every<0, 2>>(lanes<To, N>(v.low), lanes<To, N>(v.high), lane_numbers<N>{});
+  } else if constexpr (is_split<To, N> || is_split<From, N>) {
+    return side_by_side<To, N>(plainly_converted<To, From, N / 2>(low_half<From, N>(v)),
+                               plainly_converted<To, From, N / 2>(high_half<From, N>(v)));
+  } else if constexpr (integers && std::is_unsigned_v<From> && sizeof(To) == 2 * sizeof(From)) {
+    return lanes<To, N>(shuffled<pick_with_zeros<N>>(v, lanes<From, N>{}, lane_numbers<2 * N>{}));
+  } else {
+    return __builtin_convertvector(v, lanes<To, N>);
+  }
+}
+
+// Truncates and saturates, with NaN giving 0. Into an integer narrower than 32 bits, it gives ints.
+template <class To, class From, int N> PLEAT_INLINE auto saturated(const lanes<From, N>& v) {
+  using Whole = std::conditional_t<(sizeof(To) < 4), int, To>;
+  if constexpr (is_split<From, N> || is_split<Whole, N>) {
+    return side_by_side<Whole, N>(saturated<To, From, N / 2>(low_half<From, N>(v)),
+                                  saturated<To, From, N / 2>(high_half<From, N>(v)));
+  } else {
+    constexpr int lost = greater(std::numeric_limits<To>::digits - std::numeric_limits<From>::digits, 0);
+    constexpr To highest = std::numeric_limits<To>::max(), highest_exact = highest >> lost << lost;
+    const auto zero = broadcast<From, N>(0), lo = broadcast<From, N>(std::numeric_limits<To>::min()),
+               hi = broadcast<From, N>(highest_exact);
+    auto inside = std::is_signed_v<To> ? (v == v ? v : zero) : v;
+    inside = lo < inside ? inside : lo;
+    inside = inside < hi ? inside : hi;
+    const lanes<Whole, N> whole = plainly_converted<Whole, From, N>(inside);
+    if constexpr (lost == 0)
+      return whole;
+    else if constexpr (N == 1)
+      return hi < v ? highest : whole;
+    else
+      return whole | (plainly_converted<Whole, mask_element<From>, N>(lanes<mask_element<From>, N>(hi < v)) & highest);
+  }
+}
+
+// `InRange` promises a float that needs no saturating.
+template <class To, class From, int N, bool InRange = false>
+PLEAT_INLINE lanes<To, N> converted(const lanes<From, N>& v) {
+  using Whole = std::conditional_t<(sizeof(To) < 4), int, To>;
+  if constexpr (std::integral<From> || std::floating_point<To>)
+    return plainly_converted<To, From, N>(v);
+  else if constexpr (InRange)
+    return plainly_converted<To, Whole, N>(plainly_converted<Whole, From, N>(v));
+  else
+    return plainly_converted<To, Whole, N>(saturated<To, From, N>(v));
+}
+
+}  // namespace PLEAT_ISA
+}  // namespace pleat::detail

@@ -1,0 +1,121 @@
+// Compiles a constant plan's kernels. Each becomes a type made only of integers, so equal kernels share their code.
+#pragma once
+
+#include <array>
+
+#include "copy.hpp"
+#include "steps.hpp"
+
+namespace pleat::detail {
+inline namespace PLEAT_ISA {
+
+// The instructions in [Begin, End) that are in no inner loop.
+template <const plan<table>& Plan, int Begin, int End> struct outline {
+  struct places {
+    int at[End - Begin + 1];
+    int count;
+  };
+  static constexpr places found = [] {
+    places all{};
+    for (int i = Begin; i < End; ++i) {
+      all.at[all.count++] = i;
+      if (Plan.code[i].op == opcode::loop) i += static_cast<int>(Plan.code[i].payload);
+    }
+    return all;
+  }();
+};
+
+template <const plan<table>& Plan, int Begin, int End> constexpr auto block_for();
+
+template <const plan<table>& Plan, int At, int... In> constexpr auto step_for(std::integer_sequence<int, In...>) {
+  constexpr instruction i = Plan.code.items[At];
+  if constexpr (i.op == opcode::store) {
+    return store_step<i.out, i.payload, i.extra != 0, i.in[In]...>{};
+  } else if constexpr (i.op != opcode::loop) {
+    return step<i.op, i.out, i.payload, i.extra, i.in[In]...>{};
+  } else {
+    using body = decltype(block_for<Plan, At + 1, At + 1 + i.payload>());
+    if constexpr (i.count == 2)
+      return range_loop<i.out, i.in[0], i.in[1], body>{};
+    else
+      return variable_loop<i.out, i.extra, i.step, body>{};
+  }
+}
+
+template <const plan<table>& Plan, int At>
+using step_at = decltype(step_for<Plan, At>(std::make_integer_sequence<int, Plan.code.items[At].count>{}));
+
+template <const plan<table>& Plan, class Outline, int... I>
+block<step_at<Plan, Outline::found.at[I]>...> steps_in(std::integer_sequence<int, I...>);
+
+template <const plan<table>& Plan, int Begin, int End> constexpr auto block_for() {
+  using top = outline<Plan, Begin, End>;
+  return decltype(steps_in<Plan, top>(std::make_integer_sequence<int, top::found.count>{})){};
+}
+
+// How many slots of each kind a kernel uses.
+struct census {
+  int kinds[slot_kinds];
+  int counts[slot_kinds];
+  int size;
+};
+
+constexpr census census_of(table<instruction> code) {
+  int counts[slot_kinds] = {};
+  for (const instruction& i : code)
+    if (i.out / slot_kinds >= counts[i.out % slot_kinds]) counts[i.out % slot_kinds] = i.out / slot_kinds + 1;
+  census all{};
+  for (int kind = 0; kind < slot_kinds; ++kind)
+    if (counts[kind] > 0) all.kinds[all.size] = kind, all.counts[all.size++] = counts[kind];
+  return all;
+}
+
+template <class Frame, class Body> void run_kernel(const kernel_arguments& arguments) {
+  const kernel_arguments own = arguments;  // No store can alias a copy.
+  Frame f;
+  f.arguments = &own;
+  Body::run(f);
+}
+
+using kernel_function = void (*)(const kernel_arguments&);
+
+template <const plan<table>& Plan, int Kernel> struct compiled_kernel {
+  static constexpr const plan_kernel& k = Plan.kernels.items[Kernel];
+  static constexpr census slots = census_of(Plan.code[k.code]);
+
+  template <int... I>
+  static frame<k.lanes, bank<slots.kinds[I], k.lanes, slots.counts[I]>...> frame_of(std::integer_sequence<int, I...>);
+
+  static constexpr kernel_function function =
+      run_kernel<decltype(frame_of(std::make_integer_sequence<int, slots.size>{})),
+                 decltype(block_for<Plan, k.code.begin, k.code.end>())>;
+};
+
+template <const plan<table>& Plan, class Numbers = std::make_integer_sequence<int, Plan.kernels.size()>>
+struct compiled_back_end;
+
+template <const plan<table>& Plan, int... Kernel>
+struct compiled_back_end<Plan, std::integer_sequence<int, Kernel...>> {
+  static void run(const plan<table>&, int kernel, const kernel_arguments& arguments) {
+    static constexpr kernel_function functions[] = {compiled_kernel<Plan, Kernel>::function...};
+    functions[kernel](arguments);
+  }
+
+  template <class T> static constexpr auto copier() {
+    constexpr bool is_used = [] {
+      for (const stage_summary& s : Plan.bounds.stages)
+        if (s.is_live && size_of(s.type) == sizeof(T)) return true;
+      return false;
+    }();
+    if constexpr (is_used)
+      return plane_copier<T>::copy;
+    else
+      return nullptr;
+  }
+
+  static constexpr back_end machine{
+      run, {copier<std::uint8_t>(), copier<std::uint16_t>(), copier<std::uint32_t>(), copier<std::uint64_t>()}};
+};
+
+}  // namespace PLEAT_ISA
+}  // namespace pleat::detail

@@ -1,0 +1,97 @@
+// N values of one type, in as many registers as they need.
+#pragma once
+
+#include <cstring>
+#include <utility>
+
+#include "../core/compiler.hpp"
+#include "../core/operations.hpp"
+
+namespace pleat::detail {
+inline namespace PLEAT_ISA {
+
+// Raw registers, with xsimd inside the operations: arrays of xsimd::batch take g++ four times as long to compile.
+template <class T, int N> struct vector_type {
+  typedef T type __attribute__((vector_size(N * sizeof(T))));  // NOLINT(modernize-use-using): g++ needs a typedef.
+};
+template <class T> struct vector_type<T, 1> {
+  using type = T;
+};
+
+template <class T> inline constexpr int native_lanes = greater<int>(PLEAT_VECTOR_BYTES / sizeof(T), 1);
+template <class T, int N> inline constexpr bool is_split = N > native_lanes<T>;
+
+template <class T, int N> struct halves;
+
+// N is a power of two. One lane is a plain T.
+template <class T, int N>
+using lanes =
+    std::conditional_t<is_split<T, N>, halves<T, N>, typename vector_type<T, lesser(N, native_lanes<T>)>::type>;
+
+template <class T, int N> struct halves {
+  lanes<T, N / 2> low, high;
+};
+
+template <class T> using mask_element = type_of<integer_of(sizeof(T), true)>;
+template <class T> using unsigned_element = type_of<integer_of(sizeof(T), false)>;
+
+template <int N> using lane_numbers = std::make_integer_sequence<int, N>;
+
+// Lane i of the result is lane Pick::at(i) of a and b laid end to end, or anything if that is -1.
+template <class Pick, class V, int... I> PLEAT_INLINE auto shuffled(V a, V b, std::integer_sequence<int, I...>) {
+  return __builtin_shufflevector(a, b, Pick::at(I)...);
+}
+
+template <int First, int Step = 1> struct pick_every {
+  static constexpr int at(int i) { return First + Step * i; }
+};
+
+template <class T, int N> PLEAT_INLINE lanes<T, N / 2> low_half(const lanes<T, N>& v) {
+  if constexpr (is_split<T, N>)
+    return v.low;
+  else if constexpr (N == 2)
+    return v[0];
+  else
+    return shuffled<pick_every<0>>(v, v, lane_numbers<N / 2>{});
+}
+
+template <class T, int N> PLEAT_INLINE lanes<T, N / 2> high_half(const lanes<T, N>& v) {
+  if constexpr (is_split<T, N>)
+    return v.high;
+  else if constexpr (N == 2)
+    return v[1];
+  else
+    return shuffled<pick_every<N / 2>>(v, v, lane_numbers<N / 2>{});
+}
+
+template <class T, int N>
+PLEAT_INLINE lanes<T, N> side_by_side(const lanes<T, N / 2>& low, const lanes<T, N / 2>& high) {
+  if constexpr (is_split<T, N> || N == 2)
+    return lanes<T, N>{low, high};
+  else
+    return shuffled<pick_every<0>>(low, high, lane_numbers<N>{});
+}
+
+template <class T, int N> PLEAT_INLINE lanes<T, N> broadcast(T value) {
+  if constexpr (N == 1)
+    return value;
+  else if constexpr (is_split<T, N>)
+    return {broadcast<T, N / 2>(value), broadcast<T, N / 2>(value)};
+  else
+    return shuffled<pick_every<0, 0>>(lanes<T, N>{value}, lanes<T, N>{value}, lane_numbers<N>{});
+}
+
+template <int First, int... I> PLEAT_INLINE auto counting(std::integer_sequence<int, I...>) {
+  return lanes<int, sizeof...(I)>{(First + I)...};
+}
+
+// First, First + 1, and so on.
+template <int N, int First = 0> PLEAT_INLINE lanes<int, N> counting() {
+  if constexpr (is_split<int, N>)
+    return {counting<N / 2, First>(), counting<N / 2, First + N / 2>()};
+  else
+    return counting<First>(lane_numbers<N>{});
+}
+
+}  // namespace PLEAT_ISA
+}  // namespace pleat::detail

@@ -1,0 +1,145 @@
+// <cmath> on a whole native vector. Scalars and short vectors come here too, so that every schedule gets the same bits;
+// for that, no lane's result may depend on another lane.
+#pragma once
+
+#include "batch.hpp"
+#include "convert.hpp"
+
+namespace pleat::detail {
+inline namespace PLEAT_ISA {
+
+template <class T> using native_batch = batch_of<T, native_lanes<T>>;
+
+constexpr bool has_vector_form(opcode op, element type) {
+  return (op >= opcode::cbrt && op <= opcode::erfc) || op == opcode::hypot || op == opcode::atan2 ||
+         (op == opcode::pow && type == element::f32);
+}
+
+// Applies `f` to floats made doubles, and rounds what it gives.
+template <class Function, class... Batch> PLEAT_INLINE auto in_double(Function f, Batch... floats) {
+  constexpr int n = native_lanes<float>;
+  const auto wide = [](auto b) { return plainly_converted<double, float, n>(from_batch<float, n>(b)); };
+  const lanes<double, n> result{from_batch<double, n / 2>(f(to_batch<double, n / 2>(wide(floats).low)...)),
+                                from_batch<double, n / 2>(f(to_batch<double, n / 2>(wide(floats).high)...))};
+  return to_batch<float, n>(plainly_converted<float, double, n>(result));
+}
+
+// xsimd picks its reduction of the angle by the largest lane, so the angle is reduced here, by pi/2 in 33-bit pieces.
+template <opcode Op, class T> native_batch<T> trigonometric(native_batch<T> x) {
+  using B = native_batch<T>;
+  const auto is_far = xsimd::abs(x) > T(1e6);
+  const B near = xsimd::select(is_far, B(0), x), turns = xsimd::nearbyint(near * T(2 / std::numbers::pi));
+  const auto reduced = [](auto angle, auto quarters) {
+    return angle - quarters * 0x1.921fb544p0 - quarters * 0x1.0b4611a6p-34 - quarters * 0x1.3198a2e037073p-69;
+  };
+  B rest;
+  if constexpr (std::same_as<T, float>)
+    rest = in_double(reduced, near, turns);
+  else
+    rest = reduced(near, turns);
+  rest = xsimd::select(turns == B(0), near, rest);
+
+  const B shifted = Op == opcode::cos ? turns + 1 : turns, quadrant = shifted - 4 * xsimd::floor(shifted * T(0.25));
+  const auto is_odd = (quadrant == B(1)) | (quadrant == B(3));
+  const auto [sine, cosine] = xsimd::sincos(xsimd::select(rest == rest, rest, B(0)));
+  B result = xsimd::select(is_odd, cosine, sine);
+  if constexpr (Op == opcode::tan)
+    result = result / xsimd::select(is_odd, -sine, cosine);
+  else
+    result = xsimd::select(quadrant >= B(2), -result, result);
+  result = xsimd::select(x == x, result, x);
+  if (xsimd::none(is_far)) return result;
+
+  auto each = from_batch<T, B::size>(result);
+  const auto angles = from_batch<T, B::size>(x);
+  for (std::size_t i = 0; i < B::size; ++i)
+    if (std::fabs(angles[i]) > T(1e6)) each[i] = operation<Op>::value(T(angles[i]));
+  return to_batch<T, B::size>(each);
+}
+
+// xsimd's exponentials give up early at both ends, so there the result is made from its square root.
+template <class B, class Function> B exponential(B x, typename B::value_type safe, Function f) {
+  const auto is_far = xsimd::abs(x) > safe;
+  const B y = f(xsimd::select(is_far, x * typename B::value_type(0.5), x));
+  return xsimd::select(x == x, xsimd::select(is_far, y * y, y), x);
+}
+
+// Scaled by a power of two where the squares would leave the range.
+template <class T> native_batch<T> hypotenuse(native_batch<T> a, native_batch<T> b) {
+  using B = native_batch<T>;
+  constexpr T far = sizeof(T) == 4 ? 0x1p40 : 0x1p400, jump = sizeof(T) == 4 ? 0x1p90 : 0x1p650;
+  const B larger = xsimd::max(xsimd::abs(a), xsimd::abs(b)), endless(std::numeric_limits<T>::infinity());
+  const B scale = xsimd::select(larger > far, B(1 / jump), xsimd::select(larger < 1 / far, B(jump), B(1)));
+  const B p = a * scale, q = b * scale;
+  return xsimd::select((xsimd::abs(a) == endless) | (xsimd::abs(b) == endless), endless,
+                       xsimd::sqrt(p * p + q * q) / scale);
+}
+
+template <class T> native_batch<T> angle_of(native_batch<T> y, native_batch<T> x) {
+  using B = native_batch<T>;
+  const B rise = xsimd::abs(y), run = xsimd::abs(x);
+  const B acute = xsimd::atan(xsimd::select(rise == run, xsimd::select(rise == B(0), B(0), B(1)), rise / run));
+  const B angle = xsimd::select(xsimd::copysign(B(1), x) < B(0), std::numbers::pi_v<T> - acute, acute);
+  return xsimd::select((x == x) & (y == y), xsimd::copysign(angle, y), x + y);
+}
+
+// In float, exp(y * log(x)) would lose a bit for each doubling of the exponent.
+template <class B> B power(B x, B y) {
+  const B size =
+      in_double([](auto base, auto exponent) { return xsimd::exp(exponent * xsimd::log(base)); }, xsimd::abs(x), y);
+  const B endless(std::numeric_limits<float>::infinity()), nan(std::numeric_limits<float>::quiet_NaN());
+  const auto is_whole = xsimd::floor(y) == y, is_odd = is_whole & (xsimd::floor(y * 0.5f) != y * 0.5f);
+  B result = xsimd::select(is_odd, xsimd::copysign(size, x), size);
+  result = xsimd::select(((x < B(0)) & (x != -endless) & ~is_whole) | (x != x) | (y != y), nan, result);
+  return xsimd::select((y == B(0)) | (x == B(1)) | ((x == B(-1)) & (xsimd::abs(y) == endless)), B(1), result);
+}
+
+template <opcode Op, class T>
+PLEAT_INLINE native_batch<T> on_batch(native_batch<T> a, [[maybe_unused]] native_batch<T> b) {
+  constexpr T range = sizeof(T) == 4 ? 80 : 700;
+  if constexpr (Op == opcode::sin || Op == opcode::cos || Op == opcode::tan) return trigonometric<Op, T>(a);
+  if constexpr (Op == opcode::exp) return exponential(a, range, [](auto x) { return xsimd::exp(x); });
+  if constexpr (Op == opcode::exp2) return exponential(a, T(1.44) * range, [](auto x) { return xsimd::exp2(x); });
+  if constexpr (Op == opcode::cbrt) return xsimd::cbrt(a);
+  if constexpr (Op == opcode::expm1) return xsimd::expm1(a);
+  if constexpr (Op == opcode::log) return xsimd::log(a);
+  if constexpr (Op == opcode::log2) return xsimd::log2(a);
+  if constexpr (Op == opcode::log10) return xsimd::log10(a);
+  if constexpr (Op == opcode::log1p) return xsimd::log1p(a);
+  if constexpr (Op == opcode::asin) return xsimd::asin(a);
+  if constexpr (Op == opcode::acos) return xsimd::acos(a);
+  if constexpr (Op == opcode::atan) return xsimd::atan(a);
+  if constexpr (Op == opcode::sinh) return xsimd::sinh(a);
+  if constexpr (Op == opcode::cosh) return xsimd::cosh(a);
+  if constexpr (Op == opcode::tanh) return xsimd::tanh(a);
+  if constexpr (Op == opcode::asinh) return xsimd::asinh(a);
+  if constexpr (Op == opcode::acosh) return xsimd::acosh(a);
+  if constexpr (Op == opcode::atanh) return xsimd::atanh(a);
+  if constexpr (Op == opcode::erf) return xsimd::erf(a);
+  if constexpr (Op == opcode::erfc) return xsimd::erfc(a);
+  if constexpr (Op == opcode::hypot) return hypotenuse<T>(a, b);
+  if constexpr (Op == opcode::atan2) return angle_of<T>(a, b);
+  if constexpr (Op == opcode::pow) return power(a, b);
+}
+
+// One compiled copy, never specialised for its callers, since the compiler may fuse each copy's products differently.
+#ifdef __clang__
+#define PLEAT_ONE_COPY [[gnu::noinline]]
+#else
+#define PLEAT_ONE_COPY [[gnu::noinline, gnu::noclone, gnu::const]]
+#endif
+template <opcode Op, class T>
+PLEAT_ONE_COPY lanes<T, native_lanes<T>> on_native(lanes<T, native_lanes<T>> a, lanes<T, native_lanes<T>> b) {
+  constexpr int n = native_lanes<T>;
+  return from_batch<T, n>(on_batch<Op, T>(to_batch<T, n>(a), to_batch<T, n>(b)));
+}
+#undef PLEAT_ONE_COPY
+
+template <opcode Op, class T, int N> PLEAT_INLINE lanes<T, N> vector_function(lanes<T, N> a, lanes<T, N> b) {
+  constexpr int n = native_lanes<T>;
+  return from_batch<T, N>(
+      to_batch<T, n>(on_native<Op, T>(from_batch<T, n>(to_batch<T, N, n>(a)), from_batch<T, n>(to_batch<T, N, n>(b)))));
+}
+
+}  // namespace PLEAT_ISA
+}  // namespace pleat::detail

@@ -1,0 +1,114 @@
+// Loads and stores of lanes. None touches a byte before its first element or after its last.
+#pragma once
+
+#include "convert.hpp"
+
+namespace pleat::detail {
+inline namespace PLEAT_ISA {
+
+// Merges register `Part` of a strided run into the lanes found so far. The last register is moved back to end with the
+// run.
+template <int N, int Stride, int Part> struct pick_strided {
+  static constexpr int start(int part) { return part == Stride - 1 ? (N - 1) * Stride + 1 - N : part * N; }
+  static constexpr int at(int i) {
+    const int element = i * Stride, part = lesser(element / N, Stride - 1);
+    return part > Part ? -1 : part == Part ? N + element - start(part) : Part == 1 ? element : i;
+  }
+};
+
+template <class T, int N, int Stride = 1> PLEAT_INLINE lanes<T, N> load(const T* from) {
+  if constexpr (is_split<T, N>) {
+    return {load<T, N / 2, Stride>(from), load<T, N / 2, Stride>(from + N / 2 * Stride)};
+  } else if constexpr (N == 1 || Stride == 1) {
+    lanes<T, N> v;
+    std::memcpy(&v, from, sizeof v);
+    return v;
+  } else if constexpr (Stride == -1) {
+    const auto v = load<T, N>(from - (N - 1));
+    return shuffled<pick_every<N - 1, -1>>(v, v, lane_numbers<N>{});
+  } else if constexpr (Stride == 2 && sizeof(T) <= 2 && PLEAT_VECTOR_BYTES < 64 && N >= 8) {
+    // Packing is cheaper than a general shuffle of two registers.
+    using Pairs = lanes<type_of<integer_of(2 * sizeof(T), false)>, N / 2>;
+    const auto second = lanes<T, N>(Pairs(load<T, N>(from + N - 1)) >> (8 * sizeof(T)));
+    return shuffled<pick_every<0, 2>>(load<T, N>(from), second, lane_numbers<N>{});
+  } else {
+    constexpr auto start = pick_strided<N, Stride, 0>::start;
+    auto v = shuffled<pick_strided<N, Stride, 1>>(load<T, N>(from), load<T, N>(from + start(1)), lane_numbers<N>{});
+    if constexpr (Stride > 2)
+      v = shuffled<pick_strided<N, Stride, 2>>(v, load<T, N>(from + lesser(start(2), start(Stride - 1))),
+                                               lane_numbers<N>{});
+    if constexpr (Stride > 3)
+      v = shuffled<pick_strided<N, Stride, 3>>(v, load<T, N>(from + start(3)), lane_numbers<N>{});
+    return v;
+  }
+}
+
+template <int N, int Part> struct pick_zipped {
+  static constexpr int at(int i) { return (Part * N + i) / 2 + (i % 2) * N; }
+};
+
+// Register `Part` of three woven ones: first from a and b, then from that and c.
+template <int N, int Part, bool Last> struct pick_woven {
+  static constexpr int at(int i) {
+    const int lane = (Part * N + i) / 3, source = (Part * N + i) % 3;
+    return Last ? (source == 2 ? N + lane : i) : source == 2 ? -1 : source * N + lane;
+  }
+};
+
+// With several values, stores lane 0 of each, then lane 1 of each, and so on.
+template <class T, int N, class... More>
+PLEAT_INLINE void store_woven(T* to, const lanes<T, N>& a, const More&... more) {
+  constexpr int count = 1 + sizeof...(More);
+  constexpr lane_numbers<lesser(N, native_lanes<T>)> each;
+  if constexpr (is_split<T, N>) {
+    store_woven<T, N / 2>(to, a.low, more.low...);
+    store_woven<T, N / 2>(to + N / 2 * count, a.high, more.high...);
+  } else if constexpr (count == 1) {
+    std::memcpy(to, &a, sizeof a);
+  } else if constexpr (N == 1) {
+    *to = a;
+    ((*++to = more), ...);
+  } else {
+    const lanes<T, N> v[] = {a, more...};
+    if constexpr (count == 2) {
+      store_woven<T, N>(to, shuffled<pick_zipped<N, 0>>(v[0], v[1], each));
+      store_woven<T, N>(to + N, shuffled<pick_zipped<N, 1>>(v[0], v[1], each));
+    } else if constexpr (count == 3) {
+      store_woven<T, N>(
+          to, shuffled<pick_woven<N, 0, true>>(shuffled<pick_woven<N, 0, false>>(v[0], v[1], each), v[2], each));
+      store_woven<T, N>(
+          to + N, shuffled<pick_woven<N, 1, true>>(shuffled<pick_woven<N, 1, false>>(v[0], v[1], each), v[2], each));
+      store_woven<T, N>(to + 2 * N, shuffled<pick_woven<N, 2, true>>(
+                                        shuffled<pick_woven<N, 2, false>>(v[0], v[1], each), v[2], each));
+    } else {
+      store_woven<T, N>(to, shuffled<pick_zipped<N, 0>>(v[0], v[2], each),
+                        shuffled<pick_zipped<N, 0>>(v[1], v[3], each));
+      store_woven<T, N>(to + 2 * N, shuffled<pick_zipped<N, 1>>(v[0], v[2], each),
+                        shuffled<pick_zipped<N, 1>>(v[1], v[3], each));
+    }
+  }
+}
+
+template <class T> PLEAT_INLINE T* offset_by(T* base, int elements) {
+  return reinterpret_cast<T*>(reinterpret_cast<std::uintptr_t>(base) +
+                              cell{elements} * sizeof(T));  // NOLINT(performance-no-int-to-ptr)
+}
+
+template <class T, int... I>
+PLEAT_INLINE auto gather_lanes(const T* base, const int* offsets, std::integer_sequence<int, I...>) {
+  return lanes<T, sizeof...(I)>{load<T, 1>(offset_by(base, offsets[I]))...};
+}
+
+template <class T, int N> PLEAT_INLINE lanes<T, N> gather(const T* base, const lanes<int, N>& offsets) {
+  if constexpr (is_split<T, N>) {
+    return {gather<T, N / 2>(base, low_half<int, N>(offsets)), gather<T, N / 2>(base, high_half<int, N>(offsets))};
+  } else {
+    int each[N];
+    store_woven<int, N>(each, offsets);
+    asm("" : "+m"(each));  // Loading each offset is cheaper than extracting it.
+    return gather_lanes(base, each, lane_numbers<N>{});
+  }
+}
+
+}  // namespace PLEAT_ISA
+}  // namespace pleat::detail

@@ -1,0 +1,76 @@
+// The table of operations on any number of lanes.
+#pragma once
+
+#include "convert.hpp"
+
+#if PLEAT_VECTOR_BYTES != 0
+#include "vector_operations.hpp"
+#endif
+
+namespace pleat::detail {
+inline namespace PLEAT_ISA {
+
+#if PLEAT_VECTOR_BYTES == 0
+constexpr bool has_vector_form(opcode, element) { return false; }
+template <opcode Op, class T, int N> T vector_function(T, T);
+template <opcode Op, class T, int N> T on_register(T, T, T);
+#endif
+
+// pleat places its own fused multiply-adds. The compiler's would differ from one kernel to the next.
+template <class V> PLEAT_INLINE V unfusable(V product) {
+#if PLEAT_HAS_FMA && defined(__aarch64__)
+  asm("" : "+w"(product));
+#elif PLEAT_HAS_FMA
+  if constexpr (sizeof(V) == 8 && !std::floating_point<V>)
+    return std::bit_cast<V>(unfusable(std::bit_cast<double>(product)));
+  else
+    asm("" : "+v"(product));
+#endif
+  return product;
+}
+
+template <opcode Op, class T, int N>
+using result_element = std::conditional_t<N != 1 && result_of(Op, element::u8) == element::boolean, mask_element<T>,
+                                          type_of<result_of(Op, element_of<T>)>>;
+
+// Unary operations ignore b, and binary ones c.
+template <opcode Op, class T, int N>
+PLEAT_INLINE lanes<result_element<Op, T, N>, N> operate(const lanes<T, N>& a, [[maybe_unused]] const lanes<T, N>& b,
+                                                        [[maybe_unused]] const lanes<T, N>& c) {
+  if constexpr (is_split<T, N>)
+    return {operate<Op, T, N / 2>(a.low, b.low, c.low), operate<Op, T, N / 2>(a.high, b.high, c.high)};
+  else if constexpr (Op == opcode::multiply && std::floating_point<T>)
+    return unfusable(a * b);
+  else if constexpr (Op == opcode::divide && std::floating_point<T>)
+    return unfusable(a / b);  // By 4, it is a product.
+  else if constexpr (has_vector_form(Op, element_of<T>))
+    return vector_function<Op, T, N>(a, b);
+  else if constexpr (N > 1)
+    return on_register<Op, T, N>(a, b, c);
+  else if constexpr (operation<Op>::about.arity == 1)
+    return operation<Op>::value(a);
+  else if constexpr (operation<Op>::about.arity == 2)
+    return operation<Op>::value(a, b);
+  else
+    return operation<Op>::value(a, b, c);
+}
+
+template <class T, int N>
+PLEAT_INLINE lanes<T, N> blended(const lanes<mask_element<T>, N>& mask, const lanes<T, N>& a, const lanes<T, N>& b) {
+  if constexpr (is_split<T, N>)
+    return {blended<T, N / 2>(mask.low, a.low, b.low), blended<T, N / 2>(mask.high, a.high, b.high)};
+  else
+    return mask < 0 ? a : b;
+}
+
+template <opcode Op, class T, int N> PLEAT_INLINE T across(const lanes<T, N>& v) {
+  if constexpr (N == 1) {
+    return v;
+  } else {
+    const auto high = high_half<T, N>(v);
+    return across<Op, T, N / 2>(operate<Op, T, N / 2>(low_half<T, N>(v), high, high));
+  }
+}
+
+}  // namespace PLEAT_ISA
+}  // namespace pleat::detail

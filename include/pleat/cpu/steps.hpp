@@ -1,0 +1,139 @@
+// Each instruction as a type, whose `run` the compiler inlines into one function per kernel.
+#pragma once
+
+#include "../run/back_end.hpp"
+#include "memory.hpp"
+#include "operations.hpp"
+
+namespace pleat::detail {
+inline namespace PLEAT_ISA {
+
+template <slot S> using element_in = type_of<type_in(S)>;
+
+template <int Kind, int N, int Count> struct bank {
+  lanes<element_in<Kind>, varies(Kind) ? N : 1> at[Count];
+};
+
+// A kernel's values. Every index into it is constant, so the optimiser dissolves it into registers.
+template <int N, class... Banks> struct frame : Banks... {
+  static constexpr int width = N;
+  const kernel_arguments* arguments;
+};
+
+template <slot S, int N, int Count> PLEAT_INLINE auto& value_in(bank<S % slot_kinds, N, Count>& values) {
+  return values.at[number_of(S)];
+}
+
+// The value in S as N lanes of T. Only bools ever change type here.
+template <class T, int N, slot S, int Width, int Count>
+PLEAT_INLINE lanes<T, N> fetch(const bank<S % slot_kinds, Width, Count>& values) {
+  if constexpr (varies(S) && std::same_as<T, element_in<S>>)
+    return values.at[number_of(S)];
+  else if constexpr (varies(S))
+    return plainly_converted<T, element_in<S>, N>(values.at[number_of(S)]);
+  else if constexpr (N == 1)
+    return values.at[number_of(S)];
+  else if constexpr (type_in(S) == element::boolean)
+    return broadcast<T, N>(T(-int{values.at[number_of(S)]}));
+  else
+    return broadcast<T, N>(values.at[number_of(S)]);
+}
+
+// Lanes that meet at one element take their turns in order.
+template <opcode Combine, class T, int N>
+PLEAT_INLINE void scatter(T* base, const lanes<int, N>& offsets, const lanes<T, N>& values) {
+  int where[N];
+  T what[N];
+  store_woven<int, N>(where, offsets);
+  store_woven<T, N>(what, values);
+  asm("" : "+m"(where));
+#pragma GCC unroll 16
+  for (int i = 0; i < N; ++i) {
+    T* target = offset_by(base, where[i]);
+    if constexpr (Combine == opcode::assign)
+      store_woven<T, 1>(target, what[i]);
+    else
+      store_woven<T, 1>(target, operate<Combine, T, 1>(load<T, 1>(target), what[i], what[i]));
+  }
+}
+
+template <opcode Op, slot Out, cell Payload, int Extra, slot A = Out, slot B = A, slot C = B> struct step {
+  template <class Frame> PLEAT_INLINE static void run(Frame& f) {
+    using T = element_in<Out>;
+    constexpr int n = varies(Out) ? Frame::width : 1;
+    // clang-format off
+    if constexpr (Op == opcode::select && varies(A))
+      value_in<Out>(f) = blended<T, n>(fetch<mask_element<T>, n, A>(f), fetch<T, n, B>(f), fetch<T, n, C>(f));
+    else if constexpr (Op == opcode::select) value_in<Out>(f) = value_in<A>(f) ? fetch<T, n, B>(f) : fetch<T, n, C>(f);
+    else if constexpr (is_elementwise(Op)) {
+      using Operand = type_of<static_cast<element>(Extra)>;
+      const auto b = fetch<Operand, n, B>(f);
+      if constexpr (B == C) value_in<Out>(f) = operate<Op, Operand, n>(fetch<Operand, n, A>(f), b, b);
+      else value_in<Out>(f) = operate<Op, Operand, n>(fetch<Operand, n, A>(f), b, fetch<Operand, n, C>(f));
+    }
+    else if constexpr (Op == opcode::cast) value_in<Out>(f) = converted<T, element_in<A>, n, Payload != 0>(value_in<A>(f));
+    else if constexpr (Op == opcode::constant) value_in<Out>(f) = constant_value<T>;
+    else if constexpr (Op == opcode::uniform) value_in<Out>(f) = from_cell<T>(f.arguments->uniforms[Payload]);
+    else if constexpr (Op == opcode::assign) f.arguments->uniforms[Payload] = to_cell(value_in<A>(f));
+    else if constexpr (Op == opcode::origin) value_in<Out>(f) = static_cast<cell>(f.arguments->ports[Payload]->origin);
+    else if constexpr (Op == opcode::stride) value_in<Out>(f) = f.arguments->ports[Payload]->strides[Extra];
+    else if constexpr (Op == opcode::mask) value_in<Out>(f) = f.arguments->ports[Payload]->masks[Extra];
+    else if constexpr (Op == opcode::counter)
+      value_in<Out>(f) = operate<opcode::add, int, n>(broadcast<int, n>(static_cast<int>(value_in<A>(f))), counting<n>(), counting<n>());
+    else if constexpr (Op == opcode::load) value_in<Out>(f) = load<T, n, Extra>(address(value_in<A>(f)));
+    else if constexpr (Op == opcode::gather) value_in<Out>(f) = gather<T, n>(address(value_in<A>(f)), value_in<B>(f));
+    else if constexpr (Op == opcode::scatter)
+      scatter<static_cast<opcode>(Extra), T, Frame::width>(address(value_in<A>(f)), fetch<int, Frame::width, B>(f), fetch<T, Frame::width, C>(f));
+    else if constexpr (Op == opcode::across_lanes) value_in<Out>(f) = across<static_cast<opcode>(Extra), T, Frame::width>(value_in<A>(f));
+    else value_in<Out>(f) = fetch<T, n, A>(f);  // An accumulator's first or next value.
+    // clang-format on
+  }
+
+ private:
+  template <class T> static constexpr T constant_value = from_cell<T>(Payload);
+  PLEAT_INLINE static auto* address(cell base) {
+    return at_address<element_in<Out>>(static_cast<std::uint64_t>(base) + Payload);
+  }
+};
+
+template <slot Out, cell Displacement, bool EveryLane, slot Address, slot... Values> struct store_step {
+  template <class Frame> PLEAT_INLINE static void run(Frame& f) {
+    using T = element_in<Out>;
+    constexpr int n = EveryLane ? Frame::width : 1;
+    store_woven<T, n>(at_address<T>(static_cast<std::uint64_t>(value_in<Address>(f)) + Displacement),
+                      fetch<T, n, Values>(f)...);
+  }
+};
+
+template <class... Steps> struct block {
+  template <class Frame> PLEAT_INLINE static void run([[maybe_unused]] Frame& f) {
+    [[maybe_unused]] const int in_order[] = {(Steps::run(f), 0)..., 0};  // clang stops a fold at 256 terms.
+  }
+};
+
+template <slot Counter, slot Begin, slot End, class Body> struct range_loop {
+  template <class Frame> PLEAT_INLINE static void run(Frame& f) {
+    for (cell i = value_in<Begin>(f), end = value_in<End>(f); i < end; ++i) {
+      value_in<Counter>(f) = i;
+      Body::run(f);
+    }
+  }
+};
+
+// A short last step goes round again from further back, so that there is one copy of the body and a plain inner loop.
+template <slot Counter, int Which, int Step, class Body> struct variable_loop {
+  template <class Frame> PLEAT_INLINE static void run(Frame& f) {
+    const cell last = f.arguments->limits[2 * Which + 1] - Step;
+    for (cell first = f.arguments->limits[2 * Which];; first = last) {
+      cell i = first;
+      do {
+        value_in<Counter>(f) = i;
+        Body::run(f);
+      } while ((i += Step) <= last);
+      if (Step == 1 || i == last + Step) return;
+    }
+  }
+};
+
+}  // namespace PLEAT_ISA
+}  // namespace pleat::detail

@@ -1,0 +1,92 @@
+// The table of operations on one vector register. Each must give what the table gives, lane by lane.
+#pragma once
+
+#include "math.hpp"
+
+namespace pleat::detail {
+inline namespace PLEAT_ISA {
+
+template <opcode Op, class T, int N, class Result>
+PLEAT_INLINE Result lane_by_lane(lanes<T, N> a, lanes<T, N> b, lanes<T, N> c) {
+  Result result{};
+  for (int i = 0; i < N; ++i) {
+    if constexpr (operation<Op>::about.arity == 1) result[i] = operation<Op>::value(T(a[i]));
+    if constexpr (operation<Op>::about.arity == 2) result[i] = operation<Op>::value(T(a[i]), T(b[i]));
+    if constexpr (operation<Op>::about.arity == 3) result[i] = operation<Op>::value(T(a[i]), T(b[i]), T(c[i]));
+  }
+  return result;
+}
+
+// With a constant divisor the guards fold away, and the compiler multiplies.
+template <class T, int N> PLEAT_INLINE lanes<T, N> euclidean_quotient(lanes<T, N> a, lanes<T, N> b) {
+  using V = lanes<T, N>;
+  using U = lanes<unsigned_element<T>, N>;
+  constexpr int sign_bit = 8 * sizeof(T) - 1;
+  const V b_sign = std::is_signed_v<T> ? b >> sign_bit : V{}, a_sign = std::is_signed_v<T> ? a >> sign_bit : V{};
+  const U divisor = U(b ^ b_sign) - U(b_sign), dividend = U(a ^ a_sign);  // -a - 1 rounds a negative one down.
+  const U floored = (dividend / (divisor - U(b == 0))) ^ U(a_sign);
+  return V((floored ^ U(b_sign)) - U(b_sign)) & V(b != 0);
+}
+
+// Unary operations ignore b, and binary ones c. Comparisons give masks.
+template <opcode Op, class T, int N> PLEAT_INLINE auto on_register(lanes<T, N> a, lanes<T, N> b, lanes<T, N> c) {
+  using V = lanes<T, N>;
+  using U = lanes<unsigned_element<T>, N>;
+  using Mask = lanes<mask_element<T>, N>;
+  using Wrapping = std::conditional_t<std::integral<T>, U, V>;
+  constexpr unsigned_element<T> bits = 8 * sizeof(T), sign = unsigned_element<T>{1} << (bits - 1);
+
+  // clang-format off
+  if constexpr (Op == opcode::add) return V(Wrapping(a) + Wrapping(b));
+  else if constexpr (Op == opcode::subtract) return V(Wrapping(a) - Wrapping(b));
+  else if constexpr (Op == opcode::multiply) return V(Wrapping(a) * Wrapping(b));
+  else if constexpr (Op == opcode::negate) return V(-Wrapping(a));
+  else if constexpr (Op == opcode::divide && std::floating_point<T>) return a / b;
+  else if constexpr (Op == opcode::divide) return euclidean_quotient<T, N>(a, b);
+  else if constexpr (Op == opcode::modulo) return V(U(a) - U(euclidean_quotient<T, N>(a, b)) * U(b)) & V(b != 0);
+  else if constexpr (Op == opcode::abs && std::floating_point<T>) return V(U(a) & ~sign);
+  else if constexpr (Op == opcode::abs) return a < 0 ? V(-U(a)) : a;
+  else if constexpr (Op == opcode::abs_diff) return U(a < b ? b : a) - U(b < a ? b : a);
+  else if constexpr (Op == opcode::copysign) return V((U(a) & ~sign) | (U(b) & sign));
+  else if constexpr (Op == opcode::min) return b < a ? b : a;
+  else if constexpr (Op == opcode::max) return a < b ? b : a;
+  else if constexpr (Op == opcode::clamp) return on_register<opcode::min, T, N>(b < a ? a : b, c, c);
+  else if constexpr (Op == opcode::fmin) return ((b < a) | (a != a)) ? b : a;
+  else if constexpr (Op == opcode::fmax) return ((a < b) | (a != a)) ? b : a;
+  else if constexpr (Op == opcode::less) return Mask(a < b);
+  else if constexpr (Op == opcode::less_equal) return Mask(a <= b);
+  else if constexpr (Op == opcode::greater) return Mask(a > b);
+  else if constexpr (Op == opcode::greater_equal) return Mask(a >= b);
+  else if constexpr (Op == opcode::equal) return Mask(a == b);
+  else if constexpr (Op == opcode::not_equal) return Mask(a != b);
+  else if constexpr (Op == opcode::bit_and) return a & b;
+  else if constexpr (Op == opcode::bit_or) return a | b;
+  else if constexpr (Op == opcode::bit_xor) return a ^ b;
+  else if constexpr (Op == opcode::bit_not) return ~a;
+  else if constexpr (Op == opcode::shift_left) return V(U(a) << (U(b) & (bits - 1))) & V(U(b) < bits);
+  else if constexpr (Op == opcode::shift_right && std::is_signed_v<T>) return a >> (U(b) < bits ? b : V{} + T(bits - 1));
+  else if constexpr (Op == opcode::shift_right) return (a >> (b & (bits - 1))) & V(b < bits);
+  else if constexpr (Op == opcode::inside) return Mask((b <= a) & (a < c));
+  else if constexpr (Op == opcode::edge_clamp || Op == opcode::edge_constant)
+    return on_register<opcode::clamp, T, N>(a, b, b < c ? V(U(c) - 1) : b);
+  else if constexpr (Op == opcode::average_down) return V((a & b) + ((a ^ b) >> 1));
+  else if constexpr (Op == opcode::average_up && std::is_unsigned_v<T> && sizeof(T) <= 2)
+    return from_batch<T, N>(xsimd::avgr(to_batch<T, N>(a), to_batch<T, N>(b)));
+  else if constexpr (Op == opcode::average_up) return V((a | b) - ((a ^ b) >> 1));
+  else if constexpr (Op == opcode::add_saturated && sizeof(T) <= 2)
+    return from_batch<T, N>(xsimd::sadd(to_batch<T, N>(a), to_batch<T, N>(b)));
+  else if constexpr (Op == opcode::subtract_saturated && sizeof(T) <= 2)
+    return from_batch<T, N>(xsimd::ssub(to_batch<T, N>(a), to_batch<T, N>(b)));
+  else if constexpr (Op == opcode::floor) return from_batch<T, N>(xsimd::floor(to_batch<T, N>(a)));
+  else if constexpr (Op == opcode::ceil) return from_batch<T, N>(xsimd::ceil(to_batch<T, N>(a)));
+  else if constexpr (Op == opcode::round) return from_batch<T, N>(xsimd::nearbyint(to_batch<T, N>(a)));
+  else if constexpr (Op == opcode::trunc) return from_batch<T, N>(xsimd::trunc(to_batch<T, N>(a)));
+  else if constexpr (Op == opcode::sqrt) return from_batch<T, N>(xsimd::sqrt(to_batch<T, N>(a)));
+  else if constexpr (Op == opcode::fma && PLEAT_HAS_FMA)
+    return from_batch<T, N>(xsimd::fma(to_batch<T, N>(a), to_batch<T, N>(b), to_batch<T, N>(c)));
+  else return lane_by_lane<Op, T, N, V>(a, b, c);
+  // clang-format on
+}
+
+}  // namespace PLEAT_ISA
+}  // namespace pleat::detail

@@ -1,0 +1,103 @@
+// Makes elementwise nodes, folding integer constants so that one index has one spelling.
+#pragma once
+
+#include <climits>
+
+#include "node.hpp"
+
+namespace pleat::detail {
+
+constexpr node_id make(node_table& nodes, opcode op, node_id a, node_id b = none, node_id c = none);
+
+constexpr bool fits_int(cell value) { return value >= INT_MIN && value <= INT_MAX; }
+
+constexpr node_id make_offset(node_table& nodes, node_id base, cell offset) {
+  return make(nodes, opcode::add, base, make_constant(nodes, element::i32, offset));
+}
+
+constexpr bool is_offset(const node_table& nodes, const node& n) {
+  return n.op == opcode::add && nodes[n.in[1]].op == opcode::constant;
+}
+
+// Moves the constant of a sum or product of ints to the outside, on the right. Gives none if it is there already.
+constexpr node_id with_constant_outside(node_table& nodes, opcode op, node_id a, node_id b) {
+  const node left = nodes[a], right = nodes[b];
+  if (left.op == opcode::constant && op != opcode::subtract) return make(nodes, op, b, a);
+  const bool left_has_offset = is_offset(nodes, left);
+  const cell left_offset = left_has_offset ? nodes[left.in[1]].payload : 0;
+
+  if (right.op == opcode::constant) {
+    const cell k = right.payload;
+    if (k == (op == opcode::multiply ? 1 : 0)) return a;
+    if (op == opcode::subtract) return fits_int(-k) ? make_offset(nodes, a, -k) : none;
+    const cell merged = op == opcode::add ? left_offset + k : left_offset * k;
+    if (!left_has_offset || !fits_int(merged)) return none;
+    return make_offset(nodes, op == opcode::add ? left.in[0] : make(nodes, op, left.in[0], b), merged);
+  }
+  if (op == opcode::multiply) return none;
+  if (left_has_offset) return make_offset(nodes, make(nodes, op, left.in[0], b), left_offset);
+  if (is_offset(nodes, right)) return make(nodes, op, make(nodes, op, a, right.in[0]), right.in[1]);
+  return none;
+}
+
+constexpr node_id make_cast(node_table& nodes, element to, node_id a) {
+  const node from = nodes[a];
+  if (from.type == to) return a;
+  if (to == element::boolean) return make(nodes, opcode::not_equal, a, make_number(nodes, from.type, 0));
+  if (from.type == element::boolean)
+    return make(nodes, opcode::select, a, make_number(nodes, to, 1), make_number(nodes, to, 0));
+  if (from.op == opcode::constant && is_integer(from.type) && is_integer(to))
+    return make_constant(nodes, to, wrapped(to, from.payload));
+  if (from.op == opcode::constant && is_integer(from.type) && from.payload >= (from.type == element::u64 ? 0 : -4096) &&
+      from.payload <= 1 << 24)
+    return make_number(nodes, to, from.payload);
+  return nodes.intern({opcode::cast, to, 1, {a}, 0, 0, 0});
+}
+
+constexpr node_id make(node_table& nodes, opcode op, node_id a, node_id b, node_id c) {
+  const int count = b == none ? 1 : c == none ? 2 : 3;
+  const node& first = nodes[a];
+  const element type = count == 3 ? nodes[c].type : first.type;
+
+  if (first.op == opcode::constant) {
+    if (op == opcode::select) return first.payload != 0 ? b : c;
+    const node &second = nodes[b == none ? a : b], &third = nodes[c == none ? a : c];
+    if (!is_float(type) && type != element::u64 && second.op == opcode::constant && third.op == opcode::constant) {
+      const cell values[] = {first.payload, second.payload, third.payload};
+      return make_constant(nodes, result_of(op, type), wrapped(result_of(op, type), entry_of(op).on_integers(values)));
+    }
+  }
+  if (type == element::i32 && op <= opcode::multiply)
+    if (const node_id moved = with_constant_outside(nodes, op, a, b); moved != none) return moved;
+  if (op == opcode::bit_and && type == element::boolean &&
+      (nodes[a].op == opcode::constant) != (nodes[b].op == opcode::constant)) {
+    const bool left_is_known = nodes[a].op == opcode::constant;
+    if (nodes[left_is_known ? a : b].payload != 0) return left_is_known ? b : a;
+  }
+  return nodes.intern({op, result_of(op, type), count, {a, b, c}, 0, 0, 0});
+}
+
+// A node like `n`, whose operands have been replaced.
+constexpr node_id remake(node_table& nodes, node n) {
+  if (n.op == opcode::cast) return make_cast(nodes, n.type, n.in[0]);
+  if (n.op < opcode::cast)
+    return make(nodes, n.op, n.in[0], n.count > 1 ? n.in[1] : none, n.count > 2 ? n.in[2] : none);
+  if (n.count > 0) n.depends = n.op == opcode::read ? on_data : 0;
+  return nodes.intern(n);
+}
+
+// The value that leaves any other unchanged under a combining operation.
+constexpr cell identity_of(opcode combine, element type) {
+  const cell highest = is_float(type)            ? to_cell(infinity)
+                       : is_signed_integer(type) ? static_cast<cell>(~std::uint64_t{0} >> (65 - 8 * size_of(type)))
+                                                 : wrapped(type, -1);
+  switch (combine) {
+    case opcode::multiply: return is_float(type) ? to_cell(1.0) : 1;
+    case opcode::bit_and: return wrapped(type, -1);
+    case opcode::min: return highest;
+    case opcode::max: return is_float(type) ? to_cell(-infinity) : is_signed_integer(type) ? ~highest : 0;
+    default: return 0;
+  }
+}
+
+}  // namespace pleat::detail

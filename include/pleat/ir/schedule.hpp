@@ -1,0 +1,103 @@
+// A schedule with nothing left open: each definition's loops, and each stage's place.
+#pragma once
+
+#include "program.hpp"
+
+namespace pleat::detail {
+
+enum class loop_mode : std::uint8_t { serial, parallel, vector, unrolled };
+
+inline constexpr cell max_step = cell{1} << 40;
+
+// A loop cuts a piece of its track into pieces of `step`. The last may be short, so nothing ever runs past an end.
+struct loop {
+  int name = none;
+  int track = none;
+  int coarser = none;  // The loop whose piece this one cuts; none for the whole track.
+  cell step = 1;
+  loop_mode mode = loop_mode::serial;
+  int factor = 0;      // Lanes or copies, if the schedule says how many.
+  int min_points = 0;  // If not 0, `step` is multiplied at run time until a piece has about this many points.
+};
+
+// What loops run along: one of the definition's variables, or the iterations of two loops that were fused.
+struct track {
+  int variable = none;
+  int inner = none;
+  int outer = none;
+};
+
+struct nest {
+  list<track> tracks;  // The variables' come first, in their order.
+  list<loop> loops;
+  list<int> order;  // Innermost first. Loops that were fused are not here.
+
+  constexpr int position_of(int name) const {
+    for (int position = 0; position < order.size() && name != none; ++position)
+      if (loops[order[position]].name == name) return position;
+    return none;
+  }
+
+  constexpr int finer_than(int l) const {
+    for (int other = 0; other < loops.size(); ++other)
+      if (loops[other].coarser == l) return other;
+    return none;
+  }
+
+  // `l` becomes the inner loop. Returns the outer, which takes its name, mode and place.
+  constexpr int split(int l, cell factor) {
+    loop outer = loops[l];
+    outer.step = factor > max_step / outer.step ? max_step : outer.step * factor;
+    loops[l] = {none, outer.track, loops.size(), loops[l].step};
+    order.insert(order.find(l) + 1, loops.size());
+    return loops.push(outer);
+  }
+
+  constexpr int fuse(int inner, int outer) {
+    const int fused = loops.push({none, tracks.push({none, inner, outer})});
+    order[order.find(inner)] = fused;
+    order.erase(order.find(outer));
+    return fused;
+  }
+
+  // The given loops trade places among themselves.
+  constexpr void reorder(const list<int>& innermost_first) {
+    int next = 0;
+    for (int& l : order)
+      if (innermost_first.contains(l)) l = innermost_first[next++];
+  }
+
+  // The loops over variables that `l` stands for, innermost first.
+  constexpr list<int> unfused(int l) const {
+    const track& t = tracks[loops[l].track];
+    if (t.variable != none) return {l};
+    list<int> parts = unfused(t.inner);
+    parts.append(unfused(t.outer));
+    return parts;
+  }
+};
+
+// A loop of a stage, or the root.
+struct site {
+  int stage = none;
+  int name = none;
+
+  constexpr bool is_root() const { return stage == none; }
+  friend constexpr bool operator==(site, site) = default;
+};
+
+struct placement {
+  bool inlined = false;
+  site compute = {};
+  site store = {};
+  list<int> storage_order = {};  // Dimensions, innermost first.
+  cell folds[max_rank] = {};     // 0 where the schedule gives none.
+};
+
+struct schedule {
+  list<placement> placements;  // One for each stage.
+  list<nest> nests;            // One for each definition.
+  list<list<int>> unrolled;    // For each definition, the ranges whose reductions are written out.
+};
+
+}  // namespace pleat::detail

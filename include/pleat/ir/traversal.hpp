@@ -1,0 +1,92 @@
+// The one traversal of the graph.
+#pragma once
+
+#include "make.hpp"
+
+namespace pleat::detail {
+
+// A value for some nodes, all of which can be forgotten at once, so that a pass over a small part of a large graph
+// costs only that part.
+class node_map {
+ public:
+  constexpr void forget_all() { ++epoch_; }
+  constexpr int operator[](node_id id) const {
+    return id < size_ && first_[id].epoch == epoch_ ? first_[id].value : none;
+  }
+  constexpr int set(node_id id, int value) {
+    if (id >= size_) {
+      entries_.grow_to(size_ = id + 16, {0, none});
+      first_ = entries_.begin();
+    }
+    first_[id] = {epoch_, value};
+    return value;
+  }
+
+  constexpr node_map() = default;
+  node_map(const node_map&) = delete;
+  constexpr node_map(node_map&&) = default;
+  constexpr ~node_map() = default;
+
+ private:
+  struct entry {
+    int epoch;
+    int value;
+  };
+  list<entry> entries_;
+  entry* first_ = nullptr;
+  int size_ = 0;
+  int epoch_ = 1;
+};
+
+class traversal {
+ public:
+  // The nodes under `root`, once each, operands first and left to right. Every one of them, of whatever kind, is
+  // offered to `enter`, and its operands are visited if that agrees. It is a loop, since long sums are deep.
+  template <class Predicate>
+  constexpr list<node_id> operator()(const node_table& nodes, node_id root, Predicate enter) {
+    seen_.forget_all();
+    list<node_id> order, pending{root};
+    while (!pending.empty()) {
+      const node_id id = pending.pop();
+      if (id < 0) {
+        order.push(~id);
+      } else if (seen_[id] == none) {
+        seen_.set(id, 0);
+        const node& n = nodes[id];
+        if (!enter(id, n) || n.count == 0) {
+          order.push(id);
+          continue;
+        }
+        pending.push(~id);
+        for (int i = n.count - 1; i >= 0; --i) pending.push(n.in[i]);
+      }
+    }
+    return order;
+  }
+
+  constexpr list<node_id> operator()(const node_table& nodes, node_id root) {
+    return (*this)(nodes, root, [](node_id, const node&) { return true; });
+  }
+
+ private:
+  node_map seen_;
+};
+
+// Remakes `order`, which is a traversal's, with each node that `replaced` knows swapped for its value there.
+constexpr node_id substitute(node_table& nodes, const list<node_id>& order, node_map& replaced) {
+  for (const node_id id : order) {
+    if (replaced[id] != none) continue;
+    node n = nodes[id];
+    bool changed = false;
+    for (int i = 0; i < n.count; ++i) {
+      const node_id operand = replaced[n.in[i]];
+      if (operand == none) continue;
+      n.in[i] = operand;
+      changed = true;
+    }
+    if (changed) replaced.set(id, remake(nodes, n));
+  }
+  return replaced[order.back()] == none ? order.back() : replaced[order.back()];
+}
+
+}  // namespace pleat::detail

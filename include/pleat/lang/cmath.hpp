@@ -1,0 +1,83 @@
+// The functions of <cmath>, on expressions.
+#pragma once
+
+#include <limits>
+
+#include "functions.hpp"
+
+namespace pleat {
+
+#define PLEAT_DEFINE_AS(name, op)                                      \
+  template <detail::is_expression A> constexpr auto name(const A& a) { \
+    return detail::elementwise<detail::opcode::op>(a);                 \
+  }
+#define PLEAT_DEFINE(name) PLEAT_DEFINE_AS(name, name)
+// clang-format off
+PLEAT_DEFINE(floor) PLEAT_DEFINE(ceil) PLEAT_DEFINE(trunc) PLEAT_DEFINE(round)
+PLEAT_DEFINE_AS(rint, round) PLEAT_DEFINE_AS(nearbyint, round)
+PLEAT_DEFINE(sqrt) PLEAT_DEFINE(cbrt)
+PLEAT_DEFINE(exp) PLEAT_DEFINE(exp2) PLEAT_DEFINE(expm1)
+PLEAT_DEFINE(log) PLEAT_DEFINE(log2) PLEAT_DEFINE(log10) PLEAT_DEFINE(log1p) PLEAT_DEFINE(logb)
+PLEAT_DEFINE(sin) PLEAT_DEFINE(cos) PLEAT_DEFINE(tan) PLEAT_DEFINE(asin) PLEAT_DEFINE(acos) PLEAT_DEFINE(atan)
+PLEAT_DEFINE(sinh) PLEAT_DEFINE(cosh) PLEAT_DEFINE(tanh) PLEAT_DEFINE(asinh) PLEAT_DEFINE(acosh) PLEAT_DEFINE(atanh)
+PLEAT_DEFINE(erf) PLEAT_DEFINE(erfc) PLEAT_DEFINE(tgamma) PLEAT_DEFINE(lgamma)
+#undef PLEAT_DEFINE
+#undef PLEAT_DEFINE_AS
+
+#define PLEAT_DEFINE(name)                                  \
+  template <class A, class B>                               \
+    requires detail::operands<A, B>                         \
+  constexpr auto name(const A& a, const B& b) {             \
+    return detail::elementwise<detail::opcode::name>(a, b); \
+  }
+PLEAT_DEFINE(pow) PLEAT_DEFINE(hypot) PLEAT_DEFINE(atan2) PLEAT_DEFINE(copysign) PLEAT_DEFINE(nextafter)
+PLEAT_DEFINE(fmin) PLEAT_DEFINE(fmax) PLEAT_DEFINE(fmod) PLEAT_DEFINE(remainder)
+#undef PLEAT_DEFINE
+
+template <class A, class B, class C>
+  requires detail::operands<A, B, C>
+constexpr auto fma(const A& a, const B& b, const C& c) {
+  // clang-format on
+  return detail::elementwise<detail::opcode::fma>(a, b, c);
+}
+
+template <class A, class B, class C>
+  requires detail::operands<A, B, C>
+constexpr auto hypot(const A& a, const B& b, const C& c) {
+  using T = detail::type_of<detail::common_element<A, B, C>()>;
+  return hypot(hypot(detail::as<T>(a), b), c);
+}
+
+template <detail::is_expression A> constexpr auto fabs(const A& a) { return copysign(a, 1); }
+
+template <class A, class B>
+  requires detail::operands<A, B>
+constexpr auto fdim(const A& a, const B& b) {
+  static_assert(detail::is_float(detail::common_element<A, B>()),
+                "pleat: this function takes floats; cast<float>() the integer first");
+  return select(a <= b, 0, a - b);
+}
+
+template <class A, class N>
+  requires detail::operands<A, N>
+constexpr auto ldexp(const A& a, const N& exponent) {
+  static_assert(detail::is_integer(detail::kind_of<N>().type), "pleat: the exponent is an integer; cast<int>() it");
+  return detail::apply_in<detail::opcode::ldexp, detail::kind_of<A>().type>(a, exponent);
+}
+
+template <class A, class N>
+  requires detail::operands<A, N>
+constexpr auto scalbn(const A& a, const N& exponent) {
+  return ldexp(a, exponent);
+}
+
+template <detail::is_expression A> constexpr auto ilogb(const A& a) { return cast<int>(logb(a)); }
+template <detail::is_expression A> constexpr auto signbit(const A& a) { return copysign(1, a) < 0; }
+template <detail::is_expression A> constexpr auto isinf(const A& a) { return fabs(a) == detail::infinity; }
+template <detail::is_expression A> constexpr auto isfinite(const A& a) { return fabs(a) < detail::infinity; }
+template <detail::is_expression A> constexpr auto isnan(const A& a) { return !(fabs(a) <= detail::infinity); }
+template <detail::is_expression A> constexpr auto isnormal(const A& a) {
+  return isfinite(a) && fabs(a) >= std::numeric_limits<typename A::value_type>::min();
+}
+
+}  // namespace pleat

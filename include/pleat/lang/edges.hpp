@@ -1,0 +1,91 @@
+// Stages that extend an input, or a region of a stage, to the whole grid.
+#pragma once
+
+#include "stage.hpp"
+
+namespace pleat {
+namespace detail {
+
+struct symbolic_interval {
+  expr<int> begin;
+  expr<int> end;
+};
+
+template <int N> struct symbolic_box {
+  symbolic_interval intervals[N > 0 ? N : 1];
+
+  constexpr symbolic_box() = default;
+  constexpr symbolic_box(std::initializer_list<symbolic_interval> given) : size(static_cast<int>(given.size())) {
+    for (int d = 0; d < N && d < size; ++d) intervals[d] = given.begin()[d];
+  }
+  int size = N;
+};
+
+template <class T, int N> constexpr symbolic_box<N> shape_of(const stage<T, N>& source) {
+  symbolic_box<N> shape;
+  for (int d = 0; d < N; ++d)
+    shape.intervals[d] = {shape_of(access::owner(source), access::id(source), d, false),
+                          shape_of(access::owner(source), access::id(source), d, true)};
+  return shape;
+}
+
+template <class T, int N>
+constexpr stage<T, N> extended(const stage<T, N>& source, const symbolic_box<N>& region, opcode rule,
+                               const expr<T>* outside = nullptr) {
+  program& p = program_of(access::owner(source));
+  const int from = access::id(source);
+  if (region.size != N) refuse_stage(p, from, "has ", N, " dimensions; give its edge one {begin, end} for each");
+
+  list<node_id> axes, indices;
+  node_id inside = make_constant(p.nodes, element::boolean, 1);
+  for (int d = 0; d < N; ++d) {
+    const node_id begin = access::emit(region.intervals[d].begin, p), end = access::emit(region.intervals[d].end, p);
+    axes.push(make_variable(p.nodes, add_variable(p, {joined("axis ", d)})));
+    indices.push(make(p.nodes, rule, axes[d], begin, end));
+    if (outside) inside = make(p.nodes, opcode::bit_and, inside, make(p.nodes, opcode::inside, axes[d], begin, end));
+  }
+  node_id value = make_read(p, from, indices);
+  if (outside) value = make(p.nodes, opcode::select, inside, value, access::emit(*outside, p));
+
+  const stage_info info{joined(entry_of(rule).about.name, "(", p.stages[from].label, ")"), stage_kind::edge,
+                        element_of<T>, N};
+  const auto result = access::make<stage<T, N>>(access::owner(source), info);
+  add_definition(p, make_read(p, access::id(result), axes), value);
+  return result;
+}
+
+template <class T> using not_deduced = std::type_identity_t<T>;
+
+}  // namespace detail
+
+#define PLEAT_DEFINE(name)                                                                                       \
+  template <class T, int N>                                                                                      \
+  constexpr stage<T, N> name(const stage<T, N>& f, const detail::not_deduced<detail::symbolic_box<N>>& region) { \
+    return detail::extended(f, region, detail::opcode::name);                                                    \
+  }                                                                                                              \
+  template <class T, int N> constexpr stage<T, N> name(const stage<T, N>& in) { return name(in, detail::shape_of(in)); }
+PLEAT_DEFINE(edge_clamp)
+PLEAT_DEFINE(edge_wrap)
+PLEAT_DEFINE(edge_reflect)
+PLEAT_DEFINE(edge_symmetric)
+#undef PLEAT_DEFINE
+
+template <class T, int N>
+constexpr stage<T, N> edge_constant(const stage<T, N>& f, const detail::not_deduced<expr<T>>& outside,
+                                    const detail::not_deduced<detail::symbolic_box<N>>& region) {
+  return detail::extended(f, region, detail::opcode::edge_constant, &outside);
+}
+
+// The region may also come second, where the other edges have it.
+template <class T, int N, detail::operand E>
+constexpr stage<T, N> edge_constant(const stage<T, N>& f, const detail::not_deduced<detail::symbolic_box<N>>& region,
+                                    const E& outside) {
+  return edge_constant(f, expr<T>(outside), region);
+}
+
+template <class T, int N>
+constexpr stage<T, N> edge_constant(const stage<T, N>& in, const detail::not_deduced<expr<T>>& outside) {
+  return edge_constant(in, outside, detail::shape_of(in));
+}
+
+}  // namespace pleat

@@ -1,0 +1,82 @@
+// expr<T>, which holds any expression of one element type.
+#pragma once
+
+#include "expression.hpp"
+
+namespace pleat {
+namespace detail {
+
+// Each compound assignment, with its operation.
+#define PLEAT_COMPOUND_ASSIGNMENTS(DEFINE) \
+  DEFINE(+=, add)                          \
+  DEFINE(-=, subtract)                     \
+  DEFINE(*=, multiply)                     \
+  DEFINE(/=, divide)                       \
+  DEFINE(%=, modulo)                       \
+  DEFINE(&=, bit_and)                      \
+  DEFINE(|=, bit_or)                       \
+  DEFINE(^=, bit_xor)                      \
+  DEFINE(<<=, shift_left)                  \
+  DEFINE(>>=, shift_right)
+
+struct interned {
+  graph* owner;
+  node_id id;
+};
+
+}  // namespace detail
+
+template <class T> class expr : public expression<T> {
+ public:
+  constexpr expr() = default;
+
+  template <detail::operand E> constexpr expr(const E& e) {
+    const auto held = detail::widened<T>(e);
+    owner_ = detail::access::owner(held);
+    if (owner_ != nullptr) {
+      id_ = detail::access::emit(held, detail::program_of(owner_));
+      return;
+    }
+    detail::program scratch;
+    id_ = detail::access::emit(held, scratch);
+    for (detail::node_id id = 0; id <= id_; ++id) postfix_.push(scratch.nodes[id]);
+  }
+
+#define PLEAT_DEFINE(symbol, name)                                                          \
+  template <detail::operand E> constexpr expr& operator symbol(const E & e) {               \
+    return *this = detail::widened<T>(detail::elementwise<detail::opcode::name>(*this, e)); \
+  }
+  PLEAT_COMPOUND_ASSIGNMENTS(PLEAT_DEFINE)
+#undef PLEAT_DEFINE
+
+ private:
+  friend detail::access;
+
+  constexpr explicit expr(detail::interned node) : owner_(node.owner), id_(node.id) {}
+
+  constexpr graph* owner() const { return owner_; }
+
+  constexpr detail::node_id emit(detail::program& p) const {
+    if (owner_ != nullptr) return id_;
+    if (id_ == detail::none) return make_mistake(p.nodes, detail::element_of<T>, detail::mistake::empty_expr);
+    detail::list<detail::node_id> ids;
+    for (detail::node n : postfix_) {
+      for (int i = 0; i < n.count; ++i) n.in[i] = ids[n.in[i]];
+      ids.push(p.nodes.intern(n));
+    }
+    return ids.back();
+  }
+
+  graph* owner_ = nullptr;
+  detail::node_id id_ = detail::none;
+  detail::list<detail::node> postfix_;  // The nodes of an expression that has met no graph yet.
+};
+
+template <detail::is_expression E> expr(const E&) -> expr<typename E::value_type>;
+
+namespace detail {
+
+template <class T> constexpr expr<T> expr_of(graph* g, node_id id) { return access::make<expr<T>>(interned{g, id}); }
+
+}  // namespace detail
+}  // namespace pleat

@@ -1,0 +1,174 @@
+// Expression templates, and the rules by which their operands' types meet.
+#pragma once
+
+#include <utility>
+
+#include <boost/hana/basic_tuple.hpp>
+#include <boost/hana/unpack.hpp>
+
+#include "graph.hpp"
+
+namespace pleat {
+
+// The base of every expression with elements of type T.
+template <class T> struct expression {
+  static_assert(detail::element_type<T>, "pleat: elements are bool, an integer of 8 to 64 bits, float or double");
+  using value_type = T;
+};
+
+namespace detail {
+
+template <class E>
+concept is_expression = std::is_base_of_v<expression<typename E::value_type>, E>;
+
+template <class E>
+concept is_number = element_type<E> || (std::is_enum_v<E> && std::convertible_to<E, int>);
+
+template <class E>
+concept operand = is_expression<E> || is_number<E>;
+
+// What pleat's operators and functions take: with no expression among them, the call is C++'s own business.
+template <class... E>
+concept operands = (operand<E> && ...) && (is_expression<E> || ...);
+
+template <class> inline constexpr bool never = false;
+
+struct operand_kind {
+  element type;
+  bool is_constant;
+};
+
+template <class E> constexpr operand_kind kind_of() {
+  if constexpr (is_expression<E>)
+    return {element_of<typename E::value_type>, false};
+  else if constexpr (std::is_enum_v<E>)
+    return {element::i32, true};
+  else
+    return {element_of<E>, true};
+}
+
+struct meeting {
+  element type;
+  bool possible;
+};
+
+constexpr meeting meet(std::initializer_list<operand_kind> kinds) {
+  bool has_expression = false, has_float_expression = false;
+  for (const operand_kind kind : kinds) {
+    has_expression = has_expression || !kind.is_constant;
+    has_float_expression = has_float_expression || (!kind.is_constant && is_float(kind.type));
+  }
+  const auto has_a_say = [&](operand_kind kind) {
+    return !kind.is_constant || !has_expression || (is_float(kind.type) && !has_float_expression);
+  };
+  for (const operand_kind candidate : kinds) {
+    bool holds_all = has_a_say(candidate);
+    for (const operand_kind other : kinds)
+      holds_all = holds_all && (!has_a_say(other) || holds(candidate.type, other.type));
+    if (holds_all) return {candidate.type, true};
+  }
+  return {element::i64, false};
+}
+
+template <class... E> constexpr element common_element() {
+  constexpr meeting result = meet({kind_of<E>()...});
+  static_assert(result.possible, "pleat: neither operand's type holds all values of the other; cast<T>() one of them");
+  return result.type;
+}
+
+template <class T> class constant : public expression<T> {
+ public:
+  template <class Number> constexpr explicit constant(Number number) {
+    if constexpr (std::floating_point<T>) {
+      value_ = to_cell(static_cast<T>(number));
+    } else {
+      value_ = static_cast<cell>(number);
+      const bool is_huge = value_ < 0 && std::is_unsigned_v<Number>;
+      fits_ =
+          element_of<T> == element::u64 ? value_ >= 0 || is_huge : !is_huge && wrapped(element_of<T>, value_) == value_;
+    }
+  }
+
+ private:
+  friend access;
+  constexpr graph* owner() const { return nullptr; }
+  constexpr node_id emit(program& p) const {
+    return fits_ ? make_constant(p.nodes, element_of<T>, value_)
+                 : make_mistake(p.nodes, element_of<T>, mistake::constant_does_not_fit, value_);
+  }
+
+  cell value_ = 0;
+  bool fits_ = true;
+};
+
+template <opcode Op, class T, class... Operands> class applied : public expression<T> {
+ public:
+  constexpr explicit applied(const Operands&... operands) : operands_(operands...) {}
+
+ private:
+  friend access;
+
+  constexpr graph* owner() const {
+    return boost::hana::unpack(operands_, [](const Operands&... each) {
+      graph* found = nullptr;
+      (void)((found = access::owner(each)) || ...);
+      return found;
+    });
+  }
+
+  constexpr node_id emit(program& p) const {
+    return boost::hana::unpack(operands_, [&p](const Operands&... each) {
+      if constexpr (Op == opcode::cast)
+        return make_cast(p.nodes, element_of<T>, access::emit(each, p)...);
+      else
+        return make(p.nodes, Op, access::emit(each, p)...);
+    });
+  }
+
+  boost::hana::basic_tuple<Operands...> operands_;
+};
+
+// An operand as an expression of type T. A number that does not fit becomes a mistake.
+template <class T, class E> constexpr auto as(const E& e) {
+  if constexpr (!is_expression<E>)
+    return constant<T>(e);
+  else if constexpr (kind_of<E>().type == element_of<T>)
+    return e;
+  else
+    return applied<opcode::cast, T, E>(e);
+}
+
+// The same, where a T is assigned or held.
+template <class T, class E> constexpr auto widened(const E& e) {
+  constexpr operand_kind kind = kind_of<E>();
+  static_assert(kind.is_constant ? std::floating_point<T> || !is_float(kind.type) : holds(element_of<T>, kind.type),
+                "pleat: assignment never narrows; use cast<T>() or saturate<T>()");
+  return as<T>(e);
+}
+
+template <opcode Op, element Type> constexpr element checked_result() {
+  constexpr domain takes = operation<Op>::about.takes;
+  constexpr bool fine = admits(takes, Type);
+  static_assert(fine || takes != domain::floats, "pleat: this function takes floats; cast<float>() the integer first");
+  static_assert(fine || takes != domain::signed_numbers,
+                "pleat: abs of an unsigned value does nothing; for a distance use abs_diff(a, b)");
+  static_assert(fine || (takes != domain::integers && takes != domain::bits) || !is_float(Type),
+                "pleat: this operator takes integers; cast<int>() the float first, or use fmod for a remainder");
+  static_assert(fine || Type != element::boolean, "pleat: a bool is not a number; cast<int>() it, or use select");
+  return result_of(Op, Type);
+}
+
+template <opcode Op, class T, class... E> constexpr auto make_applied(const E&... operands) {
+  return applied<Op, T, E...>(operands...);
+}
+
+template <opcode Op, element Type, class... E> constexpr auto apply_in(const E&... operands) {
+  return make_applied<Op, type_of<checked_result<Op, Type>()>>(as<type_of<Type>>(operands)...);
+}
+
+template <opcode Op, class... E> constexpr auto elementwise(const E&... operands) {
+  return apply_in<Op, common_element<E...>()>(operands...);
+}
+
+}  // namespace detail
+}  // namespace pleat

@@ -1,0 +1,92 @@
+// The functions on expressions that choose and convert.
+#pragma once
+
+#include <limits>
+
+#include "operators.hpp"
+
+namespace pleat {
+
+template <class T, detail::operand E> constexpr auto cast(const E& e) {
+  if constexpr (detail::is_expression<E>)
+    return detail::as<T>(e);
+  else
+    return detail::as<T>(detail::constant<detail::type_of<detail::kind_of<E>().type>>(e));
+}
+
+template <class C, class A, class B>
+  requires detail::operands<C, A, B>
+constexpr auto select(const C& condition, const A& a, const B& b) {
+  static_assert(detail::kind_of<C>().type == detail::element::boolean,
+                "pleat: a condition is a bool; compare the value, as in e != 0");
+  using T = detail::type_of<detail::common_element<A, B>()>;
+  return detail::make_applied<detail::opcode::select, T>(detail::as<bool>(condition), detail::as<T>(a),
+                                                         detail::as<T>(b));
+}
+
+// Under `using namespace std`, operands of one type would choose std::min but for the constrained twin.
+#define PLEAT_DEFINE(name)                                                         \
+  template <class A, class B>                                                      \
+    requires detail::operands<A, B>                                                \
+  constexpr auto name(const A& a, const B& b) {                                    \
+    return detail::elementwise<detail::opcode::name>(a, b);                        \
+  }                                                                                \
+  template <detail::is_expression A> constexpr auto name(const A& a, const A& b) { \
+    return detail::elementwise<detail::opcode::name>(a, b);                        \
+  }
+PLEAT_DEFINE(min)
+PLEAT_DEFINE(max)
+#undef PLEAT_DEFINE
+
+template <class V, class Lo, class Hi>
+  requires detail::operands<V, Lo, Hi>
+constexpr auto clamp(const V& v, const Lo& lo, const Hi& hi) {
+  return detail::elementwise<detail::opcode::clamp>(v, lo, hi);
+}
+template <detail::is_expression V> constexpr auto clamp(const V& v, const V& lo, const V& hi) {
+  return detail::elementwise<detail::opcode::clamp>(v, lo, hi);
+}
+
+template <detail::is_expression A> constexpr auto abs(const A& a) {
+  return detail::elementwise<detail::opcode::abs>(a);
+}
+
+template <class A, class B>
+  requires detail::operands<A, B>
+constexpr auto abs_diff(const A& a, const B& b) {
+  if constexpr (detail::is_float(detail::common_element<A, B>()))
+    return abs(a - b);
+  else
+    return detail::elementwise<detail::opcode::abs_diff>(a, b);
+}
+
+template <class A, class B, class Weight>
+  requires detail::operands<A, B, Weight>
+constexpr auto lerp(const A& a, const B& b, const Weight& t) {
+  constexpr detail::operand_kind weight = detail::kind_of<Weight>();
+  if constexpr (weight.is_constant)
+    return detail::elementwise<detail::opcode::lerp>(a, b, t);
+  else
+    return detail::apply_in<detail::opcode::lerp, weight.type>(a, b, t);
+}
+
+// Like cast, but an integer outside T's range becomes the nearest one inside.
+template <class T, detail::operand E> constexpr auto saturate(const E& e) {
+  using From = detail::type_of<detail::kind_of<E>().type>;
+  const auto value = cast<From>(e);
+  if constexpr (std::floating_point<From> || std::floating_point<T> ||
+                detail::holds(detail::element_of<T>, detail::element_of<From>)) {
+    return cast<T>(value);
+  } else {
+    using to = std::numeric_limits<T>;
+    constexpr From lowest = to::is_signed && std::is_signed_v<From> ? From(to::min()) : From(0);
+    if constexpr (to::digits >= std::numeric_limits<From>::digits)
+      return cast<T>(max(value, lowest));
+    else if constexpr (std::is_unsigned_v<From>)
+      return cast<T>(min(value, From(to::max())));
+    else
+      return cast<T>(clamp(value, lowest, From(to::max())));
+  }
+}
+
+}  // namespace pleat

@@ -1,0 +1,58 @@
+// The graph that a definition builds.
+#pragma once
+
+#include "../core/error.hpp"
+#include "../ir/program.hpp"
+
+namespace pleat {
+
+class graph;
+
+namespace detail {
+
+// The way in to what handles keep private.
+struct access {
+  static constexpr program& program_of(graph& g);
+  static constexpr graph* owner(const auto& handle) { return handle.owner(); }
+  static constexpr node_id emit(const auto& e, program& p) { return e.emit(p); }
+  static constexpr int id(const auto& handle) { return handle.id_; }
+  template <class Handle> static constexpr Handle make(auto... parts) { return Handle(parts...); }
+};
+
+// With no graph there is nowhere to record a refusal. Constant evaluation stops here, and prints this name.
+[[noreturn]] inline void this_stage_is_an_empty_handle_so_declare_it_with_a_graph() {
+  throw error("pleat: this stage is an empty handle; declare it with a graph");
+}
+
+constexpr program& program_of(graph* g) {
+  if (g == nullptr) this_stage_is_an_empty_handle_so_declare_it_with_a_graph();
+  return access::program_of(*g);
+}
+
+}  // namespace detail
+
+class graph {
+ public:
+  constexpr explicit graph(detail::machine target) : program_{target} {}
+  graph(const graph&) = delete;
+  graph& operator=(const graph&) = delete;
+  constexpr ~graph() = default;
+
+  constexpr pleat::target target() const { return pleat::target{program_.target}; }
+
+  // Each call appends to the pipeline's outputs.
+  template <class... Stages> constexpr void output(const Stages&... stages) {
+    static_assert((requires { stages.compute_root(); } && ...),
+                  "pleat: an output is a stage; assign the expression to one");
+    (program_.outputs.push(detail::access::id(stages)), ...);
+  }
+
+ private:
+  friend detail::access;
+
+  detail::program program_;
+};
+
+constexpr detail::program& detail::access::program_of(graph& g) { return g.program_; }
+
+}  // namespace pleat

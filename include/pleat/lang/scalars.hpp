@@ -1,0 +1,76 @@
+// The handles that stand for one number: axes, ranges and params.
+#pragma once
+
+#include <string_view>
+
+#include "expr.hpp"
+
+namespace pleat {
+namespace detail {
+
+// An axis or a range: what a directive names.
+class variable : public expression<int> {
+ public:
+  constexpr variable() = default;
+
+ protected:
+  constexpr variable(graph* g, int id) : owner_(g), id_(id) {}
+
+ private:
+  friend access;
+  constexpr graph* owner() const { return owner_; }
+  constexpr node_id emit(program& p) const {
+    return owner_ != nullptr ? make_variable(p.nodes, id_) : make_mistake(p.nodes, element::i32, mistake::empty_handle);
+  }
+
+  graph* owner_ = nullptr;
+  int id_ = none;
+};
+
+}  // namespace detail
+
+class axis : public detail::variable {
+ public:
+  constexpr axis() = default;
+  constexpr explicit axis(graph& g, std::string_view name = {})
+      : variable(&g, add_variable(detail::program_of(&g), {detail::joined(name)})) {}
+
+ private:
+  friend detail::access;
+  constexpr axis(graph* g, int id) : variable(g, id) {}
+};
+
+class range : public detail::variable {
+ public:
+  constexpr range() = default;
+  constexpr range(graph& g, std::string_view name, const expr<int>& begin, const expr<int>& end)
+      : variable(&g, declare(detail::program_of(&g), name, begin, end)) {}
+  constexpr range(graph& g, const expr<int>& begin, const expr<int>& end) : range(g, {}, begin, end) {}
+
+ private:
+  static constexpr int declare(detail::program& p, std::string_view name, const expr<int>& begin,
+                               const expr<int>& end) {
+    return add_variable(p, {detail::joined(name), detail::variable_kind::range, detail::none,
+                            detail::access::emit(begin, p), detail::access::emit(end, p)});
+  }
+};
+
+template <class T> class param : public expression<T> {
+ public:
+  constexpr param() = default;
+  constexpr param(graph& g, std::string_view name)
+      : owner_(&g), id_(detail::program_of(&g).arguments.push({detail::joined(name), detail::element_of<T>})) {}
+
+ private:
+  friend detail::access;
+  constexpr graph* owner() const { return owner_; }
+  constexpr detail::node_id emit(detail::program& p) const {
+    return owner_ != nullptr ? make_leaf(p.nodes, detail::opcode::param, detail::element_of<T>, id_)
+                             : make_mistake(p.nodes, detail::element_of<T>, detail::mistake::empty_handle);
+  }
+
+  graph* owner_ = nullptr;
+  int id_ = detail::none;
+};
+
+}  // namespace pleat

@@ -1,0 +1,164 @@
+// Stages and inputs, and what f(x, y) gives.
+#pragma once
+
+#include "directives.hpp"
+#include "functions.hpp"
+
+namespace pleat {
+namespace detail {
+
+// An expression that reads a stage, and as a temporary defines or updates it.
+template <class T> class reference : public expression<T> {
+ public:
+  constexpr reference(graph* g, node_id read) : owner_(g), id_(read) {}
+  constexpr reference(const reference&) = default;
+  constexpr ~reference() = default;
+
+  template <operand E> constexpr void operator=(const E& e) && { assign(e); }
+  constexpr void operator=(const reference& e) && { assign(e); }
+  template <operand E> constexpr void operator=(const E&) const& { refuse_kept(); }
+  constexpr void operator=(const reference&) const& { refuse_kept(); }
+
+#define PLEAT_DEFINE(symbol, name)                                                                                   \
+  template <operand E> constexpr void operator symbol(const E& e)&& { assign(elementwise<opcode::name>(*this, e)); } \
+  template <operand E> constexpr void operator symbol(const E&) const& { refuse_kept(); }
+  PLEAT_COMPOUND_ASSIGNMENTS(PLEAT_DEFINE)
+#undef PLEAT_DEFINE
+
+ private:
+  friend access;
+
+  template <class E> constexpr void assign(const E& e) const {
+    program& p = program_of(owner_);
+    add_definition(p, id_, access::emit(widened<T>(e), p));
+  }
+
+  static constexpr void refuse_kept() {
+    static_assert(never<T>, "pleat: only a temporary f(...) can be assigned to; to hold a value, declare an expr<T>");
+  }
+
+  constexpr graph* owner() const { return owner_; }
+  constexpr node_id emit(program& p) const {
+    return owner_ != nullptr ? id_ : make_mistake(p.nodes, element_of<T>, mistake::empty_handle);
+  }
+
+  graph* owner_;
+  node_id id_;
+};
+
+template <class E> constexpr auto as_index(const E& e) {
+  static_assert(!is_float(kind_of<E>().type), "pleat: an index is an integer; cast<int>() the float");
+  if constexpr (is_expression<E>)
+    return saturate<int>(e);
+  else
+    return as<int>(e);
+}
+
+}  // namespace detail
+
+template <class T, int N> class stage : public detail::loop_directives<stage<T, N>> {
+  static_assert(detail::element_type<T>, "pleat: elements are bool, an integer of 8 to 64 bits, float or double");
+  static_assert(N >= 0 && N <= 6, "pleat: the rank is from 0 to 6");
+
+  using base = detail::loop_directives<stage>;
+  using kind = detail::directive_kind;
+  using variable = detail::variable;
+
+ public:
+  constexpr stage() = default;
+  constexpr explicit stage(pleat::graph& g, std::string_view name = {}, const char* file = __builtin_FILE(),
+                           int line = __builtin_LINE())
+      : stage(&g, {detail::joined(name), detail::stage_kind::declared, detail::element_of<T>, N, file, line}) {}
+
+  template <detail::operand... I> constexpr auto operator()(const I&... indices) const {
+    static_assert(sizeof...(I) == N, "pleat: give one index for each of the stage's dimensions");
+    if (this->owner_ == nullptr) return detail::reference<T>(nullptr, detail::none);
+    detail::program& p = detail::program_of(this->owner_);
+    const detail::node_id at[] = {detail::access::emit(detail::as_index(indices), p)..., detail::none};
+    return detail::reference<T>(this->owner_, make_read(p, this->id_, {at, N}));
+  }
+
+  constexpr pleat::graph& graph() const {
+    detail::program_of(this->owner_);
+    return *this->owner_;
+  }
+
+  // The axis that the first definition has in dimension d.
+  constexpr pleat::axis axis(int d) const {
+    detail::program& p = detail::program_of(this->owner_);
+    const detail::list<int>& definitions = p.stages[this->id_].definitions;
+    if (d < 0 || d >= N || definitions.empty()) {
+      refuse_stage(p, this->id_, "has no axis(", d, "); define the stage first, and count dimensions from 0");
+      return {};
+    }
+    const detail::node& index = p.nodes[p.target_of(definitions[0]).in[d]];
+    return index.op == detail::opcode::variable ? detail::access::make<pleat::axis>(this->owner_, index.index())
+                                                : pleat::axis{};
+  }
+
+  constexpr detail::update_schedule update(int i = 0) const { return {this->owner_, this->id_, i < 0 ? -2 : i}; }
+
+  constexpr stage compute_inline() const { return this->note(kind::compute_inline); }
+  constexpr stage compute_root() const { return this->note(kind::compute_root); }
+  constexpr stage store_root() const { return this->note(kind::store_root); }
+  template <class Consumer>
+  constexpr stage compute_at(const detail::loop_directives<Consumer>& consumer, variable loop) const {
+    return place(kind::compute_at, detail::access::id(consumer), loop);
+  }
+  template <class Consumer>
+  constexpr stage store_at(const detail::loop_directives<Consumer>& consumer, variable loop) const {
+    return place(kind::store_at, detail::access::id(consumer), loop);
+  }
+  constexpr stage fold_storage(variable v, detail::cell extent) const {
+    return this->note(kind::fold_storage, {v}, extent);
+  }
+  template <std::derived_from<variable>... V> constexpr stage reorder_storage(const V&... innermost_first) const {
+    return this->note(kind::reorder_storage, {innermost_first...});
+  }
+  constexpr stage bound(variable v, int begin, int end) const {
+    this->note(kind::bound, {v}, begin);
+    this->last_note().end = end;
+    return *this;
+  }
+
+ protected:
+  friend detail::access;
+
+  constexpr stage(pleat::graph* g, const detail::stage_info& info)
+      : base(g, add_stage(detail::program_of(g), info), 0) {}
+
+ private:
+  constexpr stage place(kind where, int consumer, variable loop) const {
+    this->note(where, {loop});
+    this->last_note().consumer = consumer;
+    return *this;
+  }
+};
+
+namespace detail {
+
+constexpr expr<int> shape_of(graph* g, int input, int d, bool is_end) {
+  program& p = program_of(g);
+  const stage_info& s = p.stages[input];
+  return expr_of<int>(g, s.kind != stage_kind::input ? make_mistake(p.nodes, element::i32, mistake::no_region)
+                         : d < 0 || d >= s.rank
+                             ? make_mistake(p.nodes, element::i32, mistake::no_such_dimension, d)
+                             : make_leaf(p.nodes, opcode::shape, element::i32, input, 2 * d + is_end));
+}
+
+}  // namespace detail
+
+template <class T, int N> class input : public stage<T, N> {
+ public:
+  constexpr input() = default;
+  constexpr input(pleat::graph& g, std::string_view name)
+      : stage<T, N>(&g, {detail::joined(name), detail::stage_kind::input, detail::element_of<T>, N}) {
+    detail::program_of(&g).arguments.push({detail::joined(name), detail::element_of<T>, this->id_});
+  }
+
+  constexpr expr<int> begin(int d) const { return detail::shape_of(this->owner_, this->id_, d, false); }
+  constexpr expr<int> end(int d) const { return detail::shape_of(this->owner_, this->id_, d, true); }
+  constexpr expr<int> extent(int d) const { return end(d) - begin(d); }
+};
+
+}  // namespace pleat

@@ -1,0 +1,165 @@
+// Turns a read's indices into loads, stores, gathers and scatters.
+#pragma once
+
+#include "kernel_graph.hpp"
+
+namespace pleat::detail {
+
+// How the lanes of one access lie in memory.
+struct location {
+  int port;
+  node_id address;
+  cell displacement = 0;
+  int lane_stride = 0;     // In elements; 0 if all lanes are at one address, or if there are offsets.
+  node_id offsets = none;  // In elements, for each lane.
+};
+
+class addressing {
+ public:
+  constexpr addressing(const program& p, const list<plan_stage>& storage, kernel_graph& k)
+      : p_(p), storage_(storage), k_(k) {}
+
+  list<kernel_port> ports;
+  node_id lane_counter = none;
+
+  // Scratch is laid out by pleat. The caller's arrays may have any strides.
+  constexpr bool is_known_dense(int stage, int d) const {
+    return storage_[stage].storage_order[0] == d && p_.stages[stage].kind != stage_kind::input &&
+           (p_.stages[stage].definitions.size() > 1 || !p_.outputs.contains(stage));
+  }
+
+  // `allowed_stride` is the only lane stride that a store can have; 0 for a load. Updates are never copied to scratch.
+  constexpr location locate(const node& read, int allowed_stride, bool in_place) {
+    const int stage = read.index();
+    int moving = none, count = 0;
+    for (int d = 0; d < read.count; ++d)
+      if (k_.about(read.in[d]).varying) moving = d, ++count;
+    if (count == 0) return at_one_address(read, none);
+
+    const cell stride = count == 1 ? lane_stride_of(read.in[moving]) : 0;
+    const bool is_regular =
+        allowed_stride != 0 ? stride == allowed_stride : stride == -1 || (stride >= 1 && stride <= max_phases);
+    if (!is_regular || is_folded(stage, moving) || (in_place && !is_known_dense(stage, moving))) return scattered(read);
+    location result = at_one_address(read, moving);
+    result.lane_stride = static_cast<int>(stride);
+    return result;
+  }
+
+ private:
+  // An index as a 64-bit sum, which cannot wrap where the index does not, and a constant.
+  struct position {
+    node_id moving;
+    cell offset;
+    cell lane_stride;  // 0 unless the lane counter is its only varying term.
+  };
+
+  constexpr bool is_folded(int stage, int d) const { return (storage_[stage].folded >> d & 1) != 0; }
+  constexpr node_id wide(cell value) { return make_constant(k_.nodes, element::i64, value); }
+  constexpr node_id times(node_id a, cell factor) {
+    return factor == 1 ? a : make(k_.nodes, opcode::multiply, a, wide(factor));
+  }
+  constexpr node_id plus(node_id a, node_id b) {
+    return a == none ? b : b == none ? a : make(k_.nodes, opcode::add, a, b);
+  }
+  constexpr cell lane_stride_of(node_id index) { return position_of(index).lane_stride; }
+
+  constexpr position position_of(node_id index) {
+    if (known_[index] != none) return positions_[known_[index]];
+    const affine form = affine_of(k_.nodes, index);
+    position result{none, form.offset, form.coefficient_of(lane_counter)};
+    for (int i = 0; i < form.count; ++i) {
+      const node_id atom = form.atoms[i];
+      const bool is_counter = k_.nodes[atom].op == opcode::counter;
+      if (atom != lane_counter && k_.about(atom).varying)
+        result.lane_stride = 0;
+      else if (form.coefficients[i] != 0)
+        result.moving = plus(
+            result.moving,
+            times(is_counter ? k_.nodes[atom].in[0] : make_cast(k_.nodes, element::i64, atom), form.coefficients[i]));
+    }
+    known_.set(index, positions_.push(result));
+    return result;
+  }
+
+  constexpr int port_for(int stage, int dense) {
+    if (dense != none && is_known_dense(stage, dense)) dense = none;
+    for (int i = 0; i < ports.size(); ++i)
+      if (ports[i].stage == stage && ports[i].dense == dense) return i;
+    return ports.push({stage, dense, none, false, false});
+  }
+
+  constexpr node_id field(opcode op, int port, int d) {
+    return make_leaf(k_.nodes, op, op == opcode::mask ? element::i32 : element::i64, port, d);
+  }
+
+  constexpr node_id masked(int port, int d, node_id index) {
+    return is_folded(ports[port].stage, d) ? make(k_.nodes, opcode::bit_and, index, field(opcode::mask, port, d))
+                                           : index;
+  }
+
+  // Moves `at` along dimension d. Taps share rows, so each step is remembered.
+  constexpr void advance(location& at, int d, node_id index, int size) {
+    const int stage = ports[at.port].stage;
+    const bool is_unit = ports[at.port].dense == d || is_known_dense(stage, d);
+    if (is_unit) {
+      const position where = position_of(index);
+      at.displacement = where.offset * size;
+      if ((index = where.moving) == none) return;
+    }
+    const node_id key = k_.nodes.intern({opcode::origin, element::i64, 2, {at.address, index}, at.port, d, 0});
+    if (steps_[key] == none) {
+      node_id bytes = none;
+      if (is_unit) {
+        bytes = times(index, size);
+      } else {
+        const position where = position_of(masked(at.port, d, index));
+        const node_id count =
+            where.moving != none && where.offset == 0 ? where.moving : plus(where.moving, wide(where.offset));
+        bytes = make(k_.nodes, opcode::multiply, count, times(field(opcode::stride, at.port, d), size));
+      }
+      steps_.set(key, plus(at.address, bytes));
+    }
+    at.address = steps_[key];
+  }
+
+  constexpr location at_one_address(const node& read, int dense) {
+    const int stage = read.index(), port = port_for(stage, dense);
+    location at{port, field(opcode::origin, port, 0)};
+    for (int i = read.count - 1; i >= 0; --i)
+      if (const int d = storage_[stage].storage_order[i]; d != dense) advance(at, d, read.in[d], size_of(read.type));
+    if (dense != none) advance(at, dense, read.in[dense], size_of(read.type));
+    return at;
+  }
+
+  // Small constants go to the address, so that neighbours share their offsets.
+  constexpr location scattered(node read) {
+    const int stage = read.index(), port = port_for(stage, none);
+    ports[port].gathers = true;
+    node_id offsets = none;
+    for (int d = 0; d < read.count; ++d) {
+      node_id index = read.in[d];
+      if (!k_.about(index).varying) continue;
+      const node n = k_.nodes[index];
+      const bool splits = !is_folded(stage, d) && is_offset(k_.nodes, n) &&
+                          greater(k_.nodes[n.in[1]].payload, -k_.nodes[n.in[1]].payload) <= 64;
+      read.in[d] = splits ? n.in[1] : make_constant(k_.nodes, element::i32, 0);
+      index = masked(port, d, splits ? n.in[0] : index);
+      if (!is_known_dense(stage, d))
+        index =
+            make(k_.nodes, opcode::multiply, index, make_cast(k_.nodes, element::i32, field(opcode::stride, port, d)));
+      offsets = plus(offsets, index);
+    }
+    location at = at_one_address(read, none);
+    at.offsets = offsets;
+    return at;
+  }
+
+  const program& p_;
+  const list<plan_stage>& storage_;
+  kernel_graph& k_;
+  list<position> positions_;
+  node_map known_;
+  node_map steps_;
+};
+
+}  // namespace pleat::detail

@@ -1,0 +1,159 @@
+// Rewrites each definition into the expression that its kernels evaluate: multiply-adds fused, reductions unrolled
+// and inlined stages substituted.
+#pragma once
+
+#include "../analysis/validate.hpp"
+#include "../ir/schedule.hpp"
+#include "idioms.hpp"
+
+namespace pleat::detail {
+
+// Operands and definitions are interned before their users, so one backward sweep reaches all that an index needs.
+constexpr list<bool> nodes_that_feed_indices(const program& p) {
+  list<bool> feeds(p.nodes.size(), false);
+  for (node_id id = p.nodes.size() - 1; id >= 0; --id) {
+    const node& n = p.nodes[id];
+    if (n.op != opcode::read && !feeds[id]) continue;
+    for (int i = 0; i < n.count; ++i) feeds[n.in[i]] = true;
+    if (n.op == opcode::read && feeds[id] && p.stages[n.index()].definitions.size() == 1)
+      feeds[p.value_of(p.stages[n.index()].definitions[0])] = true;
+  }
+  return feeds;
+}
+
+// A reduce node's payload says that its term is a product, to be fused with the running total.
+constexpr node_id make_accumulation(node_table& nodes, const node& reduction, node_id total, node_id term) {
+  const node& product = nodes[term];
+  if (reduction.payload != 0 && product.op == opcode::multiply)
+    return make(nodes, opcode::fma, product.in[0], product.in[1], total);
+  return make(nodes, static_cast<opcode>(reduction.extra), total, term);
+}
+
+class inliner {
+ public:
+  constexpr inliner(program& p, const schedule& chosen) : p_(p), chosen_(chosen), bodies_(p.stages.size(), {}) {
+    if (p.target.has_fma) feeds_index_ = nodes_that_feed_indices(p);
+  }
+
+  // Producers first. Brings `facts.nodes` and `facts.reads` up to date.
+  constexpr void rewrite(int d, definition_facts& facts) {
+    const int stage = p_.definitions[d].stage;
+    rewritten_.forget_all();
+    for (const node_id id : facts.nodes) {
+      if (const node_id result = rewrite(d, id); result != id) rewritten_.set(id, result);
+      if (p_.nodes.size() > p_.target.max_nodes) return validate_size(p_);
+    }
+    const node_id root = rewritten_[p_.definitions[d].root];
+    if (root != none) p_.definitions[d].root = root;
+    if (chosen_.placements[stage].inlined) bodies_[stage] = walk_(p_.nodes, p_.value_of(d));
+    if (root == none || chosen_.placements[stage].inlined) return;
+
+    facts.nodes = walk_(p_.nodes, root);
+    facts.reads.clear();
+    for (const node_id id : facts.nodes)
+      if (p_.nodes[id].op == opcode::read && p_.nodes[id].payload != stage) facts.reads.push(id);
+  }
+
+ private:
+  constexpr node_id current(node_id id) const { return rewritten_[id] == none ? id : rewritten_[id]; }
+
+  // Fusing looks only at what the assignment itself says, so inlining changes no bit.
+  constexpr bool may_fuse(node_id id) const {
+    return p_.target.has_fma && !feeds_index_[id] && !p_.nodes[id].is_uniform();
+  }
+  constexpr bool is_product(node_id id) const {
+    return p_.nodes[id].op == opcode::multiply && !p_.nodes[id].is_uniform();
+  }
+
+  constexpr node_id rewrite(int d, node_id id) {
+    if (p_.nodes[id].count == 0 && p_.nodes[id].op != opcode::read) return id;
+    node n = p_.nodes[id];
+    if (is_float(n.type) && n.op <= opcode::subtract && n.in[0] != n.in[1] && may_fuse(id))
+      if (is_product(n.in[1]) || is_product(n.in[0])) return fused(n);
+    if (n.op == opcode::reduce && n.extra == static_cast<int>(opcode::add) && is_float(n.type))
+      n.payload = may_fuse(id) && is_product(n.in[1]) ? 1 : 0;
+
+    bool changed = n.op == opcode::reduce;
+    for (int i = 0; i < n.count; ++i) {
+      if (rewritten_[n.in[i]] == none) continue;
+      n.in[i] = rewritten_[n.in[i]];
+      changed = true;
+    }
+    if (n.op == opcode::lerp) return expanded_lerp(n, may_fuse(id));
+    if (n.op == opcode::reduce && chosen_.unrolled[d].contains(range_of(n).handle)) return unrolled(n);
+    if (changed) id = remake(p_.nodes, n);
+    if (n.op == opcode::cast) return with_idioms(p_.nodes, id);
+    const bool is_inlined =
+        n.op == opcode::read && chosen_.placements[n.index()].inlined && n.payload != p_.definitions[d].stage;
+    return is_inlined ? instance(id) : id;
+  }
+
+  constexpr node_id fused(const node& sum) {
+    const int side = is_product(sum.in[1]) ? 1 : 0;
+    const node product = p_.nodes[sum.in[side]];
+    node_id a = current(product.in[0]), rest = current(sum.in[1 - side]);
+    if (sum.op == opcode::subtract) (side == 1 ? a : rest) = make(p_.nodes, opcode::negate, side == 1 ? a : rest);
+    return make(p_.nodes, opcode::fma, a, current(product.in[1]), rest);
+  }
+
+  constexpr node_id expanded_lerp(const node& n, bool fuse) {
+    node_table& nodes = p_.nodes;
+    const node_id rest = make(nodes, opcode::subtract, make_number(nodes, n.type, 1), n.in[2]);
+    const node_id first = make(nodes, opcode::multiply, n.in[0], rest);
+    if (fuse) return make(nodes, opcode::fma, n.in[1], n.in[2], first);
+    return make(nodes, opcode::add, first, make(nodes, opcode::multiply, n.in[1], n.in[2]));
+  }
+
+  constexpr const variable_info& range_of(const node& reduction) const {
+    return p_.variables[p_.nodes[reduction.in[0]].index()];
+  }
+
+  constexpr node_id unrolled(const node& n) {
+    const cell begin = p_.nodes[range_of(n).begin].payload, end = p_.nodes[range_of(n).end].payload;
+    const list<node_id> term = walk_(p_.nodes, n.in[1]);
+    node_id total = make_constant(p_.nodes, n.type, identity_of(static_cast<opcode>(n.extra), n.type));
+    for (cell r = begin; r < end && p_.nodes.size() <= p_.target.max_nodes; ++r) {
+      arguments_.forget_all();
+      arguments_.set(n.in[0], make_constant(p_.nodes, element::i32, r));
+      total = make_accumulation(p_.nodes, n, total, substitute(p_.nodes, term, arguments_));
+    }
+    return total;
+  }
+
+  constexpr node_id instance(node_id read) {
+    if (instances_[read] != none) return instances_[read];
+    const node n = p_.nodes[read];
+    const list<node_id>& body = bodies_[n.index()];
+    const node target = p_.target_of(p_.stages[n.index()].definitions[0]);
+    arguments_.forget_all();
+    bool moved = false;
+    for (int d = 0; d < n.count; ++d)
+      if (n.in[d] != target.in[d]) moved = true, arguments_.set(target.in[d], n.in[d]);
+    if (!moved) return instances_.set(read, body.back());
+    // In f(f(x)), the inner reduction must not share the outer one's range.
+    for (const node_id id : body)
+      if (p_.nodes[id].op == opcode::reduce) {
+        const node_id range = p_.nodes[id].in[0];
+        arguments_.set(range, make_copy_of(p_, p_.nodes[range].index(), variable_kind::reduced));
+      }
+    return instances_.set(read, substitute(p_.nodes, body, arguments_));
+  }
+
+  program& p_;
+  const schedule& chosen_;
+  list<list<node_id>> bodies_;  // Of inlined stages, in the traversal's order.
+  list<bool> feeds_index_;
+  node_map rewritten_;
+  node_map arguments_;
+  node_map instances_;
+  traversal walk_;
+};
+
+constexpr void inline_stages(program& p, survey& facts, const list<int>& order, const schedule& chosen) {
+  inliner pass(p, chosen);
+  for (const int stage : order)
+    for (const int d : p.stages[stage].definitions)
+      if (!p.refused()) pass.rewrite(d, facts[d]);
+}
+
+}  // namespace pleat::detail

@@ -1,0 +1,75 @@
+// Strips an expression of the edges and clamps that do nothing in the interior of a row.
+#pragma once
+
+#include "../analysis/summarize.hpp"
+#include "plan.hpp"
+
+namespace pleat::detail {
+
+struct interior {
+  list<node_id> nodes;  // Of the stripped definition, in the traversal's order.
+  list<guard> guards;   // Where it equals the real one.
+};
+
+// Whether the driver can solve for the part of the row in which this index stays within bounds.
+constexpr bool is_solvable(const node_table& nodes, const index_form& form, node_id along) {
+  for (int i = 0; i < form.numerator.count; ++i)
+    if (const node& atom = nodes[form.numerator.atoms[i]]; atom.op != opcode::variable && !atom.is_uniform())
+      return false;
+  return form.edge == none && form.numerator.coefficient_of(along) != 0;
+}
+
+constexpr void add_guard(list<guard>& guards, const guard& g) {
+  for (guard& other : guards) {
+    if (other.lowest != g.lowest || other.highest != g.highest || other.excludes_highest != g.excludes_highest)
+      continue;
+    if (!differ_only_in_offset(other.index, g.index)) continue;
+    other.index.low = lesser(other.index.low, g.index.low);
+    other.index.high = greater(other.index.high, g.index.high);
+    return;
+  }
+  guards.push(g);
+}
+
+constexpr interior interior_of(program& p, int d, const definition_facts& facts, int variable, summarizer& summaries) {
+  if (variable == none) return {facts.nodes, {}};
+  const node_id along = make_variable(p.nodes, facts.variables[variable].id);
+  // A clamp of a value is as likely to act as not, so only those of indices are stripped.
+  list<node_id> clamps;
+  bool has_edges = false;
+  for (const node_id id : facts.nodes) {
+    const node& n = p.nodes[id];
+    has_edges = has_edges || is_edge(n.op);
+    for (int i = 0; i < n.count && n.op == opcode::read; ++i)
+      for (node_id index = n.in[i]; p.nodes[index].op >= opcode::min && p.nodes[index].op <= opcode::clamp;) {
+        clamps.include(index);
+        index = p.nodes[index].in[p.nodes[p.nodes[index].in[0]].is_uniform() ? 1 : 0];
+      }
+  }
+  interior result{facts.nodes, {}};
+  if (!has_edges && clamps.empty()) return result;
+
+  node_map replaced;
+  traversal walk;
+  for (const node_id id : facts.nodes) {
+    const node n = p.nodes[id];
+    if (!is_edge(n.op) && (n.op < opcode::min || n.op > opcode::clamp || !clamps.contains(id))) continue;
+    const int side = n.count == 2 && p.nodes[n.in[0]].is_uniform() ? 1 : 0;
+    const node_id lowest = n.count == 3 ? n.in[1] : n.op == opcode::max ? n.in[1 - side] : none;
+    const node_id highest = n.count == 3 ? n.in[2] : n.op == opcode::min ? n.in[1 - side] : none;
+    if ((lowest != none && !p.nodes[lowest].is_uniform()) || (highest != none && !p.nodes[highest].is_uniform()))
+      continue;
+    if ((p.nodes[n.in[side]].depends & on_data) != 0) continue;
+
+    const node_id index = substitute(p.nodes, walk(p.nodes, n.in[side]), replaced);
+    const index_form form = index_form_of(p.nodes, index);
+    if (!is_solvable(p.nodes, form, along)) continue;
+    add_guard(result.guards, {summaries.span_of(d, 0, form), lowest == none ? none : summaries.step_of(lowest),
+                              highest == none ? none : summaries.step_of(highest), is_edge(n.op)});
+    replaced.set(id, n.op == opcode::inside ? make_constant(p.nodes, element::boolean, 1) : index);
+  }
+  if (!result.guards.empty()) result.nodes = walk(p.nodes, substitute(p.nodes, facts.nodes, replaced));
+  return result;
+}
+
+}  // namespace pleat::detail

@@ -1,0 +1,357 @@
+// Builds one kernel, by evaluating a definition for all of its jammed copies side by side.
+#pragma once
+
+#include "addressing.hpp"
+#include "division.hpp"
+#include "inline.hpp"
+
+namespace pleat::detail {
+
+// The least k for which, with v = k * u + phase, each small division of v becomes plain u; or 1.
+constexpr int phases_of(const node_table& nodes, const list<node_id>& order, node_id variable) {
+  int phases = 1;
+  for (const node_id id : order) {
+    const node& n = nodes[id];
+    if (n.type != element::i32 || n.count != 2 || nodes[n.in[1]].op != opcode::constant) continue;
+    const cell divisor = period_of(nodes, n);
+    if (divisor < 2 || divisor > max_phases) continue;
+    const affine form = affine_of(nodes, n.in[0]);
+    if (form.count == 1 && form.coefficient_of(variable) % divisor != 0 && divisor % phases == 0)
+      phases = static_cast<int>(divisor);
+  }
+  return phases;
+}
+
+class kernel_builder {
+ public:
+  constexpr kernel_builder(program& p, const list<plan_stage>& storage, uniform_list& uniforms)
+      : memory(p, storage, graph), p_(p), uniforms_(uniforms) {}
+
+  kernel_graph graph;
+  addressing memory;
+  list<kernel_loop> loops;
+  list<list<node_id>> port_reads;  // The graph's reads that go through each port.
+  int vector_scope = none;
+  int coordinate_limit = INT_MAX;
+
+  // The kernel that works out the uniforms that are neither params nor shapes.
+  constexpr void build_prologue() {
+    for (int number = 0; number < uniforms_.size(); ++number) {
+      if (p_.nodes[uniforms_[number]].count == 0) continue;
+      is_prologue_ = true;
+      const node_id value = evaluate(walk_(p_.nodes, uniforms_[number]));
+      graph.effects.push(graph.add(opcode::assign, graph.nodes[values_[value]].type, {values_[value]}, number));
+    }
+  }
+
+  // `order` is the traversal of an assign node.
+  constexpr void build(const definition_facts& facts, const list<node_id>& order, kernel_shape shape, bool is_update) {
+    const node assign = p_.nodes[order.back()];
+    target_ = assign.in[0];
+    is_update_ = is_update;
+    const int carried = open_loops(facts, order, shape);
+    const int outermost = carried < shape.loops.size() ? scope_of_loop_[carried] : none;
+    const int lanes = shape.vector_variable;
+    const bool shares_lanes = lanes != none && !facts.variables[lanes].independent;
+    const element type = stored_type(assign.type);
+    const node_id neutral =
+        shares_lanes ? make_constant(graph.nodes, type, identity_of(facts.combine, assign.type)) : none;
+
+    list<node_id> running;
+    list<location> targets;
+    for (int turn = 0; turn < turns_; ++turn) {
+      start_turn(turn);
+      if (turn == 0 || outermost == none) targets = locate_targets();
+      const node_id outside = outermost == none ? none : pin_outside(outermost);
+      for (int c = 0; c < copies_ && turn == 0 && outermost != none; ++c)
+        running.push(
+            graph.open_accumulator(outermost, shares_lanes ? neutral : load(targets[c], type, outside), lanes != none));
+      if (outermost != none)
+        stand_in_for_target(running, assign.type);
+      else if (shares_lanes)
+        stand_in_for_target(list<node_id>(copies_, neutral), assign.type);
+
+      const int value = evaluate_from(assign.in[1]);
+      running.clear();
+      for (int c = 0; c < copies_; ++c)
+        running.push(make_cast(graph.nodes, type, values_[value + (is_shared_[value] ? 0 : c)]));
+      if (outermost == none) store_all(targets, running, shares_lanes ? facts.combine : opcode::assign, after_);
+    }
+    if (outermost == none) return;
+
+    const node_id outside = pin_outside(outermost);
+    running = graph.close_accumulators(outermost, running, false);
+    for (int c = 0; c < copies_ && shares_lanes; ++c) {
+      const node_id folded = graph.add(opcode::across_lanes, type, {running[c]}, 0, static_cast<int>(facts.combine));
+      graph.mark(folded, graph.about(running[c]).loops, false);
+      running[c] = make(graph.nodes, facts.combine, load(targets[c], type, outside), folded);
+    }
+    store_all(targets, running, opcode::assign, outside);
+  }
+
+ private:
+  struct jam {
+    node_id variable;  // In the graph.
+    node_id first;     // Its value in the first copy.
+    int copies;
+    bool in_turns;  // Its copies depend on each other, so run one after another.
+  };
+
+  static constexpr element stored_type(element type) { return type == element::boolean ? element::u8 : type; }
+  constexpr node_id integer(cell value) { return make_constant(graph.nodes, element::i32, value); }
+  constexpr node_id pin_outside(int scope) { return scope == 1 ? integer(0) : graph.scopes[scope - 1].loop; }
+
+  constexpr node_id pin_both(node_id a, node_id b) {
+    return b == none ? a : graph.add(opcode::pin, element::i32, {a, b});
+  }
+
+  // Returns the first of the innermost loops along which the target stands still, so may stay in registers.
+  constexpr int open_loops(const definition_facts& facts, const list<node_id>& order, kernel_shape& shape) {
+    const list<node_id> in_target = walk_(p_.nodes, target_);
+    const auto variable_node = [&](int v) { return make_variable(p_.nodes, facts.variables[v].id); };
+    const auto moves_target = [&](int v) { return in_target.contains(variable_node(v)); };
+    // Lanes that share a total are added up once, after their loop, so that goes innermost.
+    for (int i = 0; i + 1 < shape.loops.size(); ++i)
+      if (shape.loops[i].variable == shape.vector_variable && !moves_target(shape.vector_variable)) {
+        shape.loops.push(shape.loops[i]);
+        shape.loops.erase(i);
+      }
+
+    bool can_carry = is_update_ && facts.self_reads.empty();
+    after_ = integer(0);
+    for (const shape_loop& each : shape.loops) {
+      const bool is_vector = each.variable == shape.vector_variable,
+                 independent = facts.variables[each.variable].independent;
+      int phases =
+          (is_vector || each.copies > 1) && independent ? phases_of(p_.nodes, order, variable_node(each.variable)) : 1;
+      if (!is_vector && each.copies % phases != 0) phases = 1;
+      jam j{variable_node(each.variable), integer(each.fixed.begin), is_vector ? phases : each.copies, !independent};
+      loops.push({each.variable, j.copies, each.fixed.empty() ? phases : 1, !each.fixed.empty(), each.fixed});
+      scope_of_loop_.push(graph.scopes.size());
+      if (each.fixed.empty()) {
+        after_ = graph.open_loop(loops.size() - 1);
+        graph.scopes.back().step = j.copies / phases;
+        const node_id counter = graph.mark(graph.add(opcode::counter, element::i32, {after_}, phases),
+                                           graph.about(after_).loops, is_vector);
+        j.first = make(graph.nodes, opcode::multiply, counter, integer(phases));
+        if (is_vector) memory.lane_counter = counter, vector_scope = graph.innermost(), phases_ = phases;
+      }
+      // Phases come first, so that those of one store are neighbours.
+      jams_.insert(is_vector ? 0 : jams_.size(), j);
+      (j.in_turns ? turns_ : copies_) *= j.copies;
+      can_carry = can_carry && !(j.in_turns && j.copies > 1 && moves_target(each.variable));
+    }
+    int carried = shape.loops.size();
+    while (can_carry && carried > 0 && !moves_target(shape.loops[carried - 1].variable)) --carried;
+    return carried < shape.loops.size() && scope_of_loop_[carried] < graph.scopes.size() ? carried : shape.loops.size();
+  }
+
+  // `values_` holds, from where `at_` says, one kernel node for each copy or one that they share.
+  constexpr int remember(node_id id, const list<node_id>& each_copy) {
+    bool is_shared = true;
+    for (const node_id value : each_copy) is_shared = is_shared && value == each_copy[0];
+    const int first = is_shared ? values_.push(each_copy[0]) : add_all(values_, each_copy).begin;
+    is_shared_.grow_to(values_.size(), is_shared);
+    return at_.set(id, first);
+  }
+
+  constexpr void start_turn(int turn) {
+    at_.forget_all();
+    int stride = 1;
+    for (const jam& j : jams_) {
+      list<node_id> each_copy;
+      for (int c = 0; c < copies_; ++c)
+        each_copy.push(make_offset(graph.nodes, j.first, (j.in_turns ? turn : c / stride) % j.copies));
+      remember(j.variable, each_copy);
+      if (j.in_turns)
+        turn /= j.copies;
+      else
+        stride *= j.copies;
+    }
+  }
+
+  constexpr void stand_in_for_target(const list<node_id>& stored, element type) {
+    list<node_id> each_copy;
+    for (const node_id value : stored) each_copy.push(make_cast(graph.nodes, type, value));
+    remember(target_, each_copy);
+  }
+
+  constexpr node in_copy(node n, int copy) const {
+    for (int i = 0; i < n.count; ++i) {
+      const int first = at_[n.in[i]];
+      n.in[i] = values_[is_shared_[first] ? first : first + copy];
+    }
+    return n;
+  }
+
+  constexpr list<location> locate_targets() {
+    const node target = p_.nodes[target_];
+    for (int d = 0; d < target.count; ++d) evaluate_from(target.in[d]);
+    list<location> targets;
+    for (int c = 0; c < copies_; ++c) targets.push(locate(target_, in_copy(target, c), phases_));
+    for (const location& each : targets) memory.ports[each.port].written = true;
+    return targets;
+  }
+
+  constexpr location locate(node_id id, const node& read, int allowed_stride) {
+    const location at = memory.locate(read, allowed_stride, is_update_ && read.payload == p_.nodes[target_].payload);
+    port_reads.grow_to(memory.ports.size(), {});
+    if (memory.ports[at.port].dense != none && (port_reads[at.port].empty() || port_reads[at.port].back() != id))
+      port_reads[at.port].push(id);
+    return at;
+  }
+
+  constexpr node_id load(const location& at, element type, node_id pin) {
+    if (at.offsets != none) return graph.add(opcode::gather, type, {at.address, at.offsets, pin}, at.displacement);
+    return graph.add(opcode::load, type, {at.address, pin}, at.displacement, at.lane_stride);
+  }
+
+  constexpr void store_all(const list<location>& targets, const list<node_id>& values, opcode combine, node_id pin) {
+    const element type = graph.nodes[values[0]].type;
+    for (int c = 0; c < copies_; ++c) {
+      const location& at = targets[c];
+      const bool is_one_by_one = at.offsets != none || combine != opcode::assign;
+      if (is_one_by_one) {
+        const node_id offsets = at.offsets != none ? at.offsets : lane_offsets(at);
+        pin = graph.add(opcode::scatter, type, {at.address, offsets, values[c], pin}, at.displacement,
+                        static_cast<int>(combine));
+      } else {
+        node store{opcode::store, type, 1, {at.address}, at.displacement, at.lane_stride != 0 ? 1 : 0, on_variables};
+        for (int phase = 0; phase < greater(at.lane_stride, 1); ++phase) store.in[store.count++] = values[c + phase];
+        c += store.count - 2;
+        store.in[store.count++] = pin;
+        pin = graph.nodes.intern(store);
+      }
+      after_ = graph.mark(pin, graph.about(pin).loops, false);
+      graph.effects.push(pin);
+    }
+  }
+
+  constexpr node_id lane_offsets(const location& at) {
+    if (at.lane_stride == 0) return integer(0);
+    const node_id first = make_cast(graph.nodes, element::i32, graph.nodes[memory.lane_counter].in[0]);
+    return make(graph.nodes, opcode::subtract, memory.lane_counter, first);
+  }
+
+  constexpr int evaluate_from(node_id root) {
+    if (at_[root] != none) return at_[root];
+    return evaluate(walk_(p_.nodes, root, [&](node_id id, const node& n) {
+      return at_[id] == none && !n.is_uniform() && n.op != opcode::reduce;
+    }));
+  }
+
+  constexpr int evaluate(const list<node_id>& order) {
+    for (const node_id id : order) {
+      if (at_[id] != none) continue;
+      const node n = p_.nodes[id];
+      if (n.op == opcode::reduce) {
+        evaluate_reduction(id, n);
+        continue;
+      }
+      const bool is_leaf = n.is_uniform() && (n.count == 0 || !is_prologue_);
+      bool is_shared = true;
+      for (int i = 0; i < n.count && !is_leaf; ++i) is_shared = is_shared && is_shared_[at_[n.in[i]]];
+      at_.set(id, values_.size());
+      if (is_leaf)
+        values_.push(leaf(id));
+      else
+        for (int c = 0; c < (is_shared ? 1 : copies_); ++c) values_.push(evaluate_one(id, in_copy(n, c)));
+      is_shared_.grow_to(values_.size(), is_shared);
+      if (reduction_depth_ > 0) in_reductions_.push(id);
+    }
+    return at_[order.back()];
+  }
+
+  constexpr node_id leaf(node_id id) {
+    const node& n = p_.nodes[id];
+    if (n.op == opcode::constant) return make_constant(graph.nodes, n.type, n.payload);
+    return make_leaf(graph.nodes, opcode::uniform, n.type, uniforms_.include(id));
+  }
+
+  constexpr node_id evaluate_one(node_id id, const node& n) {
+    if (n.op == opcode::read) {
+      const bool is_own = n.payload == p_.nodes[target_].payload;
+      const node_id pin = is_own                     ? pin_both(after_, unsafe_to_leave_)
+                          : unsafe_to_leave_ != none ? unsafe_to_leave_
+                                                     : integer(0);
+      return make_cast(graph.nodes, n.type, load(locate(id, n, 0), stored_type(n.type), pin));
+    }
+    if (n.type == element::i32 && n.count == 2 && n.op > opcode::multiply)
+      if (const node_id folded = divided_exactly(n); folded != none) return folded;
+    return remake(graph.nodes, n);
+  }
+
+  // (k * u + phase) / k is u, as long as nothing wraps.
+  constexpr node_id divided_exactly(const node& n) {
+    const cell divisor = period_of(graph.nodes, n);
+    if (divisor < 2) return none;
+    const affine form = affine_of(graph.nodes, n.in[0]);
+    if (form.count != 1 || graph.nodes[form.atoms[0]].op != opcode::counter || form.coefficients[0] % divisor != 0)
+      return none;
+    const cell growth =
+        ceil_divide(greater(form.coefficients[0], -form.coefficients[0]), graph.nodes[form.atoms[0]].payload);
+    if (growth > 16 || form.offset > 1 << 29 || form.offset < -(1 << 29) || loops_are_plain()) return none;
+    coordinate_limit = lesser(coordinate_limit, static_cast<int>((1 << 30) / greater<cell>(growth, 1)));
+    const cell quotient = floor_divide(form.offset, divisor);
+    if (constant_divisor(graph.nodes, n) == 0) return integer(form.offset - quotient * divisor);
+    return make_offset(graph.nodes,
+                       make(graph.nodes, opcode::multiply, form.atoms[0], integer(form.coefficients[0] / divisor)),
+                       quotient);
+  }
+
+  // The last kernel of a definition has no lanes and no copies, and must serve any coordinates.
+  constexpr bool loops_are_plain() const { return vector_scope == none && copies_ * turns_ == 1; }
+
+  constexpr void evaluate_reduction(node_id id, const node& n) {
+    if (graph.depth() == kernel_graph::max_depth - 1) {
+      refuse_stage(p_, p_.nodes[target_].index(), "nests too many reductions; store some of the stages that it reads");
+      remember(id, {make_constant(graph.nodes, n.type, 0)});
+      return;
+    }
+    const variable_info& range = p_.variables[p_.nodes[n.in[0]].index()];
+    const node_id begin = leaf(range.begin), end = leaf(range.end), outer_pin = unsafe_to_leave_;
+    const bool never_empty = graph.nodes[begin].op == opcode::constant && graph.nodes[end].op == opcode::constant &&
+                             graph.nodes[begin].payload < graph.nodes[end].payload;
+    const node_id loop = graph.open_loop(none, begin, end);
+    const int scope = graph.innermost(), first_inside = in_reductions_.size();
+    if (!never_empty) unsafe_to_leave_ = loop;
+    ++reduction_depth_;
+    remember(n.in[0], {graph.add(opcode::counter, element::i32, {loop}, 1)});
+    in_reductions_.push(n.in[0]);
+
+    const int term = evaluate_from(n.in[1]);
+    const node_id first = make_constant(graph.nodes, n.type, identity_of(static_cast<opcode>(n.extra), n.type));
+    list<node_id> next;
+    for (int c = 0; c < (is_shared_[term] ? 1 : copies_); ++c) {
+      const node_id total = graph.open_accumulator(scope, first, graph.about(values_[term + c]).varying);
+      next.push(make_accumulation(graph.nodes, n, total, values_[term + c]));
+    }
+    // What was worked out inside the loop is gone after it.
+    while (in_reductions_.size() > first_inside) at_.set(in_reductions_.pop(), none);
+    --reduction_depth_;
+    unsafe_to_leave_ = outer_pin;
+    remember(id, graph.close_accumulators(scope, next, true));
+    if (reduction_depth_ > 0) in_reductions_.push(id);
+  }
+
+  program& p_;
+  uniform_list& uniforms_;
+  traversal walk_;
+  node_map at_;
+  list<node_id> values_;
+  list<bool> is_shared_;
+  list<jam> jams_;
+  list<int> scope_of_loop_;
+  list<node_id> in_reductions_;
+  node_id target_ = none;
+  node_id after_ = none;            // What a load of the stage's own elements must follow.
+  node_id unsafe_to_leave_ = none;  // The innermost loop that might not run at all, so that loads must stay in it.
+  int reduction_depth_ = 0;
+  int copies_ = 1;
+  int turns_ = 1;
+  int phases_ = 1;
+  bool is_update_ = false;
+  bool is_prologue_ = false;
+};
+
+}  // namespace pleat::detail

@@ -1,0 +1,117 @@
+// A kernel while it is being built: nodes, each of which sits in the outermost loop that it can.
+#pragma once
+
+#include "../analysis/affine.hpp"
+#include "plan.hpp"
+
+namespace pleat::detail {
+
+// Nodes have the operands of their instructions, with these differences. Loads, stores and accumulators end with one
+// more, a pin, which only holds them in a loop or after a store. An accumulate node is (accumulator, next value), and
+// a total is an accumulator's value once its loop is done. A pin node joins two pins.
+class kernel_graph {
+ public:
+  struct scope {
+    int parent = none;
+    int depth = none;
+    node_id loop = none;
+    int step = 1;
+    list<node_id> accumulators = {};  // Set just before the loop.
+    node_id first_total = none;       // The loop runs just before this, or else last in its parent.
+  };
+
+  struct attributes {
+    std::uint64_t loops;  // A bit for the depth of each loop that it depends on.
+    int scope;
+    bool varying;
+  };
+
+  static constexpr int max_depth = 64;
+
+  constexpr kernel_graph() { scopes.push(scope{}); }
+
+  node_table nodes;
+  list<scope> scopes;  // The first is outside every loop.
+  list<node_id> effects;
+
+  constexpr const attributes& about(node_id id) {
+    if (id >= attributes_.size()) catch_up();
+    return attributes_[id];
+  }
+
+  constexpr int depth() const { return open_.size(); }
+  constexpr int innermost() const { return open_.empty() ? 0 : open_.back(); }
+
+  constexpr node_id add(opcode op, element type, std::initializer_list<node_id> operands, cell payload = 0,
+                        int extra = 0) {
+    node n{op, type, 0, {}, payload, extra, on_variables};
+    for (const node_id operand : operands)
+      if (operand != none) n.in[n.count++] = operand;
+    return nodes.intern(n);
+  }
+
+  // Gives a node attributes other than its operands'.
+  constexpr node_id mark(node_id id, std::uint64_t loops, bool varying) {
+    catch_up();
+    attributes_[id] = {loops, scope_of(loops), varying};
+    return id;
+  }
+
+  constexpr node_id open_loop(int number, node_id begin = none, node_id end = none) {
+    catch_up();
+    open_.push(scopes.push({innermost(), depth()}));
+    const node_id id = add(opcode::loop, element::i64, {begin, end}, open_.back(), number);
+    return scopes.back().loop = mark(id, std::uint64_t{1} << (depth() - 1), false);
+  }
+
+  // A value carried round the innermost loop, which starts afresh each time the loop of scope `outermost` does.
+  constexpr node_id open_accumulator(int outermost, node_id first, bool varying) {
+    const node_id pin = scopes[innermost()].loop;
+    const node_id id = add(opcode::accumulator, nodes[first].type, {first, pin}, scopes[outermost].accumulators.size());
+    scopes[outermost].accumulators.push(id);
+    return mark(id, about(first).loops | about(pin).loops, varying);
+  }
+
+  // Closes the loops from scope `outermost` inwards, and gives the totals of its accumulators, whose next values are
+  // `next`. A reduction's loop then moves as far out as its terms allow.
+  constexpr list<node_id> close_accumulators(int outermost, const list<node_id>& next, bool may_move) {
+    const std::uint64_t outside = (std::uint64_t{1} << scopes[outermost].depth) - 1;
+    std::uint64_t loops = may_move ? 0 : outside;
+    list<node_id> totals;
+    for (int i = 0; i < next.size(); ++i) {
+      totals.push(add(opcode::accumulate, nodes[next[i]].type, {scopes[outermost].accumulators[i], next[i]}));
+      loops |= about(totals[i]).loops & outside;
+    }
+    while (depth() > scopes[outermost].depth) open_.pop();
+    scopes[outermost].parent = scope_of(loops);
+    for (node_id& total : totals)
+      total = mark(add(opcode::total, nodes[total].type, {total}), loops, about(total).varying);
+    scopes[outermost].first_total = totals[0];
+    return totals;
+  }
+
+ private:
+  constexpr int scope_of(std::uint64_t loops) const {
+    return loops == 0 ? 0 : open_[static_cast<int>(std::bit_width(loops)) - 1];
+  }
+
+  constexpr void catch_up() {
+    for (node_id id = attributes_.size(); id < nodes.size(); ++id) {
+      const node& n = nodes[id];
+      attributes own{0, 0, false};
+      for (int i = 0; i < n.count; ++i) {
+        const attributes& operand = attributes_[n.in[i]];
+        if (operand.loops > own.loops) own.scope = operand.scope;
+        own.loops |= operand.loops;
+        own.varying = own.varying || operand.varying;
+      }
+      if (n.op == opcode::load) own.varying = n.extra != 0;
+      attributes_.push(own);
+    }
+  }
+
+  list<attributes> attributes_;
+  list<int> open_;  // The scope at each depth.
+};
+
+}  // namespace pleat::detail

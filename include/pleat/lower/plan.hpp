@@ -1,0 +1,162 @@
+// The plan: everything that running a pipeline needs, as tables.
+#pragma once
+
+#include "../analysis/regions.hpp"
+#include "instruction.hpp"
+
+namespace pleat::detail {
+
+// A loop that the driver runs or counts. Loops and tracks are numbered within their definition.
+struct plan_loop {
+  int track;
+  int coarser;
+  int finer;
+  cell step;
+  int min_points;
+  bool parallel;
+  bool reduces;  // Its tasks write the same elements, so each keeps totals of its own.
+  bool by_runs;  // A fused loop that takes what is left of a row at each step.
+  int site;      // What happens in it before the loops inside; or none.
+};
+
+struct plan_track {
+  int variable;
+  int inner;
+  int outer;
+  int coarsest;
+};
+
+inline constexpr int max_loops = 32;
+
+struct plan_definition {
+  slice tracks;
+  slice loops;
+  slice driven;               // In `numbers`: the loops outside the kernel, outermost first.
+  slice kernels;              // Fastest first. The last takes any box.
+  slice captures;             // In `numbers`: the stages from outside that it or its guests use.
+  slice guests;               // In `numbers`: the stages that are computed inside it.
+  unsigned kernel_variables;  // A bit for each that the kernel loops along.
+  int cost;                   // Operations per point, guests included.
+  opcode combine;
+};
+
+// At a site, the region of a stage is worked out from its readers' boxes.
+struct visit {
+  int stage;
+  slice footprints;  // In `numbers`.
+  bool computed;     // Else it is computed further in, and only passes the demand on.
+  slice releases;    // In `numbers`: storage that is dead once it is computed.
+};
+
+struct plan_site {
+  slice visits;    // Consumers first.
+  slice releases;  // In `numbers`: storage that is dead once the loops inside are done.
+};
+
+// An update that writes all of a range of one dimension before anything reads it.
+struct overwrite {
+  int definition;
+  int variable;
+  int dimension;
+};
+
+struct plan_stage {
+  int storage_order[max_rank];
+  bool kept;            // Its storage outlives one computation, so it can slide.
+  unsigned slidable;    // A bit for each dimension that no update moves along.
+  unsigned folded;      // A bit for each dimension that is stored as a ring.
+  int folds[max_rank];  // The least extent of each ring.
+  overwrite skipped;    // What the first definition need not compute.
+};
+
+struct kernel_loop {
+  int variable;
+  int block;      // Coordinates per step.
+  int alignment;  // The loop counts in these, and starts at a multiple.
+  bool is_fixed;  // Then there is no loop: the kernel serves exactly the interval `fixed`.
+  interval fixed;
+};
+
+struct kernel_port {
+  int stage;
+  int dense;      // The dimension whose stride the kernel takes to be 1; or none.
+  int footprint;  // What to copy to or from scratch if that is not so; none if it always is.
+  bool gathers;   // With 32-bit offsets.
+  bool written;
+};
+
+// The kernel assumes that an index stays within two values, either of which may be none.
+struct guard {
+  span index;
+  int lowest;
+  int highest;
+  bool excludes_highest;
+};
+
+struct plan_kernel {
+  slice code;
+  slice loops;  // Outermost first.
+  slice ports;
+  slice guards;
+  int lanes;
+  int vector_variable;
+  int coordinate_limit;  // Beyond it, indices that were simplified could wrap.
+  bool may_overlap;      // Whether computing a point twice is harmless.
+};
+
+// Where a uniform comes from: a param, an input's shape, or the prologue.
+struct plan_uniform {
+  opcode op;
+  element type;
+  int argument;
+  int extra;
+};
+
+struct plan_argument {
+  element type;
+  int stage;  // none for a param.
+  int name;
+};
+
+// Kernel 0 is the prologue, which works out the uniforms. Site 0 is the root.
+template <template <class> class Table> struct plan {
+  summaries<Table> bounds;
+  Table<plan_argument> arguments;
+  Table<plan_uniform> uniforms;
+  Table<plan_stage> stages;
+  Table<plan_definition> definitions;
+  Table<plan_track> tracks;
+  Table<plan_loop> loops;
+  Table<plan_site> sites;
+  Table<visit> visits;
+  Table<int> numbers;
+  Table<plan_kernel> kernels;
+  Table<kernel_loop> kernel_loops;
+  Table<kernel_port> ports;
+  Table<guard> guards;
+  Table<instruction> code;
+  Table<char> labels;  // What order() gives, each followed by a null.
+
+  template <class Function> constexpr auto unpack(Function f) const {
+    return bounds.unpack([&](const auto&... first) {
+      return f(first..., arguments, uniforms, stages, definitions, tracks, loops, sites, visits, numbers, kernels,
+               kernel_loops, ports, guards, code, labels);
+    });
+  }
+};
+
+// What a stage's readers need of it, now that their boxes are set.
+constexpr region need_at(const plan<table>& tables, const demand& state, const visit& v) {
+  region need;
+  for (const int number : tables.numbers[v.footprints]) {
+    const footprint& f = tables.bounds.footprints[number];
+    need.include(state.touched(f, state.boxes[f.definition]));
+  }
+  need.restrict_to(state.needs[v.stage]);
+  const stage_summary& stage = tables.bounds.stages[v.stage];
+  for (int d = 0; stage.promised >> d != 0; ++d)
+    if ((stage.promised >> d & 1) != 0) need.of[d] = stage.promises[d];
+  return need;
+}
+
+}  // namespace pleat::detail

@@ -1,0 +1,65 @@
+// How each stage is stored: its order, where it may slide, and where it folds.
+#pragma once
+
+#include "windows.hpp"
+
+namespace pleat::detail {
+
+constexpr unsigned slidable_dimensions(const program& p, const survey& facts, int stage) {
+  unsigned all = ~0U;
+  for (const int d : p.stages[stage].definitions) {
+    unsigned pure = 0;
+    for (const free_variable v : facts[d].variables) pure |= v.dimension == none ? 0 : 1U << v.dimension;
+    all &= pure;
+  }
+  return all;
+}
+
+// Looks for f(x, r) = ... f(x, r - k) ..., with no earlier update reading f. Where r goes, the first definition is
+// dead.
+constexpr overwrite overwrite_in(const program& p, const survey& facts, int stage) {
+  const list<int>& definitions = p.stages[stage].definitions;
+  for (int step = 1; step < definitions.size(); ++step) {
+    const int d = definitions[step];
+    const definition_facts& f = facts[d];
+    const node& target = p.target_of(d);
+    if (f.reads_target) break;
+
+    // Its axes must run as far as the first definition's, which a later update could widen.
+    const int last = f.variables.size() - 1;
+    int dimension = none;
+    if (last == target.count - 1 && last >= 0 && f.variables[last].dimension == none &&
+        std::popcount(slidable_dimensions(p, facts, stage)) == last)
+      for (int i = 0; i < target.count; ++i)
+        if (const node& index = p.nodes[target.in[i]];
+            index.op == opcode::variable && index.payload == f.variables[last].id)
+          dimension = i;
+    for (const node_id read : f.self_reads) {
+      if (dimension == none) break;
+      const affine from = affine_of(p.nodes, p.nodes[read].in[dimension]);
+      if (from.count != 1 || from.coefficient_of(target.in[dimension]) != 1 || from.offset >= 0) dimension = none;
+    }
+    if (dimension != none) return {d, last, dimension};
+    if (!f.self_reads.empty()) break;
+  }
+  return {none, none, none};
+}
+
+constexpr plan_stage storage_of(program& p, const survey& facts, const placement& place, const windows& seen,
+                                int stage) {
+  plan_stage s{{}, place.store != place.compute, slidable_dimensions(p, facts, stage), 0,
+               {}, overwrite_in(p, facts, stage)};
+  for (int i = 0; i < p.stages[stage].rank; ++i) {
+    const int d = s.storage_order[i] = place.storage_order[i];
+    if (place.folds[d] != 0 && place.folds[d] < seen.window(stage, d))
+      refuse_stage(p, stage, "is folded to ", place.folds[d], ", but ", seen.window(stage, d),
+                   " or more are needed at once; fold it to more, or compute it at an inner loop");
+    // Rows stay contiguous: along them, what is still needed moves to the front instead.
+    if (i == 0 || !s.kept || (s.slidable >> d & 1) == 0 || !seen.moves(stage, d)) continue;
+    s.folded |= 1U << d;
+    s.folds[d] = static_cast<int>(lesser<cell>(place.folds[d], 1024));
+  }
+  return s;
+}
+
+}  // namespace pleat::detail

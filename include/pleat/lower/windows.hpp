@@ -1,0 +1,96 @@
+// Runs the sites on made-up calls, to see which extents are constant and which storage can be folded.
+#pragma once
+
+#include "../analysis/trials.hpp"
+#include "plan.hpp"
+
+namespace pleat::detail {
+
+// For each definition, the site at each position of its nest, or none.
+using site_positions = list<list<int>>;
+
+// One piece from the middle of `whole`, as the loops from `position` outwards cut it.
+constexpr region piece_at(const nest& n, int position, region whole) {
+  list<int> entered;
+  for (int i = position; i < n.order.size(); ++i) entered.push(n.order[i]);
+  for (int t = n.tracks.size() - 1; t >= 0; --t) {
+    cell step = max_step;
+    for (const int l : entered)
+      if (n.loops[l].track == t && (n.loops[l].coarser == none || entered.contains(n.loops[l].coarser)))
+        step = lesser(step, n.loops[l].step);
+    const track& each = n.tracks[t];
+    if (each.variable == none && step == 1) entered.append({each.inner, each.outer});
+    if (each.variable == none || step >= whole.of[each.variable].extent()) continue;
+    const cell begin = whole.of[each.variable].begin + (whole.of[each.variable].extent() / 2 - 1) / step * step;
+    whole.set(each.variable, begin, begin + step);
+  }
+  return whole;
+}
+
+// What one trial sees: where each definition runs, and how much of each stage is needed, at a time and in all.
+struct sighting {
+  list<region> boxes;
+  list<region> windows;
+  list<region> needs;
+};
+
+constexpr void look_inside(const plan<table>& tables, const schedule& chosen, const site_positions& sites,
+                           const demand& state, int site, sighting& seen) {
+  const table<visit> visits = tables.visits[tables.sites[site].visits];
+  for (const visit& v : visits) {
+    if (site != 0) state.ask(v.stage, need_at(tables, state, v));
+    if (!v.computed) continue;
+    seen.windows[v.stage] = state.stored(v.stage);
+    for (const int d : state.definitions_of(v.stage)) seen.boxes[d] = state.boxes[d];
+  }
+  for (const visit& v : visits)
+    for (const int d : v.computed ? state.definitions_of(v.stage) : table<int>{})
+      for (int position = 0; position < sites[d].size(); ++position) {
+        if (sites[d][position] == none) continue;
+        state.boxes[d] = piece_at(chosen.nests[d], position, seen.boxes[d]);
+        look_inside(tables, chosen, sites, state, sites[d][position], seen);
+      }
+}
+
+class windows {
+ public:
+  constexpr windows(const program& p, const plan<list>& built, const uniform_list& uniforms, const schedule& chosen,
+                    const site_positions& sites) {
+    const plan<table> tables = borrowed(built);
+    for (int t = 0; t < 2; ++t) {
+      const owned_demand state(tables.bounds);
+      run_trial(p, uniforms, &trials[t], trials[t].output, state);
+      seen_[t] = {list<region>(p.definitions.size(), {}), list<region>(p.stages.size(), {}), {}};
+      for (int s = 0; s < p.stages.size(); ++s) seen_[t].needs.push(state.needs[s]);
+      look_inside(tables, chosen, sites, state, 0, seen_[t]);
+    }
+  }
+
+  // The extent of a definition's variable, if it is the same in any call; else 0. Kernels check it before relying on
+  // it.
+  constexpr cell constant_extent(int d, int v) const {
+    const region &a = seen_[0].boxes[d], &b = seen_[1].boxes[d];
+    return a.empty || b.empty ? 1 : a.of[v].extent() == b.of[v].extent() ? a.of[v].extent() : 0;
+  }
+
+  constexpr interval constant_interval(int d, int v) const {
+    const region &a = seen_[0].boxes[d], &b = seen_[1].boxes[d];
+    return !a.empty && !b.empty && a.of[v] == b.of[v] ? a.of[v] : interval{};
+  }
+
+  // How much of a dimension must be held at once, at least.
+  constexpr cell window(int stage, int dimension) const {
+    const region &a = seen_[0].windows[stage], &b = seen_[1].windows[stage];
+    return a.empty || b.empty ? 0 : lesser(a.of[dimension].extent(), b.of[dimension].extent());
+  }
+
+  constexpr bool moves(int stage, int dimension) const {
+    const region& part = seen_[1].windows[stage];
+    return !part.empty && part.of[dimension].extent() < seen_[1].needs[stage].of[dimension].extent();
+  }
+
+ private:
+  sighting seen_[2];
+};
+
+}  // namespace pleat::detail

@@ -1,0 +1,48 @@
+// What the driver needs of a back end, and what it can report.
+#pragma once
+
+#include <atomic>
+
+#include "../lower/plan.hpp"
+
+namespace pleat::detail {
+
+// A rectangle of elements to copy. Strides are in elements, and the first dimension is the destination's shortest.
+struct plane {
+  void* to;
+  const void* from;
+  cell extents[2];
+  cell to_strides[2];
+  cell from_strides[2];
+};
+
+// Counts for tests, which must see an optimisation fire.
+struct tally {
+  static constexpr int max_stages = 64;
+  std::atomic<cell> points[max_stages];         // Computed by first definitions.
+  std::atomic<cell> scalar_points[max_stages];  // Computed by any definition's last kernel.
+  std::atomic<cell> bytes_held, most_bytes_held, bytes_staged, parallel_loops;
+};
+
+struct back_end {
+  void (*run)(const plan<table>& tables, int kernel, const kernel_arguments& arguments);
+  void (*copy[4])(const plane&);   // By the logarithm of the element's size.
+  cell work_per_thread = 1 << 17;  // Operations that are worth waking a thread for.
+  cell terms_per_total = 128;      // That are worth keeping a private total for.
+  bool poisons = false;            // Fills fresh storage with rubbish.
+  tally* counts = nullptr;
+};
+
+template <class T> void copy_one_by_one(const plane& p) {
+  for (cell j = 0; j < p.extents[1]; ++j)
+    for (cell i = 0; i < p.extents[0]; ++i)
+      __builtin_memcpy(static_cast<T*>(p.to) + i * p.to_strides[0] + j * p.to_strides[1],
+                       static_cast<const T*>(p.from) + i * p.from_strides[0] + j * p.from_strides[1], sizeof(T));
+}
+
+// Addresses are sums that may pass outside their array on the way, which pointers may not.
+template <class T> PLEAT_INLINE T* at_address(std::uint64_t address) {
+  return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
+
+}  // namespace pleat::detail

@@ -1,0 +1,270 @@
+// Walks a plan: the loops outside the kernels, and what is computed in each.
+#pragma once
+
+#include <memory>
+
+#include "cursor.hpp"
+#include "launcher.hpp"
+#include "partial_totals.hpp"
+#include "thread_pool.hpp"
+#include "work_sharing.hpp"
+
+namespace pleat::detail {
+
+// A calling thread's scratch: its own, then one for each seat of its parallel loops, whichever thread sits there.
+inline scratch& scratch_of_this_thread(int index) {
+  static thread_local std::unique_ptr<scratch> all[thread_pool::max_seats + 1];
+  if (!all[index]) all[index] = std::make_unique<scratch>();
+  return *all[index];
+}
+
+inline namespace PLEAT_ISA {
+
+class driver {
+ public:
+  // `threads` is 1 inside a parallel loop.
+  driver(const plan<table>& tables, const back_end& machine, scratch& memory, int threads)
+      : here_{tables, machine, memory, {&tables.bounds, nullptr, nullptr, nullptr}, nullptr, nullptr, nullptr},
+        threads_(threads) {
+    const summaries<table>& b = tables.bounds;
+    memory.reclaim();
+    block_ = memory.take(sizeof(store) * b.stages.size() + sizeof(extremes) * b.steps.size() +
+                         sizeof(cell) * tables.uniforms.size() + sizeof(port*) * tables.ports.size() +
+                         sizeof(region) * (b.definitions.size() + b.stages.size()));
+    here_.stores = static_cast<store*>(block_);
+    here_.state.values = reinterpret_cast<extremes*>(here_.stores + b.stages.size());
+    here_.uniforms = reinterpret_cast<cell*>(here_.state.values + b.steps.size());
+    here_.ports = reinterpret_cast<const port**>(here_.uniforms + tables.uniforms.size());
+    here_.state.boxes = reinterpret_cast<region*>(here_.ports + tables.ports.size());
+    here_.state.needs = here_.state.boxes + b.definitions.size();
+  }
+  driver(const driver&) = delete;
+  driver& operator=(const driver&) = delete;
+  ~driver() { here_.memory.give_back(block_); }
+
+  const workplace& here() const { return here_; }
+
+  static void clear(store& s) {
+    s.at = {};
+    s.block = nullptr;
+    s.window.empty = s.valid.empty = true;
+    s.is_near = s.is_settled = false;
+  }
+
+  // The call's regions are known, and every store that has a window is the caller's array.
+  void compute_at_root(const visit& v) {
+    if (here_.stores[v.stage].window.empty) allocate(v.stage);
+    run_definitions(v.stage);
+  }
+
+  void release(slice stages) const {
+    for (const int stage : numbers(stages)) here_.keeper().release(here_.stores[stage]);
+  }
+
+ private:
+  static constexpr cell max_tasks = 1 << 20;
+  static constexpr cell max_partial_totals = 64;
+
+  // A loop whose iterations are cut into tasks.
+  struct job {
+    const driver& parent;
+    const cursor& at;
+    int definition;
+    int level;
+    cell tasks;
+    store* totals;  // One for each task, if the loop reduces.
+    int seats = 1;
+    share* shares = nullptr;
+    scratch** memories = nullptr;
+  };
+
+  table<int> numbers(slice part) const { return here_.tables.numbers[part]; }
+  const plan_definition& plan_of(int definition) const { return here_.tables.definitions[definition]; }
+  int stage_of(int definition) const { return here_.tables.bounds.definitions[definition].stage; }
+
+  void allocate(int stage) const {
+    if (const region& stored = here_.state.stored(stage); !stored.empty)
+      here_.keeper().allocate(here_.stores[stage], stage, stored, here_.tables.stages[stage].storage_order);
+  }
+
+  void enter_site(const plan_site& site) {
+    const table<visit> visits = here_.tables.visits[site.visits];
+    for (const visit& v : visits) {
+      const region need = need_at(here_.tables, here_.state, v);
+      const plan_stage& layout = here_.tables.stages[v.stage];
+      const bool slides = v.computed && layout.kept;
+      const region fresh = slides ? storekeeper::missing(here_.stores[v.stage], need, layout.slidable) : need;
+      here_.state.ask(v.stage, fresh);
+      if (slides && !fresh.empty)
+        here_.keeper().slide(here_.stores[v.stage], v.stage, need, here_.state.stored(v.stage), fresh == need);
+    }
+    for (int i = visits.size() - 1; i >= 0; --i) {
+      if (!visits[i].computed) continue;
+      if (!here_.tables.stages[visits[i].stage].kept) allocate(visits[i].stage);
+      run_definitions(visits[i].stage);
+      release(visits[i].releases);
+    }
+  }
+
+  [[gnu::noinline]] void run_definitions(int stage) {
+    const table<int> definitions = here_.state.definitions_of(stage);
+    const overwrite skipped = here_.tables.stages[stage].skipped;
+    region first = here_.state.stored(stage);
+    if (skipped.definition != none && !here_.state.boxes[skipped.definition].empty) {
+      const interval all = first.of[skipped.dimension],
+                     dead = here_.state.boxes[skipped.definition].of[skipped.variable];
+      region before = first;
+      before.set(skipped.dimension, all.begin, dead.begin);
+      run_definition(definitions[0], before);
+      first.set(skipped.dimension, dead.end, all.end);
+    }
+    run_definition(definitions[0], first);
+    for (int step = 1; step < definitions.size(); ++step)
+      run_definition(definitions[step], region(here_.state.boxes[definitions[step]]));
+  }
+
+  [[gnu::noinline]] void run_definition(int definition, const region& box) {
+    if (box.empty) return;
+    if (here_.machine.counts != nullptr && here_.state.definitions_of(stage_of(definition))[0] == definition)
+      here_.machine.counts->points[stage_of(definition)] += box.points();
+    if (plan_of(definition).driven.size() == 0) return launch(definition, box);
+    cursor at(here_.tables, definition, box);
+    run_loop(definition, at, 0, box);
+  }
+
+  void launch(int definition, const region& box) const {
+    launcher(here_, definition, stage_of(definition)).launch(plan_of(definition).kernels.begin, box);
+  }
+
+  [[gnu::noinline]] void run_loop(int definition, cursor& at, int level, const region& box) {
+    const int l = numbers(plan_of(definition).driven)[level];
+    if (at.loop(l).parallel && at.count(l) > 1 && run_as_tasks(definition, at, level, box)) return;
+    for (cell first = 0; first < at.count(l);) {
+      const cell last = at.loop(l).by_runs ? at.end_of_run(l, first) : first + 1;
+      if (last == first) break;
+      run_body(definition, at, level, first, last);
+      first = last;
+    }
+  }
+
+  [[gnu::noinline]] void run_body(int definition, cursor& at, int level, cell first, cell last) {
+    const table<int> driven = numbers(plan_of(definition).driven);
+    at.enter(driven[level], first, last);
+    const region box = at.box();
+    if (const int site = at.loop(driven[level]).site; !box.empty) {
+      if (site != none) {
+        here_.state.boxes[definition] = box;
+        enter_site(here_.tables.sites[site]);
+      }
+      if (level + 1 < driven.size())
+        run_loop(definition, at, level + 1, box);
+      else
+        launch(definition, box);
+      if (site != none) release(here_.tables.sites[site].releases);
+    }
+    at.leave(driven[level]);
+  }
+
+  // Returns false if the loop is better run plainly. A reduction's tasks depend on its extents alone, never on threads.
+  [[gnu::noinline]] bool run_as_tasks(int definition, const cursor& at, int level, const region& box) {
+    const plan_definition& d = plan_of(definition);
+    const int l = numbers(d.driven)[level], stage = stage_of(definition);
+    const cell seats = lesser<cell>(threads_, box.points() * d.cost / here_.machine.work_per_thread);
+    job work{*this, at, definition, level, lesser(at.count(l), max_tasks), nullptr};
+    if (!at.loop(l).reduces) return seats > 1 && try_in_parallel(work, seats);
+
+    const summaries<table>& b = here_.tables.bounds;
+    const region written = here_.state.touched(b.footprints[b.definitions[definition].own_footprint], box);
+    work.tasks = lesser(lesser(work.tasks, max_partial_totals),
+                        box.points() / (written.points() * here_.machine.terms_per_total));
+    if (work.tasks < 2) return false;
+
+    work.totals = here_.memory.take_array<store>(static_cast<int>(work.tasks));
+    for (cell task = 0; task < work.tasks; ++task) {
+      clear(work.totals[task]);
+      here_.keeper().allocate(work.totals[task], stage, written, here_.tables.stages[stage].storage_order);
+    }
+    if (seats <= 1 || !try_in_parallel(work, seats)) {
+      const store own = here_.stores[stage];
+      const int threads = std::exchange(threads_, 1);
+      cursor copy = at;
+      for (cell task = 0; task < work.tasks; ++task) run_task(work, copy, task);
+      here_.stores[stage] = own;
+      threads_ = threads;
+    }
+    for (cell task = 0; task < work.tasks; ++task) {
+      add_totals(here_.stores[stage], work.totals[task], d.combine, b.stages[stage].type);
+      here_.keeper().release(work.totals[task]);
+    }
+    here_.memory.give_back(work.totals);
+    return true;
+  }
+
+  bool try_in_parallel(job& work, cell seats) const {
+    work.seats = static_cast<int>(lesser(seats, work.tasks));
+    work.shares = here_.memory.take_array<share>(work.seats);
+    work.memories = here_.memory.take_array<scratch*>(work.seats);
+    for (int seat = 0; seat < work.seats; ++seat) {
+      new (work.shares + seat) share(static_cast<std::uint32_t>(work.tasks * seat / work.seats),
+                                     static_cast<std::uint32_t>(work.tasks * (seat + 1) / work.seats));
+      work.memories[seat] = &scratch_of_this_thread(seat + 1);
+    }
+    const bool ran = thread_pool::instance().try_run(work.seats, take_seat, &work);
+    here_.memory.give_back(work.memories);
+    here_.memory.give_back(work.shares);
+    if (ran && here_.machine.counts != nullptr) ++here_.machine.counts->parallel_loops;
+    return ran;
+  }
+
+  // A seat has its own storage for every stage computed inside the definition, wherever the schedule stores it.
+  static void take_seat(void* context, int seat) {
+    const job& work = *static_cast<job*>(context);
+    const workplace& outside = work.parent.here_;
+    const plan_definition& d = work.parent.plan_of(work.definition);
+    driver own(outside.tables, outside.machine, *work.memories[seat], 1);
+    own.here_.uniforms = outside.uniforms;
+    own.here_.state.needs = outside.state.needs;
+    std::memcpy(static_cast<void*>(own.here_.state.values), outside.state.values,
+                sizeof(extremes) * outside.tables.bounds.steps.size());
+    for (const int stage : own.numbers(d.captures)) own.here_.stores[stage] = outside.stores[stage];
+    for (const int stage : own.numbers(d.guests)) own.adopt(stage, outside.stores[stage], work);
+
+    cursor at = work.at;
+    for (cell task = 0; (task = share::next(work.shares, work.seats, seat)) >= 0;) own.run_task(work, at, task);
+    own.release(d.guests);
+  }
+
+  // A guest of a loop outside this one is already computed, and is shared.
+  void adopt(int guest, const store& outside, const job& work) const {
+    const table<int> driven = numbers(plan_of(work.definition).driven);
+    bool is_shared = false;
+    for (int level = 0; level < work.level; ++level)
+      if (const int site = work.at.loop(driven[level]).site; site != none)
+        for (const visit& v : here_.tables.visits[here_.tables.sites[site].visits])
+          is_shared = is_shared || (v.stage == guest && v.computed);
+    if (is_shared)
+      here_.stores[guest] = outside;
+    else
+      clear(here_.stores[guest]);
+    here_.stores[guest].block = nullptr;
+  }
+
+  void run_task(const job& work, cursor& at, cell task) {
+    if (work.totals != nullptr) {
+      const int stage = stage_of(work.definition);
+      start_totals(work.totals[task], plan_of(work.definition).combine, here_.tables.bounds.stages[stage].type);
+      here_.stores[stage] = work.totals[task];
+    }
+    const cell count = at.count(numbers(plan_of(work.definition).driven)[work.level]);
+    const cell each = count / work.tasks, extra = count % work.tasks, first = task * each + lesser(task, extra);
+    for (cell i = first; i < first + each + (task < extra ? 1 : 0); ++i)
+      run_body(work.definition, at, work.level, i, i + 1);
+  }
+
+  workplace here_;
+  void* block_;
+  int threads_;
+};
+
+}  // namespace PLEAT_ISA
+}  // namespace pleat::detail

@@ -1,0 +1,125 @@
+// A back end that interprets kernels, lane by lane, so that a plan made at run time needs no compiler.
+#pragma once
+
+#include <vector>
+
+#include "evaluate.hpp"
+#include "partial_totals.hpp"
+
+namespace pleat::detail {
+inline namespace PLEAT_ISA {
+
+class interpreter {
+ public:
+  static void run(const plan<table>& tables, int kernel, const kernel_arguments& arguments) {
+    const plan_kernel& k = tables.kernels[kernel];
+    interpreter(tables.code[k.code], k.lanes, arguments).run_block(0, k.code.size());
+  }
+
+  static back_end machine() {
+    return {run,
+            {copy_one_by_one<std::uint8_t>, copy_one_by_one<std::uint16_t>, copy_one_by_one<std::uint32_t>,
+             copy_one_by_one<std::uint64_t>}};
+  }
+
+ private:
+  interpreter(table<instruction> code, int lanes, const kernel_arguments& arguments)
+      : code_(code), lanes_(lanes), arguments_(arguments) {
+    int counts[slot_kinds] = {}, total = 0;
+    for (const instruction& i : code)
+      counts[i.out % slot_kinds] = greater(counts[i.out % slot_kinds], number_of(i.out) + 1);
+    for (int kind = 0; kind < slot_kinds; ++kind) first_[kind] = total, total += counts[kind] * width_of(kind);
+    cells_.resize(static_cast<std::size_t>(total));
+  }
+
+  int width_of(slot s) const { return varies(s) ? lanes_ : 1; }
+  cell& at(slot s, int lane = 0) {
+    return cells_[first_[s % slot_kinds] + number_of(s) * width_of(s) + (varies(s) ? lane : 0)];
+  }
+
+  void run_block(int begin, int end) {
+    for (int next = begin; next < end; ++next) {
+      const instruction& i = code_[next];
+      if (i.op == opcode::loop)
+        run_loop(i, next + 1), next += static_cast<int>(i.payload);
+      else if (i.op == opcode::store || i.op == opcode::scatter)
+        write(i);
+      else if (i.op == opcode::assign)
+        arguments_.uniforms[i.payload] = at(i.in[0]);
+      else
+        for (int lane = 0; lane < width_of(i.out); ++lane) at(i.out, lane) = value_of(i, lane);
+    }
+  }
+
+  void run_loop(const instruction& i, int body) {
+    const cell begin = i.count == 2 ? at(i.in[0]) : arguments_.limits[2 * i.extra];
+    const cell end = i.count == 2 ? at(i.in[1]) : arguments_.limits[2 * i.extra + 1];
+    for (cell counter = begin; counter < end; counter += i.step) {
+      at(i.out) = lesser(counter, end - i.step);
+      run_block(body, body + static_cast<int>(i.payload));
+    }
+  }
+
+  void* element_at(const instruction& i, cell offset) {
+    return at_address<void>(static_cast<std::uint64_t>(at(i.in[0])) + i.payload + offset * size_of(type_in(i.out)));
+  }
+
+  void write(const instruction& i) {
+    const element type = type_in(i.out);
+    for (int lane = 0; lane < (i.op == opcode::scatter || i.extra != 0 ? lanes_ : 1); ++lane) {
+      for (int phase = 1; phase < i.count && i.op == opcode::store; ++phase)
+        write_element(type, element_at(i, lane * (i.count - 1) + phase - 1), at(i.in[phase], lane));
+      if (i.op == opcode::store) continue;
+      void* target = element_at(i, at(i.in[1], lane));
+      const cell operands[] = {i.extra == static_cast<int>(opcode::assign) ? 0 : read_element(type, target),
+                               at(i.in[2], lane)};
+      write_element(type, target,
+                    i.extra == static_cast<int>(opcode::assign)
+                        ? operands[1]
+                        : evaluate(static_cast<opcode>(i.extra), type, operands));
+    }
+  }
+
+  cell value_of(const instruction& i, int lane) {
+    const element type = type_in(i.out);
+    switch (i.op) {
+      case opcode::constant: return i.payload;
+      case opcode::uniform: return arguments_.uniforms[i.payload];
+      case opcode::origin: return static_cast<cell>(arguments_.ports[i.payload]->origin);
+      case opcode::stride: return arguments_.ports[i.payload]->strides[i.extra];
+      case opcode::mask: return arguments_.ports[i.payload]->masks[i.extra];
+      case opcode::counter: return wrapped(type, at(i.in[0]) + lane);
+      case opcode::load: return read_element(type, element_at(i, cell{lane} * i.extra));
+      case opcode::gather: return read_element(type, element_at(i, at(i.in[1], lane)));
+      case opcode::cast: return convert(type, type_in(i.in[0]), at(i.in[0], lane));
+      case opcode::accumulator:
+      case opcode::accumulate: return at(i.in[0], lane);
+      case opcode::across_lanes: {
+        cell operands[] = {at(i.in[0]), 0};
+        for (int other = 1; other < lanes_; ++other)
+          operands[1] = at(i.in[0], other), operands[0] = evaluate(static_cast<opcode>(i.extra), type, operands);
+        return operands[0];
+      }
+      default: return elementwise(i, lane);
+    }
+  }
+
+  // Among varying bools, true is -1.
+  cell elementwise(const instruction& i, int lane) {
+    const auto type = static_cast<element>(i.extra);
+    cell operands[3] = {};
+    for (int k = 0; k < i.count; ++k)
+      operands[k] = type_in(i.in[k]) == element::boolean && type != element::boolean ? -at(i.in[k]) : at(i.in[k], lane);
+    const cell result = evaluate(i.op, type, operands);
+    return varies(i.out) && result_of(i.op, element::u8) == element::boolean ? -result : result;
+  }
+
+  table<instruction> code_;
+  int lanes_;
+  const kernel_arguments& arguments_;
+  int first_[slot_kinds] = {};
+  std::vector<cell> cells_;
+};
+
+}  // namespace PLEAT_ISA
+}  // namespace pleat::detail

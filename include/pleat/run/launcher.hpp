@@ -1,0 +1,189 @@
+// Covers a box with a definition's kernels: the fastest where its assumptions hold, the next on what is left.
+#pragma once
+
+#include "storage.hpp"
+
+namespace pleat::detail {
+inline namespace PLEAT_ISA {
+
+// What one thread knows during a call.
+struct workplace {
+  const plan<table>& tables;
+  const back_end& machine;
+  scratch& memory;
+  demand state;
+  store* stores;
+  cell* uniforms;
+  const port** ports;  // Room for any kernel's.
+
+  storekeeper keeper() const { return {tables, machine, memory}; }
+};
+
+class launcher {
+ public:
+  launcher(const workplace& here, int definition, int stage)
+      : here_(here), last_(here.tables.definitions[definition].kernels.end - 1), stage_(stage) {}
+
+  [[gnu::noinline]] void launch(int kernel, const region& box) const {
+    if (kernel == last_) return call_in_place(kernel, box);
+    const plan_kernel& k = here_.tables.kernels[kernel];
+    region core = core_of(k, box);
+    if (core.empty) return launch(kernel + 1, box);
+
+    // What comes before the core goes first, in case the order matters.
+    region rest = box;
+    for (int v = 0; v < box.rank; ++v) {
+      if (core.of[v].begin == box.of[v].begin) continue;
+      rest.of[v].end = core.of[v].begin;
+      launch(kernel + 1, rest);
+      rest.of[v] = {core.of[v].begin, box.of[v].end};
+    }
+    call(kernel, core);
+    for (int v = 0; v < box.rank; ++v) {
+      if (core.of[v].end == box.of[v].end) continue;
+      rest.of[v].begin = core.of[v].end;
+      launch(kernel + 1, rest);
+      rest.of[v] = core.of[v];
+    }
+  }
+
+ private:
+  static constexpr cell points_per_staging = 8192;
+
+  table<kernel_loop> loops_of(const plan_kernel& k) const { return here_.tables.kernel_loops[k.loops]; }
+  table<kernel_port> ports_of(const plan_kernel& k) const { return here_.tables.ports[k.ports]; }
+
+  // Narrows `along` to where the guard's index stays within its bounds.
+  void obey(const guard& g, const region& box, int variable, wide_interval& along) const {
+    const wide_interval rest = here_.state.numerator_of(g.index, box, variable);
+    if (rest.lo > rest.hi) return;
+    const extremes* values = here_.state.values;
+    wide_interval allowed{INT_MIN + g.index.slack, INT_MAX - g.index.slack};
+    if (g.lowest != none) allowed.lo = greater(allowed.lo, static_cast<cell>(values[g.lowest].lo) * g.index.divisor);
+    if (g.highest != none)
+      allowed.hi = lesser(
+          allowed.hi, (static_cast<cell>(values[g.highest].lo) + (g.excludes_highest ? 0 : 1)) * g.index.divisor - 1);
+    allowed = {allowed.lo - rest.lo, allowed.hi - rest.hi};
+
+    cell k = 0;
+    for (int i = 0; i < g.index.count; ++i)
+      if (g.index.sources[i] == ~variable) k = g.index.coefficients[i];
+    if (k < 0) allowed = {-allowed.hi, -allowed.lo}, k = -k;
+    if (k != 1) allowed = {ceil_divide(allowed.lo, k), floor_divide(allowed.hi, k)};
+    along = {greater(along.lo, allowed.lo), lesser(along.hi, allowed.hi)};
+  }
+
+  // The largest part of `box` that the kernel can serve.
+  region core_of(const plan_kernel& k, const region& box) const {
+    region core = box;
+    for (const kernel_loop& l : loops_of(k)) {
+      const interval all = box.of[l.variable];
+      if (l.is_fixed ? all != l.fixed : all.begin < -k.coordinate_limit || all.end > k.coordinate_limit) return {};
+      if (l.block == 1 || l.is_fixed) continue;
+      wide_interval part{all.begin, all.end - 1};
+      if (l.variable == k.vector_variable)
+        for (const guard& g : here_.tables.guards[k.guards]) obey(g, box, l.variable, part);
+      cell begin = part.lo, end = part.hi + 1;
+      if (l.alignment > 1)
+        begin = ceil_divide(begin, l.alignment) * l.alignment, end = floor_divide(end, l.alignment) * l.alignment;
+      if (end - begin < l.block) return {};
+      core.set(l.variable, begin, k.may_overlap ? end : end - (end - begin) % l.block);
+    }
+    for (const kernel_port& p : ports_of(k))
+      if (p.gathers && !here_.stores[p.stage].is_near) return {};
+    return core;
+  }
+
+  bool needs_staging(const kernel_port& p) const {
+    return p.dense != none && here_.stores[p.stage].at.strides[p.dense] != 1;
+  }
+
+  void call(int kernel, const region& box) const {
+    for (const kernel_port& p : ports_of(here_.tables.kernels[kernel]))
+      if (needs_staging(p)) return call_in_pieces(kernel, box);
+    call_in_place(kernel, box);
+  }
+
+  void call_in_place(int kernel, const region& box) const {
+    const table<kernel_port> ports = ports_of(here_.tables.kernels[kernel]);
+    for (int i = 0; i < ports.size(); ++i) here_.ports[i] = &here_.stores[ports[i].stage].at;
+    run(kernel, box);
+  }
+
+  void run(int kernel, const region& box) const {
+    cell limits[2 * max_variables];
+    cell* next = limits;
+    for (const kernel_loop& l : loops_of(here_.tables.kernels[kernel])) {
+      const interval all = box.of[l.variable];
+      *next++ = l.alignment == 1 ? all.begin : all.begin / l.alignment;
+      *next++ = l.alignment == 1 ? all.end : all.end / l.alignment;
+    }
+    if (here_.machine.counts != nullptr && kernel == last_) here_.machine.counts->scalar_points[stage_] += box.points();
+    here_.machine.run(here_.tables, kernel, {here_.ports, limits, here_.uniforms});
+  }
+
+  // Halves the box until its copies fit in the cache. An update keeps its order; else pieces are made wide, not thin.
+  [[gnu::noinline]] void call_in_pieces(int kernel, const region& box) const {
+    const plan_kernel& k = here_.tables.kernels[kernel];
+    const kernel_loop* cut = nullptr;
+    cell longest = 0;
+    for (const kernel_loop& l : loops_of(k)) {
+      const cell extent = box.of[l.variable].extent(), length = l.variable == k.vector_variable ? extent / 8 : extent;
+      if (extent >= 2 * l.block && (cut == nullptr || (k.may_overlap && length > longest))) cut = &l, longest = length;
+    }
+    if (cut == nullptr || box.points() <= points_per_staging) return call_staged(kernel, box);
+
+    const interval all = box.of[cut->variable];
+    const cell unit = all.extent() >= 32 * cut->block ? 16 * cut->block : cut->block;
+    const cell middle = all.begin + all.extent() / unit / 2 * unit;
+    region half = box;
+    half.set(cut->variable, all.begin, middle);
+    call_in_pieces(kernel, half);
+    half.set(cut->variable, middle, all.end);
+    call_in_pieces(kernel, half);
+  }
+
+  region part_used(const kernel_port& p, const region& box) const {
+    region part = here_.state.touched(here_.tables.bounds.footprints[p.footprint], box);
+    const store& s = here_.stores[p.stage];
+    part.restrict_to(s.valid.empty ? s.window : s.valid);
+    return part;
+  }
+
+  // Interleaved, transposed and reversed arrays reach the one fast kernel through dense copies.
+  void call_staged(int kernel, const region& box) const {
+    const table<kernel_port> ports = ports_of(here_.tables.kernels[kernel]);
+    for (const kernel_port& p : ports)
+      if (needs_staging(p) &&
+          (part_used(p, box).empty || part_used(p, box).points() > 64 * box.points() + points_per_staging))
+        return call_in_place(last_, box);
+
+    const storekeeper keeper = here_.keeper();
+    store* copies = here_.memory.take_array<store>(ports.size());
+    for (int i = 0; i < ports.size(); ++i) {
+      const kernel_port& p = ports[i];
+      copies[i].block = nullptr;
+      here_.ports[i] = needs_staging(p) ? &copies[i].at : &here_.stores[p.stage].at;
+      if (!needs_staging(p)) continue;
+      int order[max_rank];
+      for (int d = 0; d < max_rank; ++d) order[d] = d == 0 ? p.dense : d <= p.dense ? d - 1 : d;
+      keeper.allocate(copies[i], p.stage, part_used(p, box), order);
+      if (!p.written) keeper.copy(copies[i].at, here_.stores[p.stage].at, copies[i].window, p.stage);
+      if (here_.machine.counts != nullptr) here_.machine.counts->bytes_staged += copies[i].bytes;
+    }
+    run(kernel, box);
+    for (int i = 0; i < ports.size(); ++i) {
+      if (copies[i].block != nullptr && ports[i].written)
+        keeper.copy(here_.stores[ports[i].stage].at, copies[i].at, copies[i].window, ports[i].stage);
+      keeper.release(copies[i]);
+    }
+    here_.memory.give_back(copies);
+  }
+
+  const workplace& here_;
+  int last_;
+  int stage_;
+};
+
+}  // namespace PLEAT_ISA
+}  // namespace pleat::detail

@@ -1,0 +1,83 @@
+// Memory that is kept between calls, so that a repeated call allocates nothing.
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <new>
+
+#include "../core/compiler.hpp"
+
+#ifdef PLEAT_SANITIZED
+#include <sanitizer/asan_interface.h>
+#endif
+
+namespace pleat::detail {
+
+// Blocks are powers of two. Pages of one that are never touched cost nothing.
+class alignas(64) scratch {
+ public:
+  scratch() = default;
+  scratch(const scratch&) = delete;
+  scratch& operator=(const scratch&) = delete;
+  ~scratch() {
+    while (block* b = all_) {
+      all_ = b->next;
+      ::operator delete(b, alignment);
+    }
+  }
+
+  void* take(std::size_t bytes) {
+    const int order = static_cast<int>(std::bit_width((bytes + sizeof(block) - 1) | 255));
+    block* b = free_[order];
+    if (b != nullptr)
+      free_[order] = b->next_free;
+    else
+      b = all_ = new (::operator new(std::size_t{1} << order, alignment)) block{all_, nullptr, order};
+    ++taken_;
+    fence(b, bytes);
+    return b + 1;
+  }
+
+  template <class T> T* take_array(int count) {
+    return static_cast<T*>(take(sizeof(T) * static_cast<std::size_t>(count)));
+  }
+
+  void give_back(void* memory) {
+    block* b = static_cast<block*>(memory) - 1;
+    fence(b, 0);
+    b->next_free = free_[b->order];
+    free_[b->order] = b;
+    --taken_;
+  }
+
+  // Takes back what a call that threw still held.
+  void reclaim() {
+    if (taken_ == 0) return;
+    for (block*& first : free_) first = nullptr;
+    for (block* b = all_; b != nullptr; b = b->next) give_back(b + 1);
+    taken_ = 0;
+  }
+
+ private:
+  static constexpr std::align_val_t alignment{64};
+
+  struct alignas(64) block {
+    block* next;
+    block* next_free;
+    int order;
+  };
+
+  // Lets AddressSanitizer see the end of what was asked for.
+  static void fence([[maybe_unused]] block* b, [[maybe_unused]] std::size_t bytes) {
+#ifdef PLEAT_SANITIZED
+    ASAN_POISON_MEMORY_REGION(b + 1, (std::size_t{1} << b->order) - sizeof(block));
+    ASAN_UNPOISON_MEMORY_REGION(b + 1, bytes);
+#endif
+  }
+
+  block* all_ = nullptr;
+  block* free_[64] = {};
+  int taken_ = 0;
+};
+
+}  // namespace pleat::detail

@@ -1,0 +1,176 @@
+// A stage's memory during a call: laying it out, copying between two, and sliding a window over it.
+#pragma once
+
+#include <cstring>
+
+#include "../core/message.hpp"
+#include "back_end.hpp"
+#include "scratch.hpp"
+
+namespace pleat::detail {
+inline namespace PLEAT_ISA {
+
+struct store {
+  port at;
+  region window;  // What it has room for. Along a ring, that is any interval this long.
+  region valid;   // What has been computed, for a stage that slides.
+  void* block;    // Its scratch, if it has any.
+  cell bytes;
+  bool is_near;     // Whether 32-bit offsets reach all of it.
+  bool is_settled;  // Whether its rings have been cut down since the window last started afresh.
+};
+
+inline cell magnitude(cell x) { return x < 0 ? -x : x; }
+
+inline std::uint64_t address_of(const port& at, const int* coordinates, int rank, int size) {
+  std::uint64_t offset = 0;
+  for (int d = 0; d < rank; ++d) offset += static_cast<std::uint64_t>(coordinates[d] & at.masks[d]) * at.strides[d];
+  return at.origin + offset * size;
+}
+
+// Puts the first corner of the window at `first`; a ring starts at 0.
+inline void anchor(store& s, const void* first, int size) {
+  std::uint64_t offset = 0;
+  double reach = 0;
+  for (int d = 0; d < s.window.rank; ++d) {
+    const interval span = s.at.masks[d] == -1 ? s.window.of[d] : interval{0, s.at.masks[d]};
+    offset += static_cast<std::uint64_t>(span.begin) * s.at.strides[d];
+    reach += static_cast<double>(greater(magnitude(span.begin), magnitude(span.end)) + 64) *
+             static_cast<double>(magnitude(s.at.strides[d]));
+  }
+  s.at.origin = reinterpret_cast<std::uintptr_t>(first) - offset * size;
+  s.is_near = reach < INT_MAX;
+}
+
+class storekeeper {
+ public:
+  storekeeper(const plan<table>& tables, const back_end& machine, scratch& memory)
+      : tables_(tables), machine_(machine), memory_(memory) {}
+
+  // `order` is innermost first. Dimensions in `rings` have the window's extent, which is a power of two.
+  [[gnu::noinline]] void allocate(store& s, int stage, const region& window, const int* order,
+                                  unsigned rings = 0) const {
+    const int size = size_of(tables_.bounds.stages[stage].type), line = 64 / size;
+    const bool pads = window.rank > 0 && window.of[order[0]].extent() >= 4 * line;
+    cell count = 1;
+    for (int i = 0; i < window.rank; ++i) {
+      const int d = order[i];
+      const cell extent = window.of[d].extent();
+      s.at.strides[d] = count;
+      s.at.masks[d] = (rings >> d & 1) != 0 ? static_cast<int>(extent - 1) : -1;
+      if (__builtin_mul_overflow(count, extent, &count) || count > cell{1} << 44)
+        fail("%s needs more than 2^44 elements of storage", &tables_.bounds.names[tables_.bounds.stages[stage].name]);
+      // An odd number of cache lines keeps rows and planes from competing for the same few sets.
+      if (pads && i + 1 < window.rank) count = (ceil_divide(count, line) | 1) * line;
+    }
+    const cell stagger = count * size >= 16384 ? (stage * 9 % 32) * 64 : 0;
+    s.window = window;
+    s.bytes = count * size + stagger;
+    s.block = memory_.take(static_cast<std::size_t>(s.bytes));
+    anchor(s, static_cast<char*>(s.block) + stagger, size);
+    if (machine_.poisons) std::memset(s.block, 0xA5, static_cast<std::size_t>(s.bytes));
+    if (tally* counts = machine_.counts) {
+      const cell held = counts->bytes_held += s.bytes;
+      if (held > counts->most_bytes_held) counts->most_bytes_held = held;
+    }
+  }
+
+  void release(store& s) const {
+    if (s.block == nullptr) return;
+    if (machine_.counts != nullptr) machine_.counts->bytes_held -= s.bytes;
+    memory_.give_back(s.block);
+    s.block = nullptr;
+    s.valid.empty = true;
+  }
+
+  [[gnu::noinline]] void copy(const port& to, const port& from, const region& part, int stage) const {
+    if (part.empty) return;
+    const int size = size_of(tables_.bounds.stages[stage].type);
+    const int first = shortest(to, from, part, none), second = shortest(from, to, part, first);
+    plane p{};
+    for (const int i : {0, 1}) {
+      const int d = i == 0 ? first : second;
+      p.extents[i] = d == none ? 1 : part.of[d].extent();
+      if (d != none) p.to_strides[i] = to.strides[d], p.from_strides[i] = from.strides[d];
+    }
+    int at[max_rank];
+    for (int d = 0; d < part.rank; ++d) at[d] = part.of[d].begin;
+    for (int d = 0; d < part.rank || d == 0;) {
+      p.to = at_address<void>(address_of(to, at, part.rank, size));
+      p.from = at_address<void>(address_of(from, at, part.rank, size));
+      machine_.copy[std::countr_zero(static_cast<unsigned>(size))](p);
+      for (d = 0; d < part.rank && (d == first || d == second || ++at[d] == part.of[d].end); ++d)
+        at[d] = part.of[d].begin;
+      if (d == part.rank) return;
+    }
+  }
+
+  // The part of `need` that is not there yet. If that is not one slab at an end, it is all of it.
+  static region missing(const store& s, const region& need, unsigned slidable) {
+    if (need.empty || s.valid.empty) return need;
+    region fresh = need;
+    int moved = 0;
+    for (int d = 0; d < need.rank; ++d) {
+      const interval have = s.valid.of[d], want = need.of[d];
+      if (covers(have, want)) continue;
+      if (++moved > 1 || (slidable >> d & 1) == 0) return need;
+      if (want.begin >= have.begin && want.begin < have.end)
+        fresh.of[d].begin = have.end;
+      else if (want.end <= have.end && want.end > have.begin)
+        fresh.of[d].end = have.begin;
+      else
+        return need;
+    }
+    fresh.empty = moved == 0;
+    return fresh;
+  }
+
+  // Makes room for `stored`, keeping what is already there of `need` unless all of it is about to be computed.
+  void slide(store& s, int stage, const region& need, const region& stored, bool starts_afresh) const {
+    const plan_stage& layout = tables_.stages[stage];
+    region window = stored;
+    window.include(need);
+    bool fits = s.block != nullptr;
+    for (int d = 0; d < window.rank; ++d) {
+      if ((layout.folded >> d & 1) == 0) {
+        fits = fits && covers(s.window.of[d], window.of[d]);
+        continue;
+      }
+      const cell ring = static_cast<cell>(
+          std::bit_ceil(static_cast<std::uint64_t>(greater<cell>(window.of[d].extent(), layout.folds[d]))));
+      // The first step of a chain needs far more than the later ones, which should then cycle through less cache.
+      fits = fits && (starts_afresh || s.is_settled ? ring <= s.window.of[d].end : ring == s.window.of[d].end);
+      if (ring > 1 << 30)
+        fail("%s slides over a window of more than 2^30", &tables_.bounds.names[tables_.bounds.stages[stage].name]);
+      window.of[d] = {0, static_cast<int>(ring)};
+    }
+    if (!fits) {
+      if (starts_afresh) release(s);
+      store old = s;
+      allocate(s, stage, window, layout.storage_order, layout.folded);
+      old.valid.restrict_to(need);
+      copy(s.at, old.at, old.valid, stage);
+      release(old);
+    }
+    s.valid = need;
+    s.is_settled = !starts_afresh;
+  }
+
+ private:
+  // The dimension with the shortest stride in `a`, of those that are no ring and more than one long.
+  static int shortest(const port& a, const port& b, const region& part, int except) {
+    int best = none;
+    for (int d = 0; d < part.rank; ++d)
+      if (d != except && part.of[d].extent() > 1 && (a.masks[d] & b.masks[d]) == -1 &&
+          (best == none || magnitude(a.strides[d]) < magnitude(a.strides[best])))
+        best = d;
+    return best;
+  }
+
+  const plan<table>& tables_;
+  const back_end& machine_;
+  scratch& memory_;
+};
+
+}  // namespace PLEAT_ISA
+}  // namespace pleat::detail

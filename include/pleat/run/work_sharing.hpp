@@ -1,0 +1,40 @@
+// Shares a loop's iterations among seats, in long runs, so that sliding windows seldom start afresh.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+namespace pleat::detail {
+
+// The iterations that one seat has left. It takes from the front; a seat with none takes another's back half.
+class alignas(64) share {
+ public:
+  share(std::uint32_t begin, std::uint32_t end) : left_(packed(begin, end)) {}
+
+  // The next iteration for `seat`, or -1. A seat's last is never stolen, so each sees the same sizes on every call.
+  static std::int64_t next(share* shares, int seats, int seat) {
+    std::atomic<std::uint64_t>& own = shares[seat].left_;
+    for (std::uint64_t left = own.load(); begin_of(left) < end_of(left);)
+      if (own.compare_exchange_weak(left, left + 1)) return begin_of(left);
+
+    for (int offset = 1; offset < seats; ++offset) {
+      std::atomic<std::uint64_t>& other = shares[(seat + offset) % seats].left_;
+      for (std::uint64_t left = other.load(); begin_of(left) + 1 < end_of(left);) {
+        const std::uint32_t middle = end_of(left) - (end_of(left) - begin_of(left)) / 2;
+        if (!other.compare_exchange_weak(left, packed(begin_of(left), middle))) continue;
+        own.store(packed(middle + 1, end_of(left)));
+        return middle;
+      }
+    }
+    return -1;
+  }
+
+ private:
+  static std::uint64_t packed(std::uint32_t begin, std::uint32_t end) { return std::uint64_t{end} << 32 | begin; }
+  static std::uint32_t begin_of(std::uint64_t left) { return static_cast<std::uint32_t>(left); }
+  static std::uint32_t end_of(std::uint64_t left) { return static_cast<std::uint32_t>(left >> 32); }
+
+  std::atomic<std::uint64_t> left_;
+};
+
+}  // namespace pleat::detail

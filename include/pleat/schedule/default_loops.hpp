@@ -1,0 +1,129 @@
+// The loops of a definition that has no loop directives.
+#pragma once
+
+#include "../analysis/summaries.hpp"
+#include "loops.hpp"
+
+namespace pleat::detail {
+
+inline constexpr int points_per_task = 16384;
+inline constexpr int points_per_fused_step = 6144;  // Keeps a few stages' rows in the second-level cache.
+
+// Whether stepping `variable` steps through the first dimension of one of `reads`.
+constexpr bool runs_along_rows(const program& p, const list<node_id>& reads, int variable) {
+  for (const node_id id : reads) {
+    if (p.nodes[id].count == 0) continue;
+    const affine form = index_form_of(p.nodes, p.nodes[id].in[0]).numerator;
+    for (int i = 0; i < form.count; ++i)
+      if (const node& atom = p.nodes[form.atoms[i]]; atom.op == opcode::variable && atom.index() == variable)
+        return true;
+  }
+  return false;
+}
+
+// Whether the element that an update writes depends on `variable`.
+constexpr bool moves_target(const program& p, int d, int variable) {
+  for (const node_id id : traversal{}(p.nodes, p.nodes[p.definitions[d].root].in[0]))
+    if (p.nodes[id].op == opcode::variable && p.nodes[id].index() == variable) return true;
+  return false;
+}
+
+struct loop_context {
+  const stage_summary& stage;
+  const placement& place;
+  bool hosts_producers;        // They are computed in its strips of rows.
+  bool producers_lack_planes;  // Then one row of theirs should serve every plane.
+};
+
+constexpr bool is_short(const stage_summary& stage, int dimension) {
+  return dimension != none && (stage.promised >> dimension & 1) != 0 && stage.promises[dimension].extent() <= 4;
+}
+
+// The variable to put across the lanes, or none.
+constexpr int lane_variable(const program& p, int d, const definition_facts& facts, const loop_context& context) {
+  int along_storage = none, along_reads = none, any_range = none;
+  for (int v = facts.variables.size() - 1; v >= 0; --v) {
+    const free_variable& each = facts.variables[v];
+    if (each.independent || facts.combine == opcode::assign) continue;
+    any_range = v;
+    if (runs_along_rows(p, facts.reads, each.id)) along_reads = v;
+  }
+  for (const int dimension : context.place.storage_order) {
+    if (is_short(context.stage, dimension)) continue;
+    for (int v = 0; v < facts.variables.size(); ++v)
+      if (private_dimension(p, p.target_of(d), facts.self_reads, facts.variables[v].id) == dimension) along_storage = v;
+    break;
+  }
+  if (along_storage != none &&
+      (along_reads == none || runs_along_rows(p, facts.reads, facts.variables[along_storage].id)))
+    return along_storage;
+  return along_reads != none ? along_reads : any_range;
+}
+
+constexpr void make_tasks(nest& n, int l, cell least, int min_points) {
+  const int outer = n.split(l, least);
+  n.loops[outer].mode = loop_mode::parallel;
+  n.loops[outer].min_points = min_points;
+}
+
+constexpr nest default_nest(const program& p, int d, const definition_facts& facts, const loop_context& context) {
+  nest n = plain_nest(p, facts);
+  const int lanes = lane_variable(p, d, facts, context);
+  list<int> inner, ranges, outer;
+  bool ranges_move = !facts.self_reads.empty();
+  for (int v = 0; v < facts.variables.size(); ++v) {
+    const free_variable& each = facts.variables[v];
+    if (!each.independent)
+      ranges.push(v);
+    else if (is_short(context.stage, each.dimension))
+      inner.push(v);
+    else if (v != lanes)
+      outer.push(v);
+    ranges_move = ranges_move || (!each.independent && moves_target(p, d, each.id));
+  }
+  for (const int v : inner) n.loops[v].mode = loop_mode::unrolled;
+
+  // A running total stays in registers if its ranges are innermost. A scan runs along whole rows instead.
+  const bool lanes_are_free = lanes != none && facts.variables[lanes].independent;
+  if (lanes_are_free && ranges_move) inner.push(lanes);
+  inner.append(ranges);
+  if (lanes_are_free && !ranges_move) inner.push(lanes);
+  if (context.producers_lack_planes)
+    while (outer.size() > 1) inner.push(outer.pop());
+  inner.append(outer);
+  n.reorder(inner);
+
+  if (context.place.compute.is_root()) {
+    const int min_points = context.hosts_producers ? points_per_fused_step : points_per_task;
+    for (int i = 1; i < outer.size(); ++i) n.loops[outer[i]].mode = loop_mode::parallel;
+    if (!outer.empty()) {
+      make_tasks(n, outer[0], lanes == none ? 4 : 2, min_points);
+    } else if (lanes_are_free) {
+      make_tasks(n, lanes, 128, min_points);
+      n.order.erase(n.order.find(n.loops.size() - 1));
+      n.order.push(n.loops.size() - 1);
+    } else if (lanes != none) {
+      make_tasks(n, ranges.back(), ranges.back() == lanes ? 128 : 1, 4 * points_per_task);
+    }
+  }
+  if (lanes != none) n.loops[lanes].mode = loop_mode::vector;
+  if (lanes == none && !ranges.empty() && !outer.empty()) {
+    // Four scans side by side hide each other's latency.
+    n.split(outer[0], 4);
+    n.loops[outer[0]].mode = loop_mode::unrolled;
+    n.loops[outer[0]].factor = 4;
+  }
+  return n;
+}
+
+// For a definition that the user computes others inside: its loops must stay where compute_at expects them.
+constexpr nest hosting_nest(const program& p, int d, const definition_facts& facts, const loop_context& context) {
+  nest n = plain_nest(p, facts);
+  const int lanes = lane_variable(p, d, facts, context);
+  if (lanes != none) n.loops[lanes].mode = loop_mode::vector;
+  if (n.order.size() > 1 && n.order.back() != lanes && facts.variables[n.order.back()].independent)
+    n.loops[n.order.back()].mode = loop_mode::parallel;
+  return n;
+}
+
+}  // namespace pleat::detail

@@ -1,0 +1,127 @@
+// Applies a definition's loop directives, and refuses those that could change its result.
+#pragma once
+
+#include "../analysis/definitions.hpp"
+#include "../ir/schedule.hpp"
+
+namespace pleat::detail {
+
+// Ranges innermost, then axes. Each variable's loop has the variable's index.
+constexpr nest plain_nest(const program& p, const definition_facts& facts) {
+  nest n;
+  for (int v = 0; v < facts.variables.size(); ++v) {
+    n.loops.push({p.variables[facts.variables[v].id].handle, n.tracks.push({v})});
+    if (facts.variables[v].dimension == none) n.order.push(v);
+  }
+  for (int v = 0; v < facts.variables.size(); ++v)
+    if (facts.variables[v].dimension != none) n.order.push(v);
+  return n;
+}
+
+constexpr const char* name_of(directive_kind kind) {
+  constexpr const char* names[] = {"split",    "fuse",           "reorder",         "vectorize",  "unroll",
+                                   "parallel", "compute_inline", "compute_root",    "compute_at", "store_root",
+                                   "store_at", "fold_storage",   "reorder_storage", "bound",      "update"};
+  return names[static_cast<int>(kind)];
+}
+
+constexpr void give_name(program& p, const directive& d, nest& n, int l, int name) {
+  if (n.position_of(name) != none)
+    refuse_stage(p, d.stage, "would have two loops named ", variable_name(p, name), " after ", name_of(d.kind),
+                 "; give the new loop an axis of its own");
+  n.loops[l].name = name;
+}
+
+constexpr void set_mode(program& p, const directive& d, loop& l, loop_mode mode) {
+  if (l.mode != loop_mode::serial && l.mode != mode)
+    refuse_stage(p, d.stage, "runs the loop ", variable_name(p, d.names[0]), " in two ways; give ", name_of(d.kind),
+                 " a factor, or split the loop");
+  l.mode = mode;
+}
+
+constexpr void apply(program& p, const directive& d, nest& n) {
+  const int existing = d.kind == directive_kind::reorder ? d.names.size() : d.kind == directive_kind::fuse ? 2 : 1;
+  list<int> loops;
+  for (int i = 0; i < existing; ++i) {
+    const int position = n.position_of(d.names[i]);
+    if (position == none)
+      return refuse_stage(p, d.stage, "has no loop ", variable_name(p, d.names[i]), " to ", name_of(d.kind),
+                          "; name one of that definition's axes or ranges, or a loop made from them");
+    if (loops.include(n.order[position]) != i)
+      return refuse_stage(p, d.stage, "names ", variable_name(p, d.names[i]), " twice in ", name_of(d.kind),
+                          "; name it once");
+  }
+  if (d.has_factor && (d.factor < 1 || d.factor > INT_MAX))
+    return refuse_stage(p, d.stage, "gives ", name_of(d.kind), " the factor ", d.factor,
+                        "; use one from 1 to 2^31 - 1");
+
+  if (d.kind == directive_kind::reorder) return n.reorder(loops);
+  if (d.kind == directive_kind::fuse) return give_name(p, d, n, n.fuse(loops[0], loops[1]), d.names[2]);
+  const int inner = loops[0], outer = d.has_factor ? n.split(inner, d.factor) : inner;
+  if (d.kind == directive_kind::split) {
+    n.loops[outer].name = none;
+    give_name(p, d, n, outer, d.names[1]);
+    give_name(p, d, n, inner, d.names[2]);
+  } else if (d.kind == directive_kind::parallel) {
+    set_mode(p, d, n.loops[outer], loop_mode::parallel);
+  } else {
+    set_mode(p, d, n.loops[inner], d.kind == directive_kind::vectorize ? loop_mode::vector : loop_mode::unrolled);
+    if (d.has_factor) n.loops[inner].factor = static_cast<int>(d.factor);
+  }
+}
+
+// The first variable under `l` whose iterations depend on each other, or none.
+constexpr int dependent_variable(const nest& n, int l, const definition_facts& facts) {
+  for (const int part : n.unfused(l))
+    if (const int v = n.tracks[n.loops[part].track].variable; !facts.variables[v].independent) return v;
+  return none;
+}
+
+// Whether the dependent variables still run as they were declared, each from its beginning to its end.
+constexpr bool keeps_order(const nest& n, const definition_facts& facts) {
+  list<int> loops;
+  for (const int l : n.order)
+    if (dependent_variable(n, l, facts) != none) loops.push(l);
+  // Once a fused track's loops are seen to stand together, fine to coarse, they stand for the two that were fused.
+  for (int t = n.tracks.size() - 1; n.tracks[t].variable == none; --t) {
+    int first = 0;
+    while (first < loops.size() && n.loops[loops[first]].track != t) ++first;
+    if (first == loops.size()) continue;
+    if (n.finer_than(loops[first]) != none) return false;
+    for (int l = loops[first]; l != none; l = n.loops[l].coarser) {
+      if (first == loops.size() || loops[first] != l) return false;
+      loops.erase(first);
+    }
+    for (const int part : {n.tracks[t].outer, n.tracks[t].inner})
+      if (dependent_variable(n, part, facts) != none) loops.insert(first, part);
+  }
+  for (int i = 0; i + 1 < loops.size(); ++i) {
+    const loop &inner = n.loops[loops[i]], &outer = n.loops[loops[i + 1]];
+    if (inner.track == outer.track ? inner.coarser != loops[i + 1] : inner.track > outer.track) return false;
+  }
+  return true;
+}
+
+constexpr void refuse_unsafe_loops(program& p, int stage, const nest& n, const definition_facts& facts) {
+  int vector_track = none;
+  for (int l = 0; l < n.loops.size(); ++l) {
+    const loop& each = n.loops[l];
+    if (each.mode == loop_mode::vector && vector_track != none && vector_track != each.track)
+      refuse_stage(p, stage, "vectorizes along two axes; vectorize one, and unroll the other");
+    if (each.mode == loop_mode::vector) vector_track = each.track;
+    if (each.mode != loop_mode::serial && !n.order.contains(l))
+      refuse_stage(p, stage, "fuses a loop that is already parallel, vectorized or unrolled; fuse first");
+
+    const int v = dependent_variable(n, l, facts);
+    if (v != none && facts.combine == opcode::assign &&
+        (each.mode == loop_mode::vector || each.mode == loop_mode::parallel))
+      refuse_stage(p, stage, "has an update whose steps along ", variable_name(p, facts.variables[v].id),
+                   " must run in order; use ", each.mode == loop_mode::vector ? "vectorize" : "parallel",
+                   " on one of its axes instead");
+  }
+  if (facts.combine == opcode::assign && !n.order.empty() && !keeps_order(n, facts))
+    refuse_stage(p, stage, "has an update whose ranges must run in order; keep each range's outer loop outside its ",
+                 "inner one, and the range declared first innermost");
+}
+
+}  // namespace pleat::detail

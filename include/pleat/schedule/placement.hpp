@@ -1,0 +1,98 @@
+// Reads the directives that say where and how each stage is kept.
+#pragma once
+
+#include "../analysis/summarize.hpp"
+#include "loops.hpp"
+
+namespace pleat::detail {
+
+// What the directives say of one stage.
+struct wishes {
+  placement place;
+  bool is_placed = false;
+  bool has_store = false;
+  bool must_be_stored = false;
+  bool has_loops = false;
+  bool is_host = false;
+};
+
+// Those that can be checked before the graph is touched.
+constexpr void validate_directives(program& p) {
+  for (const directive& d : p.directives) {
+    const stage_info& stage = p.stages[d.stage];
+    if (stage.kind == stage_kind::input)
+      refuse_stage(p, d.stage, "is given ", name_of(d.kind), ", but only stages have a schedule; copy it into a stage");
+    if (d.step < 0 || (d.step > 0 && d.step >= stage.definitions.size()))
+      refuse_stage(p, d.stage, "lacks the update that update(i) asks for; update(0) is the first after its definition");
+    const bool needs_consumer = d.kind == directive_kind::compute_at || d.kind == directive_kind::store_at;
+    if (d.names.contains(none) || (needs_consumer && d.consumer == none))
+      refuse_stage(p, d.stage, "gives ", name_of(d.kind), " an empty handle; declare it with a graph");
+  }
+}
+
+constexpr void apply_to_storage(program& p, const survey& facts, const directive& d, placement& place) {
+  list<int> dimensions;
+  for (const int name : d.names) {
+    const int dimension = dimension_named(p, facts, d.stage, name);
+    if (dimension == none || dimensions.contains(dimension))
+      return refuse_stage(p, d.stage, "gives ", name_of(d.kind), " ", variable_name(p, name),
+                          "; name axes of its first definition, once each");
+    dimensions.push(dimension);
+  }
+  if (d.kind == directive_kind::bound && d.end <= d.factor)
+    refuse_stage(p, d.stage, "is given an empty bound; give its begin, then its end");
+  if (d.kind == directive_kind::fold_storage && d.factor < 1)
+    refuse_stage(p, d.stage, "is folded to ", d.factor, "; fold it to the window that its consumers read, or more");
+  if (d.kind == directive_kind::fold_storage) place.folds[dimensions[0]] = d.factor;
+  int next = 0;
+  for (int& dimension : place.storage_order)
+    if (d.kind == directive_kind::reorder_storage && dimensions.contains(dimension)) dimension = dimensions[next++];
+}
+
+constexpr list<wishes> wishes_of(program& p, const survey& facts) {
+  list<wishes> all(p.stages.size(), {});
+  for (int s = 0; s < p.stages.size(); ++s) {
+    for (int d = 0; d < p.stages[s].rank; ++d) all[s].place.storage_order.push(d);
+    all[s].must_be_stored = p.stages[s].definitions.size() != 1;
+  }
+  for (const directive& d : p.directives) {
+    wishes& w = all[d.stage];
+    if (p.stages[d.stage].definitions.empty() || d.kind == directive_kind::update) continue;
+    if (d.consumer != none) all[d.consumer].is_host = all[d.consumer].must_be_stored = true;
+    if (shapes_loops(d.kind)) {
+      // Unrolling a reduction changes only the expression, which may still be inlined.
+      const bool is_axis = dimension_named(p, facts, d.stage, d.names.empty() ? none : d.names[0]) != none;
+      if (d.kind != directive_kind::unroll || is_axis || p.variables[d.names[0]].kind == variable_kind::axis)
+        w.has_loops = w.must_be_stored = true;
+    } else if (d.kind <= directive_kind::compute_at) {
+      w.is_placed = true;
+      w.place.inlined = d.kind == directive_kind::compute_inline;
+      w.place.compute = d.kind == directive_kind::compute_at ? site{d.consumer, d.names[0]} : site{};
+    } else if (d.kind <= directive_kind::store_at) {
+      w.has_store = w.must_be_stored = true;
+      w.place.store = d.kind == directive_kind::store_at ? site{d.consumer, d.names[0]} : site{};
+    } else {
+      apply_to_storage(p, facts, d, w.place);
+      w.must_be_stored = w.must_be_stored || d.kind != directive_kind::bound;
+    }
+  }
+  for (const int output : p.outputs) {
+    wishes& w = all[output];
+    if (w.place.inlined || !w.place.compute.is_root() || !w.place.store.is_root())
+      refuse_stage(p, output, "is an output, so is computed whole; remove its compute_inline, compute_at or store_at");
+    w.is_placed = true;
+    w.place.storage_order.clear();  // The caller's view decides.
+    for (int d = 0; d < p.stages[output].rank; ++d) w.place.storage_order.push(d);
+  }
+  for (int s = 0; s < p.stages.size(); ++s) {
+    wishes& w = all[s];
+    if (p.stages[s].owner != s) all[p.stages[s].owner].must_be_stored = all[p.stages[s].owner].has_loops = true;
+    if (w.place.inlined && w.must_be_stored)
+      refuse_stage(p, s, "is compute_inline, but has updates, loops or storage; use compute_root or compute_at");
+    if (!w.is_placed && !w.place.store.is_root()) w.is_placed = true, w.place.compute = w.place.store;
+    if (!w.has_store) w.place.store = w.place.compute;
+  }
+  return all;
+}
+
+}  // namespace pleat::detail

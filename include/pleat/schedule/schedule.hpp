@@ -1,0 +1,76 @@
+// Joins the directives and the defaults into a whole schedule.
+#pragma once
+
+#include "default_placement.hpp"
+#include "lift_reductions.hpp"
+
+namespace pleat::detail {
+
+// Whether unroll(name) means a reduction in the definition; if so, its range must be constant.
+constexpr bool unrolls_reduction(program& p, int d, const definition_facts& facts, const directive& each) {
+  if (!is_plain_unroll(each)) return false;
+  bool found = false;
+  for (const node_id id : facts.nodes) {
+    if (p.nodes[id].op != opcode::reduce) continue;
+    const variable_info& range = p.variables[p.nodes[p.nodes[id].in[0]].index()];
+    if (range.handle != each.names[0]) continue;
+    found = true;
+    if (p.nodes[range.begin].op != opcode::constant || p.nodes[range.end].op != opcode::constant)
+      refuse_stage(p, p.definitions[d].stage, "unrolls ", variable_name(p, range.handle),
+                   ", whose extent has no constant bound; give unroll a factor");
+  }
+  return found;
+}
+
+constexpr schedule schedule_of(program& p, const survey& facts, const summaries<table>& tables) {
+  list<wishes> stages = wishes_of(p, facts);
+  if (p.refused()) return {};
+  list<int> order;
+  for (const int s : tables.order) order.push(s);
+  choose_inlining(p, facts, order, stages);
+  choose_sites(p, facts, tables, stages);
+
+  schedule result{{}, list<nest>(p.definitions.size(), {}), list<list<int>>(p.definitions.size(), {})};
+  list<int> least_guest_rank(p.stages.size(), none);
+  for (int s = 0; s < p.stages.size(); ++s) {
+    placement place = stages[s].place;
+    if (const int owner = p.stages[s].owner; owner != s) place.store = place.compute = stages[owner].place.compute;
+    result.placements.push(place);
+    if (stages[s].is_placed || place.compute.is_root() || p.stages[s].owner != s) continue;
+    int& least = least_guest_rank[place.compute.stage];
+    least = least == none ? p.stages[s].rank : lesser(least, p.stages[s].rank);
+  }
+
+  list<list<int>> own(p.stages.size(), {});
+  for (int i = 0; i < p.directives.size(); ++i)
+    if (shapes_loops(p.directives[i].kind)) own[p.directives[i].stage].push(i);
+  for (const int s : order)
+    for (const int d : p.stages[s].definitions) {
+      nest& n = result.nests[d] = plain_nest(p, facts[d]);
+      bool is_given = false;
+      for (const int i : own[s]) {
+        const directive each = p.directives[i];
+        if (each.step != step_of(p, d)) continue;
+        if (unrolls_reduction(p, d, facts[d], each)) {
+          result.unrolled[d].push(each.names[0]);
+          if (n.position_of(each.names[0]) == none) continue;
+        }
+        is_given = true;
+        if (!p.refused()) apply(p, each, n);
+      }
+      if (result.placements[s].inlined || p.refused()) continue;
+
+      const bool hosts = least_guest_rank[s] != none;
+      const loop_context context{tables.stages[s], result.placements[s], hosts,
+                                 hosts && least_guest_rank[s] < p.stages[s].rank};
+      if (is_given)
+        refuse_unsafe_loops(p, s, n, facts[d]);
+      else if (stages[p.stages[s].owner].is_host)
+        n = hosting_nest(p, d, facts[d], context);
+      else
+        n = default_nest(p, d, facts[d], context);
+    }
+  return result;
+}
+
+}  // namespace pleat::detail
