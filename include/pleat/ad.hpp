@@ -8,4 +8,5 @@
 #include "tape/limits.hpp"
 #include "tape/math.hpp"
 #include "tape/rule.hpp"
+#include "tape/special.hpp"
 #include "tape/tape.hpp"

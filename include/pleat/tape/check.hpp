@@ -39,12 +39,11 @@ gradient_check<T> check_gradient(F&& f, const std::vector<T>& x,
 
   gradient_check<T> worst;
   for (std::size_t i = 0; i < x.size(); ++i) {
-    // No one step suits every scale: a long one meets curvature or a kink, a short one rounding. The best of three
-    // counts.
+    // No one step suits every scale: a long one meets curvature or a kink, a short one rounding. The best counts.
     const T usual = std::cbrt(std::numeric_limits<T>::epsilon()), size = std::abs(x[i]);
+    const T wide = usual * std::max(size, T(1)), narrow = usual * (size > 0 ? size : usual);
     gradient_check<T> best;
-    for (const T step :
-         {usual * std::max(size, T(1)), usual * (size > 0 ? size : usual), 32 * usual * std::max(size, T(1))}) {
+    for (const T step : {wide, narrow, 32 * wide, 32 * narrow}) {
       const T estimated = central_difference(i, step);
       const T error = std::abs(estimated - recorded[i]) / std::max({std::abs(estimated), std::abs(recorded[i]), T(1)});
       const gradient_check<T> entry{error <= tolerance, i, recorded[i], estimated,

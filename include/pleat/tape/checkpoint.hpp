@@ -26,15 +26,15 @@ template <class T, class Step> class checkpointed_run {
  public:
   checkpointed_run(std::vector<T> start, std::vector<T> params, std::size_t steps, std::size_t room, Step step)
       : params_(std::move(params)), steps_(steps), room_(room), step_(std::move(step)) {
-    snapshots_.push_back({0, std::move(start)});
+    snapshots_.push_back(current_ = {0, std::move(start)});
   }
 
   // Leaves behind the snapshots that the reverse sweep needs first.
   std::vector<T> forward() {
-    std::vector<T> state;
-    advance_to(steps_ - 1, state);
-    take_step(state, params_, steps_ - 1);
-    return state;
+    advance_to(steps_ - 1);
+    std::vector<T> end = current_.state;
+    take_step(end, params_, steps_ - 1);
+    return end;
   }
 
   // The adjoints of the inputs are those of the start, then those of the params.
@@ -42,13 +42,12 @@ template <class T, class Step> class checkpointed_run {
     const std::span<T> of_state = of_inputs.first(of_end.size()), of_params = of_inputs.subspan(of_end.size());
     std::ranges::copy(of_end, of_state.begin());
     ad::tape<T> tape;
-    std::vector<T> state;
     std::vector<ad::var<T>> before(of_state.size()), after, params(params_.size());
     const auto input = [&](const T& value) { return tape.input(value); };
     for (std::size_t i = steps_; i-- > 0;) {
-      advance_to(i, state);
+      advance_to(i);
       tape.clear();
-      std::ranges::transform(state, before.begin(), input);
+      std::ranges::transform(current_.state, before.begin(), input);
       std::ranges::transform(params_, params.begin(), input);
       take_step(after = before, params, i);
       tape.backward(after, of_state);
@@ -63,19 +62,21 @@ template <class T, class Step> class checkpointed_run {
     std::vector<T> state;
   };
 
-  // Finds the state before step `target`, taking the snapshots that serve best to reverse the steps up to it.
-  void advance_to(std::size_t target, std::vector<T>& state) {
+  // Makes the state before step `target` current, taking the snapshots that serve best to reverse the steps up to it.
+  void advance_to(std::size_t target) {
+    if (current_.step == target) return;
     while (snapshots_[kept_ - 1].step > target) --kept_;
-    state = snapshots_[kept_ - 1].state;
-    for (std::size_t at = snapshots_[kept_ - 1].step; at < target;) {
-      const std::size_t stop = at + next_stride(target + 1 - at, room_ - kept_ + 1);
-      for (; at < stop; ++at) take_step(state, params_, at);
-      if (at == target) break;
+    snapshot moving = std::exchange(current_, {steps_, {}});  // If a step throws, no state is left half done.
+    moving = snapshots_[kept_ - 1];
+    while (moving.step < target) {
+      const std::size_t stop = moving.step + next_stride(target + 1 - moving.step, room_ - kept_ + 1);
+      for (; moving.step < stop; ++moving.step) take_step(moving.state, params_, moving.step);
+      if (moving.step == target) break;
       if (kept_ == snapshots_.size()) snapshots_.emplace_back();
-      snapshots_[kept_].step = at;
-      snapshots_[kept_].state = state;
+      snapshots_[kept_] = moving;
       ++kept_;
     }
+    current_ = std::move(moving);
   }
 
   template <class V> void take_step(std::vector<V>& state, const std::vector<V>& params, std::size_t i) {
@@ -88,6 +89,7 @@ template <class T, class Step> class checkpointed_run {
   std::vector<T> params_;
   std::size_t steps_, room_;
   Step step_;
+  snapshot current_;
   std::vector<snapshot> snapshots_;  // Those past kept_ are spent, and held only for their memory.
   std::size_t kept_ = 1;
 };

@@ -98,6 +98,15 @@ template <std::signed_integral I> constexpr auto abs(const var<I>& n) {
   return detail::integer_result(n < 0 ? -n.value() : n.value(), detail::apply_operation<detail::opcode::abs>(n));
 }
 
+// Only g++ prefers the built-in ones that take an integer to those that take a floating type. It alone can therefore
+// have a bit-field on the left, to which these would not bind.
+#if defined(__clang__) || defined(__CUDACC__)
+template <std::integral J, std::integral I> constexpr J& operator+=(J& j, var<I> n) { return j += n.value(); }
+template <std::integral J, std::integral I> constexpr J& operator-=(J& j, var<I> n) { return j -= n.value(); }
+template <std::integral J, std::integral I> constexpr J& operator*=(J& j, var<I> n) { return j *= n.value(); }
+template <std::integral J, std::integral I> constexpr J& operator/=(J& j, var<I> n) { return j /= n.value(); }
+#endif
+
 // The built-in ones would reach a floating type by way of the conversion to an integer.
 template <std::floating_point F, std::integral I> void operator+=(F&, const var<I>&) = delete;
 template <std::floating_point F, std::integral I> void operator-=(F&, const var<I>&) = delete;

@@ -1,6 +1,7 @@
 // The program's table of the kinds of record, each with the function that reverses it.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstring>
 #include <limits>
@@ -50,7 +51,7 @@ template <class T> struct kind_entry {
 // Visible, so that shared libraries built with hidden symbols still agree on it.
 template <class T> struct [[gnu::visibility("default")]] kind_table {
   static constexpr unsigned capacity = std::numeric_limits<kind>::max() + 1U;
-  static inline constinit kind_entry<T> entries[capacity] = {};
+  static inline constinit std::array<kind_entry<T>, capacity> entries{};
   static inline constinit std::atomic<unsigned> used{bulk_kind + 1};
 
   static kind add(kind_entry<T> entry) {

@@ -86,8 +86,8 @@ template <class T> class [[gnu::visibility("default")]] recording : public write
   template <class Reverse> identity append_bulk(std::size_t results, Reverse reverse) {
     struct record final : bulk_record<T> {
       explicit record(Reverse&& f) : function(std::move(f)) {}
-      void reverse(adjoint_view<T> adjoints, arena& scratch) override {
-        function(adjoints, this->first_result, scratch);
+      void reverse(adjoint_view<T> adjoints, arena& temporaries) override {
+        function(adjoints, this->first_result, temporaries);
       }
       Reverse function;
     };

@@ -1,0 +1,151 @@
+// What bulk records of matrices share: taking operands apart into values and slots, and passing adjoints back.
+#pragma once
+
+#include "grid.hpp"
+
+namespace pleat::detail::taping {
+
+template <class T> using plain_matrix = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic>;
+template <class T> using matrix_map = Eigen::Map<plain_matrix<T>>;
+
+// Those whose values Eigen has kernels for.
+template <class Number>
+concept has_bulk_records = recorded<Number> && std::floating_point<typename Number::value_type>;
+
+// With fewer multiplications than this, a statement for each is faster than a bulk record.
+inline constexpr Index least_bulk_work = 128;
+
+template <class X> bool any_active(grid<const X> m) {
+  if constexpr (recorded<X>)
+    for (Index column = 0; column < m.columns; ++column)
+      for (Index row = 0; row < m.rows; ++row)
+        if (is_active(m(row, column))) return true;
+  return false;
+}
+
+template <class T> matrix_map<T> take_matrix(arena& memory, Index rows, Index columns) {
+  return {memory.take<T>(rows * columns).data(), rows, columns};
+}
+
+// Faster than Eigen's allFinite(). It also says no to a sum that overflows, which only costs a slower path.
+template <class T> bool surely_finite(const matrix_map<T>& m) { return std::isfinite(m.sum()); }
+
+// Which entries of an operand are read. The rest count as constants: 0, or 1 on a unit diagonal.
+enum class part { whole, lower, unit_lower };
+
+constexpr Index first_row(part read, Index column) {
+  return read == part::whole ? 0 : read == part::lower ? column : column + 1;
+}
+
+// Where the adjoints of an operand's entries lie.
+struct slot_matrix {
+  const slot* slots = nullptr;  // By columns. None if every entry is passive.
+  Index rows = 0, columns = 0;
+  part read = part::whole;
+  bool consecutive = false;  // As for inputs made together, or the results of another bulk record.
+
+  explicit operator bool() const { return slots != nullptr; }
+
+  template <class T, class Shares> void add(adjoint_view<T> adjoints, const Shares& shares) const {
+    if (!slots) return;
+    const slot* next = slots;
+    for (Index column = 0; column < columns; ++column)
+      for (Index row = first_row(read, column); row < rows; ++row, ++next)
+        if (*next != 0) adjoints[*next] += shares(row, column);
+  }
+
+  // Adds sign * left * right.
+  template <class T, class Left, class Right>
+  void add_product(adjoint_view<T> adjoints, T sign, const Left& left, const Right& right, arena& scratch) const {
+    if (!slots) return;
+    if (left.cols() == 1)  // Not worth forming.
+      return add(adjoints, [&](Index row, Index column) { return sign * left.coeff(row, 0) * right.coeff(0, column); });
+
+    const bool in_place = consecutive && adjoints.stride == 1;
+    const arena::scope temporary(scratch);
+    matrix_map<T> sums =
+        in_place ? matrix_map<T>(&adjoints[*slots], rows, columns) : take_matrix<T>(scratch, rows, columns);
+    if (!in_place) sums.setZero();
+    sums.noalias() += sign * left * right;
+    if (!in_place) add(adjoints, sums);
+  }
+};
+
+template <class T> struct kept_matrix {
+  matrix_map<T> values;
+  slot_matrix slots;
+};
+
+template <class T>
+matrix_map<T> copy_of_adjoints(adjoint_view<T> adjoints, std::size_t first, Index rows, Index columns, arena& scratch) {
+  matrix_map<T> copy = take_matrix<T>(scratch, rows, columns);
+  for (Index i = 0; i < copy.size(); ++i) copy.coeffRef(i) = adjoints[first + i];
+  return copy;
+}
+
+// A bulk record in the making. What it has taken from the tape goes back unless it is finished. If no operand is
+// active it leaves the tape alone, and the results are constants.
+template <class T> class dense_record {
+ public:
+  template <class... X>
+  explicit dense_record(grid<const X>... operands)
+      : recording_((any_active(operands) || ...) ? &recording<T>::current() : nullptr),
+        memory_(recording_ ? recording_->storage : own_memory_),
+        scratch_(recording_ ? recording_->scratch : own_memory_),
+        start_(memory_.top()),
+        temporaries_(scratch_) {}
+  ~dense_record() { memory_.rewind(start_); }
+
+  matrix_map<T> temporary(Index rows, Index columns) { return take_matrix<T>(scratch_, rows, columns); }
+
+  template <class X> kept_matrix<T> keep(grid<const X> m, part read = part::whole) {
+    kept_matrix<T> kept{take_matrix<T>(memory_, m.rows, m.columns), {}};
+    if (read != part::whole) kept.values.setIdentity();
+    kept.slots = take_apart(m, kept.values, read);
+    return kept;
+  }
+
+  // Copies the values of `m`, and keeps its slots.
+  template <class X> slot_matrix take_apart(grid<const X> m, matrix_map<T> values, part read = part::whole) {
+    const Index count = read == part::whole ? m.size() : m.rows * (m.rows + 1) / 2;
+    const auto for_each_entry = [&](const auto& visit) {
+      for (Index column = 0; column < m.columns; ++column)
+        for (Index row = first_row(read, column); row < m.rows; ++row) {
+          values.coeffRef(row, column) = primal(m(row, column));
+          visit(m(row, column));
+        }
+    };
+    if constexpr (recorded<X>) {
+      if (any_active(m)) {
+        slot* const slots = memory_.take<slot>(count).data();
+        const identity base = recording_->base, first = var_access::id_of(m(0, 0));
+        identity index = 0, gaps = 0;
+        for_each_entry([&](const X& x) {
+          gaps |= var_access::id_of(x) - (first + index);
+          slots[index++] = slot_at(var_access::id_of(x) - base);
+        });
+        return {slots, m.rows, m.columns, read, read == part::whole && gaps == 0 && slots[0] != 0};
+      }
+    }
+    for_each_entry([](const X&) {});
+    return {};
+  }
+
+  template <class Reverse> void finish(grid<ad::var<T>> results, const matrix_map<T>& values, Reverse reverse) {
+    identity id = recording_ ? recording_->append_bulk(results.size(), std::move(reverse)) : passive;
+    const identity step = recording_ ? 1 : 0;
+    start_ = memory_.top();
+    for (Index column = 0; column < results.columns; ++column)
+      for (Index row = 0; row < results.rows; ++row, id += step)
+        results(row, column) = var_access::make(values.coeff(row, column), id);
+  }
+
+ private:
+  arena own_memory_;
+  recording<T>* recording_;
+  arena &memory_, &scratch_;
+  arena::mark start_;
+  arena::scope temporaries_;
+};
+
+}  // namespace pleat::detail::taping

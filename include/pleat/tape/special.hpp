@@ -1,0 +1,160 @@
+// The special functions of <cmath>, where the standard library has them. Orders and degrees are constants.
+#pragma once
+
+#include <cmath>
+
+#include "math.hpp"
+#include "rule.hpp"
+
+#if defined(__cpp_lib_math_special_functions)
+
+namespace pleat::detail::taping {
+
+// The slope of a Bessel function f(order, x), from its neighbours of orders one below and above, taken with these
+// signs.
+template <class V, class F> V bessel_slope(const F& f, double order, const V& x, const V& y, int below, int above) {
+  if (order >= 1) return (below * f(order - 1, x) + above * f(order + 1, x)) / 2;
+  if (order == 0) return above * f(1, x);
+  if (x == 0) return below * std::numeric_limits<primal_type<V>>::infinity();
+  return order / x * y + above * f(order + 1, x);
+}
+
+template <class V, class F> V spherical_bessel_slope(const F& f, unsigned n, const V& x) {
+  if (n == 0) return -f(1, x);
+  return (n * f(n - 1, x) - (n + 1) * f(n + 1, x)) / (2 * n + 1);
+}
+
+// Near a modulus of 0 the elliptic integrals' slopes cancel badly, and the first term of their series is better.
+inline constexpr double small_modulus = 1e-4;
+
+}  // namespace pleat::detail::taping
+
+namespace pleat::ad {
+
+// Slopes call these unqualified, on numbers of any depth. Each therefore names its std:: twin.
+
+template <detail::operand A, detail::operand_with<A> B> detail::common_number<A, B> beta(const A& a, const B& b) {
+  using pleat::detail::digamma;
+  return rule([](auto p, auto q) { return std::beta(p, q); },
+              []<class V>(V p, V q, V y) { return y * (digamma(p) - digamma<V>(p + q)); },
+              []<class V>(V p, V q, V y) { return y * (digamma(q) - digamma<V>(p + q)); })(a, b);
+}
+
+template <detail::differentiable A> detail::number_of<A> expint(const A& a) {
+  using std::exp;
+  return rule([](auto x) { return std::expint(x); }, [](auto x, auto) { return exp(x) / x; })(a);
+}
+
+template <detail::differentiable A> detail::number_of<A> hermite(unsigned n, const A& a) {
+  using std::hermite;
+  return rule([=](auto x) { return hermite(n, x); },
+              [=]<class V>(V x, V) { return n == 0 ? V(0) : V(2.0 * n * hermite(n - 1, x)); })(a);
+}
+
+template <detail::differentiable A> detail::number_of<A> assoc_laguerre(unsigned n, unsigned m, const A& a) {
+  using std::assoc_laguerre;
+  return rule([=](auto x) { return assoc_laguerre(n, m, x); },
+              [=]<class V>(V x, V) { return n == 0 ? V(0) : V(-assoc_laguerre(n - 1, m + 1, x)); })(a);
+}
+template <detail::differentiable A> auto laguerre(unsigned n, const A& a) { return assoc_laguerre(n, 0, a); }
+
+template <detail::differentiable A> detail::number_of<A> legendre(unsigned n, const A& a) {
+  using std::legendre;
+  const auto slope = [=]<class V>(V x, V) {
+    V total = 0;  // A sum, since the usual quotient is 0 / 0 at both ends.
+    for (unsigned k = (n + 1) % 2; k < n; k += 2) total += (2 * k + 1) * legendre(k, x);
+    return total;
+  };
+  return rule([=](auto x) { return legendre(n, x); }, slope)(a);
+}
+
+template <detail::differentiable A> detail::number_of<A> assoc_legendre(unsigned n, unsigned m, const A& a) {
+  using std::assoc_legendre;
+  if (m == 0) return legendre(n, a);
+  const auto slope = [=]<class V>(V x, V y) {
+    const V below = n > m ? assoc_legendre(n - 1, m, x) : V(0);
+    return (n * x * y - (n + m) * below) / ((x - 1) * (x + 1));
+  };
+  return rule([=](auto x) { return assoc_legendre(n, m, x); }, slope)(a);
+}
+
+template <detail::differentiable A> detail::number_of<A> sph_legendre(unsigned l, unsigned m, const A& a) {
+  using std::sph_legendre;
+  const auto slope = [=]<class V>(V angle, V) -> V {
+    if (m > l) return 0;
+    const V raised = m < l ? V(std::sqrt((l - m) * (l + m + 1.0)) * sph_legendre(l, m + 1, angle)) : V(0);
+    if (m == 0) return raised;
+    return (raised - std::sqrt((l + m) * (l - m + 1.0)) * sph_legendre(l, m - 1, angle)) / 2;
+  };
+  return rule([=](auto angle) { return sph_legendre(l, m, angle); }, slope)(a);
+}
+
+template <detail::differentiable A> detail::number_of<A> cyl_bessel_j(double order, const A& a) {
+  using std::cyl_bessel_j;
+  const auto f = [](double nu, auto x) { return cyl_bessel_j(nu, x); };
+  return rule([=](auto x) { return f(order, x); },
+              [=](auto x, auto y) { return detail::bessel_slope(f, order, x, y, 1, -1); })(a);
+}
+
+template <detail::differentiable A> detail::number_of<A> cyl_neumann(double order, const A& a) {
+  using std::cyl_neumann;
+  const auto f = [](double nu, auto x) { return cyl_neumann(nu, x); };
+  return rule([=](auto x) { return f(order, x); },
+              [=](auto x, auto y) { return detail::bessel_slope(f, order, x, y, 1, -1); })(a);
+}
+
+template <detail::differentiable A> detail::number_of<A> cyl_bessel_i(double order, const A& a) {
+  using std::cyl_bessel_i;
+  const auto f = [](double nu, auto x) { return cyl_bessel_i(nu, x); };
+  return rule([=](auto x) { return f(order, x); },
+              [=](auto x, auto y) { return detail::bessel_slope(f, order, x, y, 1, 1); })(a);
+}
+
+template <detail::differentiable A> detail::number_of<A> cyl_bessel_k(double order, const A& a) {
+  using std::cyl_bessel_k;
+  const auto f = [](double nu, auto x) { return cyl_bessel_k(nu, x); };
+  return rule([=](auto x) { return f(order, x); },
+              [=](auto x, auto y) { return detail::bessel_slope(f, order, x, y, -1, -1); })(a);
+}
+
+template <detail::differentiable A> detail::number_of<A> sph_bessel(unsigned n, const A& a) {
+  using std::sph_bessel;
+  const auto f = [](unsigned k, auto x) { return sph_bessel(k, x); };
+  return rule([=](auto x) { return f(n, x); },
+              [=](auto x, auto) { return detail::spherical_bessel_slope(f, n, x); })(a);
+}
+
+template <detail::differentiable A> detail::number_of<A> sph_neumann(unsigned n, const A& a) {
+  using std::sph_neumann;
+  const auto f = [](unsigned k, auto x) { return sph_neumann(k, x); };
+  return rule([=](auto x) { return f(n, x); },
+              [=](auto x, auto) { return detail::spherical_bessel_slope(f, n, x); })(a);
+}
+
+template <detail::operand A, detail::operand_with<A> B> detail::common_number<A, B> ellint_1(const A& a, const B& b) {
+  using std::cos, std::ellint_2, std::sin, std::sqrt;
+  const auto by_angle = [](auto k, auto angle, auto) { return 1 / sqrt(1 - k * k * sin(angle) * sin(angle)); };
+  const auto by_modulus = [=]<class V>(V k, V angle, V y) -> V {
+    const V swing = sin(angle) * cos(angle), rest = 1 - k * k;
+    if (k * k < detail::small_modulus * detail::small_modulus) return k * (angle - swing) / 2;
+    return ((ellint_2(k, angle) - rest * y) / k - k * swing * by_angle(k, angle, y)) / rest;
+  };
+  return rule([](auto k, auto angle) { return std::ellint_1(k, angle); }, by_modulus, by_angle)(a, b);
+}
+
+template <detail::operand A, detail::operand_with<A> B> detail::common_number<A, B> ellint_2(const A& a, const B& b) {
+  using std::cos, std::ellint_1, std::sin, std::sqrt;
+  const auto by_angle = [](auto k, auto angle, auto) { return sqrt(1 - k * k * sin(angle) * sin(angle)); };
+  const auto by_modulus = []<class V>(V k, V angle, V y) -> V {
+    if (k * k < detail::small_modulus * detail::small_modulus) return k * (sin(angle) * cos(angle) - angle) / 2;
+    return (y - ellint_1(k, angle)) / k;
+  };
+  return rule([](auto k, auto angle) { return std::ellint_2(k, angle); }, by_modulus, by_angle)(a, b);
+}
+
+template <detail::differentiable A> auto comp_ellint_1(const A& k) { return ellint_1(k, std::numbers::pi / 2); }
+template <detail::differentiable A> auto comp_ellint_2(const A& k) { return ellint_2(k, std::numbers::pi / 2); }
+
+}  // namespace pleat::ad
+
+#endif
