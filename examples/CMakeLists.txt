@@ -13,10 +13,6 @@ target_include_directories(image PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(image INTERFACE BUNDLED_PHOTO="${CMAKE_CURRENT_SOURCE_DIR}/data/astronaut.png")
 target_link_libraries(image PRIVATE PNG::PNG JPEG::JPEG)
 
-file(GLOB unsharp CONFIGURE_DEPENDS gallery/unsharp.hpp)  # UNTIL_GALLERY
-if(NOT unsharp)  # UNTIL_GALLERY
-  return()  # UNTIL_GALLERY
-endif()  # UNTIL_GALLERY
 add_executable(sharpen demo/sharpen.cpp)
 set_target_properties(sharpen PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(sharpen PRIVATE image pleat::pleat)

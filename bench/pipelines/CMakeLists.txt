@@ -20,15 +20,11 @@ target_link_libraries(bench_peers PUBLIC bench_harness image Halide::Runtime)
 # The plain loops get -O3. pleat gets the preset's -O2, at which its compile time is measured too.
 foreach(name IN LISTS workloads ITEMS small_call)
   pleat_add_benchmark(${name} ${bench_dir}/${name}/main.cpp)
-  string(REPLACE small_call readme_blur header ${name})  # UNTIL_GALLERY
-  file(GLOB header CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/gallery/${header}.hpp)  # UNTIL_GALLERY
-  if(header)  # UNTIL_GALLERY
   add_library(bench_${name}_pleat OBJECT ${bench_dir}/${name}/pleat.cpp)
   target_link_libraries(bench_${name}_pleat PRIVATE bench_harness)
   # The file is one call, and clang-tidy would compile the whole pipeline to check it.
   set_target_properties(bench_${name}_pleat PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   target_link_libraries(bench_${name} PRIVATE bench_${name}_pleat)
-  endif()  # UNTIL_GALLERY
   set_source_files_properties(${bench_dir}/${name}/main.cpp PROPERTIES COMPILE_OPTIONS -O3)
   target_link_libraries(bench_${name} PRIVATE bench_peers)
   if(name IN_LIST workloads)

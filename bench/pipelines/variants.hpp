@@ -32,7 +32,6 @@ std::vector<variant> loops_and_pleat(void (*pleat)(int, Args...), void (*loops)(
     std::memset(out.data, 0x7b, out.size() * sizeof *out.data);
     return values;
   };
-  if (!pleat) return {{"loops", [=](int /*threads*/) { loops(args...); }, take_output}};  // UNTIL_GALLERY
   return {{"loops", [=](int /*threads*/) { loops(args...); }, take_output},
           {"pleat", [=](int threads) { pleat(threads, args...); }, take_output}};
 }

@@ -9,20 +9,20 @@ namespace bench::with_pleat {
 
 using reference::grid;
 
-[[gnu::weak]] void blur(int threads, grid<const std::uint16_t, 2> in, grid<std::uint16_t, 2> out);
-[[gnu::weak]] void harris(int threads, grid<const float, 3> in, grid<float, 2> out);
-[[gnu::weak]] void unsharp(int threads, grid<const float, 3> in, grid<float, 3> out);
-[[gnu::weak]] void stencil_chain(int threads, grid<const std::uint16_t, 2> in, grid<std::uint16_t, 2> out);
-[[gnu::weak]] void bilateral_grid(int threads, grid<const float, 2> in, float r, grid<float, 2> out);
-[[gnu::weak]] void local_laplacian(int threads, grid<const std::uint16_t, 3> in, int levels, float alpha, float beta,
+void blur(int threads, grid<const std::uint16_t, 2> in, grid<std::uint16_t, 2> out);
+void harris(int threads, grid<const float, 3> in, grid<float, 2> out);
+void unsharp(int threads, grid<const float, 3> in, grid<float, 3> out);
+void stencil_chain(int threads, grid<const std::uint16_t, 2> in, grid<std::uint16_t, 2> out);
+void bilateral_grid(int threads, grid<const float, 2> in, float r, grid<float, 2> out);
+void local_laplacian(int threads, grid<const std::uint16_t, 3> in, int levels, float alpha, float beta,
                                    grid<std::uint16_t, 3> out);
-[[gnu::weak]] void camera_pipe(int threads, grid<const std::uint16_t, 2> raw, grid<const float, 2> warm,
+void camera_pipe(int threads, grid<const std::uint16_t, 2> raw, grid<const float, 2> warm,
                                grid<const float, 2> cool, float temperature, float gamma, float contrast,
                                float sharpness, int black, int white, grid<std::uint8_t, 3> out);
-[[gnu::weak]] void hist(int threads, grid<const std::uint8_t, 3> in, grid<std::uint8_t, 3> out);
-[[gnu::weak]] void iir_blur(int threads, grid<const float, 3> in, float a, grid<float, 3> out);
-[[gnu::weak]] void heat(int threads, grid<const float, 3> u, grid<float, 3> next);
-[[gnu::weak]] void matmul(int threads, grid<const float, 2> a, grid<const float, 2> b, grid<float, 2> c);
-[[gnu::weak]] void readme_blur(int threads, grid<const float, 2> in, float gain, grid<float, 2> out);
+void hist(int threads, grid<const std::uint8_t, 3> in, grid<std::uint8_t, 3> out);
+void iir_blur(int threads, grid<const float, 3> in, float a, grid<float, 3> out);
+void heat(int threads, grid<const float, 3> u, grid<float, 3> next);
+void matmul(int threads, grid<const float, 2> a, grid<const float, 2> b, grid<float, 2> c);
+void readme_blur(int threads, grid<const float, 2> in, float gain, grid<float, 2> out);
 
 }  // namespace bench::with_pleat

@@ -31,8 +31,8 @@ constexpr void hist(pleat::graph& g) {
 
   const auto e = equalised(cast<int>(clamp(brightness(x, y), 0, 255)));
   const auto cr = 0.713f * (in(x, y, 0) - brightness(x, y)) + 128, cb = 0.564f * (in(x, y, 2) - brightness(x, y)) + 128;
-  const auto red = e + 1.4f * (cr - 128), green = e - 0.343f * (cb - 128) - 0.711f * (cr - 128),
-             blue = e + 1.765f * (cb - 128);
+  const expr<float> red = e + 1.4f * (cr - 128), green = e - 0.343f * (cb - 128) - 0.711f * (cr - 128),
+                    blue = e + 1.765f * (cb - 128);
   out(x, y, c) = cast<std::uint8_t>(select(c == 0, red, select(c == 1, green, blue)));
   g.output(out);
 

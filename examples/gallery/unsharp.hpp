@@ -17,7 +17,7 @@ constexpr void unsharp(pleat::graph& g) {
   stage<float, 3> out{g, "out"};
 
   constexpr float sigma = 1.5f;
-  const auto gaussian = [](int i) {
+  const auto gaussian = [&](int i) {
     return exp(expr<float>(-i * i / (2 * sigma * sigma))) / (sigma * sqrt(expr<float>(2 * std::numbers::pi)));
   };
   const auto blurred = [&](stage<float, 2> f, int dx, int dy) {

@@ -4,9 +4,5 @@ pleat_add_tests(examples NO_PRELUDE)
 target_link_libraries(test_examples PRIVATE image)
 target_compile_definitions(test_examples PRIVATE TEST_CARDS="${CMAKE_CURRENT_SOURCE_DIR}/data")
 
-if(NOT TARGET sharpen)  # UNTIL_GALLERY
-  set_source_files_properties(sharpen.cpp PROPERTIES HEADER_FILE_ONLY ON)  # UNTIL_GALLERY
-  return()  # UNTIL_GALLERY
-endif()  # UNTIL_GALLERY
 add_dependencies(test_examples sharpen)
 target_compile_definitions(test_examples PRIVATE SHARPEN_PROGRAM="$<TARGET_FILE:sharpen>")

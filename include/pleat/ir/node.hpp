@@ -23,7 +23,7 @@ enum class mistake { empty_handle, empty_expr, constant_does_not_fit, no_such_di
 //   variable                    which variable
 //   read        the indices     which stage      how many definitions the stage had then
 //   reduce      range, term                      the opcode that combines terms
-//   assign      a read, value
+//   assign      a read, value, and perhaps more ranges to loop over
 //   mistake                     a number in it   which mistake
 // Members have no initialisers, so that spare room in a list costs constant evaluation nothing.
 struct node {

@@ -100,7 +100,7 @@ class addressing {
   // Moves `at` along dimension d. Taps share rows, so each step is remembered.
   constexpr void advance(location& at, int d, node_id index, int size) {
     const int stage = ports[at.port].stage;
-    const bool is_unit = ports[at.port].dense == d || is_known_dense(stage, d);
+    const bool is_unit = ports[at.port].dense == none ? is_known_dense(stage, d) : ports[at.port].dense == d;
     if (is_unit) {
       const position where = position_of(index);
       at.displacement = where.offset * size;

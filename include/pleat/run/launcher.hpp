@@ -146,7 +146,7 @@ class launcher {
   region part_used(const kernel_port& p, const region& box) const {
     region part = here_.state.touched(here_.tables.bounds.footprints[p.footprint], box);
     const store& s = here_.stores[p.stage];
-    part.restrict_to(s.valid.empty ? s.window : s.valid);
+    if (!p.written) part.restrict_to(s.valid.empty ? s.window : s.valid);
     return part;
   }
 

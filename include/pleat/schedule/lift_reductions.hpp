@@ -22,7 +22,8 @@ struct reduction_chain {
 
 constexpr reduction_chain chain_at(const program& p, node_id id) {
   reduction_chain chain{static_cast<opcode>(p.nodes[id].extra), {}, id};
-  while (p.nodes[chain.term].op == opcode::reduce && p.nodes[chain.term].extra == p.nodes[id].extra) {
+  while (p.nodes[chain.term].op == opcode::reduce && p.nodes[chain.term].extra == p.nodes[id].extra &&
+         chain.ranges.size() < max_variables - max_rank) {
     chain.ranges.insert(0, p.nodes[p.nodes[chain.term].in[0]].index());
     chain.term = p.nodes[chain.term].in[1];
   }
@@ -125,6 +126,10 @@ class reduction_lifter {
     for (const int r : chain.ranges) renamed.set(make_variable(p_.nodes, r), make_copy_of(p_, r, variable_kind::range));
     const node_id term = substitute(p_.nodes, walk_(p_.nodes, chain.term), renamed);
     add_definition(p_, target, make(p_.nodes, chain.combine, target, term));
+    // A range that the term ignores must still be looped over.
+    node assign = p_.nodes[p_.definitions.back().root];
+    for (const int r : chain.ranges) assign.in[assign.count++] = renamed[make_variable(p_.nodes, r)];
+    p_.definitions.back().root = p_.nodes.intern(assign);
   }
 
   constexpr node_id start_of(const reduction_chain& chain) {

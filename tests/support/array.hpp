@@ -1,0 +1,113 @@
+// An argument whose type and rank are values, allocated exactly so that sanitizers see any access past it.
+#pragma once
+
+#include <array>
+#include <random>
+#include <vector>
+
+#include <pleat/run/overlap.hpp>
+#include <pleat/run/partial_totals.hpp>
+
+namespace support {
+
+using namespace pleat::detail;
+using point = std::array<int, max_rank>;
+
+enum class layout { dense, padded, interleaved, transposed, reversed };
+
+inline region box_of(std::initializer_list<pleat::interval> intervals) {
+  region r{0, false};
+  for (const pleat::interval each : intervals) r.set(r.rank++, each.begin, each.end);
+  return r;
+}
+
+template <class Function> void for_each_point(const region& r, Function f) {
+  if (r.empty) return;
+  point at{};
+  for (int d = 0; d < r.rank; ++d) at[d] = r.of[d].begin;
+  for (int d = 0;;) {
+    f(at);
+    for (d = 0; d < r.rank && ++at[d] == r.of[d].end; ++d) at[d] = r.of[d].begin;
+    if (d == r.rank) return;
+  }
+}
+
+class array {
+ public:
+  static constexpr unsigned char untouched = 0x5C;
+
+  array(element type, const region& extent, layout shape = layout::dense) : type_(type) {
+    argument_.extent = extent;
+    cell count = shape == layout::interleaved ? 3 : 1, first = 0, last = 0;
+    for (int i = 0; i < extent.rank; ++i) {
+      const int d = shape == layout::transposed ? extent.rank - 1 - i : i;
+      const cell reach = count * (extent.of[d].extent() - 1);
+      argument_.strides[d] = shape == layout::reversed ? -count : count;
+      first += shape == layout::reversed ? reach : 0;
+      last += reach;
+      count *= extent.of[d].extent() + (shape == layout::padded ? 3 : 0);
+    }
+    bytes_.assign(extent.empty ? 0 : (last + 1) * size_of(type), untouched);
+    first_ = extent.empty ? 0 : first * size_of(type);
+  }
+
+  static array param(cell value) {
+    array a(element::i64, {0, false});
+    a.set({}, value);
+    return a;
+  }
+
+  element type() const { return type_; }
+  const region& extent() const { return argument_.extent; }
+  const std::vector<unsigned char>& bytes() const { return bytes_; }
+
+  array_argument argument() const {
+    array_argument a = argument_;
+    a.data = bytes_.data() + first_;
+    return a;
+  }
+
+  bool contains(const point& at) const {
+    for (int d = 0; d < extent().rank; ++d)
+      if (!covers(extent().of[d], {at[d], at[d] + 1})) return false;
+    return true;
+  }
+  cell get(const point& at) const { return read_element(type_, bytes_.data() + offset_of(at)); }
+  void set(const point& at, cell value) { write_element(type_, bytes_.data() + offset_of(at), value); }
+
+  void erase() { bytes_.assign(bytes_.size(), untouched); }
+
+  // Floats get small whole numbers, whose sums are exact in any order.
+  array& randomize(unsigned seed) {
+    std::mt19937_64 random(seed);
+    for_each_point(extent(), [&](const point& at) {
+      set(at,
+          is_float(type_) ? to_cell(static_cast<double>(random() % 16)) : wrapped(type_, static_cast<cell>(random())));
+    });
+    return *this;
+  }
+
+ private:
+  cell offset_of(const point& at) const {
+    cell offset = 0;
+    for (int d = 0; d < extent().rank; ++d) offset += (cell{at[d]} - extent().of[d].begin) * argument_.strides[d];
+    return first_ + offset * size_of(type_);
+  }
+
+  element type_;
+  array_argument argument_;
+  std::vector<unsigned char> bytes_;
+  cell first_ = 0;
+};
+
+// A call's inputs and params, then its outputs.
+using arrays = std::vector<array>;
+
+inline std::vector<array_argument> arguments_of(const arrays& all) {
+  std::vector<array_argument> result;
+  result.reserve(all.size());
+  for (const array& a : all) result.push_back(a.argument());
+  return result;
+}
+
+}  // namespace support

@@ -1,0 +1,87 @@
+// Random graphs, schedules and calls, through the real lowering and driver and the interpreter.
+#pragma once
+
+#include <functional>
+
+#include <pleat/api/passes.hpp>
+#include <pleat/run/interpreter.hpp>
+
+#include "describe.hpp"
+#include "random_call.hpp"
+#include "random_schedule.hpp"
+
+namespace support {
+
+// Damages a plan, to show that the fuzzer would notice.
+using sabotage = std::function<void(plan<list>&)>;
+
+inline outcome run_case(choices& pick, const sabotage& damage = {}, std::string* description = nullptr) {
+  const machine target{pick.among({16, 32, 64, 0}), pick.one_in(2), false, 50000, pick.among({32, 32, 1}),
+                       pick.among({1, 1, 256, 2})};
+  program as_written{target}, scheduled{target};
+  choices again = pick;
+  random_graph{as_written, again};
+  random_graph{scheduled, pick};
+  random_schedule{scheduled, pick};
+  if (description != nullptr)
+    *description = describe(scheduled) +
+                   string_of(joined("vectors of ", target.vector_bytes, " bytes, runs of ", target.min_run, "\n"));
+
+  plan<list> built = compile(scheduled, checked_survey(scheduled));
+  if (scheduled.refused()) return {};
+  if (damage) damage(built);
+  return check_random_call(as_written, borrowed(built), interpreter::machine(), pick);
+}
+
+// Drops and lowers decisions for as long as the case still fails.
+inline list<int> shrunk(list<int> decisions, const sabotage& damage) {
+  const auto still_fails = [&](const list<int>& candidate) {
+    choices pick(candidate);
+    const bool fails = !run_case(pick, damage).failure.empty();
+    if (fails) decisions = candidate;
+    return fails;
+  };
+  for (bool progress = true; progress;) {
+    progress = false;
+    for (const int run : {16, 8, 4, 2, 1})
+      for (int at = decisions.size() - run; at >= 0; at = lesser(at - 1, decisions.size() - run)) {
+        list<int> candidate = decisions;
+        for (int i = 0; i < run; ++i) candidate.erase(at);
+        progress = still_fails(candidate) || progress;
+      }
+    for (int at = 0; at < decisions.size(); ++at)
+      for (const int lower : {0, decisions[at] - 1}) {
+        list<int> candidate = decisions;
+        candidate[at] = lower;
+        progress = (lower >= 0 && lower < decisions[at] && still_fails(candidate)) || progress;
+      }
+  }
+  return decisions;
+}
+
+struct fuzz_result {
+  int ran = 0;
+  std::string report;  // Empty if no case failed.
+};
+
+// The seed of the case that is running, for when a sanitizer ends the program.
+inline int current_seed = none;
+
+// Stops at the first failure, or once `cases` have run.
+inline fuzz_result fuzz(int first_seed, int cases, const sabotage& damage = {}) {
+  fuzz_result result;
+  for (current_seed = first_seed; result.ran < cases; ++current_seed) {
+    choices pick(static_cast<std::uint64_t>(current_seed));
+    const outcome first = run_case(pick, damage);
+    result.ran += first.ran ? 1 : 0;
+    if (first.failure.empty()) continue;
+    choices smallest(shrunk(pick.made, damage));
+    std::string description;
+    const std::string failure = run_case(smallest, damage, &description).failure;
+    result.report = "seed " + std::to_string(current_seed) + ", shrunk to:\n" + description + failure;
+    break;
+  }
+  return result;
+}
+
+}  // namespace support

@@ -1,0 +1,163 @@
+// What a graph means: its definitions, evaluated point by point. It knows nothing of bounds, schedules or kernels.
+#pragma once
+
+#include <algorithm>
+#include <map>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+#include <pleat/run/evaluate.hpp>
+
+#include "array.hpp"
+
+namespace support {
+
+class oracle {
+ public:
+  oracle(const program& p, const arrays& given) : p_(p), given_(given) {}
+
+  cell value(int stage, const point& at) { return value(stage, p_.stages[stage].definitions.size(), at); }
+
+ private:
+  using bindings = std::map<int, cell>;
+  using sparse = std::map<point, cell>;
+
+  // An update in progress, whose own reads see what it has written so far.
+  struct context {
+    bindings variables;
+    int stage = none;
+    const sparse* written = nullptr;
+  };
+
+  const array& input(int stage) const {
+    int a = 0;
+    while (p_.arguments[a].stage != stage) ++a;
+    return given_[a];
+  }
+
+  // After the stage's first `steps` definitions.
+  cell value(int stage, int steps, const point& at) {
+    if (p_.stages[stage].kind == stage_kind::input) {
+      if (!input(stage).contains(at)) throw std::logic_error("the oracle read outside an input that the call accepted");
+      return input(stage).get(at);
+    }
+    const int d = p_.stages[stage].definitions[steps - 1];
+    const node& target = p_.target_of(d);
+    context c{{}, stage};
+    point fixed{};
+    for (int i = 0; i < target.count; ++i) {
+      const node& index = p_.nodes[target.in[i]];
+      if (index.op == opcode::variable && p_.variables[index.index()].kind == variable_kind::axis &&
+          !c.variables.contains(index.index()))
+        c.variables[index.index()] = fixed[i] = at[i];
+    }
+    // With its axes fixed, a definition is run once, over all of its ranges.
+    auto found = results_.find({d, fixed});
+    if (found == results_.end()) {
+      sparse written;
+      c.written = &written;
+      run(d, ranges_of(d), c, written);
+      found = results_.emplace(std::pair{d, fixed}, std::move(written)).first;
+    }
+    return found->second.contains(at) ? found->second.at(at) : value(stage, steps - 1, at);
+  }
+
+  const std::vector<int>& ranges_of(int d) {
+    const auto [found, is_new] = ranges_.try_emplace(d);
+    if (!is_new) return found->second;
+    for (const node_id id : traversal{}(p_.nodes, p_.definitions[d].root))
+      if (p_.nodes[id].op == opcode::variable && p_.variables[p_.nodes[id].index()].kind == variable_kind::range)
+        found->second.push_back(p_.nodes[id].index());
+    std::sort(found->second.begin(), found->second.end());
+    return found->second;
+  }
+
+  void run(int d, std::vector<int> ranges, context& c, sparse& written) {
+    if (ranges.empty()) {
+      const cell result = evaluate(p_.value_of(d), c);
+      written[indices_of(p_.target_of(d), c)] = result;
+      return;
+    }
+    const int outermost = ranges.back();
+    ranges.pop_back();
+    for (cell r = evaluate(p_.variables[outermost].begin, c); r < evaluate(p_.variables[outermost].end, c); ++r) {
+      c.variables[outermost] = r;
+      run(d, ranges, c, written);
+    }
+  }
+
+  point indices_of(const node& read, context& c) {
+    point at{};
+    for (int i = 0; i < read.count; ++i) at[i] = static_cast<int>(evaluate(read.in[i], c));
+    return at;
+  }
+
+  cell evaluate(node_id id, context& c) {
+    const node& n = p_.nodes[id];
+    switch (n.op) {
+      case opcode::constant: return n.payload;
+      case opcode::param: return given_[n.index()].get({});
+      case opcode::shape:
+        return n.extra % 2 == 0 ? input(n.index()).extent().of[n.extra / 2].begin
+                                : input(n.index()).extent().of[n.extra / 2].end;
+      case opcode::variable: return c.variables.at(n.index());
+      case opcode::cast: return convert(n.type, p_.nodes[n.in[0]].type, evaluate(n.in[0], c));
+      case opcode::select: return evaluate(n.in[evaluate(n.in[0], c) != 0 ? 1 : 2], c);
+      case opcode::read: {
+        const point at = indices_of(n, c);
+        return n.payload == c.stage && c.written->contains(at) ? c.written->at(at) : value(n.index(), n.extra, at);
+      }
+      case opcode::reduce: {
+        const int range = p_.nodes[n.in[0]].index();
+        cell operands[] = {identity_of(static_cast<opcode>(n.extra), n.type), 0};
+        for (cell r = evaluate(p_.variables[range].begin, c); r < evaluate(p_.variables[range].end, c); ++r) {
+          c.variables[range] = r;
+          operands[1] = evaluate(n.in[1], c);
+          operands[0] = pleat::detail::evaluate(static_cast<opcode>(n.extra), n.type, operands);
+        }
+        return operands[0];
+      }
+      default: {
+        cell operands[3] = {};
+        for (int i = 0; i < n.count; ++i) operands[i] = evaluate(n.in[i], c);
+        return pleat::detail::evaluate(n.op, operand_type(p_.nodes, n), operands);
+      }
+    }
+  }
+
+  const program& p_;
+  const arrays& given_;
+  std::map<std::pair<int, point>, sparse> results_;
+  std::map<int, std::vector<int>> ranges_;
+};
+
+// `given`, with its outputs filled in by the oracle and no other byte changed.
+inline arrays expected_from(const program& p, arrays given) {
+  oracle truth(p, given);
+  for (int i = 0; i < p.outputs.size(); ++i) {
+    array& out = given[p.arguments.size() + i];
+    for_each_point(out.extent(), [&](const point& at) { out.set(at, truth.value(p.outputs[i], at)); });
+  }
+  return given;
+}
+
+// The first difference, or nothing.
+inline std::string difference(const arrays& got, const arrays& expected) {
+  for (std::size_t a = 0; a < got.size(); ++a) {
+    if (got[a].bytes() == expected[a].bytes()) continue;
+    std::string where;
+    const auto shown = [&](cell value) {
+      return is_float(got[a].type()) ? std::to_string(from_cell<double>(value)) : std::to_string(value);
+    };
+    for_each_point(got[a].extent(), [&](const point& at) {
+      if (!where.empty() || got[a].get(at) == expected[a].get(at)) return;
+      for (int d = 0; d < got[a].extent().rank; ++d) where += std::to_string(at[d]) + " ";
+      where = "at ( " + where + ") is " + shown(got[a].get(at)) + ", not " + shown(expected[a].get(at));
+    });
+    return "argument " + std::to_string(a) + " " + (where.empty() ? "was written between its elements" : where);
+  }
+  return {};
+}
+
+}  // namespace support

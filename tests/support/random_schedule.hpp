@@ -1,0 +1,120 @@
+// Random directives for a graph. Some are illegal, and must be refused.
+#pragma once
+
+#include <pleat/analysis/order.hpp>
+
+#include "random_pipeline.hpp"
+
+namespace support {
+
+class random_schedule {
+ public:
+  constexpr random_schedule(program& p, choices& pick)
+      : p_(p), pick_(pick), facts_(survey_of(p)), loops_(p.stages.size(), {}), readers_(p.stages.size(), {}) {
+    const list<int> order = realization_order(p, facts_);
+    for (int i = order.size() - 1; i >= 0; --i) {
+      const int stage = order[i];
+      if (p.stages[stage].kind == stage_kind::input) continue;
+      const bool is_stored = p.outputs.contains(stage) || place(stage);
+      for (int step = 0; step < p.stages[stage].definitions.size(); ++step) {
+        const int d = p.stages[stage].definitions[step];
+        const list<int> names = shape_loops(stage, step, facts_[d], is_stored);
+        for (const int producer : producers_of(p, facts_[d])) {
+          if (is_stored)
+            readers_[producer].include(stage);
+          else
+            readers_[producer].append(readers_[stage]);
+        }
+        if (step == 0) loops_[stage] = names;
+      }
+    }
+  }
+
+ private:
+  constexpr directive& note(directive_kind kind, int stage, int step, const list<int>& names, cell factor = 0) {
+    return p_.directives[p_.directives.push({kind, stage, step, names, factor != 0, factor})];
+  }
+
+  constexpr int new_name() { return add_variable(p_, {joined("v", p_.variables.size())}); }
+
+  // Returns whether it is now certain to be stored.
+  constexpr bool place(int stage) {
+    const int where = p_.stages[stage].kind == stage_kind::edge && !pick_.one_in(4) ? 0 : pick_.below(8);
+    const bool has_updates = p_.stages[stage].definitions.size() > 1;
+    if (where == 1 && !has_updates) note(directive_kind::compute_inline, stage, 0, {});
+    if (where < 2) return has_updates;
+
+    int host = readers_[stage].empty() ? none : readers_[stage][0];
+    if (host != none && pick_.one_in(4) && !readers_[host].empty()) host = readers_[host][0];
+    if (where == 2 || host == none || loops_[host].empty()) {
+      note(directive_kind::compute_root, stage, 0, {});
+    } else {
+      const int level = pick_.below(loops_[host].size());
+      note(directive_kind::compute_at, stage, 0, {loops_[host][level]}).consumer = host;
+      if (where >= 6) note(directive_kind::store_root, stage, 0, {});
+      if (where == 5)
+        note(directive_kind::store_at, stage, 0, {loops_[host][level + pick_.below(loops_[host].size() - level)]})
+            .consumer = host;
+    }
+    list<int> axes;
+    for (const free_variable v : facts_[p_.stages[stage].definitions[0]].variables)
+      axes.insert(pick_.below(axes.size() + 1), v.id);
+    if (!axes.empty() && pick_.one_in(6)) note(directive_kind::reorder_storage, stage, 0, axes);
+    if (!axes.empty() && where >= 5 && pick_.one_in(8))
+      note(directive_kind::fold_storage, stage, 0, {axes[0]}, pick_.among({8, 5, 64}));
+    return true;
+  }
+
+  // Returns the names of the loops, innermost first.
+  constexpr list<int> shape_loops(int stage, int step, const definition_facts& facts, bool is_stored) {
+    list<int> names;
+    for (const free_variable v : facts.variables)
+      if (v.dimension == none) names.push(v.id);
+    for (const free_variable v : facts.variables)
+      if (v.dimension != none) names.push(v.id);
+    if (!is_stored || pick_.one_in(4)) return names;
+    for (const node_id id : facts.nodes)
+      if (p_.nodes[id].op == opcode::reduce && pick_.one_in(2)) {
+        const int range = p_.nodes[p_.nodes[id].in[0]].index();
+        const directive_kind kind =
+            pick_.among({directive_kind::unroll, directive_kind::vectorize, directive_kind::parallel});
+        note(kind, stage, step, {range}, pick_.among({0, 2, 4}));
+      }
+
+    for (int count = names.empty() ? 0 : pick_.below(4); count > 0; --count) {
+      const int at = pick_.below(names.size()), other = pick_.below(names.size()), kind = pick_.below(4);
+      if (kind < 2) {
+        const int outer = pick_.one_in(2) ? names[at] : new_name(), inner = new_name();
+        note(directive_kind::split, stage, step, {names[at], outer, inner}, pick_.among({2, 4, 3, 8, 1, 16, 5}));
+        names[at] = outer;
+        names.insert(at, inner);
+      } else if (at != other && kind == 2) {
+        note(directive_kind::reorder, stage, step, {names[greater(at, other)], names[lesser(at, other)]});
+        std::swap(names[at], names[other]);
+      } else if (at != other) {
+        const int fused = new_name();
+        note(directive_kind::fuse, stage, step, {names[at], names[other], fused});
+        names[at] = fused;
+        names.erase(other);
+      }
+    }
+    if (names.empty()) return names;
+    if (!pick_.one_in(3))
+      note(directive_kind::vectorize, stage, step, {pick_.one_in(4) ? pick_.among(names) : names[0]},
+           pick_.among({4, 0, 2, 8, 3}));
+    if (pick_.one_in(3))
+      note(directive_kind::unroll, stage, step, {pick_.among(names)}, pick_.among({2, 3, 4, 2, 2, 0}));
+    for (int count = pick_.among({0, 1, 0, 2}); count > 0; --count)
+      note(directive_kind::parallel, stage, step,
+           {pick_.one_in(3) ? pick_.among(names) : names[greater(names.size() - count, 0)]}, pick_.among({2, 0, 3}));
+    return names;
+  }
+
+  program& p_;
+  choices& pick_;
+  survey facts_;
+  list<list<int>> loops_;
+  list<list<int>> readers_;  // Stored stages that read each stage, perhaps through inlined ones.
+};
+
+}  // namespace support
