@@ -9,10 +9,10 @@ target_link_libraries(test_tape PRIVATE Eigen3::Eigen)
 
 if(PLEAT_TEST_ALL_OF_EIGEN)  # g++ 12 warns of its own AVX-512 intrinsics where Eigen uses them.
   set(eigen_options -DPLEAT_TEST_ALL_OF_EIGEN $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
-else()  # Optimising Eigen's kernels would take most of the time that these tests need.
-  set(eigen_options -O0)
+else()  # Eigen's vector kernels would take twice as long to compile as the rest of the file.
+  set(eigen_options -DEIGEN_DONT_VECTORIZE)
 endif()
-set_source_files_properties(eigen.cpp PROPERTIES COMPILE_OPTIONS "${eigen_options}" SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(eigen.cpp PROPERTIES COMPILE_OPTIONS "${eigen_options}")
 
 # Counts allocations without replacing the allocator, which the sanitizers need.
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)

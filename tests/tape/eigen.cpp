@@ -22,8 +22,7 @@ MatrixXd noise(Index rows, Index columns) {
 }
 
 // A number that depends on every entry, and on each differently.
-template <class Expression> real digest(const Expression& e) {
-  const matrix m = e;
+real digest(const matrix& m) {
   real total = 0;
   for (Index i = 0; i < m.size(); ++i) total += std::cos(static_cast<double>(i)) * m(i);
   return total;

@@ -347,6 +347,17 @@ TEST_CASE("a full tape throws and stays usable") {
   check_throws([&] { tape.input(1); }, "the tape is full");
 }
 
+TEST_CASE("a tape holds as many records as a slot can count") {
+  ad::tape<double> tape;
+  const real first = tape.input(1);
+  pleat::detail::taping::tape_access::recording_of(tape).append_inputs(0xffffffff - 2);
+  const real last = 2 * first;
+  check_throws([&] { return real(2 * last); }, "limit is 4294967295 records");
+  tape.clear();
+  const real x = tape.input(3);
+  CHECK(gradient_of(tape, x * last * first, x, last, first) == numbers{2, 0, 0});
+}
+
 TEST_CASE("recording again after clear() allocates nothing") {
   if (allocations() < 0) SKIP("allocations are not counted here");
   ad::tape<double> tape;
@@ -392,7 +403,7 @@ TEST_CASE("an integer carries its derivative through sums and products") {
   CHECK(gradient_of(tape, n / m * x + n % 5 + (n << 1) + (n & m) + ~n, n, m, x) == numbers{0, 0, -6});
 
   k = n;
-  CHECK((k++ == 13 && --k == 13 && k-- == 13 && ++k == 13));
+  CHECK(std::array<int, 4>{k++, --k, k--, ++k} == std::array{13, 13, 13, 13});
   CHECK(gradient_of(tape, k, n) == numbers{1});
   k *= 1.5;
   CHECK(k == 19);

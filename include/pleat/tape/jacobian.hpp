@@ -19,8 +19,13 @@ template <class T, std::size_t Width> struct portable_lanes {
 
   static portable_lanes load(const T* from) { return read<portable_lanes>(reinterpret_cast<const std::byte*>(from)); }
   bool all_zero() const { return std::ranges::all_of(seeds, is_zero<T>); }
-  void add_to(T* adjoints, const T& partial) const {
-    for (std::size_t lane = 0; lane < Width; ++lane) adjoints[lane] += scaled(seeds[lane], partial);
+  portable_lanes times(const T& partial) const {
+    portable_lanes product = *this;
+    for (T& seed : product.seeds) seed = scaled(seed, partial);
+    return product;
+  }
+  void add_to(T* adjoints, bool negated) const {
+    for (std::size_t lane = 0; lane < Width; ++lane) adjoints[lane] += negated ? -seeds[lane] : seeds[lane];
   }
 };
 
@@ -36,9 +41,10 @@ template <class T, std::size_t Width> struct vector_lanes {
 
   static vector_lanes load(const T* from) { return {batch::load_aligned(from)}; }
   bool all_zero() const { return xsimd::all(seeds == batch(0)); }
-  void add_to(T* adjoints, T partial) const {
-    const batch share = xsimd::select(seeds == batch(0), batch(0), seeds * partial);
-    (batch::load_aligned(adjoints) + share).store_aligned(adjoints);
+  vector_lanes times(T partial) const { return {xsimd::select(seeds == batch(0), seeds, seeds * partial)}; }
+  void add_to(T* adjoints, bool negated) const {
+    const batch before = batch::load_aligned(adjoints);
+    (negated ? before - seeds : before + seeds).store_aligned(adjoints);
   }
 };
 
@@ -49,29 +55,37 @@ struct lanes_for<T, Width> {
 };
 #endif
 
-// Reads each record by its shape, at run time: a reverse function per shape and width would be compiled for every
+// Reads a record by its shape, at run time: a reverse function per shape and width would be compiled for every
 // statement of every program, Jacobians or not.
+template <class Lanes, class T>
+PLEAT_INLINE void pass_back(const std::byte* record, const shape& layout, Lanes weights, T* adjoints) {
+  if (weights.all_zero()) return;
+  const int leaves = layout.leaves;
+  const std::byte* const slots = record + layout.slots_offset<T>();
+  for (int leaf = 0; leaf < leaves; ++leaf) {
+    const int index = layout.partial_of[leaf];
+    const Lanes share = index == 0 ? weights : weights.times(read<T>(record + (index - 1) * sizeof(T)));
+    share.add_to(adjoints + Lanes::width * read<slot>(slots + leaf * sizeof(slot)), layout.negated[leaf]);
+  }
+}
+
 template <class Lanes, class T> void sweep_lanes(recording<T>& records, T* adjoints) {
   constexpr std::size_t width = Lanes::width;
   const std::byte* end = records.cursor;
-  for (std::size_t result = records.slots - 1; kind_before(end) != start_of_tape;) {
-    if (kind_before(end) == bulk_kind) {
+  std::size_t result = records.slots - 1;
+  for (kind own = kind_before(end); own != start_of_tape; own = kind_before(end)) {
+    if (own == bulk_kind) {
       end -= records.bulk_bytes;
       for (std::size_t lane = 1; lane < width; ++lane) records.reverse_bulk(end, {adjoints + lane, width});
       result -= records.reverse_bulk(end, {adjoints, width});
       continue;
     }
-    const shape& layout = *kind_table<T>::entries[kind_before(end)].layout;
-    end -= layout.bytes<T>();
-    const Lanes weights = Lanes::load(adjoints + width * result--);
-    if (weights.all_zero()) continue;
-    const std::byte* const slots = end + layout.slots_offset<T>();
-    for (int leaf = 0; leaf < layout.leaves; ++leaf) {
-      const int index = layout.partial_of[leaf];
-      const T partial = index == 0 ? T(1) : read<T>(end + (index - 1) * sizeof(T));
-      weights.add_to(adjoints + width * read<slot>(slots + leaf * sizeof(slot)),
-                     layout.negated[leaf] ? -partial : partial);
-    }
+    const shape& layout = *kind_table<T>::entries[own].layout;
+    const std::size_t bytes = layout.bytes<T>();
+    do {
+      end -= bytes;
+      pass_back(end, layout, Lanes::load(adjoints + width * result--), adjoints);
+    } while (kind_before(end) == own);
   }
 }
 
