@@ -13,12 +13,15 @@ constexpr void bilateral_grid(pleat::graph& g) {
   input<float, 2> in{g, "in"};
   param<float> sigma{g, "sigma"};
   stage<float, 4> grid{g, "grid"}, along_z{g, "along_z"}, along_x{g, "along_x"}, along_y{g, "along_y"};
-  stage<float, 2> out{g, "out"};
+  stage<float, 2> samples{g, "samples"}, out{g, "out"};
+  stage<int, 2> nearest{g, "nearest"};
 
   // Channel 0 adds up brightness, and channel 1 counts.
-  const auto sample = clamp(edge_clamp(in)(cell * x + i - cell / 2, cell * y + j - cell / 2), 0, 1);
+  samples(x, y) = clamp(edge_clamp(in)(x, y), 0, 1);
+  nearest(x, y) = cast<int>(samples(x, y) * (1 / sigma) + 0.5f);
+  const expr<int> u = cell * x + i - cell / 2, v = cell * y + j - cell / 2;
   grid(x, y, z, c) = 0;
-  grid(x, y, cast<int>(sample * (1 / sigma) + 0.5f), c) += select(c == 0, sample, 1);
+  grid(x, y, nearest(u, v), c) += select(c == 0, samples(u, v), 1);
 
   const auto blurred = [&](stage<float, 4> f, int dx, int dy, int dz) {
     const auto at = [&](int k) { return f(x + k * dx, y + k * dy, z + k * dz, c); };
@@ -42,10 +45,18 @@ constexpr void bilateral_grid(pleat::graph& g) {
   g.output(out);
 
   out.parallel(y, cell).vectorize(x, g.target().lanes<float>());
-  along_y.store_root().compute_at(out, y).reorder_storage(c, z, x, y).reorder(c, x, z, y).unroll(c).vectorize(x);
+  along_y.store_root()
+      .compute_at(out, y)
+      .bound(c, 0, 2)
+      .reorder_storage(c, z, x, y)
+      .reorder(c, x, z, y)
+      .unroll(c)
+      .vectorize(x);
   along_x.store_root().compute_at(out, y).reorder_storage(x, z, c, y);
   along_z.compute_at(out, y);
-  grid.compute_at(out, y).update(0).reorder(c, i, j, x, y).unroll(c);
+  grid.compute_at(out, y).update(0).reorder(c, x, i, j, y).unroll(c);  // Successive pixels go to different cells.
+  samples.compute_at(grid, y);
+  nearest.compute_at(grid, y);
 }
 
 }  // namespace gallery

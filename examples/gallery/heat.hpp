@@ -16,6 +16,10 @@ constexpr void heat(pleat::graph& g) {
       u(x - 1, y, z) + u(x + 1, y, z) + u(x, y - 1, z) + u(x, y + 1, z) + u(x, y, z - 1) + u(x, y, z + 1);
   next(x, y, z) = u(x, y, z) + 0.1f * (neighbours - 6 * u(x, y, z));
   g.output(next);
+
+  // With a padded copy of three planes in the cache, every row of the result is whole, aligned vectors.
+  next.parallel(z).vectorize(x);
+  u.store_root().compute_at(next, z);
 }
 
 }  // namespace gallery

@@ -20,7 +20,7 @@ constexpr pleat::stage<float, 3> blurred_columns(pleat::stage<float, 3> f, const
   scanned(x, up, c) = (1 - a) * scanned(x, up + 1, c) + a * scanned(x, up, c);
   transposed(x, y, c) = scanned(y, x, c);
 
-  transposed.compute_root().split(y, band, y, 64).vectorize(x).parallel(band).parallel(c);
+  transposed.compute_root().split(y, band, y, 128).vectorize(x).parallel(band).parallel(c);
   scanned.compute_at(transposed, band);
   return transposed;
 }

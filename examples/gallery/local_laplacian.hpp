@@ -57,10 +57,12 @@ template <int Depth> constexpr void local_laplacian_of(pleat::graph& g) {
 
   const auto level = cast<float>(k) * (1.0f / (levels - 1));
   const auto entry = clamp(cast<int>(grey[0](x, y) * cast<float>(levels - 1) * 256), 0, (levels - 1) * 256);
+  stage<float, 3> all_levels{g, "all_levels"};
   remapped[0] = stage<float, 3>{g, "remapped"};
   remapped[0](x, y, k) = beta * (grey[0](x, y) - level) + level + remap(entry - 256 * k);
+  all_levels(x, y, k) = remapped[0](x, y, k);  // Halving reads every level, and twice. The result reads two, once.
   for (int j = 1; j < Depth; ++j) {
-    remapped[j] = halved(remapped[j - 1], x, y, k);
+    remapped[j] = halved(j == 1 ? all_levels : remapped[j - 1], x, y, k);
     grey[j] = halved(grey[j - 1], x, y);
   }
 
@@ -82,6 +84,7 @@ template <int Depth> constexpr void local_laplacian_of(pleat::graph& g) {
   const int lanes = g.target().lanes<float>();
   remap.compute_root();
   remapped[0].compute_inline();
+  all_levels.store_root().compute_at(remapped[1], y).reorder(x, k, y).vectorize(x, lanes);
   grey[0].compute_root();
   out.bound(c, 0, 3).reorder(c, x, y).unroll(c).parallel(y, 2).vectorize(x, lanes);
   collapsed[0].compute_at(out, y).vectorize(x, lanes);

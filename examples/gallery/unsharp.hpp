@@ -33,7 +33,7 @@ constexpr void unsharp(pleat::graph& g) {
   out(x, y, c) = ratio(x, y) * in(x, y, c);
   g.output(out);
 
-  out.bound(c, 0, 3).reorder(c, x, y).unroll(c).parallel(y, 2).vectorize(x);
+  out.bound(c, 0, 3).reorder(c, x, y).unroll(c).parallel(y, 4).vectorize(x);
   ratio.compute_inline();
   grey.store_root().compute_at(out, y);
   columns.compute_at(out, y).unroll(y, 2).vectorize(x);

@@ -17,7 +17,7 @@ using sabotage = std::function<void(plan<list>&)>;
 
 inline outcome run_case(choices& pick, const sabotage& damage = {}, std::string* description = nullptr) {
   const machine target{pick.among({16, 32, 64, 0}), pick.one_in(2), false, 50000, pick.among({32, 32, 1}),
-                       pick.among({1, 1, 256, 2})};
+                       pick.among({1, 1, 256, 2}),  pick.below(2)};
   program as_written{target}, scheduled{target};
   choices again = pick;
   random_graph{as_written, again};

@@ -19,7 +19,7 @@ struct value_step {
   bool per_call;  // Else it depends on where a definition is being computed.
   int count;
   int in[3];
-  extremes known;
+  extremes known;  // What it can be in any call.
   bounds_function bounds;
 };
 

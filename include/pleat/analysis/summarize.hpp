@@ -32,6 +32,13 @@ class summarizer {
 
   constexpr int step_of(node_id uniform) { return values_.step_of(uniform); }
 
+  // What an expression can be, anywhere and in any call.
+  constexpr extremes known_extremes(int definition, node_id id) {
+    values_.start(definition);
+    const int step = values_.step_of(id);
+    return out_.steps[step].known;
+  }
+
   constexpr span span_of(int definition, int dimension, const index_form& form) {
     const affine& sum = form.numerator;
     span s{dimension, sum.count, {}, {}, sum.offset, sum.offset, form.divisor, form.slack, opcode::add, none, none};

@@ -55,8 +55,9 @@ class value_bounder {
     if (per_call_[id] != none) return per_call_[id];
     const node& n = p_.nodes[id];
     if (n.op == opcode::constant) return per_call_.set(id, constant_step(exactly(n.type, n.payload)));
-    return per_call_.set(id,
-                         steps_.push({opcode::uniform, n.type, n.type, true, 0, {uniforms_.include(id)}, {}, nullptr}));
+    return per_call_.set(
+        id,
+        steps_.push({opcode::uniform, n.type, n.type, true, 0, {uniforms_.include(id)}, any_value(n.type), nullptr}));
   }
 
   // Folds what it can. <cmath> is left for the call, where its bounds are tighter.
@@ -69,7 +70,8 @@ class value_bounder {
       known = known && operand.op == opcode::constant;
       operands[i] = operand.known;
     }
-    return known ? constant_step(bounds_of(step, operands)) : steps_.push(step);
+    step.known = bounds_of(step, operands);
+    return known ? constant_step(step.known) : steps_.push(step);
   }
 
   constexpr int add(opcode op, element type, int a, int b) {
@@ -94,8 +96,14 @@ class value_bounder {
       const variable_info& v = p_.variables[n.index()];
       if (v.kind == variable_kind::reduced)
         return add(opcode::reduce, element::i32, uniform_step(v.begin), uniform_step(v.end));
-      return steps_.push(
-          {opcode::variable, n.type, n.type, false, 0, {facts_[definition_].position_of(n.index())}, {}, nullptr});
+      return steps_.push({opcode::variable,
+                          n.type,
+                          n.type,
+                          false,
+                          0,
+                          {facts_[definition_].position_of(n.index())},
+                          any_value(n.type),
+                          nullptr});
     }
     value_step step = step_for(p_.nodes, n);
     for (int i = 0; i < n.count; ++i) step.in[i] = steps[n.in[i]];

@@ -2,9 +2,10 @@
 #pragma once
 
 #include <cstring>
-#include <new>
+
 #include <utility>
 
+#include "allocation.hpp"
 #include "view.hpp"
 
 namespace pleat {
@@ -29,7 +30,7 @@ template <class T, int N> class buffer {
       count = detail::checked_product(count, extent(d));
     }
     const std::size_t bytes = static_cast<std::size_t>(count) * sizeof(T);
-    if (bytes > 0) all_.data_ = static_cast<T*>(std::memset(::operator new(bytes, alignment), 0, bytes));
+    if (bytes > 0) all_.data_ = static_cast<T*>(std::memset(detail::allocate_aligned(bytes), 0, bytes));
   }
 
   buffer(buffer&& other) noexcept : all_(std::exchange(other.all_, {})) {}
@@ -38,7 +39,7 @@ template <class T, int N> class buffer {
     std::swap(all_, taken.all_);
     return *this;
   }
-  ~buffer() { ::operator delete(all_.data(), alignment); }
+  ~buffer() { detail::free_aligned(all_.data()); }
 
   operator view<T, N>() { return all_; }
   operator view<const T, N>() const { return all_; }
@@ -60,8 +61,6 @@ template <class T, int N> class buffer {
   view<const T, N> crop(const box<N>& part) const { return all_.crop(part); }
 
  private:
-  static constexpr std::align_val_t alignment{64};
-
   view<T, N> all_;
 };
 

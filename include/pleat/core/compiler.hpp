@@ -22,7 +22,12 @@
 #if defined(__CUDACC__)
 #define PLEAT_VECTOR_BYTES 0
 #define PLEAT_ISA_BASE nvcc
+#elif defined(__AVX512VBMI__) && defined(__AVX512DQ__)
+#define PLEAT_VECTOR_BYTES 64
+#define PLEAT_PERMUTED_BYTES 1
+#define PLEAT_ISA_BASE avx512_vbmi
 #elif defined(__AVX512BW__) && defined(__AVX512DQ__)
+#define PLEAT_PERMUTED_BYTES 2
 #define PLEAT_VECTOR_BYTES 64
 #define PLEAT_ISA_BASE avx512
 #elif defined(__AVX2__)
@@ -43,6 +48,11 @@
 #else
 #define PLEAT_VECTOR_BYTES 0
 #define PLEAT_ISA_BASE portable
+#endif
+
+// The narrowest elements that one instruction can pick from two registers; 0 if there is none.
+#ifndef PLEAT_PERMUTED_BYTES
+#define PLEAT_PERMUTED_BYTES 0
 #endif
 
 #define PLEAT_JOIN_EXPANDED(a, b) a##b

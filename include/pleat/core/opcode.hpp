@@ -24,7 +24,7 @@ enum class opcode : std::uint8_t {
   cast, constant, param, shape, variable, read, reduce, assign, mistake,
 
   // Only in kernels. lower/instruction.hpp gives their operands.
-  uniform, origin, stride, mask, counter, load, gather, store, scatter, loop, accumulator, accumulate, total,
+  uniform, origin, stride, mask, counter, load, gather, lookup, prefetch, store, scatter, loop, accumulator, accumulate, total,
   across_lanes, pin,
 };
 // clang-format on

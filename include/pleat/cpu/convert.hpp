@@ -22,6 +22,9 @@ template <class To, class From, int N> PLEAT_INLINE lanes<To, N> plainly_convert
     return plainly_converted<To, int, N>(plainly_converted<int, From, N>(v));
   } else if constexpr (integers && sizeof(From) > 2 * sizeof(To)) {
     return plainly_converted<To, Half, N>(plainly_converted<Half, From, N>(v));
+  } else if constexpr (integers && sizeof(To) > 2 * sizeof(From)) {
+    using Double = type_of<integer_of(2 * sizeof(From), std::is_signed_v<From>)>;
+    return plainly_converted<To, Double, N>(plainly_converted<Double, From, N>(v));
   } else if constexpr (integers && sizeof(From) == 2 * sizeof(To) && N == 2 * native_lanes<From>) {
     return shuffled<pick_every<0, 2>>(lanes<To, N>(v.low), lanes<To, N>(v.high), lane_numbers<N>{});
   } else if constexpr (is_split<To, N> || is_split<From, N>) {
@@ -32,6 +35,16 @@ template <class To, class From, int N> PLEAT_INLINE lanes<To, N> plainly_convert
   } else {
     return __builtin_convertvector(v, lanes<To, N>);
   }
+}
+
+// As std::min and std::max. g++ makes those one instruction only if it cannot see a constant.
+template <class T, int N> PLEAT_INLINE lanes<T, N> smaller(lanes<T, N> a, lanes<T, N> b) {
+  if constexpr (std::floating_point<T>) hide<T, N>(a), hide<T, N>(b);
+  return b < a ? b : a;
+}
+template <class T, int N> PLEAT_INLINE lanes<T, N> larger(lanes<T, N> a, lanes<T, N> b) {
+  if constexpr (std::floating_point<T>) hide<T, N>(a), hide<T, N>(b);
+  return a < b ? b : a;
 }
 
 // Truncates and saturates, with NaN giving 0. Into an integer narrower than 32 bits, it gives ints.
@@ -46,8 +59,7 @@ template <class To, class From, int N> PLEAT_INLINE auto saturated(const lanes<F
     const auto zero = broadcast<From, N>(0), lo = broadcast<From, N>(std::numeric_limits<To>::min()),
                hi = broadcast<From, N>(highest_exact);
     auto inside = std::is_signed_v<To> ? (v == v ? v : zero) : v;
-    inside = lo < inside ? inside : lo;
-    inside = inside < hi ? inside : hi;
+    inside = smaller<From, N>(hi, larger<From, N>(lo, inside));
     const lanes<Whole, N> whole = plainly_converted<Whole, From, N>(inside);
     if constexpr (lost == 0)
       return whole;

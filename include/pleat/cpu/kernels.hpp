@@ -30,7 +30,9 @@ template <const plan<table>& Plan, int Begin, int End> constexpr auto block_for(
 template <const plan<table>& Plan, int At, int... In> constexpr auto step_for(std::integer_sequence<int, In...>) {
   constexpr instruction i = Plan.code.items[At];
   if constexpr (i.op == opcode::store) {
-    return store_step<i.out, i.payload, i.extra != 0, i.in[In]...>{};
+    return store_step<i.out, i.payload, i.extra != 0, i.step != 0, i.in[In]...>{};
+  } else if constexpr (i.op == opcode::load) {
+    return load_step<i.out, i.payload, i.extra, i.step != 0, i.in[0]>{};
   } else if constexpr (i.op != opcode::loop) {
     return step<i.op, i.out, i.payload, i.extra, i.in[In]...>{};
   } else {
@@ -38,7 +40,7 @@ template <const plan<table>& Plan, int At, int... In> constexpr auto step_for(st
     if constexpr (i.count == 2)
       return range_loop<i.out, i.in[0], i.in[1], body>{};
     else
-      return variable_loop<i.out, i.extra, i.step, body>{};
+      return variable_loop<i.out, i.extra, i.step, varies(i.in[0]), body>{};
   }
 }
 
@@ -63,7 +65,7 @@ struct census {
 constexpr census census_of(table<instruction> code) {
   int counts[slot_kinds] = {};
   for (const instruction& i : code)
-    if (i.out / slot_kinds >= counts[i.out % slot_kinds]) counts[i.out % slot_kinds] = i.out / slot_kinds + 1;
+    counts[i.out % slot_kinds] = greater(counts[i.out % slot_kinds], number_of(i.out) + slots_filled_by(i));
   census all{};
   for (int kind = 0; kind < slot_kinds; ++kind)
     if (counts[kind] > 0) all.kinds[all.size] = kind, all.counts[all.size++] = counts[kind];
@@ -75,6 +77,7 @@ template <class Frame, class Body> void run_kernel(const kernel_arguments& argum
   Frame f;
   f.arguments = &own;
   Body::run(f);
+  if (own.streams) finish_streaming();
 }
 
 using kernel_function = void (*)(const kernel_arguments&);

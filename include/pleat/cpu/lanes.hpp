@@ -81,6 +81,24 @@ template <class T, int N> PLEAT_INLINE lanes<T, N> broadcast(T value) {
     return shuffled<pick_every<0, 0>>(lanes<T, N>{value}, lanes<T, N>{value}, lane_numbers<N>{});
 }
 
+// Makes the optimiser forget where a value in vector registers came from.
+template <class T, int N> PLEAT_INLINE void hide([[maybe_unused]] lanes<T, N>& v) {
+  if constexpr (is_split<T, N>) {
+    hide<T, N / 2>(v.low);
+    hide<T, N / 2>(v.high);
+  } else if constexpr (sizeof v >= 16 || (N == 1 && std::floating_point<T>)) {
+#if defined(__aarch64__)
+    asm("" : "+w"(v));
+#elif defined(__SSE2__)
+    asm("" : "+v"(v));
+#endif
+  } else if constexpr (std::floating_point<T>) {
+    auto pair = std::bit_cast<double>(v);
+    hide<double, 1>(pair);
+    v = std::bit_cast<lanes<T, N>>(pair);
+  }
+}
+
 template <int First, int... I> PLEAT_INLINE auto counting(std::integer_sequence<int, I...>) {
   return lanes<int, sizeof...(I)>{(First + I)...};
 }

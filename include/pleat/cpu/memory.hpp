@@ -89,26 +89,36 @@ PLEAT_INLINE void store_woven(T* to, const lanes<T, N>& a, const More&... more) 
   }
 }
 
-template <class T> PLEAT_INLINE T* offset_by(T* base, int elements) {
-  return reinterpret_cast<T*>(reinterpret_cast<std::uintptr_t>(base) +
-                              cell{elements} * sizeof(T));  // NOLINT(performance-no-int-to-ptr)
-}
+inline constexpr int cache_line = 64;
 
-template <class T, int... I>
-PLEAT_INLINE auto gather_lanes(const T* base, const int* offsets, std::integer_sequence<int, I...>) {
-  return lanes<T, sizeof...(I)>{load<T, 1>(offset_by(base, offsets[I]))...};
-}
+// A store of whole cache lines can go straight to memory, which saves reading them first.
+#if defined(__SSE2__) && PLEAT_VECTOR_BYTES != 0
+template <class T, int N> inline constexpr bool can_stream = N * sizeof(T) >= cache_line;
 
-template <class T, int N> PLEAT_INLINE lanes<T, N> gather(const T* base, const lanes<int, N>& offsets) {
+template <class T, int N> PLEAT_INLINE void stream(T* to, const lanes<T, N>& v) {
   if constexpr (is_split<T, N>) {
-    return {gather<T, N / 2>(base, low_half<int, N>(offsets)), gather<T, N / 2>(base, high_half<int, N>(offsets))};
+    stream<T, N / 2>(to, v.low);
+    stream<T, N / 2>(to + N / 2, v.high);
   } else {
-    int each[N];
-    store_woven<int, N>(each, offsets);
-    asm("" : "+m"(each));  // Loading each offset is cheaper than extracting it.
-    return gather_lanes(base, each, lane_numbers<N>{});
+    using Bits = lanes<long long, native_lanes<long long>>;
+#if defined(__clang__)
+    __builtin_nontemporal_store(Bits(v), reinterpret_cast<Bits*>(to));
+#elif PLEAT_VECTOR_BYTES == 64
+    __builtin_ia32_movntdq512(reinterpret_cast<Bits*>(to), Bits(v));
+#elif PLEAT_VECTOR_BYTES == 32
+    __builtin_ia32_movntdq256(reinterpret_cast<Bits*>(to), Bits(v));
+#else
+    __builtin_ia32_movntdq(reinterpret_cast<Bits*>(to), Bits(v));
+#endif
   }
 }
+
+PLEAT_INLINE void finish_streaming() { __builtin_ia32_sfence(); }
+#else
+template <class T, int N> inline constexpr bool can_stream = false;
+template <class T, int N> void stream(T*, const lanes<T, N>&);
+inline void finish_streaming() {}
+#endif
 
 }  // namespace PLEAT_ISA
 }  // namespace pleat::detail

@@ -17,15 +17,8 @@ template <opcode Op, class T, int N> T on_register(T, T, T);
 #endif
 
 // pleat places its own fused multiply-adds. The compiler's would differ from one kernel to the next.
-template <class V> PLEAT_INLINE V unfusable(V product) {
-#if PLEAT_HAS_FMA && defined(__aarch64__)
-  asm("" : "+w"(product));
-#elif PLEAT_HAS_FMA
-  if constexpr (sizeof(V) == 8 && !std::floating_point<V>)
-    return std::bit_cast<V>(unfusable(std::bit_cast<double>(product)));
-  else
-    asm("" : "+v"(product));
-#endif
+template <class T, int N> PLEAT_INLINE lanes<T, N> unfusable(lanes<T, N> product) {
+  if constexpr (PLEAT_HAS_FMA) hide<T, N>(product);
   return product;
 }
 
@@ -40,11 +33,17 @@ PLEAT_INLINE lanes<result_element<Op, T, N>, N> operate(const lanes<T, N>& a, [[
   if constexpr (is_split<T, N>)
     return {operate<Op, T, N / 2>(a.low, b.low, c.low), operate<Op, T, N / 2>(a.high, b.high, c.high)};
   else if constexpr (Op == opcode::multiply && std::floating_point<T>)
-    return unfusable(a * b);
+    return unfusable<T, N>(a * b);
   else if constexpr (Op == opcode::divide && std::floating_point<T>)
-    return unfusable(a / b);  // By 4, it is a product.
+    return unfusable<T, N>(a / b);  // By 4, it is a product.
   else if constexpr (has_vector_form(Op, element_of<T>))
     return vector_function<Op, T, N>(a, b);
+  else if constexpr (Op == opcode::min)
+    return smaller<T, N>(a, b);
+  else if constexpr (Op == opcode::max)
+    return larger<T, N>(a, b);
+  else if constexpr (Op == opcode::clamp)
+    return smaller<T, N>(larger<T, N>(b, a), c);
   else if constexpr (N > 1)
     return on_register<Op, T, N>(a, b, c);
   else if constexpr (operation<Op>::about.arity == 1)

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "../run/back_end.hpp"
-#include "memory.hpp"
+#include "gather.hpp"
+#include "lookup.hpp"
 #include "operations.hpp"
 
 namespace pleat::detail {
@@ -80,8 +81,11 @@ template <opcode Op, slot Out, cell Payload, int Extra, slot A = Out, slot B = A
     else if constexpr (Op == opcode::mask) value_in<Out>(f) = f.arguments->ports[Payload]->masks[Extra];
     else if constexpr (Op == opcode::counter)
       value_in<Out>(f) = operate<opcode::add, int, n>(broadcast<int, n>(static_cast<int>(value_in<A>(f))), counting<n>(), counting<n>());
-    else if constexpr (Op == opcode::load) value_in<Out>(f) = load<T, n, Extra>(address(value_in<A>(f)));
-    else if constexpr (Op == opcode::gather) value_in<Out>(f) = gather<T, n>(address(value_in<A>(f)), value_in<B>(f));
+    
+    else if constexpr (Op == opcode::gather) gather<T, n, run_of(Extra), is_padded(Extra)>(address(value_in<A>(f)), value_in<B>(f), &value_in<Out>(f));
+    else if constexpr (Op == opcode::lookup) value_in<Out>(f) = lookup<T, element_in<B>, n, Extra>(address(value_in<A>(f)), value_in<B>(f));
+    else if constexpr (Op == opcode::prefetch)
+      for (int line = 0; line < Frame::width * Extra; line += cache_line) __builtin_prefetch(at_address<char>(value_in<A>(f) + line), 0, 2);
     else if constexpr (Op == opcode::scatter)
       scatter<static_cast<opcode>(Extra), T, Frame::width>(address(value_in<A>(f)), fetch<int, Frame::width, B>(f), fetch<T, Frame::width, C>(f));
     else if constexpr (Op == opcode::across_lanes) value_in<Out>(f) = across<static_cast<opcode>(Extra), T, Frame::width>(value_in<A>(f));
@@ -96,12 +100,26 @@ template <opcode Op, slot Out, cell Payload, int Extra, slot A = Out, slot B = A
   }
 };
 
-template <slot Out, cell Displacement, bool EveryLane, slot Address, slot... Values> struct store_step {
+template <slot Out, cell Displacement, int Stride, bool Reused, slot Address> struct load_step {
+  template <class Frame> PLEAT_INLINE static void run(Frame& f) {
+    using T = element_in<Out>;
+    constexpr int n = varies(Out) ? Frame::width : 1;
+    value_in<Out>(f) =
+        load<T, n, Stride>(at_address<T>(static_cast<std::uint64_t>(value_in<Address>(f)) + Displacement));
+    if constexpr (Reused)
+      hide<T, n>(value_in<Out>(f));  // g++ would load it again for each use, though it is unaligned.
+  }
+};
+
+template <slot Out, cell Displacement, bool EveryLane, bool MayStream, slot Address, slot... Values> struct store_step {
   template <class Frame> PLEAT_INLINE static void run(Frame& f) {
     using T = element_in<Out>;
     constexpr int n = EveryLane ? Frame::width : 1;
-    store_woven<T, n>(at_address<T>(static_cast<std::uint64_t>(value_in<Address>(f)) + Displacement),
-                      fetch<T, n, Values>(f)...);
+    const std::uint64_t address = static_cast<std::uint64_t>(value_in<Address>(f)) + Displacement;
+    if constexpr (MayStream && sizeof...(Values) == 1 && can_stream<T, n>)
+      if (f.arguments->streams && address % cache_line == 0)
+        return stream<T, n>(at_address<T>(address), fetch<T, n, Values>(f)...);
+    store_woven<T, n>(at_address<T>(address), fetch<T, n, Values>(f)...);
   }
 };
 
@@ -120,17 +138,18 @@ template <slot Counter, slot Begin, slot End, class Body> struct range_loop {
   }
 };
 
-// A short last step goes round again from further back, so that there is one copy of the body and a plain inner loop.
-template <slot Counter, int Which, int Step, class Body> struct variable_loop {
+// Short first and last steps go round again from elsewhere, so that there is one copy of the body and a plain inner
+// loop.
+template <slot Counter, int Which, int Step, bool HasLanes, class Body> struct variable_loop {
   template <class Frame> PLEAT_INLINE static void run(Frame& f) {
-    const cell last = f.arguments->limits[2 * Which + 1] - Step;
-    for (cell first = f.arguments->limits[2 * Which];; first = last) {
-      cell i = first;
+    const cell first = f.arguments->limits[2 * Which], last = f.arguments->limits[2 * Which + 1] - Step;
+    for (cell i = first, stop = HasLanes && f.arguments->lead != 0 ? first : last;; stop = last) {
       do {
         value_in<Counter>(f) = i;
         Body::run(f);
-      } while ((i += Step) <= last);
+      } while ((i += Step) <= stop);
       if (Step == 1 || i == last + Step) return;
+      i = stop == last ? last : first + f.arguments->lead;
     }
   }
 };

@@ -48,9 +48,6 @@ template <opcode Op, class T, int N> PLEAT_INLINE auto on_register(lanes<T, N> a
   else if constexpr (Op == opcode::abs) return a < 0 ? V(-U(a)) : a;
   else if constexpr (Op == opcode::abs_diff) return U(a < b ? b : a) - U(b < a ? b : a);
   else if constexpr (Op == opcode::copysign) return V((U(a) & ~sign) | (U(b) & sign));
-  else if constexpr (Op == opcode::min) return b < a ? b : a;
-  else if constexpr (Op == opcode::max) return a < b ? b : a;
-  else if constexpr (Op == opcode::clamp) return on_register<opcode::min, T, N>(b < a ? a : b, c, c);
   else if constexpr (Op == opcode::fmin) return ((b < a) | (a != a)) ? b : a;
   else if constexpr (Op == opcode::fmax) return ((a < b) | (a != a)) ? b : a;
   else if constexpr (Op == opcode::less) return Mask(a < b);
@@ -68,7 +65,7 @@ template <opcode Op, class T, int N> PLEAT_INLINE auto on_register(lanes<T, N> a
   else if constexpr (Op == opcode::shift_right) return (a >> (b & (bits - 1))) & V(b < bits);
   else if constexpr (Op == opcode::inside) return Mask((b <= a) & (a < c));
   else if constexpr (Op == opcode::edge_clamp || Op == opcode::edge_constant)
-    return on_register<opcode::clamp, T, N>(a, b, b < c ? V(U(c) - 1) : b);
+    return smaller<T, N>(larger<T, N>(a, b), b < c ? V(U(c) - 1) : b);
   else if constexpr (Op == opcode::average_down) return V((a & b) + ((a ^ b) >> 1));
   else if constexpr (Op == opcode::average_up && std::is_unsigned_v<T> && sizeof(T) <= 2)
     return from_batch<T, N>(xsimd::avgr(to_batch<T, N>(a), to_batch<T, N>(b)));

@@ -24,10 +24,15 @@ struct machine {
   int max_nodes = 50000;
   int max_accesses = 32;
   int min_run = 256;  // Producers are computed for at least this many points of a row, however fine their compute_at.
+  int permuted_bytes = 0;
 };
 
 inline namespace PLEAT_ISA {
-inline constexpr machine host{PLEAT_VECTOR_BYTES, PLEAT_HAS_FMA != 0, false, PLEAT_MAX_NODES, PLEAT_MAX_ACCESSES};
+inline constexpr machine host{.vector_bytes = PLEAT_VECTOR_BYTES,
+                              .has_fma = PLEAT_HAS_FMA != 0,
+                              .max_nodes = PLEAT_MAX_NODES,
+                              .max_accesses = PLEAT_MAX_ACCESSES,
+                              .permuted_bytes = PLEAT_PERMUTED_BYTES};
 }
 
 }  // namespace detail

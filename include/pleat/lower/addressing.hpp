@@ -22,7 +22,11 @@ class addressing {
   list<kernel_port> ports;
   node_id lane_counter = none;
 
-  // Scratch is laid out by pleat. The caller's arrays may have any strides.
+  constexpr bool is_scratch(int stage) const {
+    return p_.stages[stage].kind != stage_kind::input && !p_.outputs.contains(stage);
+  }
+
+  // The caller's arrays may have any strides, but an output with updates is made in scratch unless it is dense.
   constexpr bool is_known_dense(int stage, int d) const {
     return storage_[stage].storage_order[0] == d && p_.stages[stage].kind != stage_kind::input &&
            (p_.stages[stage].definitions.size() > 1 || !p_.outputs.contains(stage));
@@ -45,6 +49,40 @@ class addressing {
     return result;
   }
 
+  // Whether registers can hold a table of so many entries, and finding one in them beats gathering it.
+  constexpr bool fits_registers(int stage, extremes indices) const {
+    const int size = size_of(p_.stages[stage].type), narrowest = p_.target.permuted_bytes;
+    return narrowest != 0 && size >= narrowest && size <= 4 && storage_[stage].is_whole && indices.finite() &&
+           indices.lo >= 0 && (indices.hi - indices.lo + 1) * size <= (size == 4 ? 8 : 16) * p_.target.vector_bytes &&
+           indices.lo <= indices.hi;
+  }
+
+  // A table along the first dimension, whose other indices are the same in every lane.
+  constexpr location locate_table(node read, interval entries) {
+    node_id index = read.in[0];
+    if (entries.begin != 0) index = make_offset(k_.nodes, index, -entries.begin);
+    const node cast = k_.nodes[index];
+    if (cast.op == opcode::cast && holds(element::i32, k_.nodes[cast.in[0]].type)) index = cast.in[0];
+    read.in[0] = make_constant(k_.nodes, element::i32, entries.begin);
+    location at = at_one_address(read, 0);
+    at.offsets = index;
+    interval& all = ports[at.port].entries;
+    all = all.empty() ? entries : interval{lesser(all.begin, entries.begin), greater(all.end, entries.end)};
+    return at;
+  }
+
+  // Asks for what a dense load will want some rows later, as `row_counter` advances.
+  constexpr void prefetch(const node& read, const location& at, node_id row_counter) {
+    constexpr int rows_ahead = 8;
+    for (int d = 0; d < read.count && storage_[read.index()].is_whole && at.lane_stride == 1; ++d) {
+      const cell rate = affine_of(k_.nodes, read.in[d]).coefficient_of(row_counter);
+      if (rate == 0 || d == storage_[read.index()].storage_order[0]) continue;
+      const node_id ahead =
+          plus(at.address, times(field(opcode::stride, at.port, d), rows_ahead * rate * size_of(read.type)));
+      k_.effects.include(k_.add(opcode::prefetch, element::u8, {ahead}, 0, size_of(read.type)));
+    }
+  }
+
  private:
   // An index as a 64-bit sum, which cannot wrap where the index does not, and a constant.
   struct position {
@@ -54,6 +92,12 @@ class addressing {
   };
 
   constexpr bool is_folded(int stage, int d) const { return (storage_[stage].folded >> d & 1) != 0; }
+  // 0 if only the call knows it.
+  constexpr int known_stride(int stage, int d) const {
+    return is_known_dense(stage, d)                                        ? 1
+           : storage_[stage].storage_order[1] == d && !is_folded(stage, d) ? storage_[stage].tuple_size
+                                                                           : 0;
+  }
   constexpr node_id wide(cell value) { return make_constant(k_.nodes, element::i64, value); }
   constexpr node_id times(node_id a, cell factor) {
     return factor == 1 ? a : make(k_.nodes, opcode::multiply, a, wide(factor));
@@ -85,7 +129,7 @@ class addressing {
     if (dense != none && is_known_dense(stage, dense)) dense = none;
     for (int i = 0; i < ports.size(); ++i)
       if (ports[i].stage == stage && ports[i].dense == dense) return i;
-    return ports.push({stage, dense, none, false, false});
+    return ports.push({stage, dense, none, false, false, {}});
   }
 
   constexpr node_id field(opcode op, int port, int d) {
@@ -100,17 +144,17 @@ class addressing {
   // Moves `at` along dimension d. Taps share rows, so each step is remembered.
   constexpr void advance(location& at, int d, node_id index, int size) {
     const int stage = ports[at.port].stage;
-    const bool is_unit = ports[at.port].dense == none ? is_known_dense(stage, d) : ports[at.port].dense == d;
-    if (is_unit) {
+    const int stride = ports[at.port].dense == none ? known_stride(stage, d) : ports[at.port].dense == d ? 1 : 0;
+    if (stride != 0) {
       const position where = position_of(index);
-      at.displacement = where.offset * size;
+      at.displacement += where.offset * stride * size;
       if ((index = where.moving) == none) return;
     }
     const node_id key = k_.nodes.intern({opcode::origin, element::i64, 2, {at.address, index}, at.port, d, 0});
     if (steps_[key] == none) {
       node_id bytes = none;
-      if (is_unit) {
-        bytes = times(index, size);
+      if (stride != 0) {
+        bytes = times(index, stride * size);
       } else {
         const position where = position_of(masked(at.port, d, index));
         const node_id count =
@@ -144,9 +188,9 @@ class addressing {
                           greater(k_.nodes[n.in[1]].payload, -k_.nodes[n.in[1]].payload) <= 64;
       read.in[d] = splits ? n.in[1] : make_constant(k_.nodes, element::i32, 0);
       index = masked(port, d, splits ? n.in[0] : index);
-      if (!is_known_dense(stage, d))
-        index =
-            make(k_.nodes, opcode::multiply, index, make_cast(k_.nodes, element::i32, field(opcode::stride, port, d)));
+      const node_id stride =
+          known_stride(stage, d) != 0 ? wide(known_stride(stage, d)) : field(opcode::stride, port, d);
+      index = make(k_.nodes, opcode::multiply, index, make_cast(k_.nodes, element::i32, stride));
       offsets = plus(offsets, index);
     }
     location at = at_one_address(read, none);

@@ -8,13 +8,14 @@ namespace pleat::detail {
 class emitter {
  public:
   constexpr explicit emitter(kernel_graph& k)
-      : k_(k), live_(k.nodes.size(), false), slots_(k.nodes.size(), none), members_(k.scopes.size(), {}) {
-    for (const node_id id : k.effects) live_[id] = true;
+      : k_(k), uses_(k.nodes.size(), 0), slots_(k.nodes.size(), none), members_(k.scopes.size(), {}) {
+    for (const node_id id : k.effects) ++uses_[id];
     for (node_id id = k.nodes.size() - 1; id >= 0; --id) {
-      if (!live_[id]) continue;
+      if (uses_[id] == 0) continue;
       const node& n = k.nodes[id];
-      for (int i = 0; i < n.count; ++i) live_[n.in[i]] = true;
+      for (int i = 0; i < n.count; ++i) ++uses_[n.in[i]];
       members_[k.about(id).scope].push(id);
+      if (n.op == opcode::gather) gathers_.push(id);
       if (n.type == element::boolean || !k.about(id).varying) continue;
       narrowest = lesser(narrowest, size_of(n.type));
       widest = greater(widest, size_of(n.type));
@@ -41,6 +42,9 @@ class emitter {
         for (int child = 1; child < k_.scopes.size() && slots_[accumulator] == none; ++child)
           if (k_.scopes[child].accumulators.contains(accumulator)) emit_loop(child, repeats);
         slots_[id] = slots_[accumulator];
+      } else if (op == opcode::gather) {
+        while (slots_[id] == none) emit_gather(id);
+        cost += 4;
       } else if (op != opcode::loop && op != opcode::accumulator && op != opcode::pin) {
         emit(id);
         if (scope != 0) cost = lesser(cost + repeats * (op >= opcode::cbrt && op < opcode::cast ? 20 : 1), 1 << 20);
@@ -52,7 +56,7 @@ class emitter {
 
   constexpr void emit_loop(int scope, int repeats) {
     for (const node_id accumulator : k_.scopes[scope].accumulators)
-      if (live_[accumulator]) emit(accumulator);
+      if (uses_[accumulator] > 0) emit(accumulator);
     const node_id id = k_.scopes[scope].loop;
     const int at = emit(id);
     if (const node& n = k_.nodes[id]; n.count == 2) {
@@ -63,6 +67,42 @@ class emitter {
     emit_scope(scope, repeats);
     code_[at].payload = code_.size() - at - 1;
     code_[at].step = k_.scopes[scope].step;
+    if (scope == k_.vector_scope) code_[at].in[0] = make_slot(element::i32, true, 0);
+  }
+
+  // The gather, not yet emitted, of the elements `step` after those of `id`; or none.
+  constexpr node_id neighbour_of(node_id id, int step) const {
+    const node& n = k_.nodes[id];
+    for (const node_id other : gathers_) {
+      const node& m = k_.nodes[other];
+      if (m.payload == n.payload + step * size_of(n.type) && m.in[0] == n.in[0] && m.in[1] == n.in[1] &&
+          m.in[2] == n.in[2] && slots_[other] == none)
+        return other;
+    }
+    return none;
+  }
+
+  // Emits the lowest run of neighbours at or before `id`, since a run costs little more than one element.
+  constexpr void emit_gather(node_id id) {
+    while (neighbour_of(id, -1) != none) id = neighbour_of(id, -1);
+    list<node_id> run{id};
+    while (run.size() < 4 && 2 * size_of(k_.nodes[id].type) <= 8 && neighbour_of(run.back(), 1) != none)
+      run.push(neighbour_of(run.back(), 1));
+    if (run.size() == 3) run.pop();
+    code_[emit(id)].extra += 2 * run.size();
+    for (int i = 1; i < run.size(); ++i)
+      slots_[run[i]] = make_slot(k_.nodes[id].type, true, used_[slots_[id] % slot_kinds]++);
+  }
+
+  // Whether a float has been clamped to values that the integer it is cast to can hold.
+  constexpr bool is_in_range(const node& cast) const {
+    const node& from = k_.nodes[cast.in[0]];
+    if (!is_float(from.type) || !is_integer(cast.type) || from.op != opcode::clamp) return false;
+    for (const int end : {1, 2})
+      if (const node& limit = k_.nodes[from.in[end]];
+          limit.op != opcode::constant || !limits_of(cast.type).contains(from_cell<double>(limit.payload)))
+        return false;
+    return true;
   }
 
   // The type that a varying bool is kept in: one as wide as what it came from.
@@ -76,7 +116,8 @@ class emitter {
   constexpr int emit(node_id id) {
     const node& n = k_.nodes[id];
     const bool varying = k_.about(id).varying;
-    const bool is_pinned = n.op >= opcode::load && n.op <= opcode::accumulator && n.op != opcode::loop;
+    const bool is_pinned =
+        n.op >= opcode::load && n.op <= opcode::accumulator && n.op != opcode::loop && n.op != opcode::prefetch;
     instruction made{n.op, 0, n.count - (is_pinned ? 1 : 0), {}, n.payload, n.extra, 0};
     for (int i = 0; i < made.count; ++i) made.in[i] = slots_[n.in[i]];
 
@@ -85,6 +126,8 @@ class emitter {
       const element from = operand_type(k_.nodes, n);
       made.extra = static_cast<int>(from == element::boolean ? type : from);
     }
+    if (n.op == opcode::cast) made.payload = is_in_range(n) ? 1 : 0;
+    if (n.op == opcode::load) made.step = varying && uses_[id] > 1 ? 1 : 0;
     if (n.op == opcode::accumulate) {
       made.out = made.in[0];
       made.in[0] = made.in[--made.count];
@@ -98,9 +141,10 @@ class emitter {
   }
 
   kernel_graph& k_;
-  list<bool> live_;
+  list<int> uses_;
   list<slot> slots_;
   list<list<node_id>> members_;  // Of each scope, last first.
+  list<node_id> gathers_;
   list<instruction> code_;
   int used_[slot_kinds] = {};
 };

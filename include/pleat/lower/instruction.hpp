@@ -19,10 +19,11 @@ inline constexpr int slot_kinds = 32;
 
 inline constexpr int max_phases = 4;  // The most values that one store interleaves.
 
+// The vector loop has no operands, but says what it is by a varying in[0].
 // Addresses are 64-bit integers. Operands are converted to the type that the instruction computes in.
 //   kind          operands                    payload           extra
 //   elementwise   its own                                       the type that it computes in
-//   cast          the value
+//   cast          the value                   1 if it is known to fit
 //   constant                                  the value
 //   uniform                                   which uniform
 //   assign        the value                   which uniform
@@ -31,7 +32,9 @@ inline constexpr int max_phases = 4;  // The most values that one store interlea
 //   loop          begin and end, of a range   its body's length which of the kernel's loops; none for a range
 //   counter       a loop, made 32-bit         its alignment
 //   load          address                     bytes to add      elements from one lane to the next
-//   gather        address, element offsets    bytes to add
+//   gather        address, element offsets    bytes to add      see run_of and is_padded
+//   lookup        address, indices            bytes to add      how many entries the table has
+//   prefetch      address                                       bytes per lane
 //   store         address, values to weave    bytes to add      1 if it writes every lane
 //   scatter       address, offsets, value     bytes to add      the opcode that combines, or assign
 //   accumulator   its first value
@@ -44,8 +47,13 @@ struct instruction {
   slot in[1 + max_phases];
   cell payload;
   int extra;
-  int step;  // Of a loop.
+  int step;  // Of a loop. Else a hint: that a load's value is used again, or that a store may stream.
 };
+
+// A gather of neighbours loads a run from each offset, and fills that many slots.
+constexpr int run_of(int gather_extra) { return gather_extra / 2; }
+constexpr bool is_padded(int gather_extra) { return gather_extra % 2 != 0; }
+constexpr int slots_filled_by(const instruction& i) { return i.op == opcode::gather ? run_of(i.extra) : 1; }
 
 // An array as kernels see it: an element is at origin + size * sum of (coordinate & mask) * stride.
 struct port {
@@ -58,6 +66,8 @@ struct kernel_arguments {
   const port* const* ports;
   const cell* limits;  // The begin and end of each loop. A loop's last step moves back if it would pass the end.
   cell* uniforms;
+  int lead = 0;  // If not 0, the vector loop's first step is only this long, so that the later ones are aligned.
+  bool streams = false;  // Whether what it writes is too large to stay in the cache, so had better pass it by.
 };
 
 }  // namespace pleat::detail

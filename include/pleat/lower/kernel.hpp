@@ -1,6 +1,7 @@
 // Builds one kernel, by evaluating a definition for all of its jammed copies side by side.
 #pragma once
 
+#include "../analysis/summarize.hpp"
 #include "addressing.hpp"
 #include "division.hpp"
 #include "inline.hpp"
@@ -24,14 +25,14 @@ constexpr int phases_of(const node_table& nodes, const list<node_id>& order, nod
 
 class kernel_builder {
  public:
-  constexpr kernel_builder(program& p, const list<plan_stage>& storage, uniform_list& uniforms)
-      : memory(p, storage, graph), p_(p), uniforms_(uniforms) {}
+  constexpr kernel_builder(program& p, const list<plan_stage>& storage, uniform_list& uniforms, summarizer& summaries)
+      : memory(p, storage, graph), p_(p), uniforms_(uniforms), summaries_(summaries) {}
 
   kernel_graph graph;
   addressing memory;
   list<kernel_loop> loops;
   list<list<node_id>> port_reads;  // The graph's reads that go through each port.
-  int vector_scope = none;
+
   int coordinate_limit = INT_MAX;
 
   // The kernel that works out the uniforms that are neither params nor shapes.
@@ -45,10 +46,11 @@ class kernel_builder {
   }
 
   // `order` is the traversal of an assign node.
-  constexpr void build(const definition_facts& facts, const list<node_id>& order, kernel_shape shape, bool is_update) {
+  constexpr void build(int d, const definition_facts& facts, const list<node_id>& order, kernel_shape shape) {
     const node assign = p_.nodes[order.back()];
     target_ = assign.in[0];
-    is_update_ = is_update;
+    definition_ = d;
+    is_update_ = p_.stages[p_.definitions[d].stage].definitions[0] != d;
     const int carried = open_loops(facts, order, shape);
     const int outermost = carried < shape.loops.size() ? scope_of_loop_[carried] : none;
     const int lanes = shape.vector_variable;
@@ -119,6 +121,7 @@ class kernel_builder {
 
     bool can_carry = is_update_ && facts.self_reads.empty();
     after_ = integer(0);
+    node_id outer_counter = none;
     for (const shape_loop& each : shape.loops) {
       const bool is_vector = each.variable == shape.vector_variable,
                  independent = facts.variables[each.variable].independent;
@@ -134,7 +137,9 @@ class kernel_builder {
         const node_id counter = graph.mark(graph.add(opcode::counter, element::i32, {after_}, phases),
                                            graph.about(after_).loops, is_vector);
         j.first = make(graph.nodes, opcode::multiply, counter, integer(phases));
-        if (is_vector) memory.lane_counter = counter, vector_scope = graph.innermost(), phases_ = phases;
+        if (is_vector && shape.longest <= 256) row_counter_ = outer_counter;
+        outer_counter = counter;
+        if (is_vector) memory.lane_counter = counter, graph.vector_scope = graph.innermost(), phases_ = phases;
       }
       // Phases come first, so that those of one store are neighbours.
       jams_.insert(is_vector ? 0 : jams_.size(), j);
@@ -194,7 +199,21 @@ class kernel_builder {
   }
 
   constexpr location locate(node_id id, const node& read, int allowed_stride) {
-    const location at = memory.locate(read, allowed_stride, is_update_ && read.payload == p_.nodes[target_].payload);
+    return note_read(id, memory.locate(read, allowed_stride, is_update_ && read.payload == p_.nodes[target_].payload));
+  }
+
+  // The entries that a read picks among by data, if they are few and the same in every call.
+  constexpr interval table_for(node_id id, const node& read) {
+    if (read.count == 0 || p_.target.permuted_bytes == 0 || (p_.nodes[p_.nodes[id].in[0]].depends & on_data) == 0)
+      return {};
+    for (int d = 0; d < read.count; ++d)
+      if (graph.about(read.in[d]).varying != (d == 0)) return {};
+    const extremes indices = summaries_.known_extremes(definition_, p_.nodes[id].in[0]);
+    if (!memory.fits_registers(read.index(), indices)) return {};
+    return {static_cast<int>(indices.lo), static_cast<int>(indices.hi) + 1};
+  }
+
+  constexpr location note_read(node_id id, const location& at) {
     port_reads.grow_to(memory.ports.size(), {});
     if (memory.ports[at.port].dense != none && (port_reads[at.port].empty() || port_reads[at.port].back() != id))
       port_reads[at.port].push(id);
@@ -202,7 +221,9 @@ class kernel_builder {
   }
 
   constexpr node_id load(const location& at, element type, node_id pin) {
-    if (at.offsets != none) return graph.add(opcode::gather, type, {at.address, at.offsets, pin}, at.displacement);
+    if (at.offsets != none)
+      return graph.add(opcode::gather, type, {at.address, at.offsets, pin}, at.displacement,
+                       memory.is_scratch(memory.ports[at.port].stage) ? 1 : 0);
     return graph.add(opcode::load, type, {at.address, pin}, at.displacement, at.lane_stride);
   }
 
@@ -274,7 +295,15 @@ class kernel_builder {
       const node_id pin = is_own                     ? pin_both(after_, unsafe_to_leave_)
                           : unsafe_to_leave_ != none ? unsafe_to_leave_
                                                      : integer(0);
-      return make_cast(graph.nodes, n.type, load(locate(id, n, 0), stored_type(n.type), pin));
+      if (const interval entries = is_own ? interval{} : table_for(id, n); !entries.empty()) {
+        const location at = note_read(id, memory.locate_table(n, entries));
+        return make_cast(graph.nodes, n.type,
+                         graph.add(opcode::lookup, stored_type(n.type), {at.address, at.offsets, pin}, at.displacement,
+                                   entries.end - entries.begin));
+      }
+      const location at = locate(id, n, 0);
+      if (row_counter_ != none && !is_own) memory.prefetch(n, at, row_counter_);
+      return make_cast(graph.nodes, n.type, load(at, stored_type(n.type), pin));
     }
     if (n.type == element::i32 && n.count == 2 && n.op > opcode::multiply)
       if (const node_id folded = divided_exactly(n); folded != none) return folded;
@@ -300,7 +329,7 @@ class kernel_builder {
   }
 
   // The last kernel of a definition has no lanes and no copies, and must serve any coordinates.
-  constexpr bool loops_are_plain() const { return vector_scope == none && copies_ * turns_ == 1; }
+  constexpr bool loops_are_plain() const { return graph.vector_scope == none && copies_ * turns_ == 1; }
 
   constexpr void evaluate_reduction(node_id id, const node& n) {
     if (graph.depth() == kernel_graph::max_depth - 1) {
@@ -336,6 +365,7 @@ class kernel_builder {
 
   program& p_;
   uniform_list& uniforms_;
+  summarizer& summaries_;
   traversal walk_;
   node_map at_;
   list<node_id> values_;
@@ -343,6 +373,8 @@ class kernel_builder {
   list<jam> jams_;
   list<int> scope_of_loop_;
   list<node_id> in_reductions_;
+  int definition_ = none;
+  node_id row_counter_ = none;  // If rows are too short for the processor to see what comes next.
   node_id target_ = none;
   node_id after_ = none;            // What a load of the stage's own elements must follow.
   node_id unsafe_to_leave_ = none;  // The innermost loop that might not run at all, so that loads must stay in it.

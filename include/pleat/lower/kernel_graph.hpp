@@ -33,6 +33,7 @@ class kernel_graph {
   node_table nodes;
   list<scope> scopes;  // The first is outside every loop.
   list<node_id> effects;
+  int vector_scope = none;
 
   constexpr const attributes& about(node_id id) {
     if (id >= attributes_.size()) catch_up();

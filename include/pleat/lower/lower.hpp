@@ -42,7 +42,7 @@ class lowering {
     const windows seen(p_, out_, uniforms_, chosen_, positions_);
     out_.stages.grow_to(p_.stages.size(), {});
     for (const int stage : sites_.stored())
-      out_.stages[stage] = storage_of(p_, facts_, chosen_.placements[stage], seen, stage);
+      out_.stages[stage] = storage_of(p_, facts_, out_.bounds.stages[stage], chosen_.placements[stage], seen, stage);
 
     out_.kernels.push({});
     out_.definitions.grow_to(p_.definitions.size(), {});
@@ -134,8 +134,8 @@ class lowering {
 
   constexpr int add_kernel(int d, const kernel_shape& shape, const interior& inside) {
     const bool is_update = p_.stages[p_.definitions[d].stage].definitions[0] != d;
-    kernel_builder builder(p_, out_.stages, uniforms_);
-    builder.build(facts_[d], inside.nodes, shape, is_update);
+    kernel_builder builder(p_, out_.stages, uniforms_, summaries_);
+    builder.build(d, facts_[d], inside.nodes, shape);
     emitter layout(builder.graph);
 
     int lanes = 1;
@@ -144,20 +144,25 @@ class lowering {
       const int size = size_of(p_.target_of(d).type);
       lanes = lanes_for(p_.target, shape, each.alignment, lesser(layout.narrowest, size), greater(layout.widest, size));
       each.block *= lanes;
-      builder.graph.scopes[builder.vector_scope].step = lanes;
+      builder.graph.scopes[builder.graph.vector_scope].step = lanes;
     }
     for (int i = 0; i < builder.memory.ports.size(); ++i)
       if (kernel_port& each = builder.memory.ports[i]; each.dense != none)
         each.footprint = summaries_.add_footprint(d, each.stage, builder.port_reads[i], true);
 
-    out_.kernels.push({add_all(out_.code, layout.run()), add_all(out_.kernel_loops, builder.loops),
+    list<instruction> code = layout.run();
+    const int stage = p_.definitions[d].stage;
+    const bool may_stream = lanes > 1 && out_.stages[stage].is_whole && p_.stages[stage].definitions.size() == 1;
+    for (instruction& i : code)
+      if (i.op == opcode::store && may_stream) i.step = 1;
+    out_.kernels.push({add_all(out_.code, code), add_all(out_.kernel_loops, builder.loops),
                        add_all(out_.ports, builder.memory.ports), add_all(out_.guards, inside.guards), lanes,
                        shape.vector_variable, builder.coordinate_limit, !is_update});
     return layout.cost + 1;
   }
 
   constexpr void add_prologue() {
-    kernel_builder builder(p_, out_.stages, uniforms_);
+    kernel_builder builder(p_, out_.stages, uniforms_, summaries_);
     builder.build_prologue();
     out_.kernels[0] = {add_all(out_.code, emitter(builder.graph).run()), {}, {}, {}, 1, none, INT_MAX, false};
 

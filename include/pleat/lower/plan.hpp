@@ -62,10 +62,12 @@ struct overwrite {
 
 struct plan_stage {
   int storage_order[max_rank];
+  bool is_whole;        // It is an input, or computed at root.
   bool kept;            // Its storage outlives one computation, so it can slide.
   unsigned slidable;    // A bit for each dimension that no update moves along.
   unsigned folded;      // A bit for each dimension that is stored as a ring.
   int folds[max_rank];  // The least extent of each ring.
+  int tuple_size;       // The extent of the innermost dimension, if it is short and constant; else 0.
   overwrite skipped;    // What the first definition need not compute.
 };
 
@@ -83,6 +85,7 @@ struct kernel_port {
   int footprint;  // What to copy to or from scratch if that is not so; none if it always is.
   bool gathers;   // With 32-bit offsets.
   bool written;
+  interval entries;  // Of a table that is loaded whole; else empty.
 };
 
 // The kernel assumes that an index stays within two values, either of which may be none.

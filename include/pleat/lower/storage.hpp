@@ -45,10 +45,15 @@ constexpr overwrite overwrite_in(const program& p, const survey& facts, int stag
   return {none, none, none};
 }
 
-constexpr plan_stage storage_of(program& p, const survey& facts, const placement& place, const windows& seen,
-                                int stage) {
-  plan_stage s{{}, place.store != place.compute, slidable_dimensions(p, facts, stage), 0,
-               {}, overwrite_in(p, facts, stage)};
+constexpr plan_stage storage_of(program& p, const survey& facts, const stage_summary& summary, const placement& place,
+                                const windows& seen, int stage) {
+  plan_stage s{
+      {}, place.compute.is_root(),      place.store != place.compute, slidable_dimensions(p, facts, stage), 0, {},
+      0,  overwrite_in(p, facts, stage)};
+  if (summary.rank > 1 && p.stages[stage].definitions.size() == 1 && !p.outputs.contains(stage) &&
+      (summary.promised >> place.storage_order[0] & 1) != 0)
+    if (const cell extent = summary.promises[place.storage_order[0]].extent(); extent <= 8)
+      s.tuple_size = static_cast<int>(extent);
   for (int i = 0; i < p.stages[stage].rank; ++i) {
     const int d = s.storage_order[i] = place.storage_order[i];
     if (place.folds[d] != 0 && place.folds[d] < seen.window(stage, d))

@@ -29,6 +29,7 @@ struct back_end {
   void (*copy[4])(const plane&);   // By the logarithm of the element's size.
   cell work_per_thread = 1 << 17;  // Operations that are worth waking a thread for.
   cell terms_per_total = 128;      // That are worth keeping a private total for.
+  cell streamed_bytes = 24 << 20;  // A stage this large would not stay in the last cache anyway.
   bool poisons = false;            // Fills fresh storage with rubbish.
   tally* counts = nullptr;
 };

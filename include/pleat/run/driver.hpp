@@ -48,12 +48,14 @@ class driver {
     s.at = {};
     s.block = nullptr;
     s.window.empty = s.valid.empty = true;
-    s.is_near = s.is_settled = false;
+    s.is_near = s.streams = s.is_settled = false;
   }
 
   // The call's regions are known, and every store that has a window is the caller's array.
   void compute_at_root(const visit& v) {
-    if (here_.stores[v.stage].window.empty) allocate(v.stage);
+    store& s = here_.stores[v.stage];
+    if (s.window.empty) allocate(v.stage);
+    s.streams = s.window.points() * size_of(here_.tables.bounds.stages[v.stage].type) >= here_.machine.streamed_bytes;
     run_definitions(v.stage);
   }
 

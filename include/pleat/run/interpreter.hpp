@@ -27,7 +27,7 @@ class interpreter {
       : code_(code), lanes_(lanes), arguments_(arguments) {
     int counts[slot_kinds] = {}, total = 0;
     for (const instruction& i : code)
-      counts[i.out % slot_kinds] = greater(counts[i.out % slot_kinds], number_of(i.out) + 1);
+      counts[i.out % slot_kinds] = greater(counts[i.out % slot_kinds], number_of(i.out) + slots_filled_by(i));
     for (int kind = 0; kind < slot_kinds; ++kind) first_[kind] = total, total += counts[kind] * width_of(kind);
     cells_.resize(static_cast<std::size_t>(total));
   }
@@ -44,6 +44,8 @@ class interpreter {
         run_loop(i, next + 1), next += static_cast<int>(i.payload);
       else if (i.op == opcode::store || i.op == opcode::scatter)
         write(i);
+      else if (i.op == opcode::gather)
+        gather(i);
       else if (i.op == opcode::assign)
         arguments_.uniforms[i.payload] = at(i.in[0]);
       else
@@ -54,7 +56,8 @@ class interpreter {
   void run_loop(const instruction& i, int body) {
     const cell begin = i.count == 2 ? at(i.in[0]) : arguments_.limits[2 * i.extra];
     const cell end = i.count == 2 ? at(i.in[1]) : arguments_.limits[2 * i.extra + 1];
-    for (cell counter = begin; counter < end; counter += i.step) {
+    const int first_step = i.count == 0 && varies(i.in[0]) && arguments_.lead != 0 ? arguments_.lead : i.step;
+    for (cell counter = begin; counter < end; counter += counter == begin ? first_step : i.step) {
       at(i.out) = lesser(counter, end - i.step);
       run_block(body, body + static_cast<int>(i.payload));
     }
@@ -62,6 +65,12 @@ class interpreter {
 
   void* element_at(const instruction& i, cell offset) {
     return at_address<void>(static_cast<std::uint64_t>(at(i.in[0])) + i.payload + offset * size_of(type_in(i.out)));
+  }
+
+  void gather(const instruction& i) {
+    for (int k = 0; k < run_of(i.extra); ++k)
+      for (int lane = 0; lane < lanes_; ++lane)
+        at(i.out + k * slot_kinds, lane) = read_element(type_in(i.out), element_at(i, at(i.in[1], lane) + k));
   }
 
   void write(const instruction& i) {
@@ -90,7 +99,9 @@ class interpreter {
       case opcode::mask: return arguments_.ports[i.payload]->masks[i.extra];
       case opcode::counter: return wrapped(type, at(i.in[0]) + lane);
       case opcode::load: return read_element(type, element_at(i, cell{lane} * i.extra));
-      case opcode::gather: return read_element(type, element_at(i, at(i.in[1], lane)));
+
+      case opcode::lookup: return read_element(type, element_at(i, at(i.in[1], lane)));
+      case opcode::prefetch: return 0;
       case opcode::cast: return convert(type, type_in(i.in[0]), at(i.in[0], lane));
       case opcode::accumulator:
       case opcode::accumulate: return at(i.in[0], lane);

@@ -30,7 +30,8 @@ class launcher {
     region core = core_of(k, box);
     if (core.empty) return launch(kernel + 1, box);
 
-    // What comes before the core goes first, in case the order matters.
+    // An update's order may matter. Else the core goes first, and brings its borders into the cache.
+    if (k.may_overlap) call(kernel, core);
     region rest = box;
     for (int v = 0; v < box.rank; ++v) {
       if (core.of[v].begin == box.of[v].begin) continue;
@@ -38,7 +39,7 @@ class launcher {
       launch(kernel + 1, rest);
       rest.of[v] = {core.of[v].begin, box.of[v].end};
     }
-    call(kernel, core);
+    if (!k.may_overlap) call(kernel, core);
     for (int v = 0; v < box.rank; ++v) {
       if (core.of[v].end == box.of[v].end) continue;
       rest.of[v].begin = core.of[v].end;
@@ -90,7 +91,9 @@ class launcher {
       core.set(l.variable, begin, k.may_overlap ? end : end - (end - begin) % l.block);
     }
     for (const kernel_port& p : ports_of(k))
-      if (p.gathers && !here_.stores[p.stage].is_near) return {};
+      if (const store& s = here_.stores[p.stage];
+          (p.gathers && !s.is_near) || (!p.entries.empty() && (s.window.empty || !covers(s.window.of[0], p.entries))))
+        return {};
     return core;
   }
 
@@ -107,10 +110,33 @@ class launcher {
   void call_in_place(int kernel, const region& box) const {
     const table<kernel_port> ports = ports_of(here_.tables.kernels[kernel]);
     for (int i = 0; i < ports.size(); ++i) here_.ports[i] = &here_.stores[ports[i].stage].at;
-    run(kernel, box);
+    run_on_own_storage(kernel, box);
   }
 
-  void run(int kernel, const region& box) const {
+  void run_on_own_storage(int kernel, const region& box) const {
+    const plan_kernel& k = here_.tables.kernels[kernel];
+    if (k.lanes == 1 || !k.may_overlap || here_.stores[stage_].at.strides[k.vector_variable] != 1)
+      return run(kernel, box);
+    // Streaming is ruinous on a cache line that an overlapping step or a border then writes too.
+    const int lead = lead_of(k, box);
+    run(kernel, box, lead,
+        here_.stores[stage_].streams && lead == 0 && box.of[k.vector_variable].extent() % k.lanes == 0);
+  }
+
+  // How far a first definition's stores are from being aligned, if its rows are long enough for that to matter.
+  int lead_of(const plan_kernel& k, const region& box) const {
+    const port& at = here_.stores[stage_].at;
+    if (box.of[k.vector_variable].extent() < 8 * k.lanes) return 0;
+    int corner[max_rank];
+    for (int d = 0; d < box.rank; ++d) corner[d] = box.of[d].begin;
+    const int size = size_of(here_.tables.bounds.stages[stage_].type);
+    const auto bytes = static_cast<int>(-address_of(at, corner, box.rank, size) & (lesser(k.lanes * size, 64) - 1));
+    for (const kernel_loop& l : loops_of(k))
+      if (l.variable == k.vector_variable && l.alignment != 1) return 0;
+    return bytes >> std::countr_zero(static_cast<unsigned>(size));
+  }
+
+  void run(int kernel, const region& box, int lead = 0, bool streams = false) const {
     cell limits[2 * max_variables];
     cell* next = limits;
     for (const kernel_loop& l : loops_of(here_.tables.kernels[kernel])) {
@@ -119,7 +145,7 @@ class launcher {
       *next++ = l.alignment == 1 ? all.end : all.end / l.alignment;
     }
     if (here_.machine.counts != nullptr && kernel == last_) here_.machine.counts->scalar_points[stage_] += box.points();
-    here_.machine.run(here_.tables, kernel, {here_.ports, limits, here_.uniforms});
+    here_.machine.run(here_.tables, kernel, {here_.ports, limits, here_.uniforms, lead, streams});
   }
 
   // Halves the box until its copies fit in the cache. An update keeps its order; else pieces are made wide, not thin.
@@ -146,6 +172,8 @@ class launcher {
   region part_used(const kernel_port& p, const region& box) const {
     region part = here_.state.touched(here_.tables.bounds.footprints[p.footprint], box);
     const store& s = here_.stores[p.stage];
+    if (!p.entries.empty())
+      part.of[0] = {lesser(part.of[0].begin, p.entries.begin), greater(part.of[0].end, p.entries.end)};
     if (!p.written) part.restrict_to(s.valid.empty ? s.window : s.valid);
     return part;
   }
@@ -171,7 +199,7 @@ class launcher {
       if (!p.written) keeper.copy(copies[i].at, here_.stores[p.stage].at, copies[i].window, p.stage);
       if (here_.machine.counts != nullptr) here_.machine.counts->bytes_staged += copies[i].bytes;
     }
-    run(kernel, box);
+    run_on_own_storage(kernel, box);
     for (int i = 0; i < ports.size(); ++i) {
       if (copies[i].block != nullptr && ports[i].written)
         keeper.copy(here_.stores[ports[i].stage].at, copies[i].at, copies[i].window, ports[i].stage);

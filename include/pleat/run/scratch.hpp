@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <new>
 
+#include "../core/allocation.hpp"
 #include "../core/compiler.hpp"
 
 #ifdef PLEAT_SANITIZED
@@ -22,7 +23,7 @@ class alignas(64) scratch {
   ~scratch() {
     while (block* b = all_) {
       all_ = b->next;
-      ::operator delete(b, alignment);
+      free_aligned(b);
     }
   }
 
@@ -32,7 +33,7 @@ class alignas(64) scratch {
     if (b != nullptr)
       free_[order] = b->next_free;
     else
-      b = all_ = new (::operator new(std::size_t{1} << order, alignment)) block{all_, nullptr, order};
+      b = all_ = new (allocate_aligned(std::size_t{1} << order)) block{all_, nullptr, order};
     ++taken_;
     fence(b, bytes);
     return b + 1;
@@ -59,8 +60,6 @@ class alignas(64) scratch {
   }
 
  private:
-  static constexpr std::align_val_t alignment{64};
-
   struct alignas(64) block {
     block* next;
     block* next_free;

@@ -17,6 +17,7 @@ struct store {
   void* block;    // Its scratch, if it has any.
   cell bytes;
   bool is_near;     // Whether 32-bit offsets reach all of it.
+  bool streams;     // Whether it is too large for the cache.
   bool is_settled;  // Whether its rings have been cut down since the window last started afresh.
 };
 
@@ -65,7 +66,7 @@ class storekeeper {
     }
     const cell stagger = count * size >= 16384 ? (stage * 9 % 32) * 64 : 0;
     s.window = window;
-    s.bytes = count * size + stagger;
+    s.bytes = count * size + stagger + 3;  // Narrow elements are gathered as words.
     s.block = memory_.take(static_cast<std::size_t>(s.bytes));
     anchor(s, static_cast<char*>(s.block) + stagger, size);
     if (machine_.poisons) std::memset(s.block, 0xA5, static_cast<std::size_t>(s.bytes));
