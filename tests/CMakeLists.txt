@@ -43,11 +43,17 @@ else()
 endif()
 list(TRANSFORM folders REPLACE "/.*" "")
 list(REMOVE_DUPLICATES folders)
+list(REMOVE_ITEM folders support)
+
+# The passes, the interpreter and the oracle, compiled once for every test that builds its graphs at run time.
+add_library(test_support STATIC EXCLUDE_FROM_ALL support/interpreted.cpp)
+target_link_libraries(test_support PUBLIC test_prelude)
 
 foreach(folder IN LISTS folders)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   else()
     pleat_add_tests(${folder})
+    target_link_libraries(test_${folder} PRIVATE test_support)
   endif()
 endforeach()

@@ -3,9 +3,6 @@
 
 #include <functional>
 
-#include <pleat/api/passes.hpp>
-#include <pleat/run/interpreter.hpp>
-
 #include "describe.hpp"
 #include "random_call.hpp"
 #include "random_schedule.hpp"
@@ -27,10 +24,10 @@ inline outcome run_case(choices& pick, const sabotage& damage = {}, std::string*
     *description = describe(scheduled) +
                    string_of(joined("vectors of ", target.vector_bytes, " bytes, runs of ", target.min_run, "\n"));
 
-  plan<list> built = compile(scheduled, checked_survey(scheduled));
+  plan<list> built = plan_for(scheduled);
   if (scheduled.refused()) return {};
   if (damage) damage(built);
-  return check_random_call(as_written, borrowed(built), interpreter::machine(), pick);
+  return check_random_call(as_written, borrowed(built), interpreting_back_end(), pick);
 }
 
 // Drops and lowers decisions for as long as the case still fails.

@@ -132,32 +132,4 @@ class oracle {
   std::map<int, std::vector<int>> ranges_;
 };
 
-// `given`, with its outputs filled in by the oracle and no other byte changed.
-inline arrays expected_from(const program& p, arrays given) {
-  oracle truth(p, given);
-  for (int i = 0; i < p.outputs.size(); ++i) {
-    array& out = given[p.arguments.size() + i];
-    for_each_point(out.extent(), [&](const point& at) { out.set(at, truth.value(p.outputs[i], at)); });
-  }
-  return given;
-}
-
-// The first difference, or nothing.
-inline std::string difference(const arrays& got, const arrays& expected) {
-  for (std::size_t a = 0; a < got.size(); ++a) {
-    if (got[a].bytes() == expected[a].bytes()) continue;
-    std::string where;
-    const auto shown = [&](cell value) {
-      return is_float(got[a].type()) ? std::to_string(from_cell<double>(value)) : std::to_string(value);
-    };
-    for_each_point(got[a].extent(), [&](const point& at) {
-      if (!where.empty() || got[a].get(at) == expected[a].get(at)) return;
-      for (int d = 0; d < got[a].extent().rank; ++d) where += std::to_string(at[d]) + " ";
-      where = "at ( " + where + ") is " + shown(got[a].get(at)) + ", not " + shown(expected[a].get(at));
-    });
-    return "argument " + std::to_string(a) + " " + (where.empty() ? "was written between its elements" : where);
-  }
-  return {};
-}
-
 }  // namespace support

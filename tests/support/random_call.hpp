@@ -6,7 +6,7 @@
 
 #include <pleat/run/call.hpp>
 
-#include "oracle.hpp"
+#include "interpreted.hpp"
 #include "random_pipeline.hpp"
 
 namespace support {

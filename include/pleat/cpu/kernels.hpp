@@ -82,16 +82,15 @@ template <class Frame, class Body> void run_kernel(const kernel_arguments& argum
 
 using kernel_function = void (*)(const kernel_arguments&);
 
-template <const plan<table>& Plan, int Kernel> struct compiled_kernel {
-  static constexpr const plan_kernel& k = Plan.kernels.items[Kernel];
-  static constexpr census slots = census_of(Plan.code[k.code]);
+template <const plan<table>& Plan, int Begin, int End, int Lanes> struct compiled_kernel {
+  static constexpr census slots = census_of(Plan.code[slice{Begin, End}]);
 
   template <int... I>
-  static frame<k.lanes, bank<slots.kinds[I], k.lanes, slots.counts[I]>...> frame_of(std::integer_sequence<int, I...>);
+  static frame<Lanes, bank<slots.kinds[I], Lanes, slots.counts[I]>...> frame_of(std::integer_sequence<int, I...>);
 
   static constexpr kernel_function function =
       run_kernel<decltype(frame_of(std::make_integer_sequence<int, slots.size>{})),
-                 decltype(block_for<Plan, k.code.begin, k.code.end>())>;
+                 decltype(block_for<Plan, Begin, End>())>;
 };
 
 template <const plan<table>& Plan, class Numbers = std::make_integer_sequence<int, Plan.kernels.size()>>
@@ -100,7 +99,9 @@ struct compiled_back_end;
 template <const plan<table>& Plan, int... Kernel>
 struct compiled_back_end<Plan, std::integer_sequence<int, Kernel...>> {
   static void run(const plan<table>&, int kernel, const kernel_arguments& arguments) {
-    static constexpr kernel_function functions[] = {compiled_kernel<Plan, Kernel>::function...};
+    static constexpr kernel_function functions[] = {
+        compiled_kernel<Plan, Plan.kernels[Kernel].code.begin, Plan.kernels[Kernel].code.end,
+                        Plan.kernels[Kernel].lanes>::function...};
     functions[kernel](arguments);
   }
 

@@ -4,6 +4,7 @@
 #include "emit.hpp"
 #include "interior.hpp"
 #include "kernel.hpp"
+#include "likeness.hpp"
 #include "sites.hpp"
 #include "storage.hpp"
 
@@ -53,6 +54,12 @@ class lowering {
   }
 
  private:
+  struct original {
+    likeness looks;
+    slice kernels = {};
+    int cost = 0;
+  };
+
   constexpr void lower_definition(int d, const windows& seen) {
     const nest& given = chosen_.nests[d];
     list<bool> slides_further_out(given.order.size(), false);
@@ -66,7 +73,7 @@ class lowering {
     const kernel_shape shape = divide.shape();
     if (p_.refused()) return;
 
-    const int first_kernel = out_.kernels.size(), cost = add_kernels(d, shape);
+    const int first_kernel = out_.kernels.size(), cost = add_or_share_kernels(d, shape);
     unsigned kernel_variables = 0;
     for (const int l : parts.inside) kernel_variables |= 1U << parts.loops.loops[l].track;
     plan_definition result{add_tracks(parts.loops),
@@ -108,6 +115,35 @@ class lowering {
                   reduces, l == parts.by_runs, parts.sites[l]});
     }
     return add_all(out_.loops, loops);
+  }
+
+  constexpr int add_or_share_kernels(int d, const kernel_shape& shape) {
+    const likeness own = likeness_of(p_, d, facts_[d], shape, out_, places_);
+    for (const original& other : originals_) {
+      if (other.looks.key.size() != own.key.size() || !(other.looks.key == own.key)) continue;
+      for (int k = other.kernels.begin; k < other.kernels.end; ++k) {
+        plan_kernel shared = out_.kernels[k];
+        list<kernel_port> ports;
+        for (int i = shared.ports.begin; i < shared.ports.end; ++i) {
+          kernel_port& each = ports[ports.push(out_.ports[i])];
+          each.stage = own.stages[other.looks.stages.find(each.stage)];
+          if (each.footprint != none) each.footprint = moved_footprint(each.footprint, d, each.stage);
+        }
+        shared.ports = add_all(out_.ports, ports);
+        out_.kernels.push(shared);
+      }
+      return other.cost;
+    }
+    const int first = out_.kernels.size(), cost = add_kernels(d, shape);
+    originals_.push({own, {first, out_.kernels.size()}, cost});
+    return cost;
+  }
+
+  // Spans and steps number variables by position, so they serve a like definition as they are.
+  constexpr int moved_footprint(int number, int d, int stage) {
+    footprint f = out_.bounds.footprints[number];
+    f.definition = d, f.stage = stage;
+    return out_.bounds.footprints.push(f);
   }
 
   // As scheduled; without the unrolling that a box might be too small for; and plain. Returns the cost of a point.
@@ -187,6 +223,8 @@ class lowering {
   site_builder sites_;
   site_positions positions_;
   list<int> own_costs_;
+  list<original> originals_;
+  node_map places_;
 };
 
 }  // namespace pleat::detail

@@ -47,6 +47,7 @@ class driver {
   static void clear(store& s) {
     s.at = {};
     s.block = nullptr;
+    s.window.rank = s.valid.rank = 0;
     s.window.empty = s.valid.empty = true;
     s.is_near = s.streams = s.is_settled = false;
   }
