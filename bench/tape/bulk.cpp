@@ -19,11 +19,12 @@ void measure_matrices(const char* name, int columns, const Recorded& recorded, c
   constexpr int n = 256;
   const MatrixXd a = MatrixXd::Random(n, n), b = MatrixXd::Random(n, columns), seeds = MatrixXd::Random(n, columns);
   ad::tape<double> tape;
-  matrix result(n, columns);
+  matrix left, right, result(n, columns);
   MatrixXd values(n, columns), of_a, of_b;
   const auto pleat = [&](int) {
     tape.clear();
-    const matrix left = ad::inputs(tape, a), right = ad::inputs(tape, b);
+    ad::inputs(tape, a, left);
+    ad::inputs(tape, b, right);
     recorded(result, left, right);
     tape.backward({result.data(), result.data() + result.size()}, {seeds.data(), seeds.data() + seeds.size()});
     of_a = ad::grads(tape, left);

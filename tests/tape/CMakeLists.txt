@@ -8,7 +8,7 @@ target_include_directories(test_tape PRIVATE ${PROJECT_SOURCE_DIR}/bench)
 target_link_libraries(test_tape PRIVATE Eigen3::Eigen)
 
 if(PLEAT_TEST_ALL_OF_EIGEN)  # g++ 12 warns of its own AVX-512 intrinsics where Eigen uses them.
-  set(eigen_options -DPLEAT_TEST_ALL_OF_EIGEN $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+  set(eigen_options -DPLEAT_TEST_ALL_OF_EIGEN -Wno-uninitialized $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 else()  # Eigen's vector kernels would take twice as long to compile as the rest of the file.
   set(eigen_options -DEIGEN_DONT_VECTORIZE)
 endif()

@@ -136,6 +136,8 @@ TEST_CASE("each function of <cmath> has its value, slopes and curvature") {
       FUNCTION(beta(a, b) + 2 * expint(b) + 3 * hermite(3, a) + hermite(0, b) + 5 * laguerre(3, b) +
                assoc_laguerre(2, 1, a)),
       FUNCTION(legendre(4, a) + 2 * assoc_legendre(3, 2, a) + assoc_legendre(3, 0, a) + 3 * sph_legendre(3, 1, b)),
+      FUNCTION(sph_legendre(2, 0, a) + 2 * sph_legendre(2, 2, b) + 3 * sph_legendre(3, 1, -a)),
+      FUNCTION(ellint_1(a - 0.37, b) + 2 * ellint_2(a - 0.37, b)),
       FUNCTION(cyl_bessel_j(0, b) + 2 * cyl_bessel_i(0.5, b) + 3 * cyl_bessel_k(2, b) + 5 * cyl_neumann(1.5, b)),
       FUNCTION(sph_bessel(0, b) + 2 * sph_neumann(2, b)),
       FUNCTION(ellint_1(a, b) + 2 * ellint_2(a, b) + 3 * comp_ellint_1(a) + 5 * comp_ellint_2(a)),

@@ -121,7 +121,8 @@ TEST_CASE("a large product or solve is one record, made again without allocating
   const auto added_records = [&](const auto& work) {
     const std::size_t records = tape.records(), bytes = tape.bytes();
     work();
-    CHECK(tape.bytes() - bytes < 26 * n * n);
+    // Two matrices of values, and no list of slots where those are consecutive.
+    CHECK(tape.bytes() - bytes < 19 * n * n);
     return tape.records() - records;
   };
   CHECK(added_records([&] { c.noalias() = a * a; }) == n * n);
@@ -130,8 +131,8 @@ TEST_CASE("a large product or solve is one record, made again without allocating
   tape.backward(c(3, 4));
 
   tape.clear();
-  a = ad::inputs(tape, values);
   const long before = allocations();
+  ad::inputs(tape, values, a);
   c.noalias() = a * a;
   tape.backward(c(3, 4));
   CHECK(allocations() == before);

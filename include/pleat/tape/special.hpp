@@ -31,7 +31,7 @@ inline constexpr double small_modulus = 1e-4;
 
 namespace pleat::ad {
 
-// Slopes call these unqualified, on numbers of any depth. Each therefore names its std:: twin.
+// A slope may call its own function, on plain numbers too: hence the using-declarations.
 
 template <detail::operand A, detail::operand_with<A> B> detail::common_number<A, B> beta(const A& a, const B& b) {
   using pleat::detail::digamma;
@@ -83,8 +83,9 @@ template <detail::differentiable A> detail::number_of<A> sph_legendre(unsigned l
   const auto slope = [=]<class V>(V angle, V) -> V {
     if (m > l) return 0;
     const V raised = m < l ? V(std::sqrt((l - m) * (l + m + 1.0)) * sph_legendre(l, m + 1, angle)) : V(0);
-    if (m == 0) return raised;
-    return (raised - std::sqrt((l + m) * (l - m + 1.0)) * sph_legendre(l, m - 1, angle)) / 2;
+    const double side = std::sin(detail::primal(angle)) < 0 ? -1 : 1;  // The function is even in the angle.
+    if (m == 0) return side * raised;
+    return side * (raised - std::sqrt((l + m) * (l - m + 1.0)) * sph_legendre(l, m - 1, angle)) / 2;
   };
   return rule([=](auto angle) { return sph_legendre(l, m, angle); }, slope)(a);
 }

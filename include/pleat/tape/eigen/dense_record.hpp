@@ -39,32 +39,32 @@ constexpr Index first_row(part read, Index column) {
 
 // Where the adjoints of an operand's entries lie.
 struct slot_matrix {
-  const slot* slots = nullptr;  // By columns. None if every entry is passive.
   Index rows = 0, columns = 0;
   part read = part::whole;
-  bool consecutive = false;  // As for inputs made together, or the results of another bulk record.
+  slot first = 0;                // If they are consecutive, as for inputs made together or another record's results.
+  const slot* listed = nullptr;  // If not. Either way by columns; with neither, every entry is passive.
 
-  explicit operator bool() const { return slots != nullptr; }
+  bool passive() const { return first == 0 && !listed; }
 
   template <class T, class Shares> void add(adjoint_view<T> adjoints, const Shares& shares) const {
-    if (!slots) return;
-    const slot* next = slots;
+    if (passive()) return;
+    std::size_t index = 0;
     for (Index column = 0; column < columns; ++column)
-      for (Index row = first_row(read, column); row < rows; ++row, ++next)
-        if (*next != 0) adjoints[*next] += shares(row, column);
+      for (Index row = first_row(read, column); row < rows; ++row, ++index)
+        if (const std::size_t at = listed ? listed[index] : first + index; at != 0) adjoints[at] += shares(row, column);
   }
 
   // Adds sign * left * right.
   template <class T, class Left, class Right>
   void add_product(adjoint_view<T> adjoints, T sign, const Left& left, const Right& right, arena& scratch) const {
-    if (!slots) return;
+    if (passive()) return;
     if (left.cols() == 1)  // Not worth forming.
       return add(adjoints, [&](Index row, Index column) { return sign * left.coeff(row, 0) * right.coeff(0, column); });
 
-    const bool in_place = consecutive && adjoints.stride == 1;
+    const bool in_place = !listed && read == part::whole && adjoints.stride == 1;
     const arena::scope temporary(scratch);
     matrix_map<T> sums =
-        in_place ? matrix_map<T>(&adjoints[*slots], rows, columns) : take_matrix<T>(scratch, rows, columns);
+        in_place ? matrix_map<T>(&adjoints[first], rows, columns) : take_matrix<T>(scratch, rows, columns);
     if (!in_place) sums.setZero();
     sums.noalias() += sign * left * right;
     if (!in_place) add(adjoints, sums);
@@ -107,28 +107,33 @@ template <class T> class dense_record {
 
   // Copies the values of `m`, and keeps its slots.
   template <class X> slot_matrix take_apart(grid<const X> m, matrix_map<T> values, part read = part::whole) {
-    const Index count = read == part::whole ? m.size() : m.rows * (m.rows + 1) / 2;
     const auto for_each_entry = [&](const auto& visit) {
+      std::size_t index = 0;
       for (Index column = 0; column < m.columns; ++column)
-        for (Index row = first_row(read, column); row < m.rows; ++row) {
-          values.coeffRef(row, column) = primal(m(row, column));
-          visit(m(row, column));
-        }
+        for (Index row = first_row(read, column); row < m.rows; ++row) visit(row, column, index++);
+      return index;
     };
-    if constexpr (recorded<X>) {
-      if (any_active(m)) {
-        slot* const slots = memory_.take<slot>(count).data();
-        const identity base = recording_->base, first = var_access::id_of(m(0, 0));
-        identity index = 0, gaps = 0;
-        for_each_entry([&](const X& x) {
-          gaps |= var_access::id_of(x) - (first + index);
-          slots[index++] = slot_at(var_access::id_of(x) - base);
-        });
-        return {slots, m.rows, m.columns, read, read == part::whole && gaps == 0 && slots[0] != 0};
-      }
-    }
-    for_each_entry([](const X&) {});
-    return {};
+    const auto id_at = [&](Index row, Index column) {
+      if constexpr (recorded<X>)
+        return var_access::id_of(m(row, column));
+      else
+        return passive;
+    };
+
+    const identity first = m.size() > 0 ? id_at(0, 0) : passive;
+    identity gaps = 0;
+    const std::size_t count = for_each_entry([&](Index row, Index column, std::size_t index) {
+      values.coeffRef(row, column) = primal(m(row, column));
+      gaps |= id_at(row, column) - (first + index);
+    });
+    if (!any_active(m)) return {};
+
+    const write_head head = *recording_;
+    if (gaps == 0 && head.slot_of(first) != 0) return {m.rows, m.columns, read, head.slot_of(first)};
+    slot* const slots = memory_.take<slot>(count).data();
+    for_each_entry(
+        [&](Index row, Index column, std::size_t index) { slots[index] = head.slot_of(id_at(row, column)); });
+    return {m.rows, m.columns, read, 0, slots};
   }
 
   template <class Reverse> void finish(grid<ad::var<T>> results, const matrix_map<T>& values, Reverse reverse) {

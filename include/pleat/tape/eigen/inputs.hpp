@@ -6,14 +6,20 @@
 
 namespace pleat::ad {
 
-template <class T, class Values> auto inputs(tape<T>& on, const Eigen::DenseBase<Values>& values) {
-  typename std::remove_cvref_t<decltype(values.derived().template cast<var<T>>())>::PlainObject made;
-  made.resize(values.rows(), values.cols());
+// Into a matrix that is used again, which saves allocating and zeroing one.
+template <class T, class Values, class Vars>
+void inputs(tape<T>& on, const Eigen::DenseBase<Values>& values, Eigen::PlainObjectBase<Vars>& made) {
   const auto& plain = values.eval();
+  made.resize(plain.rows(), plain.cols());
   detail::identity id = detail::tape_access::recording_of(on).append_inputs(made.size());
   for (Eigen::Index column = 0; column < made.cols(); ++column)
     for (Eigen::Index row = 0; row < made.rows(); ++row)
       made.coeffRef(row, column) = detail::var_access::make(static_cast<T>(plain.coeff(row, column)), id++);
+}
+
+template <class T, class Values> auto inputs(tape<T>& on, const Eigen::DenseBase<Values>& values) {
+  typename std::remove_cvref_t<decltype(values.derived().template cast<var<T>>())>::PlainObject made;
+  ad::inputs(on, values, made);
   return made;
 }
 
