@@ -403,7 +403,8 @@ TEST_CASE("an integer carries its derivative through sums and products") {
   CHECK(gradient_of(tape, n / m * x + n % 5 + (n << 1) + (n & m) + ~n, n, m, x) == numbers{0, 0, -6});
 
   k = n;
-  CHECK(std::array<int, 4>{k++, --k, k--, ++k} == std::array{13, 13, 13, 13});
+  const std::array<int, 4> seen = {k++, --k, k--, ++k};
+  CHECK(seen == std::array{13, 13, 13, 13});
   CHECK(gradient_of(tape, k, n) == numbers{1});
   k *= 1.5;
   CHECK(k == 19);

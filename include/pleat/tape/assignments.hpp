@@ -28,6 +28,9 @@ template <class Number> class no_functions::compound_assignments {
   constexpr Number operator--(int) { return std::exchange(self(), self() - 1); }
 
  private:
+  friend Number;
+  compound_assignments() = default;
+
   PLEAT_INLINE constexpr Number& self() { return static_cast<Number&>(*this); }
   template <opcode Op, class X> PLEAT_INLINE constexpr Number& assign(const X& x) {
     if constexpr (operand<X>)

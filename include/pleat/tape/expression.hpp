@@ -50,7 +50,8 @@ template <opcode Op, class T, class A, class B> class no_functions::expression {
     std::uint64_t offsets[sizeof...(Leaf)];
     find_offsets(recording<T>::innermost().base, offsets);
     if ((offsets[Leaf] | ...) > most_records) [[unlikely]] {
-      if (((offsets[Leaf] = slot_at(offsets[Leaf])) | ...) == 0) return passive;
+      ((offsets[Leaf] = slot_at(offsets[Leaf])), ...);
+      if ((offsets[Leaf] | ...) == 0) return passive;
     }
 
     T partials[sizeof...(Partial) + 1];

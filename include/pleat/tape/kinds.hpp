@@ -16,7 +16,7 @@ namespace pleat::detail::taping {
 // Records are packed, so nothing in them is aligned.
 template <class X> PLEAT_INLINE X read(const std::byte* from) {
   X x;
-  std::memcpy(&x, from, sizeof x);
+  std::memcpy(static_cast<void*>(&x), from, sizeof x);
   return x;
 }
 

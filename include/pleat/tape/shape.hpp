@@ -16,7 +16,7 @@ inline constexpr int max_leaves = 48;
 struct shape {
   int leaves = 0;
   int partials = 0;
-  std::int8_t partial_of[max_leaves] = {};  // Counted from 1; 0 stands for a partial of 1.
+  std::uint8_t partial_of[max_leaves] = {};  // Counted from 1; 0 stands for a partial of 1.
   bool negated[max_leaves] = {};
 
   // Whether some leaf takes the weight of the whole, give or take a sign.
@@ -32,7 +32,7 @@ struct shape {
     const int own = sign == 0 && operand.exposes_leaf() ? ++whole.partials : 0;
     for (int leaf = 0; leaf < operand.leaves; ++leaf, ++whole.leaves) {
       const int inner = operand.partial_of[leaf];
-      whole.partial_of[whole.leaves] = static_cast<std::int8_t>(inner == 0 ? own : whole.partials + inner);
+      whole.partial_of[whole.leaves] = static_cast<std::uint8_t>(inner == 0 ? own : whole.partials + inner);
       whole.negated[whole.leaves] = operand.negated[leaf] != (inner == 0 && sign < 0);
     }
     whole.partials += operand.partials;
