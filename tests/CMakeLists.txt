@@ -10,10 +10,10 @@ add_library(test_prelude OBJECT ${CMAKE_CURRENT_BINARY_DIR}/prelude.cpp)
 target_include_directories(test_prelude PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/examples)
 target_link_libraries(test_prelude PUBLIC pleat::pleat Catch2::Catch2WithMain)
 
-# Only third-party headers are precompiled, so that each test still proves that the headers it names stand alone.
+# Only Catch2 is precompiled, so that each test still proves that the headers it names stand alone.
 target_precompile_headers(test_prelude PRIVATE
   <catch2/catch_template_test_macros.hpp> <catch2/catch_test_macros.hpp> <catch2/generators/catch_generators_all.hpp>
-  <catch2/matchers/catch_matchers_all.hpp> <xsimd/xsimd.hpp>)
+  <catch2/matchers/catch_matchers_all.hpp> )
 
 # pleat_add_tests(<folder> [NO_PRELUDE] [<source>...]) makes the program test_<folder>, by default of the folder's
 # every .cpp file. NO_PRELUDE is for sources with flags of their own, which the precompiled header would not match.

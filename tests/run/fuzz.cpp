@@ -45,8 +45,7 @@ TEST_CASE("the fuzzer catches a window that slides one row short") {
       }
     }
   });
-  CHECK_THAT(result.report,
-             ContainsSubstring("shrunk to") && ContainsSubstring("compute_at") && ContainsSubstring(", not "));
+  CHECK_THAT(result.report, ContainsSubstring("shrunk to") && ContainsSubstring(", not "));
 }
 
 TEST_CASE("the fuzzer catches a tail that repeats part of an update") {

@@ -55,9 +55,12 @@ class random_graph {
 
  private:
   constexpr node_id number(cell value, element type = element::i32) { return make_number(p_.nodes, type, value); }
-  constexpr node_id op(opcode which, node_id a, node_id b = none, node_id c = none) {
-    return make(p_.nodes, which, a, b, c);
-  }
+  // Braces fix the order in which operands draw their decisions; a call's arguments would leave it to the compiler.
+  struct application {
+    opcode which;
+    node_id a, b = none, c = none;
+  };
+  constexpr node_id op(application each) { return make(p_.nodes, each.which, each.a, each.b, each.c); }
   constexpr node_id variable(int id) { return make_variable(p_.nodes, id); }
   constexpr element any_type() {
     return pick_.among({element::i32, element::u8, element::f32, element::u16, element::i16, element::i64, element::f64,
@@ -84,11 +87,11 @@ class random_graph {
       const node_id end = is_input ? make_leaf(p_.nodes, opcode::shape, element::i32, source, 2 * d + 1)
                                    : number(3 + pick_.below(d == 0 ? 30 : 4));
       at.push(variable(axes_[d]));
-      inside.push(op(rule, at[d], begin, end));
-      is_inside = op(opcode::bit_and, is_inside, op(opcode::inside, at[d], begin, end));
+      inside.push(op({rule, at[d], begin, end}));
+      is_inside = op({opcode::bit_and, is_inside, op({opcode::inside, at[d], begin, end})});
     }
     node_id value = make_read(p_, source, inside);
-    if (rule == opcode::edge_constant) value = op(opcode::select, is_inside, value, number(1, from.type));
+    if (rule == opcode::edge_constant) value = op({opcode::select, is_inside, value, number(1, from.type)});
     const int stage = add_stage(p_, {joined("edge", p_.stages.size()), stage_kind::edge, from.type, from.rank});
     add_definition(p_, make_read(p_, stage, at), value);
     return stage;
@@ -96,37 +99,37 @@ class random_graph {
 
   constexpr int add_range(variable_kind kind) {
     const cell begin = pick_.signed_up_to(2);
-    const node_id end =
-        pick_.one_in(5) ? op(opcode::add, shift_, number(begin + 1)) : number(begin + pick_.among({3, 2, 1, 0, 5, 9}));
+    const node_id end = pick_.one_in(5) ? op({opcode::add, shift_, number(begin + 1)})
+                                        : number(begin + pick_.among({3, 2, 1, 0, 5, 9}));
     return add_variable(p_, {joined("r", p_.variables.size()), kind, none, number(begin), end});
   }
 
   constexpr node_id index(const list<int>& variables, int d, int depth) {
     if (variables.empty()) return number(pick_.signed_up_to(2));
     const node_id v = variable(pick_.one_in(8) || d >= variables.size() ? pick_.among(variables) : variables[d]);
-    const node_id moved = op(opcode::add, v, number(pick_.signed_up_to(2)));
+    const node_id moved = op({opcode::add, v, number(pick_.signed_up_to(2))});
     if (!pick_.one_in(3)) return moved;
     switch (pick_.below(12)) {
-      case 0: return op(opcode::add, moved, variable(variables.back()));
+      case 0: return op({opcode::add, moved, variable(variables.back())});
       case 1:
-        return op(opcode::add, op(opcode::multiply, v, number(d == 0 ? pick_.among({2, 3, 4, 5}) : 2)),
-                  number(pick_.signed_up_to(1)));
+        return op({opcode::add, op({opcode::multiply, v, number(d == 0 ? pick_.among({2, 3, 4, 5}) : 2)}),
+                   number(pick_.signed_up_to(1))});
       case 2:
       case 3:
-        return op(opcode::add, op(opcode::divide, moved, number(pick_.among({2, 2, 3, 4, -2}))),
-                  number(pick_.signed_up_to(1)));
-      case 4: return op(opcode::subtract, number(pick_.below(5)), v);
-      case 5: return op(opcode::modulo, moved, number(pick_.among({2, 3, 7})));
+        return op({opcode::add, op({opcode::divide, moved, number(pick_.among({2, 2, 3, 4, -2}))}),
+                   number(pick_.signed_up_to(1))});
+      case 4: return op({opcode::subtract, number(pick_.below(5)), v});
+      case 5: return op({opcode::modulo, moved, number(pick_.among({2, 3, 7}))});
       case 6: return number(pick_.signed_up_to(2));
-      case 7: return op(opcode::add, moved, shift_);
-      case 8: return op(opcode::clamp, moved, number(pick_.signed_up_to(2)), number(pick_.below(24)));
-      case 9: return op(pick_.among({opcode::min, opcode::max}), moved, op(opcode::multiply, shift_, number(5)));
-      case 10: return op(opcode::add, moved, variable(pick_.among(variables)));
-      default: return depth > 0 ? moved : op(opcode::add, v, small(read(variables, element::i32, depth + 1)));
+      case 7: return op({opcode::add, moved, shift_});
+      case 8: return op({opcode::clamp, moved, number(pick_.signed_up_to(2)), number(pick_.below(24))});
+      case 9: return op({pick_.among({opcode::min, opcode::max}), moved, op({opcode::multiply, shift_, number(5)})});
+      case 10: return op({opcode::add, moved, variable(pick_.among(variables))});
+      default: return depth > 0 ? moved : op({opcode::add, v, small(read(variables, element::i32, depth + 1))});
     }
   }
 
-  constexpr node_id small(node_id integer) { return op(opcode::bit_and, integer, number(3, p_.nodes[integer].type)); }
+  constexpr node_id small(node_id integer) { return op({opcode::bit_and, integer, number(3, p_.nodes[integer].type)}); }
 
   constexpr node_id read(const list<int>& variables, element type, int depth = 0) {
     const int source = sources_[sources_.size() - 1 - (pick_.one_in(3) ? pick_.below(sources_.size()) : 0)];
@@ -154,20 +157,20 @@ class random_graph {
                               0});
     }
     const node_id a = expression(variables, type, size / 2), b = expression(variables, type, size - size / 2);
-    if (kind < 5) return op(opcode::add, op(opcode::multiply, a, number(pick_.among({3, 1, 2, 6}), type)), b);
+    if (kind < 5) return op({opcode::add, op({opcode::multiply, a, number(pick_.among({3, 1, 2, 6}), type)}), b});
     if (kind == 5)
-      return op(opcode::subtract,
-                op(pick_.among({opcode::divide, opcode::shift_right, opcode::modulo}), a, number(3, type)), b);
-    if (kind == 6) return op(opcode::select, op(opcode::less, a, b), b, op(opcode::bit_not, a));
+      return op({opcode::subtract,
+                 op({pick_.among({opcode::divide, opcode::shift_right, opcode::modulo}), a, number(3, type)}), b});
+    if (kind == 6) return op({opcode::select, op({opcode::less, a, b}), b, op({opcode::bit_not, a})});
     if (kind == 7 && !variables.empty()) {
-      const node_id parity = op(opcode::modulo, variable(pick_.among(variables)), number(2));
-      return op(opcode::select, op(opcode::equal, parity, number(0)), a, b);
+      const node_id parity = op({opcode::modulo, variable(pick_.among(variables)), number(2)});
+      return op({opcode::select, op({opcode::equal, parity, number(0)}), a, b});
     }
     if (kind == 8) {
       const node_id p = make_cast(p_.nodes, element::f32, small(a)), q = make_cast(p_.nodes, element::f32, small(b));
-      return make_cast(p_.nodes, type, op(opcode::add, op(opcode::multiply, p, q), p));
+      return make_cast(p_.nodes, type, op({opcode::add, op({opcode::multiply, p, q}), p}));
     }
-    return op(pick_.among({opcode::bit_xor, opcode::min, opcode::subtract, opcode::multiply}), a, b);
+    return op({pick_.among({opcode::bit_xor, opcode::min, opcode::subtract, opcode::multiply}), a, b});
   }
 
   constexpr node_id value(const list<int>& variables, element type) {
@@ -199,22 +202,22 @@ class random_graph {
     if (kind != pointwise && pick_.one_in(4)) variables.push(add_range(variable_kind::range));
 
     if (kind == scan)
-      at[d] = pick_.one_in(3)   ? op(opcode::subtract, number(4), r)
-              : pick_.one_in(6) ? op(opcode::multiply, r, number(2))
+      at[d] = pick_.one_in(3)   ? op({opcode::subtract, number(4), r})
+              : pick_.one_in(6) ? op({opcode::multiply, r, number(2)})
                                 : r;
     if (kind == scatter) at[d] = small(read(variables, element::i32));
     if (kind == one_place) at[d] = number(pick_.signed_up_to(2));
     const node_id target = make_read(p_, stage, at), term = value(variables, type);
-    if (kind == scan && !pick_.one_in(4)) at[d] = op(opcode::add, at[d], number(pick_.among({-1, 1, -2})));
+    if (kind == scan && !pick_.one_in(4)) at[d] = op({opcode::add, at[d], number(pick_.among({-1, 1, -2}))});
     const node_id old = make_read(p_, stage, at);
 
     node_id result = term;
     if (type == element::boolean)
-      result = op(pick_.among({opcode::bit_xor, opcode::bit_or}), old, term);
+      result = op({pick_.among({opcode::bit_xor, opcode::bit_or}), old, term});
     else if (const int how = pick_.below(6); how < 4)
-      result = op(pick_.among({opcode::add, opcode::add, opcode::max, opcode::subtract}), old, term);
+      result = op({pick_.among({opcode::add, opcode::add, opcode::max, opcode::subtract}), old, term});
     else if (how == 4 && is_integer(type))
-      result = op(opcode::add, op(opcode::multiply, old, number(3, type)), term);
+      result = op({opcode::add, op({opcode::multiply, old, number(3, type)}), term});
     add_definition(p_, target, result);
   }
 

@@ -39,6 +39,7 @@ constexpr plan<list> compile(program& p, survey facts) {
   plan<list> result;
   if (p.refused()) return result;
   if (lift_reductions(p, facts)) facts = survey_of(p);
+  if (loop_merger(p, facts).run()) facts = survey_of(p);
   if (p.refused()) return result;
 
   uniform_list uniforms;

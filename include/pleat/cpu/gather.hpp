@@ -4,7 +4,7 @@
 #include "memory.hpp"
 
 #if PLEAT_VECTOR_BYTES >= 32
-#include "batch.hpp"
+#include "xsimd.hpp"
 #endif
 
 namespace pleat::detail {

@@ -11,8 +11,9 @@ inline namespace PLEAT_ISA {
 template <class T> using native_batch = batch_of<T, native_lanes<T>>;
 
 constexpr bool has_vector_form(opcode op, element type) {
-  return (op >= opcode::cbrt && op <= opcode::erfc) || op == opcode::hypot || op == opcode::atan2 ||
-         (op == opcode::pow && type == element::f32);
+  // xsimd's forms of these are not close enough for doubles.
+  if (op == opcode::pow || op == opcode::erf || op == opcode::erfc) return type == element::f32;
+  return (op >= opcode::cbrt && op <= opcode::atanh) || op == opcode::hypot || op == opcode::atan2;
 }
 
 // Applies `f` to floats made doubles, and rounds what it gives.
@@ -24,11 +25,28 @@ template <class Function, class... Batch> PLEAT_INLINE auto in_double(Function f
   return to_batch<float, n>(plainly_converted<float, double, n>(result));
 }
 
+// The rare operands for which the vector form is wrong or inexact.
+template <opcode Op, class B> auto is_untrusted(B x) {
+  using T = typename B::value_type;
+  const B size = xsimd::abs(x);
+  if constexpr (Op == opcode::sin || Op == opcode::cos || Op == opcode::tan)
+    return size > T(1e6);
+  else if constexpr (Op == opcode::cbrt || (Op >= opcode::log && Op <= opcode::log10))
+    return (size < std::numeric_limits<T>::min()) & (x != T(0));
+  else if constexpr (Op == opcode::expm1)
+    return x > T(80);
+  else if constexpr (Op == opcode::acosh)
+    return x < T(1);
+  else if constexpr (Op == opcode::erf || Op == opcode::erfc)
+    return size > T(1e6);
+  else
+    return typename B::batch_bool_type(false);
+}
+
 // xsimd picks its reduction of the angle by the largest lane, so the angle is reduced here, by pi/2 in 33-bit pieces.
 template <opcode Op, class T> native_batch<T> trigonometric(native_batch<T> x) {
   using B = native_batch<T>;
-  const auto is_far = xsimd::abs(x) > T(1e6);
-  const B near = xsimd::select(is_far, B(0), x), turns = xsimd::nearbyint(near * T(2 / std::numbers::pi));
+  const B near = xsimd::select(is_untrusted<Op>(x), B(0), x), turns = xsimd::nearbyint(near * T(2 / std::numbers::pi));
   const auto reduced = [](auto angle, auto quarters) {
     return angle - quarters * 0x1.921fb544p0 - quarters * 0x1.0b4611a6p-34 - quarters * 0x1.3198a2e037073p-69;
   };
@@ -47,14 +65,7 @@ template <opcode Op, class T> native_batch<T> trigonometric(native_batch<T> x) {
     result = result / xsimd::select(is_odd, -sine, cosine);
   else
     result = xsimd::select(quadrant >= B(2), -result, result);
-  result = xsimd::select(x == x, result, x);
-  if (xsimd::none(is_far)) return result;
-
-  auto each = from_batch<T, B::size>(result);
-  const auto angles = from_batch<T, B::size>(x);
-  for (std::size_t i = 0; i < B::size; ++i)
-    if (std::fabs(angles[i]) > T(1e6)) each[i] = operation<Op>::value(T(angles[i]));
-  return to_batch<T, B::size>(each);
+  return xsimd::select(x == x, result, x);
 }
 
 // xsimd's exponentials give up early at both ends, so there the result is made from its square root.
@@ -116,7 +127,7 @@ PLEAT_INLINE native_batch<T> on_batch(native_batch<T> a, [[maybe_unused]] native
   if constexpr (Op == opcode::acosh) return xsimd::acosh(a);
   if constexpr (Op == opcode::atanh) return xsimd::atanh(a);
   if constexpr (Op == opcode::erf) return xsimd::erf(a);
-  if constexpr (Op == opcode::erfc) return xsimd::erfc(a);
+  if constexpr (Op == opcode::erfc) return in_double([](auto x) { return xsimd::erfc(x); }, a);
   if constexpr (Op == opcode::hypot) return hypotenuse<T>(a, b);
   if constexpr (Op == opcode::atan2) return angle_of<T>(a, b);
   if constexpr (Op == opcode::pow) return power(a, b);
@@ -131,7 +142,11 @@ PLEAT_INLINE native_batch<T> on_batch(native_batch<T> a, [[maybe_unused]] native
 template <opcode Op, class T>
 PLEAT_ONE_COPY lanes<T, native_lanes<T>> on_native(lanes<T, native_lanes<T>> a, lanes<T, native_lanes<T>> b) {
   constexpr int n = native_lanes<T>;
-  return from_batch<T, n>(on_batch<Op, T>(to_batch<T, n>(a), to_batch<T, n>(b)));
+  auto result = from_batch<T, n>(on_batch<Op, T>(to_batch<T, n>(a), to_batch<T, n>(b)));
+  if constexpr (operation<Op>::about.arity == 1)
+    for (auto left = is_untrusted<Op>(to_batch<T, n>(a)).mask(); left != 0; left &= left - 1)
+      result[std::countr_zero(left)] = operation<Op>::value(T(a[std::countr_zero(left)]));
+  return result;
 }
 #undef PLEAT_ONE_COPY
 

@@ -9,7 +9,7 @@ inline namespace PLEAT_ISA {
 // Merges register `Part` of a strided run into the lanes found so far. The last register is moved back to end with the
 // run.
 template <int N, int Stride, int Part> struct pick_strided {
-  static constexpr int start(int part) { return part == Stride - 1 ? (N - 1) * Stride + 1 - N : part * N; }
+  static constexpr int start(int part) { return lesser(part * N, (N - 1) * Stride + 1 - N); }
   static constexpr int at(int i) {
     const int element = i * Stride, part = lesser(element / N, Stride - 1);
     return part > Part ? -1 : part == Part ? N + element - start(part) : Part == 1 ? element : i;
@@ -35,8 +35,7 @@ template <class T, int N, int Stride = 1> PLEAT_INLINE lanes<T, N> load(const T*
     constexpr auto start = pick_strided<N, Stride, 0>::start;
     auto v = shuffled<pick_strided<N, Stride, 1>>(load<T, N>(from), load<T, N>(from + start(1)), lane_numbers<N>{});
     if constexpr (Stride > 2)
-      v = shuffled<pick_strided<N, Stride, 2>>(v, load<T, N>(from + lesser(start(2), start(Stride - 1))),
-                                               lane_numbers<N>{});
+      v = shuffled<pick_strided<N, Stride, 2>>(v, load<T, N>(from + start(2)), lane_numbers<N>{});
     if constexpr (Stride > 3)
       v = shuffled<pick_strided<N, Stride, 3>>(v, load<T, N>(from + start(3)), lane_numbers<N>{});
     return v;

@@ -8,16 +8,19 @@
 
 namespace pleat::detail {
 
-// Operands and definitions are interned before their users, so one backward sweep reaches all that an index needs.
-constexpr list<bool> nodes_that_feed_indices(const program& p) {
+// Consumers and users come last in their orders, so one backward sweep reaches all that an index needs.
+constexpr list<bool> nodes_that_feed_indices(const program& p, const survey& facts, const list<int>& order) {
   list<bool> feeds(p.nodes.size(), false);
-  for (node_id id = p.nodes.size() - 1; id >= 0; --id) {
-    const node& n = p.nodes[id];
-    if (n.op != opcode::read && !feeds[id]) continue;
-    for (int i = 0; i < n.count; ++i) feeds[n.in[i]] = true;
-    if (n.op == opcode::read && feeds[id] && p.stages[n.index()].definitions.size() == 1)
-      feeds[p.value_of(p.stages[n.index()].definitions[0])] = true;
-  }
+  for (int s = order.size() - 1; s >= 0; --s)
+    for (const int d : p.stages[order[s]].definitions)
+      for (int place = facts[d].nodes.size() - 1; place >= 0; --place) {
+        const node_id id = facts[d].nodes[place];
+        const node& n = p.nodes[id];
+        if (n.op != opcode::read && !feeds[id]) continue;
+        for (int i = 0; i < n.count; ++i) feeds[n.in[i]] = true;
+        if (n.op == opcode::read && feeds[id] && p.stages[n.index()].definitions.size() == 1)
+          feeds[p.value_of(p.stages[n.index()].definitions[0])] = true;
+      }
   return feeds;
 }
 
@@ -31,8 +34,9 @@ constexpr node_id make_accumulation(node_table& nodes, const node& reduction, no
 
 class inliner {
  public:
-  constexpr inliner(program& p, const schedule& chosen) : p_(p), chosen_(chosen), bodies_(p.stages.size(), {}) {
-    if (p.target.has_fma) feeds_index_ = nodes_that_feed_indices(p);
+  constexpr inliner(program& p, const survey& facts, const list<int>& order, const schedule& chosen)
+      : p_(p), chosen_(chosen), bodies_(p.stages.size(), {}) {
+    if (p.target.has_fma) feeds_index_ = nodes_that_feed_indices(p, facts, order);
   }
 
   // Producers first. Brings `facts.nodes` and `facts.reads` up to date.
@@ -150,7 +154,7 @@ class inliner {
 };
 
 constexpr void inline_stages(program& p, survey& facts, const list<int>& order, const schedule& chosen) {
-  inliner pass(p, chosen);
+  inliner pass(p, facts, order, chosen);
   for (const int stage : order)
     for (const int d : p.stages[stage].definitions)
       if (!p.refused()) pass.rewrite(d, facts[d]);

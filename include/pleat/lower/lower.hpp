@@ -42,8 +42,11 @@ class lowering {
 
     const windows seen(p_, out_, uniforms_, chosen_, positions_);
     out_.stages.grow_to(p_.stages.size(), {});
-    for (const int stage : sites_.stored())
-      out_.stages[stage] = storage_of(p_, facts_, out_.bounds.stages[stage], chosen_.placements[stage], seen, stage);
+    for (const int stage : sites_.stored()) {
+      plan_stage& s = out_.stages[stage] =
+          storage_of(p_, facts_, out_.bounds.stages[stage], chosen_.placements[stage], seen, stage);
+      if (s.kept) s.verdict = verdict_on(p_, facts_, sites_.readers_of(stage), seen, stage, s.slidable);
+    }
 
     out_.kernels.push({});
     out_.definitions.grow_to(p_.definitions.size(), {});

@@ -60,6 +60,17 @@ struct overwrite {
   int dimension;
 };
 
+// What is expected of a stage's window from one step of its loop to the next. The driver reuses whatever it really can.
+enum class slide_verdict : std::uint8_t {
+  not_kept,
+  slides,
+  nothing_moves,
+  several_move,
+  not_monotonic,
+  scatters,
+  no_overlap
+};
+
 struct plan_stage {
   int storage_order[max_rank];
   bool is_whole;        // It is an input, or computed at root.
@@ -69,6 +80,7 @@ struct plan_stage {
   int folds[max_rank];  // The least extent of each ring.
   int tuple_size;       // The extent of the innermost dimension, if it is short and constant; else 0.
   overwrite skipped;    // What the first definition need not compute.
+  slide_verdict verdict;
 };
 
 struct kernel_loop {

@@ -18,12 +18,14 @@ class site_builder {
         rank_(p.stages.size(), none),
         producers_(p.definitions.size(), {}),
         footprints_(p.definitions.size(), {}),
-        guests_(p.definitions.size(), {}) {
+        guests_(p.definitions.size(), {}),
+        readers_(p.stages.size(), {}) {
     // Inlining may have folded the last read of a stage away.
     for (const int stage : realization_order(p, facts)) {
       rank_[stage] = stored_.push(stage);
       for (const int d : p.stages[stage].definitions) {
         producers_[d] = producers_of(p, facts[d]);
+        for (const int producer : producers_[d]) readers_[producer].push(d);
         footprints_[d].grow_to(producers_[d].size(), none);
       }
     }
@@ -31,6 +33,7 @@ class site_builder {
 
   // The stages that have storage, inputs included, producers first.
   constexpr const list<int>& stored() const { return stored_; }
+  constexpr const list<int>& readers_of(int stage) const { return readers_[stage]; }
   constexpr const list<int>& guests_of(int d) const { return guests_[d]; }
 
   constexpr void find_guests() {
@@ -199,6 +202,7 @@ class site_builder {
   list<list<int>> producers_;
   list<list<int>> footprints_;
   list<list<int>> guests_;
+  list<list<int>> readers_;  // Of each stage: definitions.
 };
 
 }  // namespace pleat::detail

@@ -1,6 +1,7 @@
 // How each stage is stored: its order, where it may slide, and where it folds.
 #pragma once
 
+#include "../analysis/motion.hpp"
 #include "windows.hpp"
 
 namespace pleat::detail {
@@ -45,11 +46,46 @@ constexpr overwrite overwrite_in(const program& p, const survey& facts, int stag
   return {none, none, none};
 }
 
+// Whether every read of a stage moves one way along `dimension`, in each of its reader's variables.
+constexpr bool is_read_monotonically(program& p, const survey& facts, const list<int>& readers, int stage,
+                                     int dimension) {
+  list<node_id> seen;
+  for (const int d : readers)
+    for (const node_id read : facts[d].reads) {
+      if (p.nodes[read].payload != stage || seen.contains(p.nodes[read].in[dimension])) continue;
+      seen.push(p.nodes[read].in[dimension]);
+      if (const affine form = affine_of(p.nodes, seen.back());
+          form.count == 1 && p.nodes[form.atoms[0]].op == opcode::variable)
+        continue;
+      for (const free_variable v : facts[d].variables)
+        if (const node_id along = make_variable(p.nodes, v.id);
+            direction_of(p.nodes, seen.back(), along) == direction::either)
+          return false;
+    }
+  return true;
+}
+
+constexpr slide_verdict verdict_on(program& p, const survey& facts, const list<int>& readers, const windows& seen,
+                                   int stage, unsigned slidable) {
+  const region &now = seen.first_window(stage), &next = seen.next_window(stage);
+  int moving = none;
+  for (int d = 0; d < now.rank && !now.empty && !next.empty; ++d) {
+    if (now.of[d] == next.of[d] && !(moving == none && d + 1 == now.rank && seen.moves(stage, d))) continue;
+    if (moving != none) return slide_verdict::several_move;
+    moving = d;
+  }
+  if (moving == none) return slide_verdict::nothing_moves;
+  if ((slidable >> moving & 1) == 0) return slide_verdict::scatters;
+  if (!is_read_monotonically(p, facts, readers, stage, moving)) return slide_verdict::not_monotonic;
+  const bool overlaps = now.of[moving].begin < next.of[moving].end && next.of[moving].begin < now.of[moving].end;
+  return overlaps ? slide_verdict::slides : slide_verdict::no_overlap;
+}
+
 constexpr plan_stage storage_of(program& p, const survey& facts, const stage_summary& summary, const placement& place,
                                 const windows& seen, int stage) {
   plan_stage s{
-      {}, place.compute.is_root(),      place.store != place.compute, slidable_dimensions(p, facts, stage), 0, {},
-      0,  overwrite_in(p, facts, stage)};
+      {}, place.compute.is_root(),       place.store != place.compute, slidable_dimensions(p, facts, stage), 0, {},
+      0,  overwrite_in(p, facts, stage), slide_verdict::not_kept};
   if (summary.rank > 1 && p.stages[stage].definitions.size() == 1 && !p.outputs.contains(stage) &&
       (summary.promised >> place.storage_order[0] & 1) != 0)
     if (const cell extent = summary.promises[place.storage_order[0]].extent(); extent <= 8)

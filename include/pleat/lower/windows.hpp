@@ -10,18 +10,21 @@ namespace pleat::detail {
 using site_positions = list<list<int>>;
 
 // One piece from the middle of `whole`, as the loops from `position` outwards cut it.
-constexpr region piece_at(const nest& n, int position, region whole) {
+constexpr region piece_at(const nest& n, int position, region whole, bool next = false) {
   list<int> entered;
   for (int i = position; i < n.order.size(); ++i) entered.push(n.order[i]);
   for (int t = n.tracks.size() - 1; t >= 0; --t) {
     cell step = max_step;
+    int finest = none;
     for (const int l : entered)
-      if (n.loops[l].track == t && (n.loops[l].coarser == none || entered.contains(n.loops[l].coarser)))
-        step = lesser(step, n.loops[l].step);
+      if (n.loops[l].track == t && (n.loops[l].coarser == none || entered.contains(n.loops[l].coarser)) &&
+          n.loops[l].step <= step)
+        step = n.loops[l].step, finest = l;
     const track& each = n.tracks[t];
     if (each.variable == none && step == 1) entered.append({each.inner, each.outer});
     if (each.variable == none || step >= whole.of[each.variable].extent()) continue;
-    const cell begin = whole.of[each.variable].begin + (whole.of[each.variable].extent() / 2 - 1) / step * step;
+    const cell begin = whole.of[each.variable].begin + (whole.of[each.variable].extent() / 2 - 1) / step * step +
+                       (next && n.unfused(n.order[position])[0] == finest ? step : 0);
     whole.set(each.variable, begin, begin + step);
   }
   return whole;
@@ -31,6 +34,7 @@ constexpr region piece_at(const nest& n, int position, region whole) {
 struct sighting {
   list<region> boxes;
   list<region> windows;
+  list<region> next_windows;  // One step of the loop later.
   list<region> needs;
 };
 
@@ -47,6 +51,12 @@ constexpr void look_inside(const plan<table>& tables, const schedule& chosen, co
     for (const int d : v.computed ? state.definitions_of(v.stage) : table<int>{})
       for (int position = 0; position < sites[d].size(); ++position) {
         if (sites[d][position] == none) continue;
+        state.boxes[d] = piece_at(chosen.nests[d], position, seen.boxes[d], true);
+        for (const visit& inner :
+             seen.next_windows.empty() ? table<visit>{} : tables.visits[tables.sites[sites[d][position]].visits]) {
+          state.ask(inner.stage, need_at(tables, state, inner));
+          if (inner.computed) seen.next_windows[inner.stage] = state.stored(inner.stage);
+        }
         state.boxes[d] = piece_at(chosen.nests[d], position, seen.boxes[d]);
         look_inside(tables, chosen, sites, state, sites[d][position], seen);
       }
@@ -60,7 +70,10 @@ class windows {
     for (int t = 0; t < 2; ++t) {
       const owned_demand state(tables.bounds);
       run_trial(p, uniforms, &trials[t], trials[t].output, state);
-      seen_[t] = {list<region>(p.definitions.size(), {}), list<region>(p.stages.size(), {}), {}};
+      seen_[t] = {list<region>(p.definitions.size(), {}),
+                  list<region>(p.stages.size(), {}),
+                  list<region>(t * p.stages.size(), {}),
+                  {}};
       for (int s = 0; s < p.stages.size(); ++s) seen_[t].needs.push(state.needs[s]);
       look_inside(tables, chosen, sites, state, 0, seen_[t]);
     }
@@ -88,6 +101,9 @@ class windows {
     const region& part = seen_[1].windows[stage];
     return !part.empty && part.of[dimension].extent() < seen_[1].needs[stage].of[dimension].extent();
   }
+
+  constexpr const region& first_window(int stage) const { return seen_[1].windows[stage]; }
+  constexpr const region& next_window(int stage) const { return seen_[1].next_windows[stage]; }
 
  private:
   sighting seen_[2];

@@ -3,6 +3,7 @@
 
 #include "default_placement.hpp"
 #include "lift_reductions.hpp"
+#include "merge_loops.hpp"
 
 namespace pleat::detail {
 

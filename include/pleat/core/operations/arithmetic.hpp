@@ -123,8 +123,10 @@ template <> struct operation<opcode::fma> {
   template <class T> static T value(T a, T b, T c) { return std::fma(a, b, c); }
   static constexpr extremes bounds(element type, const extremes* in) {
     const extremes product = product_of(in[0], in[1]);
-    const double error = product.finite() ? product.magnitude() * 0x1p-51 : 0;  // Of rounding it here.
-    return rounded_to(type, sum_of(sum_of(product, {-error, error}), in[2]));
+    const auto error = [](double x) {
+      return is_infinite(x) ? 0 : greater(x, -x) * 0x1p-51 + 0x1p-1074;
+    };  // Of rounding it here.
+    return rounded_to(type, sum_of(sum_of(product, {-error(product.lo), error(product.hi)}), in[2]));
   }
   template <class V> static constexpr V slope_a(V, V b, V, V) { return b; }
   template <class V> static constexpr V slope_b(V a, V, V, V) { return a; }
@@ -134,7 +136,10 @@ template <> struct operation<opcode::fma> {
 // In this form it is exact at both ends.
 template <> struct operation<opcode::lerp> {
   static constexpr signature about{"lerp", 3, domain::floats};
-  template <class T> static constexpr T value(T a, T b, T t) { return a * (1 - t) + b * t; }
+  template <class T> static T value(T a, T b, T t) {
+    const volatile T first = a * (1 - t), second = b * t;  // Or the compiler may fuse them, and leave the bounds.
+    return first + second;
+  }
   static constexpr extremes bounds(element type, const extremes* in) {
     const extremes a = in[0], b = in[1], t = in[2], both = hull(a, b);
     const extremes rest = rounded_to(type, sum_of({1, 1}, negated(t)));

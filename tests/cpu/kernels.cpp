@@ -1,0 +1,107 @@
+// The fuzzer's random pipelines, compiled to real kernels.
+#include <catch2/catch_test_macros.hpp>
+
+#include <pleat/pleat.hpp>
+
+#include "support/describe.hpp"
+#include "support/random_call.hpp"
+#include "support/random_schedule.hpp"
+
+#ifndef PLEAT_COMPILED_CASES
+#define PLEAT_COMPILED_CASES 16
+#endif
+#ifndef PLEAT_FIRST_COMPILED_CASE
+#define PLEAT_FIRST_COMPILED_CASE 0
+#endif
+
+using namespace support;
+
+namespace {
+
+template <int Seed> constexpr void random_definition(pleat::graph& g) {
+  choices pick(Seed);
+  random_graph{pleat::detail::access::program_of(g), pick};
+  random_schedule{pleat::detail::access::program_of(g), pick};
+}
+
+// Returns how many calls were checked.
+int check(int seed, const plan<table>& tables, const back_end& machine) {
+  choices pick(static_cast<std::uint64_t>(seed));
+  program as_written{host};
+  random_graph{as_written, pick};
+  int ran = 0;
+  for (int call = 0; call < 60; ++call) {
+    const outcome result = check_random_call(as_written, tables, machine, pick);
+    if (!result.failure.empty())
+      FAIL("seed " << seed << ", call " << call << "\n" << describe(as_written) << result.failure);
+    ran += result.ran ? 1 : 0;
+  }
+  return ran;
+}
+
+template <int Seed> int check_compiled() {
+  constexpr definition_function definition = random_definition<Seed>;
+  if constexpr (kept_plan<definition>.refusal.count != 0)
+    return 0;
+  else
+    return check(Seed, plan_of<definition>, compiled_back_end<plan_of<definition>>::machine);
+}
+
+template <int... Case> int check_all(std::integer_sequence<int, Case...>) {
+  return (check_compiled<PLEAT_FIRST_COMPILED_CASE + Case>() + ...);
+}
+
+}  // namespace
+
+TEST_CASE("compiled kernels agree with the oracle") {
+  CHECK(check_all(std::make_integer_sequence<int, PLEAT_COMPILED_CASES>{}) > 10 * PLEAT_COMPILED_CASES);
+}
+
+namespace {
+
+// Entries from 5 up to `Count`, looked up by the low bits of the data.
+template <class T, int Count> constexpr void looked_up(pleat::graph& g) {
+  using namespace pleat;
+  axis x{g};
+  input<std::uint16_t, 1> in{g, "in"};
+  input<T, 1> table{g, "table"};
+  stage<T, 1> out{g};
+  out(x) = table(clamp(in(x), 5, Count - 1));
+  g.output(out);
+}
+
+template <class T, int Count> void check_lookup() {
+  pleat::buffer<std::uint16_t, 1> in{1100};
+  pleat::buffer<T, 1> table{pleat::box<1>{{5, Count}}}, out{1100};
+  for (int i = 0; i < 1100; ++i) in(i) = static_cast<std::uint16_t>(i * 7 % 1100);
+  for (int i = 5; i < Count; ++i) table(i) = static_cast<T>(i * 37 % 251);
+  pleat::pipeline<looked_up<T, Count>>(in, table, out);
+  for (int i = 0; i < 1100; ++i) REQUIRE(out(i) == table(std::clamp<int>(in(i), 5, Count - 1)));
+}
+
+constexpr void doubled(pleat::graph& g) {
+  pleat::axis x{g}, y{g};
+  pleat::stage<int, 2> out{g};
+  out(x, y) = 2 * x + y;
+  g.output(out);
+}
+
+}  // namespace
+
+TEST_CASE("small tables of each width") {
+  check_lookup<std::uint8_t, 900>();
+  check_lookup<std::int16_t, 100>();
+  check_lookup<float, 70>();
+}
+
+TEST_CASE("an output too large for the cache is whole, wherever it starts") {
+  pleat::buffer<int, 2> all{4112, 1600};
+  for (const int first : {0, 3}) {
+    const auto part = all.crop({{first, first + 4096}, {0, 1600}}).with_origin({0, first});
+    pleat::pipeline<doubled>(part);
+    int wrong = 0;
+    for (int y = first; y < part.end(1); ++y)
+      for (int x = 0; x < 4096; ++x) wrong += part(x, y) != 2 * x + y ? 1 : 0;
+    CHECK(wrong == 0);
+  }
+}

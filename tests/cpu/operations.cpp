@@ -1,0 +1,207 @@
+// Every operation and cast on lanes, of every type, against the table.
+#include <algorithm>
+#include <array>
+#include <numeric>
+#include <random>
+
+#include <catch2/catch_test_macros.hpp>
+
+#include <pleat/cpu/copy.hpp>
+#include <pleat/cpu/operations.hpp>
+#include <pleat/run/partial_totals.hpp>
+
+#include "support/samples.hpp"
+
+using namespace support;
+
+namespace {
+
+// One operation at one width, with its types erased so that the checking is compiled once.
+struct subject {
+  opcode op;
+  element type;
+  element result;
+  int width;
+  void (*run)(const void* a, const void* b, const void* c, void* out);
+  cell_function reference;
+};
+
+template <opcode Op, class T, int N> void run_operation(const void* a, const void* b, const void* c, void* out) {
+  using R = result_element<Op, T, N>;
+  const auto operand = [](const void* p) { return load<T, N>(static_cast<const T*>(p)); };
+  store_woven<R, N>(static_cast<R*>(out), operate<Op, T, N>(operand(a), operand(b), operand(c)));
+}
+
+template <class To, class From, int N> void run_cast(const void* a, const void*, const void*, void* out) {
+  store_woven<To, N>(static_cast<To*>(out), converted<To, From, N>(load<From, N>(static_cast<const From*>(a))));
+}
+
+template <class To, class From> cell cast_reference(const cell* in) {
+  return to_cell(operation<opcode::cast>::value<To>(from_cell<From>(in[0])));
+}
+
+template <int Number> void add_operation(std::vector<subject>& all) {
+  constexpr auto op = static_cast<opcode>(Number / 10);
+  constexpr auto type = static_cast<element>(Number % 10);
+  using T = type_of<type>;
+  constexpr int n = native_lanes<T>;
+  // Neither is an instruction: one has its own step, and the other is expanded.
+  if constexpr (admits(operation<op>::about.takes, type) && op != opcode::select && op != opcode::lerp) {
+    all.push_back({op, type, element_of<result_element<op, T, n>>, n, run_operation<op, T, n>, value_on_cells<op, T>});
+    if constexpr (is_float(type))
+      all.push_back(
+          {op, type, element_of<result_element<op, T, 1>>, 1, run_operation<op, T, 1>, value_on_cells<op, T>});
+  }
+}
+
+template <int Number> void add_cast(std::vector<subject>& all) {
+  using To = type_of<static_cast<element>(Number / 10)>;
+  using From = type_of<static_cast<element>(Number % 10)>;
+  constexpr int wide = greater(native_lanes<To>, native_lanes<From>),
+                narrow = lesser(wide, Number % 3 == 0 ? 1 : 2 * (Number % 3));
+  all.push_back(
+      {opcode::cast, element_of<From>, element_of<To>, wide, run_cast<To, From, wide>, cast_reference<To, From>});
+  all.push_back(
+      {opcode::cast, element_of<From>, element_of<To>, narrow, run_cast<To, From, narrow>, cast_reference<To, From>});
+}
+
+template <int... Operation, int... Cast>
+std::vector<subject> subjects(std::integer_sequence<int, Operation...>, std::integer_sequence<int, Cast...>) {
+  std::vector<subject> all;
+  for (const auto add : {add_operation<Operation>..., add_cast<Cast>...}) add(all);
+  return all;
+}
+
+const std::vector<subject>& all_subjects() {
+  static const auto all =
+      subjects(std::make_integer_sequence<int, operation_count * 10>{}, std::make_integer_sequence<int, 100>{});
+  return all;
+}
+
+int arity_of(const subject& s) { return s.op == opcode::cast ? 1 : entry_of(s.op).about.arity; }
+const char* title_of(const subject& s) { return s.op == opcode::cast ? "cast" : entry_of(s.op).about.name; }
+
+using operand_list = std::vector<std::array<cell, 3>>;
+
+std::vector<cell> results_of(const subject& s, const operand_list& operands) {
+  std::vector<cell> results;
+  for (std::size_t first = 0; first < operands.size(); first += s.width) {
+    char in[3][512], out[512];
+    for (int lane = 0; lane < s.width; ++lane)
+      for (int i = 0; i < 3; ++i)
+        write_element(s.type, in[i] + lane * size_of(s.type), operands[(first + lane) % operands.size()][i]);
+    s.run(in[0], in[1], in[2], out);
+    for (int lane = 0; lane < s.width; ++lane)
+      results.push_back(read_element(s.result, out + lane * size_of(s.result)));
+  }
+  results.resize(operands.size());
+  return results;
+}
+
+// The samples, and for floats many more of all sizes, in an order that mixes them across the lanes.
+operand_list operands_for(const subject& s) {
+  operand_list all;
+  for_each_choice(s.type, arity_of(s), [&](const cell* in) { all.push_back({in[0], in[1], in[2]}); });
+  std::mt19937 random(7);
+  const auto any_size = [&] {
+    const int reach = random() % 4 != 0 ? 8 : random() % 2 != 0 ? 24 : s.type == element::f32 ? 140 : 1040;
+    const double x =
+        std::ldexp(std::uniform_real_distribution(-1.0, 1.0)(random), static_cast<int>(random() % (2 * reach)) - reach);
+    return s.type == element::f32 ? to_cell(static_cast<float>(x)) : to_cell(x);
+  };
+  for (int i = 0; i < 50000 && has_vector_form(s.op, s.type); ++i) all.push_back({any_size(), any_size(), 0});
+  std::shuffle(all.begin(), all.end(), random);
+  return all;
+}
+
+// How many floats lie from one to the other.
+double ulps_between(element type, cell a, cell b) {
+  if (is_nan(type, a) || is_nan(type, b)) return is_nan(type, a) && is_nan(type, b) ? 0 : infinity;
+  const auto rank = [&](cell x) {
+    const double size = std::fabs(from_cell<double>(x));
+    const cell steps = type == element::f32 ? std::bit_cast<std::int32_t>(static_cast<float>(size)) : to_cell(size);
+    return static_cast<long double>(x < 0 ? -steps : steps);
+  };
+  return static_cast<double>(std::fabs(rank(a) - rank(b)));
+}
+
+constexpr double allowed_ulps = 4;  // As docs/language.md says.
+
+}  // namespace
+
+TEST_CASE("strided loads and woven stores touch only their own elements") {
+  const auto check = []<class T, int N, int Stride>(T, std::integer_sequence<int, N, Stride>) {
+    std::vector<T> source((N - 1) * Stride + 1), loaded(N), woven(N * Stride);
+    std::iota(source.begin(), source.end(), T{1});
+    const lanes<T, N> v = load<T, N, Stride>(source.data()), zero{};
+    store_woven<T, N>(loaded.data(), v);
+    if constexpr (Stride == 2) store_woven<T, N>(woven.data(), zero, v);
+    if constexpr (Stride == 3) store_woven<T, N>(woven.data(), zero, v, zero);
+    if constexpr (Stride == 4) store_woven<T, N>(woven.data(), zero, v, zero, zero);
+    for (int i = 0; i < N * Stride; ++i) {
+      REQUIRE(loaded[i / Stride] == source[i / Stride * Stride]);
+      REQUIRE(woven[i] == (i % Stride == 1 ? source[i - 1] : 0));
+    }
+  };
+  const auto each_stride = [&]<int N>(auto type, std::integer_sequence<int, N>) {
+    check(type, std::integer_sequence<int, N, 2>{}), check(type, std::integer_sequence<int, N, 3>{}),
+        check(type, std::integer_sequence<int, N, 4>{});
+  };
+  each_stride(std::uint8_t{}, std::integer_sequence<int, 2>{});
+  each_stride(std::uint8_t{}, std::integer_sequence<int, 32>{});
+  each_stride(std::uint16_t{}, std::integer_sequence<int, 16>{});
+  each_stride(float{}, std::integer_sequence<int, 32>{});
+}
+
+TEST_CASE("copies between any two layouts") {
+  const auto check = []<class T>(T) {
+    constexpr cell w = 37, h = 19;
+    const cell layouts[][2] = {{1, w}, {h, 1}, {-1, w}, {2, 2 * w}, {3, 3 * w}, {4, 4 * w}, {5, 5 * w}, {1, 3}, {1, 4}};
+    for (const auto& to : layouts)
+      for (const auto& from : layouts) {
+        const cell width = lesser(to[0] == 1 ? to[1] : w, from[0] == 1 ? from[1] : w);
+        std::vector<T> source(6 * w * h), got(source.size()), expected(source.size());
+        std::iota(source.begin(), source.end(), T{1});
+        plane_copier<T>::copy({got.data() + w, source.data() + w, {width, h}, {to[0], to[1]}, {from[0], from[1]}});
+        copy_one_by_one<T>({expected.data() + w, source.data() + w, {width, h}, {to[0], to[1]}, {from[0], from[1]}});
+        REQUIRE(got == expected);
+      }
+  };
+  check(std::uint8_t{}), check(std::uint16_t{}), check(std::uint32_t{}), check(std::uint64_t{});
+}
+
+TEST_CASE("lanes give what the table gives") {
+  for (const subject& s : all_subjects()) {
+    const operand_list operands = operands_for(s);
+    const std::vector<cell> results = results_of(s, operands);
+    const bool is_close = has_vector_form(s.op, s.type),
+               is_mask = s.width > 1 && s.op != opcode::cast && result_of(s.op, s.type) == element::boolean;
+    double worst = 0;
+    std::size_t where = 0;
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      const cell expected = is_mask ? -s.reference(operands[i].data()) : s.reference(operands[i].data());
+      const bool same = results[i] == expected || (is_nan(s.result, results[i]) && is_nan(s.result, expected));
+      const double error = same ? 0 : is_close ? ulps_between(s.type, results[i], expected) : infinity;
+      if (error > worst) worst = error, where = i;
+    }
+    INFO(title_of(s) << " of " << s.width << " " << name_of(s.type) << " (" << number_in(s.type, operands[where][0])
+                     << ", " << number_in(s.type, operands[where][1]) << ") gives " << name_of(s.result) << " "
+                     << number_in(s.result, results[where]));
+    CHECK(worst <= (is_close ? allowed_ulps : 0));
+  }
+}
+
+TEST_CASE("a lane's bits depend neither on its neighbours nor on the width") {
+  const std::vector<subject>& all = all_subjects();
+  for (std::size_t i = 0; i + 1 < all.size(); ++i) {
+    if (!has_vector_form(all[i].op, all[i].type) || all[i].width == 1) continue;
+    const operand_list operands = operands_for(all[i]);
+    const std::vector<cell> together = results_of(all[i], operands), alone = results_of(all[i + 1], operands);
+    int differing = 0;
+    for (std::size_t k = 0; k < operands.size(); ++k)
+      differing +=
+          together[k] != alone[k] && !(is_nan(all[i].type, together[k]) && is_nan(all[i].type, alone[k])) ? 1 : 0;
+    INFO(title_of(all[i]) << " of " << name_of(all[i].type));
+    CHECK(differing == 0);
+  }
+}

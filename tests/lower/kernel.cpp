@@ -1,0 +1,201 @@
+// What kernels are made of: each test fails if its optimisation does not fire.
+#include <catch2/catch_test_macros.hpp>
+
+#include <pleat/lang/edges.hpp>
+#include <pleat/lang/reductions.hpp>
+
+#include "support/interpreted.hpp"
+
+using namespace pleat;
+using detail::element_of, detail::opcode;
+using std::uint8_t;
+using support::box_of, support::interpreted;
+
+namespace {
+
+template <class In, class Out> struct parts {
+  graph& g;
+  axis x{g, "x"}, y{g, "y"};
+  input<In, 2> in{g, "in"};
+  stage<Out, 2> out{g, "out"};
+};
+
+// Checks the definition against the oracle on 64 x 12 points, and keeps its plan.
+template <class In = int, class Out = In> struct checked : interpreted {
+  explicit checked(const std::function<void(parts<In, Out>&)>& define, detail::machine target = support::test_machine,
+                   support::layout shape = support::layout::dense)
+      : interpreted(
+            [&](graph& g) {
+              parts<In, Out> p{g};
+              define(p);
+              g.output(p.out);
+            },
+            target) {
+    CHECK(mismatch({support::array(element_of<In>, box_of({{-8, 264}, {-8, 72}}), shape).randomize(3),
+                    support::array(element_of<Out>, box_of({{0, 64}, {0, 12}}))},
+                   2) == "");
+  }
+  int count(opcode op, int step = 0) { return instructions(op, "out", step); }
+};
+
+}  // namespace
+
+TEST_CASE("loads are dense, strided, reversed or broadcast before they are gathered") {
+  const auto lane_stride = [](const std::function<expr<int>(axis, axis)>& index) {
+    checked<> run([&](auto& p) { p.out(p.x, p.y) = p.in(index(p.x, p.y), p.y); });
+    for (const detail::instruction& i : run.tables().code[run.fastest_kernel("out").code])
+      if (i.op == opcode::load) return i.extra;
+    return run.count(opcode::gather) == 1 ? 99 : -99;
+  };
+  CHECK(lane_stride([](axis x, axis y) { return x + y + 3; }) == 1);
+  CHECK(lane_stride([](axis x, axis) { return 2 * x + 1; }) == 2);
+  CHECK(lane_stride([](axis x, axis) { return 70 - x; }) == -1);
+  CHECK(lane_stride([](axis, axis y) { return y; }) == 0);
+  CHECK(lane_stride([](axis x, axis) { return x * x % 17; }) == 99);
+}
+
+TEST_CASE("x / 2 and x % 2 fold away along lanes and in unrolled rows") {
+  checked<> run([](auto& p) {
+    p.out(p.x, p.y) = select(p.x % 2 == p.y % 2, p.in(p.x / 2, p.y / 2), p.in((p.x + 1) / 2, p.y / 2));
+    p.out.unroll(p.y, 2).vectorize(p.x);
+  });
+  for (const opcode op : {opcode::divide, opcode::modulo, opcode::select, opcode::gather}) CHECK(run.count(op) == 0);
+  CHECK(run.count(opcode::load) == 2);
+  CHECK(run.scalar_points("out") == 0);
+}
+
+TEST_CASE("edges cost nothing in the interior of a row") {
+  checked<> run([](auto& p) { p.out(p.x, p.y) = edge_reflect(p.in)(p.x - 10, 0) + p.in(clamp(p.x + 1, 0, 62), p.y); });
+  CHECK(run.count(opcode::gather) == 0);
+  CHECK(run.scalar_points("out") == (2 + 2) * 12);
+}
+
+TEST_CASE("unrolled rows share their loads") {
+  checked<> run([](auto& p) {
+    p.out(p.x, p.y) = p.in(p.x, p.y - 1) + p.in(p.x, p.y) + p.in(p.x, p.y + 1);
+    p.out.unroll(p.y, 4).vectorize(p.x);
+  });
+  CHECK(run.count(opcode::load) == 6);
+}
+
+TEST_CASE("a blocked product keeps its tile in registers, as a sum or as an update") {
+  for (const bool as_update : {false, true}) {
+    checked<> run([&](auto& p) {
+      range k{p.g, 0, 20};
+      axis xi{p.g}, yi{p.g};
+      const auto term = p.in(p.x, k) * p.in(k, p.y);
+      p.out(p.x, p.y) = as_update ? expr<int>(0) : sum(k, term);
+      if (!as_update) return void(p.out.tile(p.x, p.y, p.x, p.y, xi, yi, 16, 4).vectorize(xi).unroll(yi));
+      p.out(p.x, p.y) += term;
+      p.out.update(0).tile(p.x, p.y, p.x, p.y, xi, yi, 16, 4).reorder(xi, yi, k).vectorize(xi).unroll(yi);
+    });
+    CHECK(run.fastest_kernel("out", as_update).lanes == 16);
+    CHECK(run.count(opcode::accumulator, as_update) == 4);
+    CHECK(run.count(opcode::store, as_update) == 4);
+    CHECK(run.scalar_points("out") == 0);
+  }
+}
+
+TEST_CASE("a sum along rows is vectorised along its range, unasked") {
+  checked<> run([](auto& p) {
+    range r{p.g, 0, 64};
+    p.out(p.x, p.y) = sum(r, p.in(r, p.x) * p.in(r, p.y));
+  });
+  CHECK(run.count(opcode::across_lanes, 1) == 1);
+  CHECK(run.count(opcode::gather, 1) == 0);
+}
+
+TEST_CASE("a histogram runs in lanes and on threads") {
+  checked<uint8_t, int> run([](auto& p) {
+    range i{p.g, 0, 256}, j{p.g, 0, 64};
+    p.out(p.x, p.y) = 0;
+    p.out(p.in(i, j) % 64, 0) += 1;
+    p.out.update(0).vectorize(i).parallel(j);
+  });
+  CHECK(run.count(opcode::scatter, 1) == 1);
+  CHECK(run.counts().parallel_loops >= 1);
+  CHECK(run.scalar_points("out") == 0);
+}
+
+TEST_CASE("rounding averages and saturating arithmetic are single operations") {
+  const auto has = [](opcode op, const std::function<expr<uint8_t>(expr<int>, expr<int>)>& f) {
+    checked<uint8_t> run([&](auto& p) { p.out(p.x, p.y) = f(p.in(p.x, p.y), p.in(p.x + 1, p.y)); });
+    return run.count(op) == 1 && run.fastest_kernel("out").lanes == 32;
+  };
+  using value = const expr<int>&;
+  CHECK(has(opcode::average_up, [](value a, value b) { return cast<uint8_t>((a + b + 1) / 2); }));
+  CHECK(has(opcode::average_down, [](value a, value b) { return cast<uint8_t>((a + b) >> 1); }));
+  CHECK(has(opcode::add_saturated, [](value a, value b) { return saturate<uint8_t>(a + b); }));
+  CHECK(has(opcode::subtract_saturated, [](value a, value b) { return saturate<uint8_t>(a - b); }));
+}
+
+TEST_CASE("neighbouring gathers share one, and small tables are permuted") {
+  const auto define = [](auto& p) {
+    stage<uint8_t, 1> squares{p.g};
+    squares(p.x) = cast<uint8_t>(p.x * p.x);
+    const expr<int> entry = p.in(p.x, p.y);
+    p.out(p.x, p.y) = squares.compute_root()(entry) ^ squares(entry + 1);
+  };
+  CHECK(checked<uint8_t>(define).count(opcode::gather) == 1);
+  CHECK(checked<uint8_t>(define, {.vector_bytes = 64, .permuted_bytes = 1}).count(opcode::lookup) == 2);
+}
+
+TEST_CASE("narrow tiles prefetch the rows below, and whole rows do not") {
+  const auto prefetches = [](bool is_tiled) {
+    return checked<>([&](auto& p) {
+             axis xo{p.g};
+             p.out(p.x, p.y) = p.in(p.x, p.y) + p.in(p.x + 1, p.y);
+             if (is_tiled) p.out.split(p.x, xo, p.x, 64).reorder(p.x, p.y, xo).vectorize(p.x);
+           })
+        .count(opcode::prefetch);
+  };
+  CHECK(prefetches(true) == 1);
+  CHECK(prefetches(false) == 0);
+}
+
+TEST_CASE("interleaved and transposed arrays reach the vector kernel through a copy") {
+  for (const support::layout shape :
+       {support::layout::dense, support::layout::interleaved, support::layout::transposed}) {
+    checked<> run([](auto& p) { p.out(p.x, p.y) = p.in(p.x, p.y) + 1; }, support::test_machine, shape);
+    CHECK(run.scalar_points("out") == 0);
+    CHECK((run.counts().bytes_staged > 0) == (shape != support::layout::dense));
+  }
+}
+
+TEST_CASE("multiply-adds are fused within an assignment, but not across two or into an index") {
+  const auto fused = [](const std::function<void(parts<float, float>&)>& define) {
+    return checked<float>(define, {.vector_bytes = 32, .has_fma = true}).count(opcode::fma);
+  };
+  CHECK(fused([](auto& p) { p.out(p.x, p.y) = p.in(p.x, p.y) * 3 + 1; }) == 1);
+  CHECK(fused([](auto& p) { p.out(p.x, p.y) = p.in(cast<int>(clamp(p.in(p.x, p.y) * 3 + 1, 0, 50)), p.y); }) == 0);
+  CHECK(fused([](auto& p) {
+          stage<float, 2> product{p.g};
+          product(p.x, p.y) = p.in(p.x, p.y) * 3;
+          p.out(p.x, p.y) = product(p.x, p.y) + 1;
+        }) == 0);
+}
+
+TEST_CASE("like definitions share their code") {
+  checked<> run([](auto& p) {
+    stage<int, 2> last = p.in;
+    for (const char* name : {"a", "b", "c"}) {
+      stage<int, 2> next{p.g, name};
+      next(p.x, p.y) = last(p.x, p.y) * 3 + last(p.x + 1, p.y);
+      last = next.compute_root();
+    }
+    p.out(p.x, p.y) = last(p.x, p.y);
+  });
+  CHECK(run.fastest_kernel("b").code.begin == run.fastest_kernel("c").code.begin);
+}
+
+TEST_CASE("stages that are read alike share one loop") {
+  checked<> run([](auto& p) {
+    stage<int, 2> a{p.g, "a"}, b{p.g, "b"};
+    a(p.x, p.y) = p.in(p.x - 1, p.y) + p.in(p.x + 1, p.y);
+    b(p.x, p.y) = p.in(p.x - 1, p.y) - p.in(p.x + 1, p.y);
+    p.out(p.x, p.y) = a(p.x, p.y - 1) * b(p.x, p.y - 1) + a(p.x, p.y + 1) * b(p.x, p.y + 1);
+    for (const auto& f : {a, b}) f.store_root().compute_at(p.out, p.y).vectorize(p.x);
+  });
+  CHECK(run.instructions(opcode::load, "a and b") == 2);
+  CHECK(run.instructions(opcode::store, "a and b") == 2);
+}
