@@ -40,7 +40,7 @@ template <class F> void measure_gradient(const std::string& name, const numbers&
   numbers gradient(x.size());
   std::vector<ad::var<double>> ours(x.size());
   std::vector<adept::adouble> theirs(x.size());
-  volatile double value = 0;
+  [[maybe_unused]] volatile double value = 0;  // So that the primal is computed.
 
   const auto pleat = [&](int) {
     reused.pleat.clear();
