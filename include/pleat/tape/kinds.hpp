@@ -37,14 +37,14 @@ PLEAT_INLINE kind kind_before(const std::byte* end) { return read<kind>(end - si
 // The two kinds that are not statements.
 inline constexpr kind start_of_tape = 0, bulk_kind = 1;
 
-// Where a reverse sweep stands: the end of a record, and the adjoint of its result. It travels in two registers.
+// Where a reverse sweep stands: the end of a record, and the adjoint of its result.
 template <class T> struct position {
   const std::byte* end;
   T* result;
 };
 
 template <class T> struct kind_entry {
-  position<T> (*reverse)(const std::byte* end, T* result, T* adjoints, unsigned own, int hops);
+  void (*reverse)(const std::byte* end, T* result, T* adjoints, unsigned own, int hops, position<T>& stop);
   const shape* layout;
 };
 
@@ -107,8 +107,9 @@ template <class T, shape Shape> class statement {
     return last;
   }
 
-  // Loops while the kind repeats, then jumps straight to the function of the next kind.
-  static position<T> reverse(const std::byte* end, T* result, T* adjoints, unsigned own, int hops) {
+  // Loops while the kind repeats, then jumps straight to the function of the next kind. Returning the position
+  // would keep clang from making that a tail call.
+  static void reverse(const std::byte* end, T* result, T* adjoints, unsigned own, int hops, position<T>& stop) {
     unsigned next = 0;
     for (T weight = *result;;) {
       end -= bytes;
@@ -122,8 +123,10 @@ template <class T, shape Shape> class statement {
       // In `sum += ...` the next weight has just been computed, and would take three times as long through memory.
       weight = first.adjoint == result ? first.value : *result;
     }
-    if (next <= bulk_kind || hops == 0) return {end, result};
-    return kind_table<T>::entries[next].reverse(end, result, adjoints, next, hops - 1);
+    if (next > bulk_kind && hops > 0)
+      kind_table<T>::entries[next].reverse(end, result, adjoints, next, hops - 1, stop);
+    else
+      stop = {end, result};
   }
 };
 

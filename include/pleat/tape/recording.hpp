@@ -127,7 +127,7 @@ template <class T> class [[gnu::visibility("default")]] recording : public write
     for (;;) {
       const kind next = kind_before(at.end);
       if (next > bulk_kind) [[likely]] {
-        at = kind_table<T>::entries[next].reverse(at.end, at.result, adjoints, next, most_hops);
+        kind_table<T>::entries[next].reverse(at.end, at.result, adjoints, next, most_hops, at);
       } else if (next == bulk_kind) {
         at.end -= bulk_bytes;
         at.result -= reverse_bulk(at.end, {adjoints, 1});
