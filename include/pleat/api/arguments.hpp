@@ -27,10 +27,17 @@ template <class A> inline constexpr bool is_array = false;
 template <class T, int N> inline constexpr bool is_array<view<T, N>> = true;
 template <class T, int N> inline constexpr bool is_array<buffer<T, N>> = true;
 
+// Out of line, since g++ 12 would warn that a name in a constant table lacks its null.
+[[noreturn, gnu::cold, gnu::noinline]] inline void fail_to_hold(const plan<table>& tables, int param,
+                                                                long double value) {
+  fail("%s is %s, which cannot hold %.0Lf", &tables.bounds.names[tables.arguments[param].name],
+       name_of(tables.arguments[param].type), value);
+}
+
 // The position and what is expected there are template arguments so that the compiler prints them.
 // A param is kept in `value`.
 template <int Position, role Is, element Type, int Rank, class Given>
-void erase(Given&& given, array_argument& out, cell& value, const char* name) {
+auto erase(Given&& given, array_argument& out, cell& value, [[maybe_unused]] const plan<table>& tables) {
   using Plain = std::remove_cvref_t<Given>;
   using T = type_of<Type>;
   if constexpr (Is == role::param) {
@@ -41,7 +48,7 @@ void erase(Given&& given, array_argument& out, cell& value, const char* name) {
                   "pleat: this param is an integer or a bool, so pass one, not a float");
     if constexpr (std::integral<Plain> && std::integral<T>)
       if (static_cast<Plain>(static_cast<T>(given)) != given || (static_cast<T>(given) > 0) != (given > 0))
-        fail("%s is %s, which cannot hold %.0Lf", name, name_of(Type), static_cast<long double>(given));
+        fail_to_hold(tables, Position, static_cast<long double>(given));
     if constexpr (element_type<Plain>) value = to_cell(static_cast<T>(given));
     out.data = &value;
   } else if constexpr (is_array<Plain>) {

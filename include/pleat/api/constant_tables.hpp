@@ -14,6 +14,12 @@ template <class T, int Capacity> struct oversized {
   int count = 0;
   T items[Capacity] = {};
 
+#ifdef __CUDACC__  // nvcc leaves members of the spare items uninitialised.
+  constexpr oversized() {
+    for (T& item : items) item = T{};
+  }
+#endif
+
   // Returns false if they do not fit.
   constexpr bool assign(const list<T>& all) {
     if (all.size() > Capacity) return false;

@@ -27,7 +27,11 @@ constexpr text labels_in_order(const program& p, const survey& facts) {
 
 inline namespace PLEAT_ISA {
 
+#ifdef __CUDACC__  // nvcc cannot evaluate an object of more than a few megabytes.
+inline constexpr int table_capacity = lesser(8 * host.max_nodes, 4096);
+#else
 inline constexpr int table_capacity = 8 * host.max_nodes;
+#endif
 
 template <definition_function Def>
 inline constexpr auto kept_plan = [] {
@@ -55,20 +59,33 @@ inline constexpr auto kept_requirement = [] {
 template <definition_function Def, label Input>
 inline constexpr summaries<table> requirement = constant_tables<summaries<table>, kept_requirement<Def, Input>>();
 
+template <const plan<table>& Plan> constexpr auto labels_of() {
+  constexpr std::size_t count = [] {
+    std::size_t nulls = 0;
+    for (const char c : Plan.labels) nulls += c == '\0' ? 1 : 0;
+    return nulls;
+  }();
+  std::array<std::string_view, count> names;
+  const char* next = Plan.labels.begin();
+  for (std::string_view& name : names) next += (name = next).size() + 1;
+  return names;
+}
+
 template <const plan<table>& Plan, int... Position, class... Given>
-void call_compiled(const back_end& machine, cpu where, std::integer_sequence<int, Position...>, Given&&... given) {
+auto call_compiled(const back_end& machine, cpu where, std::integer_sequence<int, Position...>, Given&&... given) {
   array_argument arguments[sizeof...(Given)];
   cell params[sizeof...(Given)];
   (erase<Position, expected_at(Plan, Position).is, expected_at(Plan, Position).type, expected_at(Plan, Position).rank>(
-       std::forward<Given>(given), arguments[Position], params[Position],
-       Position < Plan.arguments.size() ? &Plan.bounds.names[Plan.arguments[Position].name] : nullptr),
+       std::forward<Given>(given), arguments[Position], params[Position], Plan),
    ...);
   run_plan(Plan, machine, arguments, where);
 }
 
 template <definition_function Def> struct compiled_pipeline {
   template <class... Given> auto operator()(cpu where, Given&&... given) const {
-    if constexpr (is_accepted<kept_plan<Def>>()) {
+    if constexpr (!is_accepted<kept_plan<Def>>) {
+      return refusal<kept_plan<Def>>();
+    } else {
       constexpr int expected = plan_of<Def>.arguments.size() + plan_of<Def>.bounds.outputs.size();
       static_assert(sizeof...(Given) == expected,
                     "pleat: wrong number of arguments; pass the inputs and params in the order of their declaration, "
@@ -79,27 +96,23 @@ template <definition_function Def> struct compiled_pipeline {
     }
   }
 
-  template <class... Given>
-    requires(!(std::same_as<std::remove_cvref_t<Given>, cpu> || ...))
-  auto operator()(Given&&... given) const {
-    (*this)(cpu{}, std::forward<Given>(given)...);
+  template <class... Given> auto operator()(Given&&... given) const {
+    constexpr bool is_misplaced = (std::same_as<std::remove_cvref_t<Given>, cpu> || ...);
+    static_assert(!is_misplaced, "pleat: cpu{} says where the pipeline runs; make it the first argument");
+    if constexpr (!is_misplaced) (*this)(cpu{}, std::forward<Given>(given)...);
   }
 
   static constexpr auto order() {
-    static_assert(is_accepted<kept_plan<Def>>());
-    constexpr std::size_t count = [] {
-      std::size_t nulls = 0;
-      for (const char c : plan_of<Def>.labels) nulls += c == '\0' ? 1 : 0;
-      return nulls;
-    }();
-    std::array<std::string_view, count> names;
-    const char* next = plan_of<Def>.labels.begin();
-    for (std::string_view& name : names) next += (name = next).size() + 1;
-    return names;
+    if constexpr (!is_accepted<kept_plan<Def>>)
+      return refusal<kept_plan<Def>>();
+    else
+      return labels_of<plan_of<Def>>();
   }
 
   template <label Input, int... N> static constexpr auto required(const box<N>&... outputs) {
-    if constexpr (is_accepted<kept_requirement<Def, Input>>()) {
+    if constexpr (!is_accepted<kept_requirement<Def, Input>>) {
+      return refusal<kept_requirement<Def, Input>>();
+    } else {
       constexpr const summaries<table>& tables = requirement<Def, Input>;
       constexpr bool matches = [] {
         const int ranks[] = {0, N...};

@@ -9,6 +9,7 @@ namespace pleat::detail {
 // Summaries in which every uniform is a constant, as wide as params and shapes could make it. The input comes first in
 // `outputs`, before the real ones. Refused if that width shows in what the input needs.
 constexpr summaries<list> requirement_of(program& p, std::string_view name) {
+  p.directives.clear();
   const survey facts = checked_survey(p);
   int input = none;
   for (const argument& each : p.arguments)
@@ -21,11 +22,14 @@ constexpr summaries<list> requirement_of(program& p, std::string_view name) {
   const summaries<table> borrowed_tables = borrowed(tables);
   refuse_unbounded_indices(p, borrowed_tables, uniforms);
   const owned_demand in_general(borrowed_tables), in_one_call(borrowed_tables);
-  run_trial(p, uniforms, nullptr, trials[1].output, in_general);
-  run_trial(p, uniforms, &trials[1], trials[1].output, in_one_call);
-  if (!(in_general.needs[input] == in_one_call.needs[input]))
-    refuse_stage(p, input, "is needed over a region that depends on a param or a shape, so required<> cannot give it; ",
-                 "call the pipeline, which checks it");
+  // A wide output fills any clamp around a param, and a single point may not reach one.
+  for (const interval output : {interval{0, 1}, trials[1].output}) {
+    run_trial(p, uniforms, nullptr, output, in_general);
+    run_trial(p, uniforms, &trials[1], output, in_one_call);
+    if (!(in_general.needs[input] == in_one_call.needs[input]))
+      refuse_stage(p, input, "is needed over a region that depends on a param or a shape, ",
+                   "so required<> cannot give it; call the pipeline, which checks it");
+  }
 
   for (int i = 0; i < tables.steps.size(); ++i)
     if (tables.steps[i].op == opcode::uniform)

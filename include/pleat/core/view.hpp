@@ -19,7 +19,12 @@ template <int N> struct integers {
 
   template <std::integral... I>
     requires(sizeof...(I) == N)
-  constexpr integers(I... given) : values{static_cast<std::int64_t>(given)...} {}
+  constexpr integers(I... given) : values{saturated(given)...} {}
+
+  template <class I> static constexpr std::int64_t saturated(I given) {
+    const auto value = static_cast<std::int64_t>(given);
+    return std::is_unsigned_v<I> && value < 0 ? INT64_MAX : value;
+  }
 };
 
 constexpr interval checked_interval(int d, std::int64_t begin, std::int64_t extent) {
@@ -86,7 +91,7 @@ template <class T, int N> class view {
 
   template <std::integral... I> constexpr T& operator()(I... coordinates) const {
     static_assert(sizeof...(I) == N, "pleat: give one coordinate for each dimension");
-    const detail::integers<N> at{coordinates...};
+    const detail::integers<sizeof...(I)> at{coordinates...};
     std::int64_t offset = 0;
     for (int d = 0; d < N; ++d) offset += (at.values[d] - begin(d)) * stride(d);
     return data_[offset];

@@ -1,6 +1,7 @@
 // The functions of <cmath>, on expressions.
 #pragma once
 
+#include <cmath>
 #include <limits>
 
 #include "functions.hpp"
@@ -71,6 +72,18 @@ constexpr auto scalbn(const A& a, const N& exponent) {
   return ldexp(a, exponent);
 }
 
+template <class A, class N>
+  requires detail::operands<A, N>
+constexpr auto scalbln(const A& a, const N& exponent) {
+  return ldexp(a, exponent);
+}
+
+// Like round, these take ties to even.
+template <detail::is_expression A> constexpr auto lrint(const A& a) { return cast<long>(round(a)); }
+template <detail::is_expression A> constexpr auto llrint(const A& a) { return cast<long long>(round(a)); }
+template <detail::is_expression A> constexpr auto lround(const A& a) { return lrint(a); }
+template <detail::is_expression A> constexpr auto llround(const A& a) { return llrint(a); }
+
 template <detail::is_expression A> constexpr auto ilogb(const A& a) { return cast<int>(logb(a)); }
 template <detail::is_expression A> constexpr auto signbit(const A& a) { return copysign(1, a) < 0; }
 template <detail::is_expression A> constexpr auto isinf(const A& a) { return fabs(a) == detail::infinity; }
@@ -78,6 +91,37 @@ template <detail::is_expression A> constexpr auto isfinite(const A& a) { return 
 template <detail::is_expression A> constexpr auto isnan(const A& a) { return !(fabs(a) <= detail::infinity); }
 template <detail::is_expression A> constexpr auto isnormal(const A& a) {
   return isfinite(a) && fabs(a) >= std::numeric_limits<typename A::value_type>::min();
+}
+
+template <detail::is_expression A> constexpr auto fpclassify(const A& a) {
+  const auto finite_class = select(isnormal(a), FP_NORMAL, select(a == 0, FP_ZERO, FP_SUBNORMAL));
+  return select(isfinite(a), finite_class, select(isnan(a), FP_NAN, FP_INFINITE));
+}
+
+#define PLEAT_DEFINE(name, condition)           \
+  template <class A, class B>                   \
+    requires detail::operands<A, B>             \
+  constexpr auto name(const A& a, const B& b) { \
+    return condition;                           \
+  }
+PLEAT_DEFINE(isless, a < b)
+PLEAT_DEFINE(islessequal, a <= b)
+PLEAT_DEFINE(isgreater, a > b)
+PLEAT_DEFINE(isgreaterequal, a >= b)
+PLEAT_DEFINE(islessgreater, a < b || b < a)
+PLEAT_DEFINE(isunordered, !(a <= b || b <= a))
+#undef PLEAT_DEFINE
+
+template <detail::is_expression A> constexpr auto modf(const A& a, expr<typename A::value_type>* whole) {
+  const expr value = a;
+  *whole = trunc(value);
+  return copysign(select(isinf(value), 0, value - *whole), value);
+}
+
+template <detail::is_expression A> constexpr auto frexp(const A& a, expr<int>* exponent) {
+  const expr value = a;
+  *exponent = select(isfinite(value) && value != 0, ilogb(value) + 1, 0);
+  return ldexp(value, -*exponent);
 }
 
 }  // namespace pleat

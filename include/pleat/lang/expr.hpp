@@ -42,8 +42,15 @@ template <class T> class expr : public expression<T> {
     for (detail::node_id id = 0; id <= id_; ++id) postfix_.push(scratch.nodes[id]);
   }
 
+  constexpr expr(const expr&) = default;
+  constexpr expr(expr&&) noexcept = default;
+  constexpr expr& operator=(const expr&) & = default;
+  constexpr expr& operator=(expr&&) & noexcept = default;
+  // The result of sum(r, e) or in.extent(0) would take a value and lose it.
+  template <detail::operand E> constexpr auto operator=(const E&) && { detail::refuse_assignment<E>(); }
+
 #define PLEAT_DEFINE(symbol, name)                                                          \
-  template <detail::operand E> constexpr expr& operator symbol(const E & e) {               \
+  template <detail::operand E> constexpr expr& operator symbol(const E & e)& {              \
     return *this = detail::widened<T>(detail::elementwise<detail::opcode::name>(*this, e)); \
   }
   PLEAT_COMPOUND_ASSIGNMENTS(PLEAT_DEFINE)
@@ -71,6 +78,14 @@ template <class T> class expr : public expression<T> {
   detail::node_id id_ = detail::none;
   detail::list<detail::node> postfix_;  // The nodes of an expression that has met no graph yet.
 };
+
+// Chosen only where the left side has no such operator of its own.
+#define PLEAT_DEFINE(symbol, name)                                                                           \
+  template <detail::is_expression A, detail::operand B> constexpr auto operator symbol(const A&, const B&) { \
+    detail::refuse_assignment<A>();                                                                          \
+  }
+PLEAT_COMPOUND_ASSIGNMENTS(PLEAT_DEFINE)
+#undef PLEAT_DEFINE
 
 template <detail::is_expression E> expr(const E&) -> expr<typename E::value_type>;
 

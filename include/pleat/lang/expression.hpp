@@ -9,11 +9,26 @@
 #include "graph.hpp"
 
 namespace pleat {
+namespace detail {
+
+template <class> inline constexpr bool never = false;
+
+// Here and wherever a check may fail, a deduced return type has the check made at once, at the user's line.
+template <class E> constexpr auto refuse_assignment() {
+  static_assert(never<E>, "pleat: only a temporary f(...) can be assigned to; to hold a value, declare an expr<T>");
+}
+
+}  // namespace detail
 
 // The base of every expression with elements of type T.
 template <class T> struct expression {
   static_assert(detail::element_type<T>, "pleat: elements are bool, an integer of 8 to 64 bits, float or double");
   using value_type = T;
+
+  constexpr explicit operator bool() const {
+    static_assert(detail::never<T>, "pleat: an expression has no value until the pipeline runs; use select(c, a, b)");
+    return false;
+  }
 };
 
 namespace detail {
@@ -30,8 +45,6 @@ concept operand = is_expression<E> || is_number<E>;
 // What pleat's operators and functions take: with no expression among them, the call is C++'s own business.
 template <class... E>
 concept operands = (operand<E> && ...) && (is_expression<E> || ...);
-
-template <class> inline constexpr bool never = false;
 
 struct operand_kind {
   element type;
@@ -67,7 +80,7 @@ constexpr meeting meet(std::initializer_list<operand_kind> kinds) {
       holds_all = holds_all && (!has_a_say(other) || holds(candidate.type, other.type));
     if (holds_all) return {candidate.type, true};
   }
-  return {element::i64, false};
+  return {kinds.begin()->type, false};
 }
 
 template <class... E> constexpr element common_element() {
@@ -104,6 +117,10 @@ template <class T> class constant : public expression<T> {
 template <opcode Op, class T, class... Operands> class applied : public expression<T> {
  public:
   constexpr explicit applied(const Operands&... operands) : operands_(operands...) {}
+  constexpr applied(const applied&) = default;
+
+  template <operand E> constexpr auto operator=(const E&) const { refuse_assignment<E>(); }
+  constexpr void operator=(const applied&) const { refuse_assignment<T>(); }
 
  private:
   friend access;
@@ -149,12 +166,14 @@ template <class T, class E> constexpr auto widened(const E& e) {
 template <opcode Op, element Type> constexpr element checked_result() {
   constexpr domain takes = operation<Op>::about.takes;
   constexpr bool fine = admits(takes, Type);
-  static_assert(fine || takes != domain::floats, "pleat: this function takes floats; cast<float>() the integer first");
-  static_assert(fine || takes != domain::signed_numbers,
-                "pleat: abs of an unsigned value does nothing; for a distance use abs_diff(a, b)");
-  static_assert(fine || (takes != domain::integers && takes != domain::bits) || !is_float(Type),
-                "pleat: this operator takes integers; cast<int>() the float first, or use fmod for a remainder");
-  static_assert(fine || Type != element::boolean, "pleat: a bool is not a number; cast<int>() it, or use select");
+  if constexpr (takes == domain::floats)
+    static_assert(fine, "pleat: this function takes floats; cast<float>() the integer first");
+  else if constexpr (Type == element::boolean)
+    static_assert(fine, "pleat: a bool is not a number; cast<int>() it, or use select");
+  else if constexpr (takes == domain::signed_numbers)
+    static_assert(fine, "pleat: abs of an unsigned value does nothing; for a distance use abs_diff(a, b)");
+  else
+    static_assert(fine, "pleat: this operator takes integers; cast<int>() the float, or use fmod for a remainder");
   return result_of(Op, Type);
 }
 

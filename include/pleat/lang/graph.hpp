@@ -41,10 +41,10 @@ class graph {
   constexpr pleat::target target() const { return pleat::target{program_.target}; }
 
   // Each call appends to the pipeline's outputs.
-  template <class... Stages> constexpr void output(const Stages&... stages) {
-    static_assert((requires { stages.compute_root(); } && ...),
-                  "pleat: an output is a stage; assign the expression to one");
-    (program_.outputs.push(detail::access::id(stages)), ...);
+  template <class... Stages> constexpr auto output(const Stages&... stages) {
+    constexpr bool are_stages = (requires { stages.compute_root(); } && ...);
+    static_assert(are_stages, "pleat: an output is a stage; assign the expression to one");
+    if constexpr (are_stages) (program_.outputs.push(detail::access::id(stages)), ...);
   }
 
  private:

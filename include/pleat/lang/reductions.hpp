@@ -3,7 +3,6 @@
 
 #include <boost/hana/back.hpp>
 #include <boost/hana/drop_back.hpp>
-#include <boost/hana/for_each.hpp>
 
 #include "functions.hpp"
 #include "scalars.hpp"
@@ -32,42 +31,47 @@ constexpr node_id make_reduction(program& p, opcode combine, list<int> ranges, n
   return term;
 }
 
-template <opcode Combine, class Accumulator, class... Arguments>
-constexpr auto reduction(const Arguments&... arguments) {
-  namespace hana = boost::hana;
-  static_assert(sizeof...(Arguments) >= 2, "pleat: give one or more ranges, then the expression");
-  const auto all = hana::make_basic_tuple(arguments...);
-  const auto term = hana::back(all);
-  using Own = type_of<kind_of<std::remove_const_t<decltype(term)>>().type>;
-  using T = std::conditional_t<std::is_void_v<Accumulator>, Own, Accumulator>;
-  static_assert(!std::is_void_v<Accumulator> || sizeof(T) >= 4 || Combine == opcode::min || Combine == opcode::max,
+template <opcode Combine, class Accumulator, class Term, class... Ranges>
+constexpr auto reduction(const Term& term, const Ranges&... over) {
+  using T = std::conditional_t<std::is_void_v<Accumulator>, type_of<kind_of<Term>().type>, Accumulator>;
+  constexpr bool picks = Combine == opcode::min || Combine == opcode::max;
+  static_assert(picks || sizeof(T) >= 4 || !(std::is_void_v<Accumulator> || std::same_as<T, bool>),
                 "pleat: values narrower than 32 bits need an accumulator type, as in sum<int>(r, e)");
 
   graph* g = nullptr;
-  list<int> ranges;
-  hana::for_each(hana::drop_back(all), [&](const auto& r) {
-    static_assert(std::same_as<decltype(r), const range&>, "pleat: give one or more ranges, then the expression");
-    ranges.push(access::id(r));
-    if (g == nullptr) g = access::owner(r);
-  });
-  if (g == nullptr) return expr<T>{};
+  (void)((g = access::owner(over)) || ...);
+  if (g == nullptr) return expr<T>(cast<T>(range{}));  // Carries the empty handle on, to a stage that can be named.
 
   using Number = std::conditional_t<std::same_as<T, bool>, std::uint8_t, T>;
   const node_id terms = access::emit(as<Number>(widened<T>(term)), program_of(g));
-  const expr<Number> total = expr_of<Number>(g, make_reduction(program_of(g), Combine, ranges, terms));
+  const expr<Number> total = expr_of<Number>(g, make_reduction(program_of(g), Combine, {access::id(over)...}, terms));
   // Which of 0 and -0 came first would depend on the schedule; adding 0 makes both 0.
-  if constexpr (std::floating_point<T> && (Combine == opcode::min || Combine == opcode::max))
+  if constexpr (std::floating_point<T> && picks)
     return expr<T>(total + 0);
   else
     return expr<T>(cast<T>(total));
 }
 
+template <opcode Combine, class Accumulator, class... Arguments>
+constexpr auto reduction_of_last(const Arguments&... arguments) {
+  namespace hana = boost::hana;
+  const auto all = hana::make_basic_tuple(arguments...);
+  return hana::unpack(hana::drop_back(all), [&]<class... Ranges>(const Ranges&... over) {
+    constexpr bool has_ranges = sizeof...(Ranges) > 0 && (std::same_as<Ranges, range> && ...);
+    static_assert(has_ranges, "pleat: give one or more ranges, then the expression; an axis has no ends");
+    if constexpr (has_ranges)
+      return reduction<Combine, Accumulator>(hana::back(all), over...);
+    else
+      return expr<bool>(false);  // Any stage can take it, so no further error follows.
+  });
+}
+
 }  // namespace detail
 
-#define PLEAT_DEFINE(name, combine)                                                              \
-  template <class Accumulator = void, detail::operand... Rest>                                   \
-  constexpr auto name(const range& r, const Rest&... more_ranges_then_term) {                    \
-    return detail::reduction<detail::opcode::combine, Accumulator>(r, more_ranges_then_term...); \
+#define PLEAT_DEFINE(name, combine)                                                                      \
+  template <class Accumulator = void, detail::is_expression Range, detail::operand... Rest>              \
+  constexpr auto name(const Range& r, const Rest&... more_ranges_then_term) {                            \
+    return detail::reduction_of_last<detail::opcode::combine, Accumulator>(r, more_ranges_then_term...); \
   }
 PLEAT_DEFINE(sum, add)
 PLEAT_DEFINE(product, multiply)

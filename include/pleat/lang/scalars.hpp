@@ -32,7 +32,8 @@ class variable : public expression<int> {
 class axis : public detail::variable {
  public:
   constexpr axis() = default;
-  constexpr explicit axis(graph& g, std::string_view name = {})
+  constexpr explicit axis(graph& g) : axis(g, std::string_view{}) {}
+  constexpr axis(graph& g, std::string_view name)
       : variable(&g, add_variable(detail::program_of(&g), {detail::joined(name)})) {}
 
  private:

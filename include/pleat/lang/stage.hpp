@@ -14,27 +14,22 @@ template <class T> class reference : public expression<T> {
   constexpr reference(const reference&) = default;
   constexpr ~reference() = default;
 
-  template <operand E> constexpr void operator=(const E& e) && { assign(e); }
+  template <operand E> constexpr auto operator=(const E& e) && { assign(e); }
   constexpr void operator=(const reference& e) && { assign(e); }
-  template <operand E> constexpr void operator=(const E&) const& { refuse_kept(); }
-  constexpr void operator=(const reference&) const& { refuse_kept(); }
+  template <operand E> constexpr auto operator=(const E&) const& { refuse_assignment<E>(); }
+  constexpr void operator=(const reference&) const& { refuse_assignment<T>(); }
 
-#define PLEAT_DEFINE(symbol, name)                                                                                   \
-  template <operand E> constexpr void operator symbol(const E& e)&& { assign(elementwise<opcode::name>(*this, e)); } \
-  template <operand E> constexpr void operator symbol(const E&) const& { refuse_kept(); }
+#define PLEAT_DEFINE(symbol, name) \
+  template <operand E> constexpr auto operator symbol(const E& e)&& { assign(elementwise<opcode::name>(*this, e)); }
   PLEAT_COMPOUND_ASSIGNMENTS(PLEAT_DEFINE)
 #undef PLEAT_DEFINE
 
  private:
   friend access;
 
-  template <class E> constexpr void assign(const E& e) const {
+  template <class E> constexpr auto assign(const E& e) const {
     program& p = program_of(owner_);
     add_definition(p, id_, access::emit(widened<T>(e), p));
-  }
-
-  static constexpr void refuse_kept() {
-    static_assert(never<T>, "pleat: only a temporary f(...) can be assigned to; to hold a value, declare an expr<T>");
   }
 
   constexpr graph* owner() const { return owner_; }
@@ -48,7 +43,9 @@ template <class T> class reference : public expression<T> {
 
 template <class E> constexpr auto as_index(const E& e) {
   static_assert(!is_float(kind_of<E>().type), "pleat: an index is an integer; cast<int>() the float");
-  if constexpr (is_expression<E>)
+  if constexpr (is_float(kind_of<E>().type))
+    return as<int>(0);
+  else if constexpr (is_expression<E>)
     return saturate<int>(e);
   else
     return as<int>(e);
@@ -66,15 +63,18 @@ template <class T, int N> class stage : public detail::loop_directives<stage<T, 
 
  public:
   constexpr stage() = default;
-  constexpr explicit stage(pleat::graph& g, std::string_view name = {}, const char* file = __builtin_FILE(),
-                           int line = __builtin_LINE())
+  constexpr explicit stage(pleat::graph& g, int line = __builtin_LINE(), const char* file = __builtin_FILE())
+      : stage(g, std::string_view{}, line, file) {}
+  constexpr stage(pleat::graph& g, std::string_view name, int line = __builtin_LINE(),
+                  const char* file = __builtin_FILE())
       : stage(&g, {detail::joined(name), detail::stage_kind::declared, detail::element_of<T>, N, file, line}) {}
 
   template <detail::operand... I> constexpr auto operator()(const I&... indices) const {
     static_assert(sizeof...(I) == N, "pleat: give one index for each of the stage's dimensions");
     if (this->owner_ == nullptr) return detail::reference<T>(nullptr, detail::none);
     detail::program& p = detail::program_of(this->owner_);
-    const detail::node_id at[] = {detail::access::emit(detail::as_index(indices), p)..., detail::none};
+    if constexpr (sizeof...(I) != N) refuse_stage(p, this->id_, "has ", N, " dimensions; give one index for each");
+    const detail::node_id at[sizeof...(I) + N + 1] = {detail::access::emit(detail::as_index(indices), p)...};
     return detail::reference<T>(this->owner_, make_read(p, this->id_, {at, N}));
   }
 
@@ -138,6 +138,7 @@ template <class T, int N> class stage : public detail::loop_directives<stage<T, 
 namespace detail {
 
 constexpr expr<int> shape_of(graph* g, int input, int d, bool is_end) {
+  if (g == nullptr) return variable{};
   program& p = program_of(g);
   const stage_info& s = p.stages[input];
   return expr_of<int>(g, s.kind != stage_kind::input ? make_mistake(p.nodes, element::i32, mistake::no_region)
