@@ -96,6 +96,18 @@ TEST_CASE("a blocked product keeps its tile in registers, as a sum or as an upda
   }
 }
 
+TEST_CASE("unasked, a short sum is written out and a long one is blocked") {
+  const auto accumulators = [](int terms) {
+    return checked<>([&](auto& p) {
+             range k{p.g, 0, terms};
+             p.out(p.x, p.y) = sum(k, p.in(p.x, k) * p.in(k, p.y));
+           })
+        .count(opcode::accumulator);
+  };
+  CHECK(accumulators(5) == 0);
+  CHECK(accumulators(40) == 4);
+}
+
 TEST_CASE("a sum along rows is vectorised along its range, unasked") {
   checked<> run([](auto& p) {
     range r{p.g, 0, 64};

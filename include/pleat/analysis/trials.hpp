@@ -65,7 +65,8 @@ constexpr void refuse_unbounded_indices(program& p, const summaries<table>& tabl
     const owned_demand state(tables);
     run_trial(p, uniforms, &call, {0, 1}, state);
     for (int i = tables.order.size() - 1; i >= 0; --i)
-      for (const int d : state.definitions_of(tables.order[i])) {
+      for (int step = state.definitions_of(tables.order[i]).size() - 1; step >= 0; --step) {
+        const int d = state.definitions_of(tables.order[i])[step];
         const definition_summary& summary = tables.definitions[d];
         for (int f = summary.own_footprint != none ? summary.own_footprint : summary.footprints.begin;
              f < summary.footprints.end; ++f) {

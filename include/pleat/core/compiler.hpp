@@ -16,6 +16,12 @@
 #define PLEAT_INLINE inline
 #endif
 
+#ifdef __CUDACC__
+#define PLEAT_UNROLL
+#else
+#define PLEAT_UNROLL _Pragma("GCC unroll 16")
+#endif
+
 // PLEAT_ISA names the inline namespace of all code that depends on the instruction set. Without it the linker would
 // pick one file's copy for all, and a file built for an old processor could run another's AVX2.
 // PLEAT_VECTOR_BYTES is 0 where kernels are plain loops, which the compiler is left to vectorise.

@@ -31,7 +31,7 @@ template <class T> struct plane_copier {
   template <int Side, int... I>
   PLEAT_INLINE static void transpose_square(T* to, cell to_stride, const T* from, cell from_stride) {
     lanes<T, Side> rows[] = {load<T, Side>(from + I * from_stride)...};
-#pragma GCC unroll 4
+    PLEAT_UNROLL
     for (int round = 1; round < Side; round *= 2) {
       const lanes<T, Side> zipped[] = {
           shuffled<pick_zipped<Side, I % 2>>(rows[I / 2], rows[I / 2 + Side / 2], lane_numbers<Side>{})...};

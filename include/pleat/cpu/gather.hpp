@@ -44,7 +44,7 @@ inline constexpr bool has_gather =
 template <class Word, int N, int Scale>
 PLEAT_INLINE lanes<Word, N> gather_words([[maybe_unused]] const void* base,
                                          [[maybe_unused]] const lanes<int, N>& offsets) {
-  using V = lanes<Word, N>;
+  using V [[maybe_unused]] = lanes<Word, N>;
   if constexpr (is_split<Word, N>)
     return {gather_words<Word, N / 2, Scale>(base, low_half<int, N>(offsets)),
             gather_words<Word, N / 2, Scale>(base, high_half<int, N>(offsets))};

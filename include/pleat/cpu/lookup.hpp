@@ -10,7 +10,7 @@ inline namespace PLEAT_ISA {
 #if PLEAT_VECTOR_BYTES == 64
 
 template <class T, int Count, int First> PLEAT_INLINE __m512i part_of_table(const T* entries) {
-  constexpr int bytes = lesser<int>((Count - First) * sizeof(T), 64);
+  constexpr int bytes = lesser((Count - First) * int{sizeof(T)}, 64);
   if constexpr (bytes <= 0)
     return __m512i{};
   else if constexpr (bytes == 64)

@@ -48,7 +48,7 @@ PLEAT_INLINE void scatter(T* base, const lanes<int, N>& offsets, const lanes<T, 
   store_woven<int, N>(where, offsets);
   store_woven<T, N>(what, values);
   asm("" : "+m"(where));
-#pragma GCC unroll 16
+  PLEAT_UNROLL
   for (int i = 0; i < N; ++i) {
     T* target = offset_by(base, where[i]);
     if constexpr (Combine == opcode::assign)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <type_traits>
 
 namespace pleat::detail {
 
@@ -52,6 +53,12 @@ template <class T> class list {
     while (size_ < count) items_[size_++] = value;
   }
 
+  // The new items have no value yet, and must be given one before the list grows again.
+  constexpr void extend_to(int count) {
+    reserve(count);
+    size_ = count;
+  }
+
   constexpr void insert(int at, const T& item) {
     for (int i = push(item); i > at; --i) items_[i] = items_[i - 1];
     items_[at] = item;
@@ -85,7 +92,9 @@ template <class T> class list {
  private:
   constexpr void reserve(int count) {
     if (count <= capacity_) return;
-    capacity_ = count > 2 * capacity_ + 4 ? count : 2 * capacity_ + 4;
+    // Moving an item is dear and spare room is nearly free, unless it must be constructed.
+    const int grown = std::is_trivially_default_constructible_v<T> ? 4 * capacity_ + 16 : 2 * capacity_ + 2;
+    capacity_ = count > grown ? count : grown;
     T* moved = new T[static_cast<unsigned>(capacity_)];
     for (int i = 0; i < size_; ++i) moved[i] = static_cast<T&&>(items_[i]);
     delete[] items_;

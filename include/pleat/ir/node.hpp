@@ -42,7 +42,7 @@ struct node {
 
 class node_table {
  public:
-  constexpr int size() const { return nodes_.size(); }
+  constexpr int size() const { return size_; }
   constexpr const node& operator[](node_id id) const { return first_[id]; }
 
   constexpr node_table() = default;
@@ -53,19 +53,19 @@ class node_table {
 
   // Operands are interned before their users, so ids are in dependency order. References to nodes do not survive this.
   constexpr node_id intern(const node& n) {
-    if (nodes_.size() == buckets_.size()) rehash();
+    if (size_ == bucket_count_) rehash();
     auto hash = static_cast<std::uint64_t>(n.payload) * 31 + static_cast<unsigned>(n.op) + 128U * n.extra;
     for (int i = 0; i < n.count; ++i) hash = hash * 1000003 + n.in[i];
     const auto key = static_cast<int>(hash * 0x9E3779B97F4A7C15 >> 33);
 
-    node_id& bucket = buckets_[key % buckets_.size()];
+    node_id& bucket = buckets_[key % bucket_count_];
     for (node_id id = bucket; id != none; id = links_[id].next)
       if (links_[id].key == key && same(first_[id], n)) return id;
 
-    const node_id id = nodes_.push(n);
-    first_ = nodes_.begin();
+    const node_id id = size_++;
+    first_[id] = n;
     for (int i = 0; i < n.count; ++i) first_[id].depends |= first_[n.in[i]].depends;
-    links_.push({key, bucket});
+    links_[id] = {key, bucket};
     return bucket = id;
   }
 
@@ -84,9 +84,13 @@ class node_table {
   }
 
   constexpr void rehash() {
-    buckets_ = list<node_id>(4 * buckets_.size() + 31, none);
-    for (node_id id = 0; id < nodes_.size(); ++id) {
-      node_id& bucket = buckets_[links_[id].key % buckets_.size()];
+    bucket_count_ = 4 * bucket_count_ + 127;
+    buckets_ = list<node_id>(bucket_count_, none);
+    nodes_.extend_to(bucket_count_);
+    links_.extend_to(bucket_count_);
+    first_ = nodes_.begin();
+    for (node_id id = 0; id < size_; ++id) {
+      node_id& bucket = buckets_[links_[id].key % bucket_count_];
       links_[id].next = bucket;
       bucket = id;
     }
@@ -96,6 +100,8 @@ class node_table {
   node* first_ = nullptr;  // Saves a call on every lookup, which is what constant evaluation pays for.
   list<link> links_;
   list<node_id> buckets_;
+  int size_ = 0;
+  int bucket_count_ = 0;  // And how many nodes there is room for.
 };
 
 constexpr node_id make_leaf(node_table& nodes, opcode op, element type, cell payload, int extra = 0) {

@@ -1,6 +1,8 @@
 // A schedule with nothing left open: each definition's loops, and each stage's place.
 #pragma once
 
+#include <array>
+
 #include "program.hpp"
 
 namespace pleat::detail {
@@ -90,8 +92,8 @@ struct placement {
   bool inlined = false;
   site compute = {};
   site store = {};
-  list<int> storage_order = {};  // Dimensions, innermost first.
-  cell folds[max_rank] = {};     // 0 where the schedule gives none.
+  list<int> storage_order = {};           // Dimensions, innermost first.
+  std::array<cell, max_rank> folds = {};  // 0 where the schedule gives none.
 };
 
 struct schedule {

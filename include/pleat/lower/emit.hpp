@@ -7,16 +7,17 @@ namespace pleat::detail {
 
 class emitter {
  public:
-  constexpr explicit emitter(kernel_graph& k)
-      : k_(k), uses_(k.nodes.size(), 0), slots_(k.nodes.size(), none), members_(k.scopes.size(), {}) {
+  constexpr emitter(kernel_graph& k, list<instruction>& code)
+      : k_(k), code_(code), uses_(k.nodes.size(), 0), slots_(k.nodes.size(), none), members_(k.scopes.size(), {}) {
     for (const node_id id : k.effects) ++uses_[id];
     for (node_id id = k.nodes.size() - 1; id >= 0; --id) {
       if (uses_[id] == 0) continue;
       const node& n = k.nodes[id];
       for (int i = 0; i < n.count; ++i) ++uses_[n.in[i]];
-      members_[k.about(id).scope].push(id);
+      const kernel_graph::attributes& about = k.about(id);
+      members_[about.scope].push(id);
       if (n.op == opcode::gather) gathers_.push(id);
-      if (n.type == element::boolean || !k.about(id).varying) continue;
+      if (n.type == element::boolean || !about.varying) continue;
       narrowest = lesser(narrowest, size_of(n.type));
       widest = greater(widest, size_of(n.type));
     }
@@ -27,9 +28,10 @@ class emitter {
   int widest = 1;
   int cost = 0;  // Operations in the innermost loop, each counted as often as its reductions might repeat it.
 
-  constexpr list<instruction> run() {
+  constexpr slice run() {
+    const int first = code_.size();
     emit_scope(0, 1);
-    return static_cast<list<instruction>&&>(code_);
+    return {first, code_.size()};
   }
 
  private:
@@ -141,11 +143,12 @@ class emitter {
   }
 
   kernel_graph& k_;
+  list<instruction>& code_;
   list<int> uses_;
   list<slot> slots_;
   list<list<node_id>> members_;  // Of each scope, last first.
   list<node_id> gathers_;
-  list<instruction> code_;
+
   int used_[slot_kinds] = {};
 };
 

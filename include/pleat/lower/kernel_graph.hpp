@@ -36,7 +36,7 @@ class kernel_graph {
   int vector_scope = none;
 
   constexpr const attributes& about(node_id id) {
-    if (id >= attributes_.size()) catch_up();
+    if (id >= known_) catch_up();
     return attributes_[id];
   }
 
@@ -97,8 +97,8 @@ class kernel_graph {
   }
 
   constexpr void catch_up() {
-    for (node_id id = attributes_.size(); id < nodes.size(); ++id) {
-      const node& n = nodes[id];
+    for (const int size = nodes.size(); known_ < size; ++known_) {
+      const node& n = nodes[known_];
       attributes own{0, 0, false};
       for (int i = 0; i < n.count; ++i) {
         const attributes& operand = attributes_[n.in[i]];
@@ -112,6 +112,7 @@ class kernel_graph {
   }
 
   list<attributes> attributes_;
+  int known_ = 0;
   list<int> open_;  // The scope at each depth.
 };
 

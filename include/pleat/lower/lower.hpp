@@ -149,7 +149,8 @@ class lowering {
     return out_.bounds.footprints.push(f);
   }
 
-  // As scheduled; without the unrolling that a box might be too small for; and plain. Returns the cost of a point.
+  // As scheduled; without the unrolling and the extra lanes that a box might be too small for; and plain. Returns the
+  // cost of a point.
   constexpr int add_kernels(int d, kernel_shape shape) {
     if (p_.target.vector_bytes == 0 || shape.lanes == 1 || shape.longest == 1) shape.vector_variable = none;
     const bool has_lanes = shape.vector_variable != none;
@@ -164,6 +165,8 @@ class lowering {
         const bool is_promised = !each.fixed.empty() && (dimension == none || (stage.promised >> dimension & 1) != 0);
         if (each.copies > 1 && !(keeps_promised && is_promised)) each = {each.variable}, differs = true;
       }
+      if (has_lanes && shape.lanes * shape.vector_copies * size_of(stage.type) > 2 * p_.target.vector_bytes)
+        fewer.lanes = 0, fewer.vector_copies = 1, differs = true;
       if (differs || (has_lanes && !keeps_promised)) add_kernel(d, shape, inside);
       shape = fewer;
     }
@@ -175,7 +178,7 @@ class lowering {
     const bool is_update = p_.stages[p_.definitions[d].stage].definitions[0] != d;
     kernel_builder builder(p_, out_.stages, uniforms_, summaries_);
     builder.build(d, facts_[d], inside.nodes, shape);
-    emitter layout(builder.graph);
+    emitter layout(builder.graph, out_.code);
 
     int lanes = 1;
     for (kernel_loop& each : builder.loops) {
@@ -189,21 +192,21 @@ class lowering {
       if (kernel_port& each = builder.memory.ports[i]; each.dense != none)
         each.footprint = summaries_.add_footprint(d, each.stage, builder.port_reads[i], true);
 
-    list<instruction> code = layout.run();
+    const slice code = layout.run();
     const int stage = p_.definitions[d].stage;
     const bool may_stream = lanes > 1 && out_.stages[stage].is_whole && p_.stages[stage].definitions.size() == 1;
-    for (instruction& i : code)
-      if (i.op == opcode::store && may_stream) i.step = 1;
-    out_.kernels.push({add_all(out_.code, code), add_all(out_.kernel_loops, builder.loops),
-                       add_all(out_.ports, builder.memory.ports), add_all(out_.guards, inside.guards), lanes,
-                       shape.vector_variable, builder.coordinate_limit, !is_update});
+    for (int i = code.begin; i < code.end && may_stream; ++i)
+      if (out_.code[i].op == opcode::store) out_.code[i].step = 1;
+    out_.kernels.push({code, add_all(out_.kernel_loops, builder.loops), add_all(out_.ports, builder.memory.ports),
+                       add_all(out_.guards, inside.guards), lanes, shape.vector_variable, builder.coordinate_limit,
+                       !is_update});
     return layout.cost + 1;
   }
 
   constexpr void add_prologue() {
     kernel_builder builder(p_, out_.stages, uniforms_, summaries_);
     builder.build_prologue();
-    out_.kernels[0] = {add_all(out_.code, emitter(builder.graph).run()), {}, {}, {}, 1, none, INT_MAX, false};
+    out_.kernels[0] = {emitter(builder.graph, out_.code).run(), {}, {}, {}, 1, none, INT_MAX, false};
 
     list<int> argument_of(p_.stages.size(), none);
     for (const argument& each : p_.arguments) {

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstddef>
 #include <new>
+#include <utility>
 
 #include "../core/allocation.hpp"
 #include "../core/compiler.hpp"
@@ -33,7 +34,7 @@ class alignas(64) scratch {
     if (b != nullptr)
       free_[order] = b->next_free;
     else
-      b = all_ = new (allocate_aligned(std::size_t{1} << order)) block{all_, nullptr, order};
+      b = add_block(order);
     ++taken_;
     fence(b, bytes);
     return b + 1;
@@ -51,6 +52,19 @@ class alignas(64) scratch {
     --taken_;
   }
 
+  // Any seat may be given any task, so after a loop each gets the blocks that any needed.
+  static void level(scratch* const* seats, int count) {
+    bool grew = false;
+    for (int seat = 0; seat < count; ++seat) grew = std::exchange(seats[seat]->grew_, false) || grew;
+    for (int order = 0; order < 64 && grew; ++order) {
+      int most = 0;
+      for (int seat = 0; seat < count; ++seat)
+        most = seats[seat]->counts_[order] > most ? seats[seat]->counts_[order] : most;
+      for (int seat = 0; seat < count; ++seat)
+        for (scratch& s = *seats[seat]; s.counts_[order] < most; ++s.taken_) s.give_back(s.add_block(order) + 1);
+    }
+  }
+
   // Takes back what a call that threw still held.
   void reclaim() {
     if (taken_ == 0) return;
@@ -66,6 +80,13 @@ class alignas(64) scratch {
     int order;
   };
 
+  [[gnu::noinline]] block* add_block(int order) {
+    all_ = new (allocate_aligned(std::size_t{1} << order)) block{all_, nullptr, order};
+    ++counts_[order];
+    grew_ = true;
+    return all_;
+  }
+
   // Lets AddressSanitizer see the end of what was asked for.
   static void fence([[maybe_unused]] block* b, [[maybe_unused]] std::size_t bytes) {
 #ifdef PLEAT_SANITIZED
@@ -76,7 +97,9 @@ class alignas(64) scratch {
 
   block* all_ = nullptr;
   block* free_[64] = {};
+  int counts_[64] = {};
   int taken_ = 0;
+  bool grew_ = false;
 };
 
 }  // namespace pleat::detail

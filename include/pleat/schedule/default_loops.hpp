@@ -33,6 +33,7 @@ struct loop_context {
   const placement& place;
   bool hosts_producers;        // They are computed in its strips of rows.
   bool producers_lack_planes;  // Then one row of theirs should serve every plane.
+  bool has_rolled_reductions;
 };
 
 constexpr bool is_short(const stage_summary& stage, int dimension) {
@@ -93,11 +94,14 @@ constexpr nest default_nest(const program& p, int d, const definition_facts& fac
   inner.append(outer);
   n.reorder(inner);
 
+  const bool accumulates = lanes_are_free && (context.has_rolled_reductions || (!ranges.empty() && !ranges_move));
   if (context.place.compute.is_root()) {
     const int min_points = context.hosts_producers ? points_per_fused_step : points_per_task;
     for (int i = 1; i < outer.size(); ++i) n.loops[outer[i]].mode = loop_mode::parallel;
     if (!outer.empty()) {
-      make_tasks(n, outer[0], lanes == none ? 4 : 2, min_points);
+      const bool transposes = lanes != none && runs_along_rows(p, facts.reads, facts.variables[outer[0]].id) &&
+                              !runs_along_rows(p, facts.reads, facts.variables[lanes].id) && lanes_are_free;
+      make_tasks(n, outer[0], transposes ? 64 : lanes == none || accumulates ? 4 : 2, min_points);
     } else if (lanes_are_free) {
       make_tasks(n, lanes, 128, min_points);
       n.order.erase(n.order.find(n.loops.size() - 1));
@@ -107,8 +111,9 @@ constexpr nest default_nest(const program& p, int d, const definition_facts& fac
     }
   }
   if (lanes != none) n.loops[lanes].mode = loop_mode::vector;
-  if (lanes == none && !ranges.empty() && !outer.empty()) {
-    // Four scans side by side hide each other's latency.
+  // Totals or scans side by side hide each other's latency, and share their loads.
+  if (accumulates) n.loops[lanes].factor = 4 * p.target.vector_bytes / size_of(context.stage.type);
+  if ((accumulates || (lanes == none && !ranges.empty())) && !outer.empty()) {
     n.split(outer[0], 4);
     n.loops[outer[0]].mode = loop_mode::unrolled;
     n.loops[outer[0]].factor = 4;

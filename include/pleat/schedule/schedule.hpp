@@ -23,6 +23,29 @@ constexpr bool unrolls_reduction(program& p, int d, const definition_facts& fact
   return found;
 }
 
+// The ranges of a definition's reductions, if all are constant and writing them out would be short; else none of them.
+constexpr list<int> short_reductions(const program& p, const definition_facts& facts) {
+  constexpr cell max_terms_written_out = 32;
+  list<int> ranges;
+  cell terms = 1;
+  for (const node_id id : facts.nodes) {
+    if (p.nodes[id].op != opcode::reduce) continue;
+    const variable_info& range = p.variables[p.nodes[p.nodes[id].in[0]].index()];
+    const node &begin = p.nodes[range.begin], &end = p.nodes[range.end];
+    if (begin.op != opcode::constant || end.op != opcode::constant) return {};
+    if (!ranges.contains(range.handle)) terms *= greater<cell>(end.payload - begin.payload, 1);
+    if (terms > max_terms_written_out || terms * facts.nodes.size() > 32 * max_terms_written_out) return {};
+    ranges.include(range.handle);
+  }
+  return ranges;
+}
+
+constexpr bool has_reductions(const program& p, const definition_facts& facts) {
+  for (const node_id id : facts.nodes)
+    if (p.nodes[id].op == opcode::reduce) return true;
+  return false;
+}
+
 constexpr schedule schedule_of(program& p, const survey& facts, const summaries<table>& tables) {
   list<wishes> stages = wishes_of(p, facts);
   if (p.refused()) return {};
@@ -60,10 +83,13 @@ constexpr schedule schedule_of(program& p, const survey& facts, const summaries<
         if (!p.refused()) apply(p, each, n);
       }
       if (result.placements[s].inlined || p.refused()) continue;
+      const bool reduces = has_reductions(p, facts[d]);
+      if (reduces && !is_given && result.unrolled[d].empty()) result.unrolled[d] = short_reductions(p, facts[d]);
 
       const bool hosts = least_guest_rank[s] != none;
       const loop_context context{tables.stages[s], result.placements[s], hosts,
-                                 hosts && least_guest_rank[s] < p.stages[s].rank};
+                                 hosts && least_guest_rank[s] < p.stages[s].rank,
+                                 reduces && result.unrolled[d].empty()};
       if (is_given)
         refuse_unsafe_loops(p, s, n, facts[d]);
       else if (stages[p.stages[s].owner].is_host)
