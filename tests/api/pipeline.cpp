@@ -135,7 +135,7 @@ TEST_CASE("Offsets past 2^31 elements do not wrap") {
 }
 
 TEST_CASE("A repeated call allocates nothing") {
-  const cpu where{.threads = GENERATE(1)};
+  const cpu where{.threads = GENERATE(1, 0)};
   const long at_first = allocations;
   images both(2000, 1000);
   REQUIRE(allocations > at_first);

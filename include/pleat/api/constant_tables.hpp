@@ -9,7 +9,16 @@
 
 namespace pleat::detail {
 
-// Oversized, since running the passes again to learn a size would double their cost; spare room is free.
+// Tables are kept with room to spare, since running the passes again to learn their size doubles the cost; only those
+// that outgrow this pay it. g++ gives the room away, while the others spend time on each spare item.
+#if defined(__CUDACC__)
+inline constexpr int first_capacity = 512;
+#elif defined(__clang__)
+inline constexpr int first_capacity = 8192;
+#else
+inline constexpr int first_capacity = 400000;
+#endif
+
 template <class T, int Capacity> struct oversized {
   int count = 0;
   T items[Capacity] = {};
@@ -20,11 +29,8 @@ template <class T, int Capacity> struct oversized {
   }
 #endif
 
-  // Returns false if they do not fit.
-  constexpr bool assign(const list<T>& all) {
-    if (all.size() > Capacity) return false;
+  constexpr void assign(const list<T>& all) {
     for (const T& item : all) items[count++] = item;
-    return true;
   }
 };
 
@@ -37,14 +43,17 @@ template <int Capacity, class Tables> constexpr auto room_for(const Tables& buil
 template <class Tables, int Capacity> struct kept_tables {
   decltype(room_for<Capacity>(std::declval<Tables>())) parts;
   oversized<char, 1024> refusal;
+  int capacity_needed = Capacity;  // If more than Capacity, `parts` is empty.
 
   constexpr kept_tables(const Tables& built, program& p) : parts() {
-    const auto keep = [&](const auto&... from) {
-      return boost::hana::unpack(parts, [&](auto&... to) { return (to.assign(from) && ...); });
-    };
-    if (!p.refused() && !built.unpack(keep))
-      refuse(p, "the plan has a table of more than ", Capacity,
-             " entries; unroll less, or define PLEAT_MAX_NODES to be larger");
+    int longest = 0;
+    built.unpack([&](const auto&... each) { ((longest = greater(longest, each.size())), ...); });
+    if (longest > cell{8} * p.target.max_nodes)
+      refuse(p, "the plan has a table of ", longest, " entries; unroll less, or define PLEAT_MAX_NODES to be larger");
+    if (!p.refused()) capacity_needed = greater(Capacity, longest);
+    if (!p.refused() && longest <= Capacity)
+      built.unpack(
+          [&](const auto&... from) { boost::hana::unpack(parts, [&](auto&... to) { (to.assign(from), ...); }); });
     while (p.refusal.size() > 1000) p.refusal.pop();
     refusal.assign(p.refusal);
   }

@@ -27,14 +27,8 @@ constexpr text labels_in_order(const program& p, const survey& facts) {
 
 inline namespace PLEAT_ISA {
 
-#ifdef __CUDACC__  // nvcc cannot evaluate an object of more than a few megabytes.
-inline constexpr int table_capacity = lesser(8 * host.max_nodes, 4096);
-#else
-inline constexpr int table_capacity = 8 * host.max_nodes;
-#endif
-
-template <definition_function Def>
-inline constexpr auto kept_plan = [] {
+template <definition_function Def, int Capacity = first_capacity>
+inline constexpr auto plan_within = [] {
   graph g{host};
   Def(g);
   program& p = access::program_of(g);
@@ -42,19 +36,26 @@ inline constexpr auto kept_plan = [] {
   const text labels = labels_in_order(p, facts);
   plan<list> built = compile(p, static_cast<survey&&>(facts));
   built.labels = labels;
-  return kept_tables<plan<list>, table_capacity>(built, p);
+  return kept_tables<plan<list>, Capacity>(built, p);
 }();
+
+template <definition_function Def>
+inline constexpr const auto& kept_plan = plan_within<Def, plan_within<Def>.capacity_needed>;
 
 template <definition_function Def>
 inline constexpr plan<table> plan_of = constant_tables<plan<table>, kept_plan<Def>>();
 
-template <definition_function Def, label Input>
-inline constexpr auto kept_requirement = [] {
+template <definition_function Def, label Input, int Capacity = first_capacity>
+inline constexpr auto requirement_within = [] {
   graph g{host};
   Def(g);
   program& p = access::program_of(g);
-  return kept_tables<summaries<list>, table_capacity>(requirement_of(p, Input.view()), p);
+  return kept_tables<summaries<list>, Capacity>(requirement_of(p, Input.view()), p);
 }();
+
+template <definition_function Def, label Input>
+inline constexpr const auto& kept_requirement =
+    requirement_within<Def, Input, requirement_within<Def, Input>.capacity_needed>;
 
 template <definition_function Def, label Input>
 inline constexpr summaries<table> requirement = constant_tables<summaries<table>, kept_requirement<Def, Input>>();

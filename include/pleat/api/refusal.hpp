@@ -1,34 +1,61 @@
 // Turns a refusal, which is a value, into a compile error that shows its text.
 #pragma once
 
+#include <utility>
+
 #include "../ir/text.hpp"
 
 namespace pleat::detail {
 
 template <const auto& Kept> inline constexpr bool is_accepted = Kept.refusal.count == 0;
 
-// Compilers would print a backslash before each quotation mark, so those become backquotes.
-template <const auto& Kept> constexpr auto message_of() {
-  const auto is_letter = [](char c) { return c >= 'a' && c <= 'z'; };
-  const char* const from = Kept.refusal.items;
-  label<Kept.refusal.count + 1> message;
-  for (int i = 0; i < Kept.refusal.count; ++i) {
-    const bool is_quote = from[i] == '"' || (from[i] == '\'' && !(is_letter(from[i - 1]) && is_letter(from[i + 1])));
-    message.characters[i] = is_quote ? '`' : from[i];
+// clang prints only this much of a string in a template argument, so a message comes in lines.
+#ifdef __clang__
+inline constexpr int line_width = 35;
+#else
+inline constexpr int line_width = 1024;
+#endif
+
+// Lines end after a space where they can.
+constexpr int start_of_line(const auto& message, int line) {
+  int start = 0;
+  for (; line > 0; --line) {
+    if (start + line_width >= message.count) return message.count;
+    int width = line_width;
+    while (width > 0 && message.items[start + width - 1] != ' ') --width;
+    start += width > 0 ? width : line_width;
   }
-  return message;
+  return start;
 }
 
-// To call refusal<Kept>() is the error. Its result has no type, which keeps compilers quiet about the uses of that.
-#ifdef __clang__
-// clang shortens the text of a template argument, but prints the arguments of a failed call whole.
-template <std::size_t Size> constexpr bool refused(label<Size> message) { return message.size() == 0 ? true : throw; }
+constexpr int count_lines(const auto& message) {
+  int lines = 0;
+  while (start_of_line(message, lines) < message.count) ++lines;
+  return lines;
+}
 
-template <const auto& Kept> constexpr auto refusal() { static_assert(refused(message_of<Kept>())); }
-#else
-template <label Message> struct refused;
+// Compilers would print a backslash before each quotation mark, so those become backquotes.
+template <const auto& Kept, int Line> constexpr auto line_of() {
+  constexpr int start = start_of_line(Kept.refusal, Line), size = start_of_line(Kept.refusal, Line + 1) - start;
+  const auto is_letter = [](char c) { return c >= 'a' && c <= 'z'; };
+  const char* const from = Kept.refusal.items + start;
+  label<size + 1> line;
+  for (int i = 0; i < size; ++i) {
+    const bool is_quote = from[i] == '"' || (from[i] == '\'' && !(is_letter(from[i - 1]) && is_letter(from[i + 1])));
+    line.characters[i] = is_quote ? '`' : from[i];
+  }
+  return line;
+}
 
-template <const auto& Kept> constexpr auto refusal() { return refused<message_of<Kept>()>{}; }
-#endif
+template <label... Lines> struct refused;
+
+template <const auto& Kept, int... Line> constexpr auto refusal(std::integer_sequence<int, Line...>) {
+  return refused<line_of<Kept, Line>()...>{};
+}
+
+// To call this is the error. Its result has no type, which keeps compilers quiet about the uses of that.
+template <const auto& Kept> constexpr auto refusal() {
+  return refusal<Kept>(std::make_integer_sequence<int, count_lines(Kept.refusal)>{});
+}
 
 }  // namespace pleat::detail
