@@ -1,0 +1,18 @@
+# One source, built for two instruction sets and linked into one program.
+
+if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  return()
+endif()
+
+pleat_add_tests(isa ${CMAKE_CURRENT_SOURCE_DIR}/linking.cpp)
+
+# Unoptimised, so that every inline function is emitted and the linker has to choose. It takes the first copy that it
+# meets, which here is the newer processor's.
+foreach(level x86-64-v3 x86-64)
+  string(MAKE_C_IDENTIFIER ${level} name)
+  add_library(isa_${name} OBJECT residue.cpp)
+  target_link_libraries(isa_${name} PRIVATE pleat::pleat)
+  target_compile_options(isa_${name} PRIVATE -O0 -march=${level})
+  target_compile_definitions(isa_${name} PRIVATE RESIDUE=residue_on_${name})
+  target_link_libraries(test_isa PRIVATE isa_${name})
+endforeach()

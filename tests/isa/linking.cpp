@@ -1,0 +1,25 @@
+// Files built for different instruction sets each run their own code.
+#include <vector>
+
+#include <catch2/catch_test_macros.hpp>
+
+void residue_on_x86_64(const float* in, float* out, int size);
+void residue_on_x86_64_v3(const float* in, float* out, int size);
+
+TEST_CASE("Each file runs the code of its own instruction set") {
+  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) SKIP("This processor lacks AVX2 or FMA.");
+
+  // The square's last term, 2^-26, survives only in a fused multiply-add.
+  constexpr int size = 21;
+  std::vector<float> in(size, 1 + 0x1p-13f), out(size);
+  in[0] = -(1 + 0x1p-12f);
+  const auto expected = [](float lanes, float residue) {
+    std::vector<float> values(size, residue);
+    values[0] = lanes;
+    return values;
+  };
+  residue_on_x86_64(in.data(), out.data(), size);
+  CHECK(out == expected(4, 0));
+  residue_on_x86_64_v3(in.data(), out.data(), size);
+  CHECK(out == expected(8, 0x1p-26f));
+}
