@@ -100,6 +100,7 @@ TEST_CASE("Faults in shapes, edges and indices are refused") {
   CHECK_REFUSAL("stage 'out' asks for dimension 2 of an input that lacks it", "from 0", out(x, y) = in.extent(2));
   CHECK_REFUSAL("stage 'edge_wrap(f)' puts an edge on a stage", "edge_clamp(f, {{0, w}, {0, h}})", edge_wrap(f));
   CHECK_REFUSAL("stage 'f' has 2 dimensions", "one {begin, end} for each", edge_clamp(f, {{0, n}}));
+  CHECK_REFUSAL("stage 'out' at an index that cannot be bounded", "clamp", out(in(r, 0), y) += 1);
   CHECK_REFUSAL("stage 'out' uses stage 'f' at an index that cannot be bounded", "clamp", out(x, y) += f(f(x, y), y));
 }
 
