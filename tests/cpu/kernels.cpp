@@ -20,15 +20,15 @@ namespace {
 
 template <int Seed> constexpr void random_definition(pleat::graph& g) {
   choices pick(Seed);
-  random_graph{pleat::detail::access::program_of(g), pick};
-  random_schedule{pleat::detail::access::program_of(g), pick};
+  add_random_graph(pleat::detail::access::program_of(g), pick);
+  add_random_schedule(pleat::detail::access::program_of(g), pick);
 }
 
 // Returns how many calls were checked.
 int check(int seed, const plan<table>& tables, const back_end& machine) {
   choices pick(static_cast<std::uint64_t>(seed));
   program as_written{host};
-  random_graph{as_written, pick};
+  add_random_graph(as_written, pick);
   int ran = 0;
   for (int call = 0; call < 60; ++call) {
     const outcome result = check_random_call(as_written, tables, machine, pick);

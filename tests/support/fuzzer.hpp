@@ -17,9 +17,9 @@ inline outcome run_case(choices& pick, const sabotage& damage = {}, std::string*
                        pick.among({1, 1, 256, 2}),  pick.below(2)};
   program as_written{target}, scheduled{target};
   choices again = pick;
-  random_graph{as_written, again};
-  random_graph{scheduled, pick};
-  random_schedule{scheduled, pick};
+  add_random_graph(as_written, again);
+  add_random_graph(scheduled, pick);
+  add_random_schedule(scheduled, pick);
   if (description != nullptr)
     *description = describe(scheduled) +
                    string_of(joined("vectors of ", target.vector_bytes, " bytes, runs of ", target.min_run, "\n"));
@@ -75,7 +75,7 @@ inline fuzz_result fuzz(int first_seed, int cases, const sabotage& damage = {}) 
     choices smallest(shrunk(pick.made, damage));
     std::string description;
     const std::string failure = run_case(smallest, damage, &description).failure;
-    result.report = "seed " + std::to_string(current_seed) + ", shrunk to:\n" + description + failure;
+    result.report.append("seed " + std::to_string(current_seed)).append(", shrunk to:\n" + description).append(failure);
     break;
   }
   return result;

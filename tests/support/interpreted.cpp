@@ -30,7 +30,7 @@ std::string difference(const arrays& got, const arrays& expected) {
     for_each_point(got[a].extent(), [&](const point& at) {
       if (!where.empty() || got[a].get(at) == expected[a].get(at)) return;
       for (int d = 0; d < got[a].extent().rank; ++d) where += std::to_string(at[d]) + " ";
-      where = "at ( " + where + ") is " + shown(got[a].get(at)) + ", not " + shown(expected[a].get(at));
+      where.insert(0, "at ( ").append(") is " + shown(got[a].get(at))).append(", not " + shown(expected[a].get(at)));
     });
     return "argument " + std::to_string(a) + " " + (where.empty() ? "was written between its elements" : where);
   }

@@ -51,7 +51,8 @@ class budget {
         repeats *= arguments.limits[2 * i.extra + 1] - arguments.limits[2 * i.extra];
       else
         work += i.op == opcode::loop ? 3 * i.payload : 1;
-    if ((left_ -= 100 + work * repeats) < 0) throw spent{};
+    left_ -= 100 + work * repeats;
+    if (left_ < 0) throw spent{};
     run_(tables, kernel, arguments);
   }
 

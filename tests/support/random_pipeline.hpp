@@ -228,4 +228,6 @@ class random_graph {
   node_id shift_ = none;
 };
 
+constexpr void add_random_graph(program& p, choices& pick) { const random_graph made(p, pick); }
+
 }  // namespace support

@@ -117,4 +117,6 @@ class random_schedule {
   list<list<int>> readers_;  // Stored stages that read each stage, perhaps through inlined ones.
 };
 
+constexpr void add_random_schedule(program& p, choices& pick) { const random_schedule made(p, pick); }
+
 }  // namespace support

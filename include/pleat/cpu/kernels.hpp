@@ -44,15 +44,17 @@ template <const plan<table>& Plan, int At, int... In> constexpr auto step_for(st
   }
 }
 
-template <const plan<table>& Plan, int At>
-using step_at = decltype(step_for<Plan, At>(std::make_integer_sequence<int, Plan.code.items[At].count>{}));
+template <const plan<table>& Plan, int At> constexpr auto step_at() {
+  return step_for<Plan, At>(std::make_integer_sequence<int, Plan.code.items[At].count>{});
+}
 
-template <const plan<table>& Plan, class Outline, int... I>
-block<step_at<Plan, Outline::found.at[I]>...> steps_in(std::integer_sequence<int, I...>);
+template <const plan<table>& Plan, class Outline, int... I> constexpr auto steps_in(std::integer_sequence<int, I...>) {
+  return block<decltype(step_at<Plan, Outline::found.at[I]>())...>{};
+}
 
 template <const plan<table>& Plan, int Begin, int End> constexpr auto block_for() {
   using top = outline<Plan, Begin, End>;
-  return decltype(steps_in<Plan, top>(std::make_integer_sequence<int, top::found.count>{})){};
+  return steps_in<Plan, top>(std::make_integer_sequence<int, top::found.count>{});
 }
 
 // How many slots of each kind a kernel uses.

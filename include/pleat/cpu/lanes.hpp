@@ -99,7 +99,7 @@ template <class T, int N> PLEAT_INLINE void hide([[maybe_unused]] lanes<T, N>& v
   }
 }
 
-template <int First, int... I> PLEAT_INLINE auto counting(std::integer_sequence<int, I...>) {
+template <int First, int... I> PLEAT_INLINE auto counting_from(std::integer_sequence<int, I...>) {
   return lanes<int, sizeof...(I)>{(First + I)...};
 }
 
@@ -108,7 +108,7 @@ template <int N, int First = 0> PLEAT_INLINE lanes<int, N> counting() {
   if constexpr (is_split<int, N>)
     return {counting<N / 2, First>(), counting<N / 2, First + N / 2>()};
   else
-    return counting<First>(lane_numbers<N>{});
+    return counting_from<First>(lane_numbers<N>{});
 }
 
 }  // namespace PLEAT_ISA

@@ -148,7 +148,8 @@ class addressing {
     if (stride != 0) {
       const position where = position_of(index);
       at.displacement += where.offset * stride * size;
-      if ((index = where.moving) == none) return;
+      index = where.moving;
+      if (index == none) return;
     }
     const node_id key = k_.nodes.intern({opcode::origin, element::i64, 2, {at.address, index}, at.port, d, 0});
     if (steps_[key] == none) {

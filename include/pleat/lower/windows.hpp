@@ -106,7 +106,7 @@ class windows {
   constexpr const region& next_window(int stage) const { return seen_[1].next_windows[stage]; }
 
  private:
-  sighting seen_[2];
+  list<sighting> seen_ = list<sighting>(2, {});
 };
 
 }  // namespace pleat::detail

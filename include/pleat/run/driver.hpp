@@ -214,7 +214,7 @@ class driver {
     }
     const bool ran = thread_pool::instance().try_run(work.seats, take_seat, &work);
     scratch::level(work.memories, work.seats);
-    here_.memory.give_back(work.memories);
+    here_.memory.give_back(static_cast<void*>(work.memories));
     here_.memory.give_back(work.shares);
     if (ran && here_.machine.counts != nullptr) ++here_.machine.counts->parallel_loops;
     return ran;

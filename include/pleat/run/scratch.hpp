@@ -41,6 +41,7 @@ class alignas(64) scratch {
   }
 
   template <class T> T* take_array(int count) {
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer.
     return static_cast<T*>(take(sizeof(T) * static_cast<std::size_t>(count)));
   }
 

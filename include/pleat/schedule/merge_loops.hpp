@@ -76,8 +76,8 @@ class loop_merger {
         return false;
     for (const int reader : readers_[a])
       if (!(indices_read(reader, a) == indices_read(reader, b))) return false;
-    return producers_of(p_, facts_[definition_of(a)]).size() > 0 &&
-           producers_of(p_, facts_[definition_of(a)]) == producers_of(p_, facts_[definition_of(b)]);
+    const list<int> producers = producers_of(p_, facts_[definition_of(a)]);
+    return !producers.empty() && producers == producers_of(p_, facts_[definition_of(b)]);
   }
 
   constexpr void merge(const list<int>& group) {
