@@ -18,6 +18,7 @@ endif()
 set(ENV{LC_ALL} C)
 execute_process(COMMAND ${compile} -DCASE_${case} ${source} RESULT_VARIABLE failed ERROR_VARIABLE output)
 message("${output}")
+string(REGEX REPLACE "\"}, label<[0-9]+>{\"" "" output "${output}")  # clang gets a long message in lines.
 if(NOT failed)
   message(FATAL_ERROR "CASE_${case} compiled, but must be refused")
 endif()

@@ -38,8 +38,11 @@ template <class T> using unsigned_element = type_of<integer_of(sizeof(T), false)
 template <int N> using lane_numbers = std::make_integer_sequence<int, N>;
 
 // Lane i of the result is lane Pick::at(i) of a and b laid end to end, or anything if that is -1.
-template <class Pick, class V, int... I> PLEAT_INLINE auto shuffled(V a, V b, std::integer_sequence<int, I...>) {
+template <class Pick, class V, int... I>
+PLEAT_INLINE auto shuffled([[maybe_unused]] V a, [[maybe_unused]] V b, std::integer_sequence<int, I...>) {
+#ifndef __CUDACC__  // nvcc drops the dots, and its kernels have no lanes.
   return __builtin_shufflevector(a, b, Pick::at(I)...);
+#endif
 }
 
 template <int First, int Step = 1> struct pick_every {
