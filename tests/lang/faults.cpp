@@ -129,11 +129,12 @@ void check_conversion(const std::vector<T>& values, const std::function<expr<int
 TEST_CASE("A narrowing cast saturates under one schedule and wraps under another") {
   using std::int8_t, std::uint8_t, std::uint16_t;
   const floats v{-200.6f, 2.5f, 127.5f, 3e9f, not_a_number};
-  check_conversion<float>(v, [](auto e) { return cast<int8_t>(round(e)); }, {-128, 2, 127, 127, 0});
-  check_conversion<float>(v, [](auto e) { return saturate<int8_t>(cast<int>(round(e))); }, {-128, 2, 127, 127, 0});
-  check_conversion<float>(v, [](auto e) { return cast<int8_t>(cast<int>(round(e))); }, {55, 2, -128, -1, 0});
-  check_conversion<uint16_t>({255, 256, 40000}, [](auto e) { return saturate<uint8_t>(e); }, {255, 255, 255});
-  check_conversion<uint16_t>({255, 256, 40000}, [](auto e) { return cast<uint8_t>(e); }, {255, 0, 64});
+  check_conversion<float>(v, [](const auto& e) { return cast<int8_t>(round(e)); }, {-128, 2, 127, 127, 0});
+  check_conversion<float>(v, [](const auto& e) { return saturate<int8_t>(cast<int>(round(e))); },
+                          {-128, 2, 127, 127, 0});
+  check_conversion<float>(v, [](const auto& e) { return cast<int8_t>(cast<int>(round(e))); }, {55, 2, -128, -1, 0});
+  check_conversion<uint16_t>({255, 256, 40000}, [](const auto& e) { return saturate<uint8_t>(e); }, {255, 255, 255});
+  check_conversion<uint16_t>({255, 256, 40000}, [](const auto& e) { return cast<uint8_t>(e); }, {255, 0, 64});
 }
 
 TEST_CASE("An edge is wrong on a border wider than the input, or on a 1-wide or empty input") {

@@ -39,35 +39,35 @@ static_assert(is_trivially_copyable_v<axis> && is_trivially_copyable_v<range> &&
 static_assert(is_convertible_v<input<float, 2>, stage<float, 2>>);
 
 TEST_CASE("Integers wrap in their own type") {
-  CHECK(mapped<uint8_t>({1, 200}, [](auto v) { return v + v; }) == vector<uint8_t>{2, 144});
-  CHECK(mapped<int>({1, INT_MAX}, [](auto v) { return v + 1; }) == ints{2, INT_MIN});
+  CHECK(mapped<uint8_t>({1, 200}, [](const auto& v) { return v + v; }) == vector<uint8_t>{2, 144});
+  CHECK(mapped<int>({1, INT_MAX}, [](const auto& v) { return v + 1; }) == ints{2, INT_MIN});
 }
 
 TEST_CASE("Division is Euclidean, and gives 0 by zero, folded or not") {
-  CHECK(mapped<int>({2, -2, 0}, [](auto v) { return -7 / v; }) == ints{-4, 4, 0});
-  CHECK(mapped<int>({2, -2, 0}, [](auto v) { return -7 % v; }) == ints{1, 1, 0});
-  CHECK(mapped<int>({INT_MIN}, [](auto v) { return v / -1; }) == ints{INT_MIN});
-  CHECK(mapped<int>({0}, [](auto v) { return v + expr(cast<int>(-7) / 2) + expr<int>(5) / 0; }) == ints{-4});
+  CHECK(mapped<int>({2, -2, 0}, [](const auto& v) { return -7 / v; }) == ints{-4, 4, 0});
+  CHECK(mapped<int>({2, -2, 0}, [](const auto& v) { return -7 % v; }) == ints{1, 1, 0});
+  CHECK(mapped<int>({INT_MIN}, [](const auto& v) { return v / -1; }) == ints{INT_MIN});
+  CHECK(mapped<int>({0}, [](const auto& v) { return v + expr(cast<int>(-7) / 2) + expr<int>(5) / 0; }) == ints{-4});
 }
 
 TEST_CASE("A shift by a negative count or by the width shifts every bit out") {
-  CHECK(mapped<int>({-1, 1, 32, 33}, [](auto n) { return 3 << n; }) == ints{0, 6, 0, 0});
-  CHECK(mapped<int>({-1, 1, 32, 33}, [](auto n) { return -8 >> n; }) == ints{-1, -4, -1, -1});
+  CHECK(mapped<int>({-1, 1, 32, 33}, [](const auto& n) { return 3 << n; }) == ints{0, 6, 0, 0});
+  CHECK(mapped<int>({-1, 1, 32, 33}, [](const auto& n) { return -8 >> n; }) == ints{-1, -4, -1, -1});
 }
 
 TEST_CASE("abs_diff spans the whole type") {
-  CHECK(mapped<int8_t>({-128, 127}, [](auto v) { return abs_diff(v, 127); }) == vector<uint8_t>{255, 0});
+  CHECK(mapped<int8_t>({-128, 127}, [](const auto& v) { return abs_diff(v, 127); }) == vector<uint8_t>{255, 0});
 }
 
 TEST_CASE("min and max keep a first NaN and skip a second, and clamp gives lo") {
-  CHECK(isnan(mapped<float>({not_a_number}, [](auto v) { return min(v, 1); })[0]));
-  CHECK(isnan(mapped<float>({not_a_number}, [](auto v) { return max(v, 1); })[0]));
-  CHECK(mapped<float>({not_a_number}, [](auto v) { return min(1, v) + max(2, v); }) == floats{3});
-  CHECK(mapped<float>({not_a_number, 9}, [](auto v) { return clamp(v, 2, 5); }) == floats{2, 5});
+  CHECK(isnan(mapped<float>({not_a_number}, [](const auto& v) { return min(v, 1); })[0]));
+  CHECK(isnan(mapped<float>({not_a_number}, [](const auto& v) { return max(v, 1); })[0]));
+  CHECK(mapped<float>({not_a_number}, [](const auto& v) { return min(1, v) + max(2, v); }) == floats{3});
+  CHECK(mapped<float>({not_a_number, 9}, [](const auto& v) { return clamp(v, 2, 5); }) == floats{2, 5});
 }
 
 TEST_CASE("Operands of one type do not choose std's functions") {
-  const auto f = [](auto v) {
+  const auto f = [](const auto& v) {
     const expr<float> lo = 1, hi = 3;
     return min(v, hi) + 10 * max(v, lo) + 100 * clamp(v, lo, hi) + 1000 * lerp(lo, hi, v) + abs(v) + pow(v, lo);
   };
@@ -95,10 +95,10 @@ TEST_CASE("Each function of <cmath> means what std's does") {
 
     int exponent = 0;
     double whole = 0;
-    agrees("frexp", v, [](auto e) { expr<int> n; return expr(frexp(e, &n)); }, frexp(v, &exponent));
-    agrees("frexp", v, [](auto e) { expr<int> n; frexp(e, &n); return n; }, exponent);
-    agrees("modf", v, [](auto e) { expr<double> w; return expr(modf(e, &w)); }, modf(v, &whole));
-    agrees("modf", v, [](auto e) { expr<double> w; modf(e, &w); return w; }, whole);
+    agrees("frexp", v, [](const auto& e) { expr<int> n; return expr(frexp(e, &n)); }, frexp(v, &exponent));
+    agrees("frexp", v, [](const auto& e) { expr<int> n; frexp(e, &n); return n; }, exponent);
+    agrees("modf", v, [](const auto& e) { expr<double> w; return expr(modf(e, &w)); }, modf(v, &whole));
+    agrees("modf", v, [](const auto& e) { expr<double> w; modf(e, &w); return w; }, whole);
   }
   for (const double v : {0.75, 2.25}) {
     AGREES(sqrt(v)); AGREES(cbrt(v)); AGREES(hypot(v, 2)); AGREES(hypot(v, 2, 3)); AGREES(pow(v, 3)); AGREES(pow(2, v));
@@ -110,15 +110,15 @@ TEST_CASE("Each function of <cmath> means what std's does") {
   }
   // clang-format on
 #undef AGREES
-  CHECK(mapped<float>({0.5, 1.5, -2.5}, [](auto v) { return round(v); }) == floats{0, 2, -2});
+  CHECK(mapped<float>({0.5, 1.5, -2.5}, [](const auto& v) { return round(v); }) == floats{0, 2, -2});
 }
 
 TEST_CASE("Any integer type is an element, and an enumerator is a constant") {
   enum { three = 3 };
-  CHECK(mapped<long long>({1LL << 40}, [](auto v) { return v * three; })[0] == 3LL << 40);
-  CHECK(mapped<char>({'a'}, [](auto v) { return v - ' '; })[0] == 'A');
-  CHECK(mapped<uint64_t>({1}, [](auto v) { return v + UINT64_MAX; })[0] == 0);
-  CHECK(mapped<bool>({true, false}, [](auto v) { return !v || (v && false); }) == vector{false, true});
+  CHECK(mapped<long long>({1LL << 40}, [](const auto& v) { return v * three; })[0] == 3LL << 40);
+  CHECK(mapped<char>({'a'}, [](const auto& v) { return v - ' '; })[0] == 'A');
+  CHECK(mapped<uint64_t>({1}, [](const auto& v) { return v + UINT64_MAX; })[0] == 0);
+  CHECK(mapped<bool>({true, false}, [](const auto& v) { return !v || (v && false); }) == vector{false, true});
 }
 
 TEST_CASE("An expr holds constants before it meets a graph") {
@@ -127,7 +127,7 @@ TEST_CASE("An expr holds constants before it meets a graph") {
   ((((e <<= 3) >>= 1) |= 3) &= 29) ^= 4;
   CHECK(results({{0, 2}}, on_line([&](const line& l) { l.out(l.x) = e * l.x + e; })) == ints{25, 50});
 
-  const auto weighted = [](auto v) { return v * exp2(expr<float>(3)) + sqrt(expr<float>(16)); };
+  const auto weighted = [](const auto& v) { return v * exp2(expr<float>(3)) + sqrt(expr<float>(16)); };
   CHECK(mapped<float>({1, 2}, weighted) == floats{12, 20});
 }
 

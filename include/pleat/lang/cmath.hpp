@@ -113,15 +113,14 @@ PLEAT_DEFINE(isunordered, !(a <= b || b <= a))
 #undef PLEAT_DEFINE
 
 template <detail::is_expression A> constexpr auto modf(const A& a, expr<typename A::value_type>* whole) {
-  const expr value = a;
-  *whole = trunc(value);
-  return copysign(select(isinf(value), 0, value - *whole), value);
+  const auto fraction = copysign(select(isinf(a), 0, a - trunc(a)), a);
+  *whole = trunc(a);  // Last, since it may be `a`.
+  return fraction;
 }
 
 template <detail::is_expression A> constexpr auto frexp(const A& a, expr<int>* exponent) {
-  const expr value = a;
-  *exponent = select(isfinite(value) && value != 0, ilogb(value) + 1, 0);
-  return ldexp(value, -*exponent);
+  *exponent = select(isfinite(a) && a != 0, ilogb(a) + 1, 0);
+  return ldexp(a, -*exponent);
 }
 
 }  // namespace pleat

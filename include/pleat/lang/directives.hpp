@@ -32,9 +32,6 @@ template <class Self> class loop_directives {
   constexpr Self parallel(variable v, cell factor) const { return note(directive_kind::parallel, {v}, factor); }
 
  protected:
-  constexpr loop_directives() = default;
-  constexpr loop_directives(graph* g, int stage, int step) : owner_(g), id_(stage), step_(step) {}
-
   constexpr Self note(directive_kind kind, std::initializer_list<variable> names = {}) const {
     directive d{kind, id_, step_};
     for (const variable& name : names) d.names.push(access::id(name));
@@ -56,6 +53,11 @@ template <class Self> class loop_directives {
   graph* owner_ = nullptr;
   int id_ = none;
   int step_ = 0;
+
+ private:
+  friend Self;
+  constexpr loop_directives() = default;
+  constexpr loop_directives(graph* g, int stage, int step) : owner_(g), id_(stage), step_(step) {}
 };
 
 class update_schedule : public loop_directives<update_schedule> {

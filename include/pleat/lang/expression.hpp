@@ -95,7 +95,7 @@ template <class T> class constant : public expression<T> {
     if constexpr (std::floating_point<T>) {
       value_ = to_cell(static_cast<T>(number));
     } else {
-      value_ = static_cast<cell>(number);
+      value_ = static_cast<cell>(number);  // NOLINT(bugprone-signed-char-misuse): an int8 is a number.
       const bool is_huge = value_ < 0 && std::is_unsigned_v<Number>;
       fits_ =
           element_of<T> == element::u64 ? value_ >= 0 || is_huge : !is_huge && wrapped(element_of<T>, value_) == value_;

@@ -16,7 +16,7 @@ struct access {
   static constexpr graph* owner(const auto& handle) { return handle.owner(); }
   static constexpr node_id emit(const auto& e, program& p) { return e.emit(p); }
   static constexpr int id(const auto& handle) { return handle.id_; }
-  template <class Handle> static constexpr Handle make(auto... parts) { return Handle(parts...); }
+  template <class Handle> static constexpr Handle make(const auto&... parts) { return Handle(parts...); }
 };
 
 // With no graph there is nowhere to record a refusal. Constant evaluation stops here, and prints this name.

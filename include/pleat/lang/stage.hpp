@@ -14,10 +14,12 @@ template <class T> class reference : public expression<T> {
   constexpr reference(const reference&) = default;
   constexpr ~reference() = default;
 
+  // NOLINTBEGIN(bugprone-unhandled-self-assignment): these change the graph, never this object.
   template <operand E> constexpr auto operator=(const E& e) && { assign(e); }
   constexpr void operator=(const reference& e) && { assign(e); }
   template <operand E> constexpr auto operator=(const E&) const& { refuse_assignment<E>(); }
   constexpr void operator=(const reference&) const& { refuse_assignment<T>(); }
+  // NOLINTEND(bugprone-unhandled-self-assignment)
 
 #define PLEAT_DEFINE(symbol, name) \
   template <operand E> constexpr auto operator symbol(const E& e)&& { assign(elementwise<opcode::name>(*this, e)); }
