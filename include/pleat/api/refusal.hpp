@@ -44,6 +44,7 @@ template <const auto& Kept, int Line> constexpr auto line_of() {
     const bool is_quote = from[i] == '"' || (from[i] == '\'' && !(is_letter(from[i - 1]) && is_letter(from[i + 1])));
     line.characters[i] = is_quote ? '`' : from[i];
   }
+  line.characters[size] = '\0';  // Unless it is written, clang may print the line as numbers.
   return line;
 }
 
