@@ -32,7 +32,6 @@ class kernel_builder {
   addressing memory;
   list<kernel_loop> loops;
   list<list<node_id>> port_reads;  // The graph's reads that go through each port.
-
   int coordinate_limit = INT_MAX;
 
   // The kernel that works out the uniforms that are neither params nor shapes.
@@ -51,44 +50,15 @@ class kernel_builder {
     target_ = assign.in[0];
     definition_ = d;
     is_update_ = p_.stages[p_.definitions[d].stage].definitions[0] != d;
+    value_ = assign.in[1];
     const int carried = open_loops(facts, order, shape);
-    const int outermost = carried < shape.loops.size() ? scope_of_loop_[carried] : none;
-    const int lanes = shape.vector_variable;
-    const bool shares_lanes = lanes != none && !facts.variables[lanes].independent;
-    const element type = stored_type(assign.type);
-    const node_id neutral =
-        shares_lanes ? make_constant(graph.nodes, type, identity_of(facts.combine, assign.type)) : none;
-
-    list<node_id> running;
-    list<location> targets;
-    for (int turn = 0; turn < turns_; ++turn) {
-      start_turn(turn);
-      if (turn == 0 || outermost == none) targets = locate_targets();
-      const node_id outside = outermost == none ? none : pin_outside(outermost);
-      for (int c = 0; c < copies_ && turn == 0 && outermost != none; ++c)
-        running.push(
-            graph.open_accumulator(outermost, shares_lanes ? neutral : load(targets[c], type, outside), lanes != none));
-      if (outermost != none)
-        stand_in_for_target(running, assign.type);
-      else if (shares_lanes)
-        stand_in_for_target(list<node_id>(copies_, neutral), assign.type);
-
-      const int value = evaluate_from(assign.in[1]);
-      running.clear();
-      for (int c = 0; c < copies_; ++c)
-        running.push(make_cast(graph.nodes, type, values_[value + (is_shared_[value] ? 0 : c)]));
-      if (outermost == none) store_all(targets, running, shares_lanes ? facts.combine : opcode::assign, after_);
-    }
-    if (outermost == none) return;
-
-    const node_id outside = pin_outside(outermost);
-    running = graph.close_accumulators(outermost, running, false);
-    for (int c = 0; c < copies_ && shares_lanes; ++c) {
-      const node_id folded = graph.add(opcode::across_lanes, type, {running[c]}, 0, static_cast<int>(facts.combine));
-      graph.mark(folded, graph.about(running[c]).loops, false);
-      running[c] = make(graph.nodes, facts.combine, load(targets[c], type, outside), folded);
-    }
-    store_all(targets, running, opcode::assign, outside);
+    // Lanes along a dependent range may meet at one element. Each then starts from nothing, and they are combined.
+    const bool lanes_meet = shape.vector_variable != none && !facts.variables[shape.vector_variable].independent;
+    const opcode combine = lanes_meet ? facts.combine : opcode::assign;
+    if (carried < shape.loops.size())
+      store_after_loops(scope_of_loop_[carried], combine);
+    else
+      store_at_each_step(combine);
   }
 
  private:
@@ -105,6 +75,55 @@ class kernel_builder {
 
   constexpr node_id pin_both(node_id a, node_id b) {
     return b == none ? a : graph.add(opcode::pin, element::i32, {a, b});
+  }
+
+  constexpr element target_type() const { return p_.nodes[target_].type; }
+  constexpr node_id neutral_for(opcode combine) {
+    return make_constant(graph.nodes, stored_type(target_type()), identity_of(combine, target_type()));
+  }
+
+  // What each copy stores.
+  constexpr list<node_id> evaluate_value() {
+    const int first = evaluate_from(value_);
+    list<node_id> each_copy;
+    for (int c = 0; c < copies_; ++c)
+      each_copy.push(make_cast(graph.nodes, stored_type(target_type()), values_[first + (is_shared_[first] ? 0 : c)]));
+    return each_copy;
+  }
+
+  constexpr void store_at_each_step(opcode combine) {
+    for (int turn = 0; turn < turns_; ++turn) {
+      start_turn(turn);
+      const list<location> targets = locate_targets();
+      if (combine != opcode::assign) stand_in_for_target(list<node_id>(copies_, neutral_for(combine)));
+      const list<node_id> values = evaluate_value();
+      store_all(targets, values, combine, after_);
+    }
+  }
+
+  // The target stays in registers while the loops from scope `outermost` inwards run.
+  constexpr void store_after_loops(int outermost, opcode combine) {
+    const element type = stored_type(target_type());
+    const node_id outside = pin_outside(outermost);
+    start_turn(0);
+    const list<location> targets = locate_targets();
+    list<node_id> running;
+    for (const location& at : targets) {
+      const node_id first = combine != opcode::assign ? neutral_for(combine) : load(at, type, outside);
+      running.push(graph.open_accumulator(outermost, first, graph.vector_scope != none));
+    }
+    for (int turn = 0; turn < turns_; ++turn) {
+      start_turn(turn);
+      stand_in_for_target(running);
+      running = evaluate_value();
+    }
+    running = graph.close_accumulators(outermost, running, false);
+    for (int c = 0; c < copies_ && combine != opcode::assign; ++c) {
+      const node_id folded = graph.add(opcode::across_lanes, type, {running[c]}, 0, static_cast<int>(combine));
+      graph.mark(folded, graph.about(running[c]).loops, false);
+      running[c] = make(graph.nodes, combine, load(targets[c], type, outside), folded);
+    }
+    store_all(targets, running, opcode::assign, outside);
   }
 
   // Returns the first of the innermost loops along which the target stands still, so may stay in registers.
@@ -175,9 +194,9 @@ class kernel_builder {
     }
   }
 
-  constexpr void stand_in_for_target(const list<node_id>& stored, element type) {
+  constexpr void stand_in_for_target(const list<node_id>& stored) {
     list<node_id> each_copy;
-    for (const node_id value : stored) each_copy.push(make_cast(graph.nodes, type, value));
+    for (const node_id value : stored) each_copy.push(make_cast(graph.nodes, target_type(), value));
     remember(target_, each_copy);
   }
 
@@ -376,6 +395,7 @@ class kernel_builder {
   int definition_ = none;
   node_id row_counter_ = none;  // If rows are too short for the processor to see what comes next.
   node_id target_ = none;
+  node_id value_ = none;
   node_id after_ = none;            // What a load of the stage's own elements must follow.
   node_id unsafe_to_leave_ = none;  // The innermost loop that might not run at all, so that loads must stay in it.
   int reduction_depth_ = 0;
