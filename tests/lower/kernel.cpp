@@ -78,6 +78,20 @@ TEST_CASE("unrolled rows share their loads") {
   CHECK(run.count(opcode::load) == 6);
 }
 
+TEST_CASE("unrolled rows of a separable integer stencil share their sums") {
+  checked<std::int8_t> run([](auto& p) {
+    expr<std::int8_t> total = 1;
+    for (int j = 0; j < 3; ++j)
+      for (int i = 0; i < 3; ++i) total += (2 * j + 1) * (i == 1 ? -8 : i + 1) * p.in(p.x + i, p.y + j);
+    p.out(p.x, p.y) = total;
+    p.out.unroll(p.y, 4).vectorize(p.x);
+  });
+  int products = 0;
+  for (const detail::instruction& i : run.tables().code[run.fastest_kernel("out").code])
+    products += i.op == opcode::multiply && detail::varies(i.out) ? 1 : 0;
+  CHECK(products == 6 * 2 + 4 * 2);
+}
+
 TEST_CASE("a blocked product keeps its tile in registers, as a sum or as an update") {
   for (const bool as_update : {false, true}) {
     checked<> run([&](auto& p) {

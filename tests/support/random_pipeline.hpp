@@ -157,7 +157,10 @@ class random_graph {
                               0});
     }
     const node_id a = expression(variables, type, size / 2), b = expression(variables, type, size - size / 2);
-    if (kind < 5) return op({opcode::add, op({opcode::multiply, a, number(pick_.among({3, 1, 2, 6}), type)}), b});
+    if (kind == 4)
+      return op({opcode::add, op({opcode::multiply, a, number(6, type)}),
+                 op({opcode::multiply, b, number(pick_.among({4, 3}), type)})});
+    if (kind < 4) return op({opcode::add, op({opcode::multiply, a, number(pick_.among({3, 1, 2, 6}), type)}), b});
     if (kind == 5)
       return op({opcode::subtract,
                  op({pick_.among({opcode::divide, opcode::shift_right, opcode::modulo}), a, number(3, type)}), b});

@@ -5,6 +5,7 @@
 #include "interior.hpp"
 #include "kernel.hpp"
 #include "likeness.hpp"
+#include "regroup.hpp"
 #include "sites.hpp"
 #include "storage.hpp"
 
@@ -154,7 +155,8 @@ class lowering {
   constexpr int add_kernels(int d, kernel_shape shape) {
     if (p_.target.vector_bytes == 0 || shape.lanes == 1 || shape.longest == 1) shape.vector_variable = none;
     const bool has_lanes = shape.vector_variable != none;
-    const interior inside = interior_of(p_, d, facts_[d], shape.vector_variable, summaries_);
+    interior inside = interior_of(p_, d, facts_[d], shape.vector_variable, summaries_);
+    if (has_lanes) inside.nodes = with_stencils_regrouped(p_.nodes, inside.nodes);
     const stage_summary stage = out_.bounds.stages[p_.definitions[d].stage];
 
     for (const bool keeps_promised : {true, false}) {
