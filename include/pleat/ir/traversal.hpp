@@ -5,36 +5,57 @@
 
 namespace pleat::detail {
 
-// A value for some nodes, all of which can be forgotten at once, so that a pass over a small part of a large graph
-// costs only that part.
+// A value for some nodes, all of which can be forgotten at once. It is hashed, so that a pass over a small part of a
+// large graph costs only that part.
 class node_map {
  public:
-  constexpr void forget_all() { ++epoch_; }
-  constexpr int operator[](node_id id) const {
-    return id < size_ && first_[id].epoch == epoch_ ? first_[id].value : none;
-  }
-  constexpr int set(node_id id, int value) {
-    if (id >= size_) {
-      entries_.grow_to(size_ = id + 16, {0, none});
-      first_ = entries_.begin();
-    }
-    first_[id] = {epoch_, value};
-    return value;
-  }
-
   constexpr node_map() = default;
   node_map(const node_map&) = delete;
   constexpr node_map(node_map&&) = default;
   constexpr ~node_map() = default;
 
+  constexpr void forget_all() { ++epoch_, count_ = 0; }
+
+  constexpr int operator[](node_id id) const {
+    if (count_ == 0) return none;
+    for (unsigned at = id * spread >> shift_; first_[at].epoch == epoch_; at = (at + 1) & mask_)
+      if (first_[at].id == id) return first_[at].value;
+    return none;
+  }
+
+  constexpr int set(node_id id, int value) {
+    if (count_ >= mask_ / 2) grow();
+    unsigned at = id * spread >> shift_;
+    while (first_[at].epoch == epoch_ && first_[at].id != id) at = (at + 1) & mask_;
+    count_ += first_[at].epoch != epoch_ ? 1 : 0;
+    first_[at] = {epoch_, id, value};
+    return value;
+  }
+
  private:
   struct entry {
     int epoch;
+    node_id id;
     int value;
   };
+  static constexpr unsigned spread = 0x9E3779B1;
+
+  constexpr void grow() {
+    const list<entry> old = static_cast<list<entry>&&>(entries_);
+    shift_ -= old.empty() ? 5 : 2;
+    mask_ = ~0U >> shift_;
+    entries_ = list<entry>(static_cast<int>(mask_) + 1, {0, none, none});
+    first_ = entries_.begin();
+    count_ = 0;
+    for (const entry& e : old)
+      if (e.epoch == epoch_) set(e.id, e.value);
+  }
+
   list<entry> entries_;
   entry* first_ = nullptr;
-  int size_ = 0;
+  unsigned count_ = 0;
+  unsigned mask_ = 0;
+  int shift_ = 32;
   int epoch_ = 1;
 };
 
