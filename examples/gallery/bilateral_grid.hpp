@@ -48,7 +48,7 @@ constexpr void bilateral_grid(pleat::graph& g) {
   along_y.store_root()
       .compute_at(out, y)
       .bound(c, 0, 2)
-      .reorder_storage(c, z, x, y)
+      .reorder_storage(c, x, z, y)
       .reorder(c, x, z, y)
       .unroll(c)
       .vectorize(x);

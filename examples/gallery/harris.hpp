@@ -31,10 +31,10 @@ constexpr void harris(pleat::graph& g) {
   g.output(out);
 
   const int lanes = g.target().lanes<float>();
-  out.unroll(y, 4).parallel(y, 3).vectorize(x, lanes);
+  out.unroll(y, 2).parallel(y, 14).vectorize(x, lanes);
   grey.store_root().compute_at(out, y).vectorize(x, lanes);
   // Scheduled alike and read alike, the two gradients share one loop.
-  for (const auto& f : {across, down}) f.store_root().compute_at(out, y).unroll(y, 4).vectorize(x, lanes);
+  for (const auto& f : {across, down}) f.store_root().compute_at(out, y).unroll(y, 2).vectorize(x, lanes);
 }
 
 }  // namespace gallery

@@ -156,7 +156,8 @@ TEST_CASE("strided loads and woven stores touch only their own elements") {
 TEST_CASE("copies between any two layouts") {
   const auto check = []<class T>(T) {
     constexpr cell w = 37, h = 19;
-    const cell layouts[][2] = {{1, w}, {h, 1}, {-1, w}, {2, 2 * w}, {3, 3 * w}, {4, 4 * w}, {5, 5 * w}, {1, 3}, {1, 4}};
+    const cell layouts[][2] = {{1, w},     {h, 1},     {-1, w}, {2, 2 * w}, {3, 3 * w},
+                               {4, 4 * w}, {5, 5 * w}, {1, 2},  {1, 3},     {1, 4}};
     for (const auto& to : layouts)
       for (const auto& from : layouts) {
         const cell width = lesser(to[0] == 1 ? to[1] : w, from[0] == 1 ? from[1] : w);

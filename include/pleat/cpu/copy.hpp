@@ -70,6 +70,7 @@ template <class T> struct plane_copier {
       if (long_rows && p.from_strides[0] == 4) return unweave<4>(p);
       if (crossed && p.extents[0] >= side && p.extents[1] >= side) return transpose(p, lane_numbers<side>{});
       const cell channels = crossed && p.extents[1] >= n && p.to_strides[1] == p.extents[0] ? p.extents[0] : 0;
+      if (channels == 2) return weave<0, 1>(p);
       if (channels == 3) return weave<0, 1, 2>(p);
       if (channels == 4) return weave<0, 1, 2, 3>(p);
     }
