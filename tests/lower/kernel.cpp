@@ -64,6 +64,14 @@ TEST_CASE("x / 2 and x % 2 fold away along lanes and in unrolled rows") {
   CHECK(run.scalar_points("out") == 0);
 }
 
+TEST_CASE("phases that an update sends to different rows are not woven into one") {
+  checked<> run([](auto& p) {
+    p.out(p.x, p.y) = 0;
+    p.out(p.x, p.x % 2) += p.in(p.x, 0);
+  });
+  CHECK(run.count(opcode::scatter, 1) == 2);
+}
+
 TEST_CASE("edges cost nothing in the interior of a row") {
   checked<> run([](auto& p) { p.out(p.x, p.y) = edge_reflect(p.in)(p.x - 10, 0) + p.in(clamp(p.x + 1, 0, 62), p.y); });
   CHECK(run.count(opcode::gather) == 0);

@@ -250,7 +250,8 @@ class kernel_builder {
     const element type = graph.nodes[values[0]].type;
     for (int c = 0; c < copies_; ++c) {
       const location& at = targets[c];
-      const bool is_one_by_one = at.offsets != none || combine != opcode::assign;
+      const bool is_one_by_one =
+          at.offsets != none || combine != opcode::assign || !starts_weave(targets, c, size_of(type));
       if (is_one_by_one) {
         const node_id offsets = at.offsets != none ? at.offsets : lane_offsets(at);
         pin = graph.add(opcode::scatter, type, {at.address, offsets, values[c], pin}, at.displacement,
@@ -267,10 +268,21 @@ class kernel_builder {
     }
   }
 
+  // Whether copy `c` and the next are the phases of one row. In f(x, x % 2), they are not.
+  constexpr bool starts_weave(const list<location>& targets, int c, int size) const {
+    if (targets[c].lane_stride > 1 && c % phases_ != 0) return false;
+    for (int phase = 1; phase < targets[c].lane_stride; ++phase)
+      if (const location& next = targets[c + phase]; next.offsets != none || next.address != targets[c].address ||
+                                                     next.displacement != targets[c].displacement + phase * size)
+        return false;
+    return true;
+  }
+
   constexpr node_id lane_offsets(const location& at) {
     if (at.lane_stride == 0) return integer(0);
     const node_id first = make_cast(graph.nodes, element::i32, graph.nodes[memory.lane_counter].in[0]);
-    return make(graph.nodes, opcode::subtract, memory.lane_counter, first);
+    return make(graph.nodes, opcode::multiply, make(graph.nodes, opcode::subtract, memory.lane_counter, first),
+                integer(at.lane_stride));
   }
 
   constexpr int evaluate_from(node_id root) {
