@@ -28,6 +28,14 @@ template <class T, int N> PLEAT_INLINE lanes<T, N> euclidean_quotient(lanes<T, N
   return V((floored ^ U(b_sign)) - U(b_sign)) & V(b != 0);
 }
 
+// Before SSE4.1, xsimd rounds through integers, which loses the sign of a zero.
+template <class T, int N> PLEAT_INLINE lanes<T, N> rounded_from([[maybe_unused]] lanes<T, N> a, auto whole) {
+#if defined(__SSE2__) && !defined(__SSE4_1__)
+  whole = xsimd::copysign(whole, to_batch<T, N>(a));
+#endif
+  return from_batch<T, N>(whole);
+}
+
 // Unary operations ignore b, and binary ones c. Comparisons give masks.
 template <opcode Op, class T, int N> PLEAT_INLINE auto on_register(lanes<T, N> a, lanes<T, N> b, lanes<T, N> c) {
   using V = lanes<T, N>;
@@ -74,10 +82,10 @@ template <opcode Op, class T, int N> PLEAT_INLINE auto on_register(lanes<T, N> a
     return from_batch<T, N>(xsimd::sadd(to_batch<T, N>(a), to_batch<T, N>(b)));
   else if constexpr (Op == opcode::subtract_saturated && sizeof(T) <= 2)
     return from_batch<T, N>(xsimd::ssub(to_batch<T, N>(a), to_batch<T, N>(b)));
-  else if constexpr (Op == opcode::floor) return from_batch<T, N>(xsimd::floor(to_batch<T, N>(a)));
-  else if constexpr (Op == opcode::ceil) return from_batch<T, N>(xsimd::ceil(to_batch<T, N>(a)));
+  else if constexpr (Op == opcode::floor) return rounded_from<T, N>(a, xsimd::floor(to_batch<T, N>(a)));
+  else if constexpr (Op == opcode::ceil) return rounded_from<T, N>(a, xsimd::ceil(to_batch<T, N>(a)));
   else if constexpr (Op == opcode::round) return from_batch<T, N>(xsimd::nearbyint(to_batch<T, N>(a)));
-  else if constexpr (Op == opcode::trunc) return from_batch<T, N>(xsimd::trunc(to_batch<T, N>(a)));
+  else if constexpr (Op == opcode::trunc) return rounded_from<T, N>(a, xsimd::trunc(to_batch<T, N>(a)));
   else if constexpr (Op == opcode::sqrt) return from_batch<T, N>(xsimd::sqrt(to_batch<T, N>(a)));
   else if constexpr (Op == opcode::fma && PLEAT_HAS_FMA)
     return from_batch<T, N>(xsimd::fma(to_batch<T, N>(a), to_batch<T, N>(b), to_batch<T, N>(c)));
