@@ -6,7 +6,7 @@
 
 // Past this many nodes a graph is refused.
 #ifndef PLEAT_MAX_NODES
-#define PLEAT_MAX_NODES 50000
+#define PLEAT_MAX_NODES 20000
 #endif
 
 // Past this many unrelated indices into one stage, a definition is taken to read all that the call needs of it.
@@ -21,7 +21,7 @@ struct machine {
   int vector_bytes = 0;  // 0 if kernels are scalar.
   bool has_fma = false;
   bool is_gpu = false;
-  int max_nodes = 50000;
+  int max_nodes = 20000;
   int max_accesses = 32;
   int min_run = 256;  // Producers are computed for at least this many points of a row, however fine their compute_at.
   int permuted_bytes = 0;
