@@ -24,9 +24,16 @@ struct access {
   throw error("pleat: this stage is an empty handle; declare it with a graph");
 }
 
+// A recorded refusal would let the definition run to its end, however far off, so this too stops constant evaluation.
+// At run time it does nothing, and the passes refuse the graph.
+template <int Limit> void the_graph_has_too_many_nodes_so_use_ranges_or_raise_PLEAT_MAX_NODES_above() {}
+
 constexpr program& program_of(graph* g) {
   if (g == nullptr) this_stage_is_an_empty_handle_so_declare_it_with_a_graph();
-  return access::program_of(*g);
+  program& p = access::program_of(*g);
+  if (p.nodes.size() > p.target.max_nodes)
+    the_graph_has_too_many_nodes_so_use_ranges_or_raise_PLEAT_MAX_NODES_above<PLEAT_MAX_NODES>();
+  return p;
 }
 
 }  // namespace detail
