@@ -157,6 +157,18 @@ TEST_CASE("Faulty placements are refused") {
 }
 // clang-format on
 
+TEST_CASE("A graph that is written past the limit at run time is refused") {
+  support::machine small = support::test_machine;
+  small.max_nodes = 2000;
+  const auto define = on_line([](const line& l) {
+    const input<int, 1> in{l.g, "in"};
+    expr<int> total = 0;
+    for (int i = 0; i < 1000; ++i) total += in(l.x + i);
+    l.out(l.x) = total;
+  });
+  CHECK_THAT(support::interpreted(define, small).refusal(), ContainsSubstring("more than 2000 nodes"));
+}
+
 TEST_CASE("A graph that grows past the limit by inlining is refused") {
   support::machine small = support::test_machine;
   small.max_nodes = 2000;
