@@ -4,6 +4,7 @@
 
 #include "batch.hpp"
 #include "convert.hpp"
+#include "power.hpp"
 
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
@@ -12,8 +13,8 @@ template <class T> using native_batch = batch_of<T, native_lanes<T>>;
 
 constexpr bool has_vector_form(opcode op, element type) {
   // xsimd's forms of these are not close enough for doubles.
-  if (op == opcode::pow || op == opcode::erf || op == opcode::erfc) return type == element::f32;
-  return (op >= opcode::cbrt && op <= opcode::atanh) || op == opcode::hypot || op == opcode::atan2;
+  if (op == opcode::erf || op == opcode::erfc) return type == element::f32;
+  return (op >= opcode::cbrt && op <= opcode::atanh) || (op >= opcode::pow && op <= opcode::atan2);
 }
 
 // Applies `f` to floats made doubles, and rounds what it gives.
@@ -95,11 +96,19 @@ template <class T> native_batch<T> angle_of(native_batch<T> y, native_batch<T> x
 }
 
 // In float, exp(y * log(x)) would lose a bit for each doubling of the exponent.
-template <class B> B power(B x, B y) {
-  const B size =
-      in_double([](auto base, auto exponent) { return xsimd::exp(exponent * xsimd::log(base)); }, xsimd::abs(x), y);
-  const B endless(std::numeric_limits<float>::infinity()), nan(std::numeric_limits<float>::quiet_NaN());
-  const auto is_whole = xsimd::floor(y) == y, is_odd = is_whole & (xsimd::floor(y * 0.5f) != y * 0.5f);
+template <class T> native_batch<T> power_of_size(native_batch<T> size, native_batch<T> y) {
+  constexpr int n = native_lanes<T>;
+  if constexpr (std::same_as<T, float>)
+    return in_double([](auto base, auto exponent) { return xsimd::exp(exponent * xsimd::log(base)); }, size, y);
+  else
+    return to_batch<T, n>(double_power<n>::of(from_batch<T, n>(size), from_batch<T, n>(y)));
+}
+
+template <class T> native_batch<T> power(native_batch<T> x, native_batch<T> y) {
+  using B = native_batch<T>;
+  const B size = power_of_size<T>(xsimd::abs(x), y);
+  const B endless(std::numeric_limits<T>::infinity()), nan(std::numeric_limits<T>::quiet_NaN());
+  const auto is_whole = xsimd::floor(y) == y, is_odd = is_whole & (xsimd::floor(y * T(0.5)) != y * T(0.5));
   B result = xsimd::select(is_odd, xsimd::copysign(size, x), size);
   result = xsimd::select(((x < B(0)) & (x != -endless) & ~is_whole) | (x != x) | (y != y), nan, result);
   return xsimd::select((y == B(0)) | (x == B(1)) | ((x == B(-1)) & (xsimd::abs(y) == endless)), B(1), result);
@@ -130,7 +139,7 @@ PLEAT_INLINE native_batch<T> on_batch(native_batch<T> a, [[maybe_unused]] native
   if constexpr (Op == opcode::erfc) return in_double([](auto x) { return xsimd::erfc(x); }, a);
   if constexpr (Op == opcode::hypot) return hypotenuse<T>(a, b);
   if constexpr (Op == opcode::atan2) return angle_of<T>(a, b);
-  if constexpr (Op == opcode::pow) return power(a, b);
+  if constexpr (Op == opcode::pow) return power<T>(a, b);
 }
 
 // One compiled copy, never specialised for its callers, since the compiler may fuse each copy's products differently.
