@@ -1,7 +1,7 @@
 // The gallery's bilateral_grid, compiled apart from its peers.
 #include "gallery/bilateral_grid.hpp"
-#include "pipelines/view_of.hpp"
 #include "pipelines/with_pleat.hpp"
+#include "reference/view_of.hpp"
 
 void bench::with_pleat::bilateral_grid(int threads, grid<const float, 2> in, float r, grid<float, 2> out) {
   pleat::pipeline<gallery::bilateral_grid>(pleat::cpu{.threads = threads}, view_of(in), r, view_of(out));

@@ -1,7 +1,7 @@
 // The gallery's camera_pipe, compiled apart from its peers.
 #include "gallery/camera_pipe.hpp"
-#include "pipelines/view_of.hpp"
 #include "pipelines/with_pleat.hpp"
+#include "reference/view_of.hpp"
 
 void bench::with_pleat::camera_pipe(int threads, grid<const std::uint16_t, 2> raw, grid<const float, 2> warm,
                                     grid<const float, 2> cool, float temperature, float gamma, float contrast,

@@ -1,7 +1,7 @@
 // The gallery's matmul, compiled apart from its peers.
 #include "gallery/matmul.hpp"
-#include "pipelines/view_of.hpp"
 #include "pipelines/with_pleat.hpp"
+#include "reference/view_of.hpp"
 
 void bench::with_pleat::matmul(int threads, grid<const float, 2> a, grid<const float, 2> b, grid<float, 2> c) {
   pleat::pipeline<gallery::matmul>(pleat::cpu{.threads = threads}, view_of(a), view_of(b), view_of(c));

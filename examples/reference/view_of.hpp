@@ -3,16 +3,16 @@
 
 #include <utility>
 
-#include <pleat/pleat.hpp>
+#include <pleat/core/view.hpp>
 
-#include "reference/grid.hpp"
+#include "grid.hpp"
 
-namespace bench {
+namespace reference {
 
-template <class T, int N> pleat::view<T, N> view_of(reference::grid<T, N> array) {
+template <class T, int N> pleat::view<T, N> view_of(grid<T, N> array) {
   return [&]<int... D>(std::integer_sequence<int, D...>) {
     return pleat::view<T, N>{array.data, {array.extent[D]...}}.with_origin({array.origin[D]...});
   }(std::make_integer_sequence<int, N>());
 }
 
-}  // namespace bench
+}  // namespace reference
