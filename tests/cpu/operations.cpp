@@ -8,7 +8,7 @@
 
 #include <pleat/cpu/copy.hpp>
 #include <pleat/cpu/operations.hpp>
-#include <pleat/run/partial_totals.hpp>
+#include <pleat/run/stored_cells.hpp>
 
 #include "support/samples.hpp"
 

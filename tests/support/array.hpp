@@ -1,17 +1,16 @@
 // An argument whose type and rank are values, allocated exactly so that sanitizers see any access past it.
 #pragma once
 
-#include <array>
 #include <random>
 #include <vector>
 
 #include <pleat/run/overlap.hpp>
-#include <pleat/run/partial_totals.hpp>
+#include <pleat/run/points.hpp>
+#include <pleat/run/stored_cells.hpp>
 
 namespace support {
 
 using namespace pleat::detail;
-using point = std::array<int, max_rank>;
 
 enum class layout { dense, padded, interleaved, transposed, reversed };
 
@@ -19,17 +18,6 @@ inline region box_of(std::initializer_list<pleat::interval> intervals) {
   region r{0, false};
   for (const pleat::interval each : intervals) r.set(r.rank++, each.begin, each.end);
   return r;
-}
-
-template <class Function> void for_each_point(const region& r, Function f) {
-  if (r.empty) return;
-  point at{};
-  for (int d = 0; d < r.rank; ++d) at[d] = r.of[d].begin;
-  for (int d = 0;;) {
-    f(at);
-    for (d = 0; d < r.rank && ++at[d] == r.of[d].end; ++d) at[d] = r.of[d].begin;
-    if (d == r.rank) return;
-  }
 }
 
 class array {

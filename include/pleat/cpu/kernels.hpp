@@ -1,8 +1,7 @@
 // Compiles a constant plan's kernels. Each becomes a type made only of integers, so equal kernels share their code.
 #pragma once
 
-#include <array>
-
+#include "../run/partial_totals.hpp"
 #include "copy.hpp"
 #include "steps.hpp"
 
@@ -95,11 +94,12 @@ template <const plan<table>& Plan, int Begin, int End, int Lanes> struct compile
                  decltype(block_for<Plan, Begin, End>())>;
 };
 
-template <const plan<table>& Plan, class Numbers = std::make_integer_sequence<int, Plan.kernels.size()>>
+template <const plan<table>& Plan, class Kernels = std::make_integer_sequence<int, Plan.kernels.size()>,
+          class Definitions = std::make_integer_sequence<int, Plan.definitions.size()>>
 struct compiled_back_end;
 
-template <const plan<table>& Plan, int... Kernel>
-struct compiled_back_end<Plan, std::integer_sequence<int, Kernel...>> {
+template <const plan<table>& Plan, int... Kernel, int... Definition>
+struct compiled_back_end<Plan, std::integer_sequence<int, Kernel...>, std::integer_sequence<int, Definition...>> {
   static void run(const plan<table>&, int kernel, const kernel_arguments& arguments) {
     static constexpr kernel_function functions[] = {
         compiled_kernel<Plan, Plan.kernels[Kernel].code.begin, Plan.kernels[Kernel].code.end,
@@ -119,8 +119,24 @@ struct compiled_back_end<Plan, std::integer_sequence<int, Kernel...>> {
       return nullptr;
   }
 
+  // Only the operations and types that this plan keeps private totals of are compiled.
+  template <int D> static constexpr plane_function combiner_for() {
+    if constexpr (keeps_totals(Plan, D))
+      return combine_one_by_one<Plan.definitions[D].combine,
+                                type_of<Plan.bounds.stages[Plan.bounds.definitions[D].stage].type>>;
+    else
+      return nullptr;
+  }
+
+  static plane_function combiner(const plan<table>&, int definition) {
+    static constexpr plane_function functions[] = {combiner_for<Definition>()...};
+    return functions[definition];
+  }
+
   static constexpr back_end machine{
-      run, {copier<std::uint8_t>(), copier<std::uint16_t>(), copier<std::uint32_t>(), copier<std::uint64_t>()}};
+      run,
+      {copier<std::uint8_t>(), copier<std::uint16_t>(), copier<std::uint32_t>(), copier<std::uint64_t>()},
+      combiner};
 };
 
 }  // namespace PLEAT_ISA

@@ -7,7 +7,8 @@
 
 namespace pleat::detail {
 
-// A rectangle of elements to copy. Strides are in elements, and the first dimension is the destination's shortest.
+// A rectangle of elements to copy or combine. Strides are in elements, and the first dimension is the destination's
+// shortest.
 struct plane {
   void* to;
   const void* from;
@@ -15,6 +16,8 @@ struct plane {
   cell to_strides[2];
   cell from_strides[2];
 };
+
+using plane_function = void (*)(const plane&);
 
 // Counts for tests, which must see an optimisation fire.
 struct tally {
@@ -26,7 +29,8 @@ struct tally {
 
 struct back_end {
   void (*run)(const plan<table>& tables, int kernel, const kernel_arguments& arguments);
-  void (*copy[4])(const plane&);   // By the logarithm of the element's size.
+  plane_function copy[4];  // By the logarithm of the element's size.
+  plane_function (*combiner)(const plan<table>& tables, int definition) = nullptr;  // Adds in a task's private totals.
   cell work_per_thread = 1 << 17;  // Operations that are worth waking a thread for.
   cell terms_per_total = 128;      // That are worth keeping a private total for.
   cell streamed_bytes = 24 << 20;  // A stage this large would not stay in the last cache anyway.
@@ -34,11 +38,16 @@ struct back_end {
   tally* counts = nullptr;
 };
 
-template <class T> void copy_one_by_one(const plane& p) {
+// Calls f(to, from) with the addresses of each pair of elements.
+template <class T, class Function> PLEAT_INLINE void for_each_pair(const plane& p, Function f) {
   for (cell j = 0; j < p.extents[1]; ++j)
     for (cell i = 0; i < p.extents[0]; ++i)
-      __builtin_memcpy(static_cast<T*>(p.to) + i * p.to_strides[0] + j * p.to_strides[1],
-                       static_cast<const T*>(p.from) + i * p.from_strides[0] + j * p.from_strides[1], sizeof(T));
+      f(static_cast<T*>(p.to) + i * p.to_strides[0] + j * p.to_strides[1],
+        static_cast<const T*>(p.from) + i * p.from_strides[0] + j * p.from_strides[1]);
+}
+
+template <class T> void copy_one_by_one(const plane& p) {
+  for_each_pair<T>(p, [](void* to, const void* from) { __builtin_memcpy(to, from, sizeof(T)); });
 }
 
 // Addresses are sums that may pass outside their array on the way, which pointers may not.

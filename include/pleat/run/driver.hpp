@@ -196,7 +196,8 @@ class driver {
       threads_ = threads;
     }
     for (cell task = 0; task < work.tasks; ++task) {
-      add_totals(here_.stores[stage], work.totals[task], d.combine, b.stages[stage].type);
+      storekeeper::for_each_plane(here_.stores[stage].at, work.totals[task].at, written, size_of(b.stages[stage].type),
+                                  here_.machine.combiner(here_.tables, definition));
       here_.keeper().release(work.totals[task]);
     }
     here_.memory.give_back(work.totals);
@@ -256,7 +257,8 @@ class driver {
   void run_task(const job& work, cursor& at, cell task) {
     if (work.totals != nullptr) {
       const int stage = stage_of(work.definition);
-      start_totals(work.totals[task], plan_of(work.definition).combine, here_.tables.bounds.stages[stage].type);
+      start_totals(here_.keeper(), work.totals[task], stage, plan_of(work.definition).combine,
+                   here_.tables.bounds.stages[stage].type);
       here_.stores[stage] = work.totals[task];
     }
     const cell count = at.count(numbers(plan_of(work.definition).driven)[work.level]);

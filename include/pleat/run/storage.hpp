@@ -5,6 +5,7 @@
 
 #include "../core/message.hpp"
 #include "back_end.hpp"
+#include "points.hpp"
 #include "scratch.hpp"
 
 namespace pleat::detail {
@@ -84,26 +85,29 @@ class storekeeper {
     s.valid.empty = true;
   }
 
-  [[gnu::noinline]] void copy(const port& to, const port& from, const region& part, int stage) const {
-    if (part.empty) return;
+  void copy(const port& to, const port& from, const region& part, int stage) const {
     const int size = size_of(tables_.bounds.stages[stage].type);
+    for_each_plane(to, from, part, size, machine_.copy[std::countr_zero(static_cast<unsigned>(size))]);
+  }
+
+  // Covers `part` of two arrays with planes along their shortest strides.
+  [[gnu::noinline]] static void for_each_plane(const port& to, const port& from, const region& part, int size,
+                                               plane_function f) {
+    if (part.empty) return;
     const int first = shortest(to, from, part, none), second = shortest(from, to, part, first);
-    plane p{};
+    plane p{nullptr, nullptr, {1, 1}, {}, {}};
+    region corners = part;
     for (const int i : {0, 1}) {
       const int d = i == 0 ? first : second;
-      p.extents[i] = d == none ? 1 : part.of[d].extent();
-      if (d != none) p.to_strides[i] = to.strides[d], p.from_strides[i] = from.strides[d];
+      if (d == none) continue;
+      p.extents[i] = part.of[d].extent(), p.to_strides[i] = to.strides[d], p.from_strides[i] = from.strides[d];
+      corners.of[d].end = part.of[d].begin + 1;
     }
-    int at[max_rank];
-    for (int d = 0; d < part.rank; ++d) at[d] = part.of[d].begin;
-    for (int d = 0; d < part.rank || d == 0;) {
-      p.to = at_address<void>(address_of(to, at, part.rank, size));
-      p.from = at_address<void>(address_of(from, at, part.rank, size));
-      machine_.copy[std::countr_zero(static_cast<unsigned>(size))](p);
-      for (d = 0; d < part.rank && (d == first || d == second || ++at[d] == part.of[d].end); ++d)
-        at[d] = part.of[d].begin;
-      if (d == part.rank) return;
-    }
+    for_each_point(corners, [&](const point& at) {
+      p.to = at_address<void>(address_of(to, at.data(), part.rank, size));
+      p.from = at_address<void>(address_of(from, at.data(), part.rank, size));
+      f(p);
+    });
   }
 
   // The part of `need` that is not there yet. If that is not one slab at an end, it is all of it.
