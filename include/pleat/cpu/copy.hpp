@@ -9,7 +9,7 @@ inline namespace PLEAT_ISA {
 
 // T is the unsigned integer as wide as the elements. Each loop's last step moves back, so rows need N elements or more.
 template <class T> struct plane_copier {
-  static constexpr int n = lesser(native_lanes<T>, 16);
+  static constexpr int n = lesser(native_lanes<T>, 16), side = lesser(n, 8);
 
   template <int Stride> static void unweave(const plane& p) {
     for (cell j = 0; j < p.extents[1]; ++j)
@@ -28,60 +28,66 @@ template <class T> struct plane_copier {
   }
 
   // Zipping rows i and i + n/2, log n times over, transposes a square.
-  template <int Side, int... I>
-  PLEAT_INLINE static void transpose_square(T* to, cell to_stride, const T* from, cell from_stride) {
-    lanes<T, Side> rows[] = {load<T, Side>(from + I * from_stride)...};
+  template <int... I>
+  PLEAT_INLINE static void transpose_square(T* to, cell to_stride, const T* from, cell from_stride,
+                                            std::integer_sequence<int, I...>) {
+    lanes<T, side> rows[] = {load<T, side>(from + I * from_stride)...};
     PLEAT_UNROLL
-    for (int round = 1; round < Side; round *= 2) {
-      const lanes<T, Side> zipped[] = {
-          shuffled<pick_zipped<Side, I % 2>>(rows[I / 2], rows[I / 2 + Side / 2], lane_numbers<Side>{})...};
+    for (int round = 1; round < side; round *= 2) {
+      const lanes<T, side> zipped[] = {
+          shuffled<pick_zipped<side, I % 2>>(rows[I / 2], rows[I / 2 + side / 2], lane_numbers<side>{})...};
       ((rows[I] = zipped[I]), ...);
     }
-    (store_woven<T, Side>(to + I * to_stride, rows[I]), ...);
+    (store_woven<T, side>(to + I * to_stride, rows[I]), ...);
   }
 
-  template <int... I> static void transpose(const plane& p, std::integer_sequence<int, I...>) {
-    constexpr int side = sizeof...(I);
+  static void transpose(const plane& p) {
     for (cell next_j = 0; next_j < p.extents[1]; next_j += side)
       for (cell next_i = 0; next_i < p.extents[0]; next_i += side) {
         const cell i = lesser(next_i, p.extents[0] - side), j = lesser(next_j, p.extents[1] - side);
-        transpose_square<side, I...>(to(p) + j * p.to_strides[1] + i, p.to_strides[1],
-                                     from(p) + i * p.from_strides[0] + j, p.from_strides[0]);
+        transpose_square(to(p) + j * p.to_strides[1] + i, p.to_strides[1], from(p) + i * p.from_strides[0] + j,
+                         p.from_strides[0], lane_numbers<side>{});
       }
   }
 
   static T* to(const plane& p) { return static_cast<T*>(p.to); }
   static const T* from(const plane& p) { return static_cast<const T*>(p.from); }
 
-  static void copy(const plane& p) {
-    if (p.to_strides[0] == 1 && p.from_strides[0] == 1) {
-      for (cell j = 0; j < p.extents[1]; ++j)
-        std::memcpy(to(p) + j * p.to_strides[1], from(p) + j * p.from_strides[1],
-                    static_cast<std::size_t>(p.extents[0]) * sizeof(T));
-      return;
-    }
-    if constexpr (n > 1) {
-      constexpr int side = lesser(n, 8);
-      const bool long_rows = p.to_strides[0] == 1 && p.extents[0] >= n,
-                 crossed = p.to_strides[0] == 1 && p.from_strides[1] == 1;
-      if (long_rows && p.from_strides[0] == -1) return unweave<-1>(p);
-      if (long_rows && p.from_strides[0] == 2) return unweave<2>(p);
-      if (long_rows && p.from_strides[0] == 3) return unweave<3>(p);
-      if (long_rows && p.from_strides[0] == 4) return unweave<4>(p);
-      if (crossed && p.extents[0] >= side && p.extents[1] >= side) return transpose(p, lane_numbers<side>{});
-      const cell channels = crossed && p.extents[1] >= n && p.to_strides[1] == p.extents[0] ? p.extents[0] : 0;
-      if (channels == 2) return weave<0, 1>(p);
-      if (channels == 3) return weave<0, 1, 2>(p);
-      if (channels == 4) return weave<0, 1, 2, 3>(p);
-    }
-    // The longer dimension goes inside.
-    if (p.extents[0] >= 8 || p.extents[0] >= p.extents[1]) return copy_one_by_one<T>(p);
+  static void copy_rows(const plane& p) {
+    for (cell j = 0; j < p.extents[1]; ++j)
+      std::memcpy(to(p) + j * p.to_strides[1], from(p) + j * p.from_strides[1],
+                  static_cast<std::size_t>(p.extents[0]) * sizeof(T));
+  }
+
+  // The longer dimension goes inside.
+  static void copy_elements(const plane& p) {
+    const int inner = p.extents[0] >= 8 || p.extents[0] >= p.extents[1] ? 0 : 1, outer = 1 - inner;
     copy_one_by_one<T>({p.to,
                         p.from,
-                        {p.extents[1], p.extents[0]},
-                        {p.to_strides[1], p.to_strides[0]},
-                        {p.from_strides[1], p.from_strides[0]}});
+                        {p.extents[inner], p.extents[outer]},
+                        {p.to_strides[inner], p.to_strides[outer]},
+                        {p.from_strides[inner], p.from_strides[outer]}});
   }
+
+  static plane_function method_for(const plane& p) {
+    if (p.to_strides[0] == 1 && p.from_strides[0] == 1) return copy_rows;
+    if constexpr (n > 1) {
+      const bool long_rows = p.to_strides[0] == 1 && p.extents[0] >= n,
+                 crossed = p.to_strides[0] == 1 && p.from_strides[1] == 1;
+      if (long_rows && p.from_strides[0] == -1) return unweave<-1>;
+      if (long_rows && p.from_strides[0] == 2) return unweave<2>;
+      if (long_rows && p.from_strides[0] == 3) return unweave<3>;
+      if (long_rows && p.from_strides[0] == 4) return unweave<4>;
+      if (crossed && p.extents[0] >= side && p.extents[1] >= side) return transpose;
+      const cell channels = crossed && p.extents[1] >= n && p.to_strides[1] == p.extents[0] ? p.extents[0] : 0;
+      if (channels == 2) return weave<0, 1>;
+      if (channels == 3) return weave<0, 1, 2>;
+      if (channels == 4) return weave<0, 1, 2, 3>;
+    }
+    return copy_elements;
+  }
+
+  static void copy(const plane& p) { method_for(p)(p); }
 };
 
 }  // namespace PLEAT_ISA
