@@ -1,8 +1,6 @@
 // Walks a plan: the loops outside the kernels, and what is computed in each.
 #pragma once
 
-#include <memory>
-
 #include "cursor.hpp"
 #include "launcher.hpp"
 #include "partial_totals.hpp"
@@ -12,10 +10,16 @@
 namespace pleat::detail {
 
 // A calling thread's scratch: its own, then one for each seat of its parallel loops, whichever thread sits there.
-inline scratch& scratch_of_this_thread(int index) {
-  static thread_local std::unique_ptr<scratch> all[thread_pool::max_seats + 1];
-  if (!all[index]) all[index] = std::make_unique<scratch>();
-  return *all[index];
+[[gnu::noinline]] inline scratch& scratch_of_this_thread(int index) {
+  struct owner {  // std::unique_ptr is slow to compile.
+    scratch* all[thread_pool::max_seats + 1];
+    ~owner() {
+      for (const scratch* each : all) delete each;
+    }
+  };
+  static thread_local owner own;
+  if (own.all[index] == nullptr) own.all[index] = new scratch;
+  return *own.all[index];
 }
 
 inline namespace PLEAT_ISA {
