@@ -120,23 +120,21 @@ struct compiled_back_end<Plan, std::integer_sequence<int, Kernel...>, std::integ
   }
 
   // Only the operations and types that this plan keeps private totals of are compiled.
-  template <int D> static constexpr plane_function combiner_for() {
+  template <int D> static constexpr totals_functions totals_for() {
     if constexpr (keeps_totals(Plan, D))
-      return combine_one_by_one<Plan.definitions[D].combine,
-                                type_of<Plan.bounds.stages[Plan.bounds.definitions[D].stage].type>>;
+      return totals_of<Plan.definitions[D].combine,
+                       type_of<Plan.bounds.stages[Plan.bounds.definitions[D].stage].type>>::functions;
     else
-      return nullptr;
+      return {};
   }
 
-  static plane_function combiner(const plan<table>&, int definition) {
-    static constexpr plane_function functions[] = {combiner_for<Definition>()...};
+  static totals_functions totals(const plan<table>&, int definition) {
+    static constexpr totals_functions functions[] = {totals_for<Definition>()...};
     return functions[definition];
   }
 
   static constexpr back_end machine{
-      run,
-      {copier<std::uint8_t>(), copier<std::uint16_t>(), copier<std::uint32_t>(), copier<std::uint64_t>()},
-      combiner};
+      run, {copier<std::uint8_t>(), copier<std::uint16_t>(), copier<std::uint32_t>(), copier<std::uint64_t>()}, totals};
 };
 
 }  // namespace PLEAT_ISA

@@ -19,6 +19,12 @@ struct plane {
 
 using plane_function = void (*)(const plane&);
 
+// For the private totals of a parallel reduction's tasks.
+struct totals_functions {
+  plane_function start;
+  plane_function combine;
+};
+
 // Counts for tests, which must see an optimisation fire.
 struct tally {
   static constexpr int max_stages = 64;
@@ -30,7 +36,7 @@ struct tally {
 struct back_end {
   void (*run)(const plan<table>& tables, int kernel, const kernel_arguments& arguments);
   plane_function copy[4];  // By the logarithm of the element's size.
-  plane_function (*combiner)(const plan<table>& tables, int definition) = nullptr;  // Adds in a task's private totals.
+  totals_functions (*totals)(const plan<table>& tables, int definition) = nullptr;
   cell work_per_thread = 1 << 17;  // Operations that are worth waking a thread for.
   cell terms_per_total = 128;      // That are worth keeping a private total for.
   cell streamed_bytes = 24 << 20;  // A stage this large would not stay in the last cache anyway.

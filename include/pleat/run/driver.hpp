@@ -3,7 +3,6 @@
 
 #include "cursor.hpp"
 #include "launcher.hpp"
-#include "partial_totals.hpp"
 #include "thread_pool.hpp"
 #include "work_sharing.hpp"
 
@@ -27,7 +26,7 @@ inline namespace PLEAT_ISA {
 class driver {
  public:
   // `threads` is 1 inside a parallel loop.
-  driver(const plan<table>& tables, const back_end& machine, scratch& memory, int threads)
+  [[gnu::noinline]] driver(const plan<table>& tables, const back_end& machine, scratch& memory, int threads)
       : here_{tables, machine, memory, {&tables.bounds, nullptr, nullptr, nullptr}, nullptr, nullptr, nullptr},
         threads_(threads) {
     const summaries<table>& b = tables.bounds;
@@ -201,7 +200,7 @@ class driver {
     }
     for (cell task = 0; task < work.tasks; ++task) {
       storekeeper::for_each_plane(here_.stores[stage].at, work.totals[task].at, written, size_of(b.stages[stage].type),
-                                  here_.machine.combiner(here_.tables, definition));
+                                  here_.machine.totals(here_.tables, definition).combine);
       here_.keeper().release(work.totals[task]);
     }
     here_.memory.give_back(work.totals);
@@ -258,12 +257,12 @@ class driver {
     here_.stores[guest].block = nullptr;
   }
 
-  void run_task(const job& work, cursor& at, cell task) {
+  [[gnu::noinline]] void run_task(const job& work, cursor& at, cell task) {
     if (work.totals != nullptr) {
       const int stage = stage_of(work.definition);
-      start_totals(here_.keeper(), work.totals[task], stage, plan_of(work.definition).combine,
-                   here_.tables.bounds.stages[stage].type);
-      here_.stores[stage] = work.totals[task];
+      const store& own = here_.stores[stage] = work.totals[task];
+      storekeeper::for_each_plane(own.at, own.at, own.window, size_of(here_.tables.bounds.stages[stage].type),
+                                  here_.machine.totals(here_.tables, work.definition).start);
     }
     const cell count = at.count(numbers(plan_of(work.definition).driven)[work.level]);
     const cell each = count / work.tasks, extra = count % work.tasks, first = task * each + lesser(task, extra);

@@ -5,6 +5,7 @@
 
 #include "evaluate.hpp"
 #include "partial_totals.hpp"
+#include "stored_cells.hpp"
 
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
@@ -20,25 +21,25 @@ class interpreter {
     return {run,
             {copy_one_by_one<std::uint8_t>, copy_one_by_one<std::uint16_t>, copy_one_by_one<std::uint32_t>,
              copy_one_by_one<std::uint64_t>},
-            combiner};
+            totals};
   }
 
  private:
-  template <opcode Op, element Type> static constexpr plane_function combiner_for() {
+  template <opcode Op, element Type> static constexpr totals_functions totals_for() {
     if constexpr (regroupable_as({Op, Type, 2, {}, 0, 0, 0}, 0) == Op && admits(operation<Op>::about.takes, Type))
-      return combine_one_by_one<Op, type_of<Type>>;
+      return totals_of<Op, type_of<Type>>::functions;
     else
-      return nullptr;
+      return {};
   }
 
-  static plane_function combiner(const plan<table>& tables, int definition) {
-    return combiner_among(tables, definition, std::make_integer_sequence<int, operation_count * element_count>{});
+  static totals_functions totals(const plan<table>& tables, int definition) {
+    return totals_among(tables, definition, std::make_integer_sequence<int, operation_count * element_count>{});
   }
 
   template <int... I>
-  static plane_function combiner_among(const plan<table>& tables, int definition, std::integer_sequence<int, I...>) {
-    static constexpr plane_function functions[] = {
-        combiner_for<opcode(I / element_count), element(I % element_count)>()...};
+  static totals_functions totals_among(const plan<table>& tables, int definition, std::integer_sequence<int, I...>) {
+    static constexpr totals_functions functions[] = {
+        totals_for<opcode(I / element_count), element(I % element_count)>()...};
     const element type = tables.bounds.stages[tables.bounds.definitions[definition].stage].type;
     return functions[static_cast<int>(tables.definitions[definition].combine) * element_count + static_cast<int>(type)];
   }

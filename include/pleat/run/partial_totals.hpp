@@ -1,8 +1,9 @@
 // The private totals of a parallel reduction's tasks.
 #pragma once
 
-#include "storage.hpp"
-#include "stored_cells.hpp"
+#include <cstring>
+
+#include "back_end.hpp"
 
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
@@ -13,24 +14,25 @@ constexpr bool keeps_totals(const plan<table>& tables, int definition) {
   return false;
 }
 
-// Copies the operation's neutral value from an array whose strides are all 0.
-inline void start_totals(const storekeeper& keeper, const store& totals, int stage, opcode op, element type) {
-  cell neutral = 0;
-  write_element(type, &neutral, identity_of(op, type));
-  port everywhere_neutral{reinterpret_cast<std::uintptr_t>(&neutral), {}, {}};
-  for (int& mask : everywhere_neutral.masks) mask = -1;
-  keeper.copy(totals.at, everywhere_neutral, totals.window, stage);
-}
+// T may be long where the caller's array is of long long, so elements are moved as bytes.
+template <opcode Op, class T> struct totals_of {
+  static void start(const plane& p) {
+    static constexpr T neutral = from_cell<T>(identity_of(Op, element_of<T>));
+    for_each_pair<T>(p, [](void* to, const void*) { std::memcpy(to, &neutral, sizeof(T)); });
+  }
 
-template <opcode Op, class T> void combine_one_by_one(const plane& p) {
-  for_each_pair<T>(p, [](void* to, const void* from) {
-    T total, more;
-    std::memcpy(&total, to, sizeof(T));
-    std::memcpy(&more, from, sizeof(T));
-    total = operation<Op>::value(total, more);
-    std::memcpy(to, &total, sizeof(T));
-  });
-}
+  static void combine(const plane& p) {
+    for_each_pair<T>(p, [](void* to, const void* from) {
+      T total, more;
+      std::memcpy(&total, to, sizeof(T));
+      std::memcpy(&more, from, sizeof(T));
+      total = operation<Op>::value(total, more);
+      std::memcpy(to, &total, sizeof(T));
+    });
+  }
+
+  static constexpr totals_functions functions{start, combine};
+};
 
 }  // namespace PLEAT_ISA
 }  // namespace pleat::detail
