@@ -109,7 +109,7 @@ operand_list operands_for(const subject& s) {
         std::ldexp(std::uniform_real_distribution(-1.0, 1.0)(random), static_cast<int>(random() % (2 * reach)) - reach);
     return s.type == element::f32 ? to_cell(static_cast<float>(x)) : to_cell(x);
   };
-  for (int i = 0; i < 50000 && has_vector_form(s.op, s.type); ++i) all.push_back({any_size(), any_size(), 0});
+  for (int i = 0; i < 50000 && has_vector_form(s.op); ++i) all.push_back({any_size(), any_size(), 0});
   std::shuffle(all.begin(), all.end(), random);
   return all;
 }
@@ -175,7 +175,7 @@ TEST_CASE("lanes give what the table gives") {
   for (const subject& s : all_subjects()) {
     const operand_list operands = operands_for(s);
     const std::vector<cell> results = results_of(s, operands);
-    const bool is_close = has_vector_form(s.op, s.type),
+    const bool is_close = has_vector_form(s.op),
                is_mask = s.width > 1 && s.op != opcode::cast && result_of(s.op, s.type) == element::boolean;
     double worst = 0;
     std::size_t where = 0;
@@ -195,7 +195,7 @@ TEST_CASE("lanes give what the table gives") {
 TEST_CASE("a lane's bits depend neither on its neighbours nor on the width") {
   const std::vector<subject>& all = all_subjects();
   for (std::size_t i = 0; i + 1 < all.size(); ++i) {
-    if (!has_vector_form(all[i].op, all[i].type) || all[i].width == 1) continue;
+    if (!has_vector_form(all[i].op) || all[i].width == 1) continue;
     const operand_list operands = operands_for(all[i]);
     const std::vector<cell> together = results_of(all[i], operands), alone = results_of(all[i + 1], operands);
     int differing = 0;

@@ -4,17 +4,15 @@
 
 #include "batch.hpp"
 #include "convert.hpp"
-#include "power.hpp"
+#include "double_functions.hpp"
 
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
 template <class T> using native_batch = batch_of<T, native_lanes<T>>;
 
-constexpr bool has_vector_form(opcode op, element type) {
-  // xsimd's forms of these are not close enough for doubles.
-  if (op == opcode::erf || op == opcode::erfc) return type == element::f32;
-  return (op >= opcode::cbrt && op <= opcode::atanh) || (op >= opcode::pow && op <= opcode::atan2);
+constexpr bool has_vector_form(opcode op) {
+  return (op >= opcode::cbrt && op <= opcode::erfc) || (op >= opcode::pow && op <= opcode::atan2);
 }
 
 // Applies `f` to floats made doubles, and rounds what it gives.
@@ -38,7 +36,7 @@ template <opcode Op, class B> auto is_untrusted(B x) {
     return x > T(80);
   else if constexpr (Op == opcode::acosh)
     return x < T(1);
-  else if constexpr (Op == opcode::erf || Op == opcode::erfc)
+  else if constexpr ((Op == opcode::erf || Op == opcode::erfc) && std::same_as<T, float>)
     return size > T(1e6);
   else
     return typename B::batch_bool_type(false);
@@ -101,7 +99,7 @@ template <class T> native_batch<T> power_of_size(native_batch<T> size, native_ba
   if constexpr (std::same_as<T, float>)
     return in_double([](auto base, auto exponent) { return xsimd::exp(exponent * xsimd::log(base)); }, size, y);
   else
-    return to_batch<T, n>(double_power<n>::of(from_batch<T, n>(size), from_batch<T, n>(y)));
+    return to_batch<T, n>(double_functions<n>::power(from_batch<T, n>(size), from_batch<T, n>(y)));
 }
 
 template <class T> native_batch<T> power(native_batch<T> x, native_batch<T> y) {
@@ -112,6 +110,18 @@ template <class T> native_batch<T> power(native_batch<T> x, native_batch<T> y) {
   B result = xsimd::select(is_odd, xsimd::copysign(size, x), size);
   result = xsimd::select(((x < B(0)) & (x != -endless) & ~is_whole) | (x != x) | (y != y), nan, result);
   return xsimd::select((y == B(0)) | (x == B(1)) | ((x == B(-1)) & (xsimd::abs(y) == endless)), B(1), result);
+}
+
+template <opcode Op, class T> native_batch<T> error_function(native_batch<T> x) {
+  constexpr int n = native_lanes<T>;
+  if constexpr (std::same_as<T, double> && Op == opcode::erf)
+    return to_batch<T, n>(double_functions<n>::erf(from_batch<T, n>(x)));
+  else if constexpr (std::same_as<T, double>)
+    return to_batch<T, n>(double_functions<n>::erfc(from_batch<T, n>(x)));
+  else if constexpr (Op == opcode::erf)
+    return xsimd::erf(x);
+  else
+    return in_double([](auto wide) { return xsimd::erfc(wide); }, x);
 }
 
 template <opcode Op, class T>
@@ -135,8 +145,7 @@ PLEAT_INLINE native_batch<T> on_batch(native_batch<T> a, [[maybe_unused]] native
   if constexpr (Op == opcode::asinh) return xsimd::asinh(a);
   if constexpr (Op == opcode::acosh) return xsimd::acosh(a);
   if constexpr (Op == opcode::atanh) return xsimd::atanh(a);
-  if constexpr (Op == opcode::erf) return xsimd::erf(a);
-  if constexpr (Op == opcode::erfc) return in_double([](auto x) { return xsimd::erfc(x); }, a);
+  if constexpr (Op == opcode::erf || Op == opcode::erfc) return error_function<Op, T>(a);
   if constexpr (Op == opcode::hypot) return hypotenuse<T>(a, b);
   if constexpr (Op == opcode::atan2) return angle_of<T>(a, b);
   if constexpr (Op == opcode::pow) return power<T>(a, b);

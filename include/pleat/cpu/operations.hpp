@@ -11,7 +11,7 @@ namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
 #if PLEAT_VECTOR_BYTES == 0
-constexpr bool has_vector_form(opcode, element) { return false; }
+constexpr bool has_vector_form(opcode) { return false; }
 template <opcode Op, class T, int N> T vector_function(T, T);
 template <opcode Op, class T, int N> T on_register(T, T, T);
 #endif
@@ -36,7 +36,7 @@ PLEAT_INLINE lanes<result_element<Op, T, N>, N> operate(const lanes<T, N>& a, [[
     return unfusable<T, N>(a * b);
   else if constexpr (Op == opcode::divide && std::floating_point<T>)
     return unfusable<T, N>(a / b);  // By 4, it is a product.
-  else if constexpr (has_vector_form(Op, element_of<T>))
+  else if constexpr (has_vector_form(Op))
     return vector_function<Op, T, N>(a, b);
   else if constexpr (Op == opcode::min)
     return smaller<T, N>(a, b);

@@ -1,4 +1,4 @@
-// Powers of doubles. exp(y log x) magnifies the logarithm's error up to 745 times, so that is carried in two doubles.
+// Arithmetic on sums of two doubles, for functions that would magnify the error of one.
 #pragma once
 
 #include "batch.hpp"
@@ -7,21 +7,10 @@
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
-// A template only so that pipelines without it do not pay to compile it.
-template <int N> class double_power {
+template <int N> struct extended_math {
   using V = lanes<double, N>;
   using Bits = lanes<std::uint64_t, N>;
 
- public:
-  // `base` is not negative. NaN, and what would be 0 times infinity in the exponent, are left to the caller.
-  PLEAT_INLINE static V of(V base, V exponent) {
-    const extended log = logarithm(base);
-    const extended product = exact_product(exponent, base == 0 ? all(-infinity) : base == infinity ? base : log.high);
-    const V limited = smaller<double, N>(larger<double, N>(product.high, all(-past_range)), all(past_range));
-    return exponential({limited, limited == product.high ? product.low + exponent * log.low : V{}});
-  }
-
- private:
   // The sum of the two, of which `low` is far the smaller.
   struct extended {
     V high, low;
@@ -61,6 +50,14 @@ template <int N> class double_power {
     return {product.high, product.low + (a.high * b.low + a.low * b.high)};
   }
 
+  PLEAT_INLINE static extended over(extended a, extended b) {
+    const V reciprocal = 1 / b.high;
+    V quotient = a.high * reciprocal;
+    hide<double, N>(quotient);
+    const extended back = times({quotient, V{}}, b);
+    return {quotient, ((a.high - back.high) + (a.low - back.low)) * reciprocal};
+  }
+
   // The sum of Coefficient(k) x^(k - First) for k from First to Last. Taking terms in pairs halves the latency.
   template <int First, int Last, double (*Coefficient)(int)> PLEAT_INLINE static V series(V x) {
     constexpr double first = Coefficient(First), second = Coefficient(First + 1);
@@ -82,13 +79,7 @@ template <int N> class double_power {
     const V e = V(biased | Bits(all(whole_shift))) -
                 (is_subnormal ? all(whole_shift + exponent_bias + 54) : all(whole_shift + exponent_bias));
 
-    const extended divisor = exact_sum(all(2), m - 1);
-    const V reciprocal = 1 / divisor.high;
-    V quotient = (m - 1) * reciprocal;
-    hide<double, N>(quotient);
-    const extended back = times({quotient, V{}}, divisor);
-    const extended s{quotient, (((m - 1) - back.high) - back.low) * reciprocal}, square = times(s, s);
-
+    const extended s = over({m - 1, V{}}, exact_sum(all(2), m - 1)), square = times(s, s);
     constexpr double lost_from_two_thirds = 0x1p-53 / 3;
     const extended factor = exact_sum(all(2.0 / 3), square.high * series<2, 13, two_over_odd>(square.high));
     const extended tail =
@@ -101,6 +92,7 @@ template <int N> class double_power {
   PLEAT_INLINE static V nearest_whole(V x) { return (x + whole_shift) - whole_shift; }
 
   // 2^k e^r, for a small r. 2^k comes in two factors, so that subnormal and infinite results need no other care.
+  // `x` is no larger in size than past_range.
   PLEAT_INLINE static V exponential(extended x) {
     const V k = nearest_whole(x.high * std::numbers::log2e), half_of_k = nearest_whole(k * 0.5);
     const V r = x.high - k * ln2_high, r_low = x.low - k * ln2_low;
