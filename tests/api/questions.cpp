@@ -49,10 +49,11 @@ static_assert(pipeline<labelled<plain, false>>.order() == plain);
 static_assert(pipeline<labelled<numbered, true>>.order() == numbered);
 
 // A plan that outgrows its first tables is made again, in ones that fit.
-constexpr int capacity = detail::plan_within<labelled<plain, false>, 2>.capacity_needed;
+constexpr auto capacity = detail::plan_within<labelled<plain, false>, detail::each_table(2)>.capacity_needed;
 constexpr const auto& regrown = detail::plan_within<labelled<plain, false>, capacity>;
 constexpr auto tables = detail::constant_tables<detail::plan<detail::table>, regrown>();
-static_assert(capacity > 2 && regrown.capacity_needed == capacity && detail::labels_of<tables>() == plain);
+static_assert(capacity.of[0] > 2 && regrown.capacity_needed.of[0] == capacity.of[0] &&
+              detail::labels_of<tables>() == plain);
 
 TEST_CASE("order() is the same at run time") { CHECK(pipeline<labelled<plain, false>>.order() == plain); }
 

@@ -51,7 +51,7 @@ constexpr affine affine_of(const node_table& nodes, node_id id) {
   return add_terms(nodes, id, 1, form) ? form : affine{1, {id}, {1}};
 }
 
-constexpr cell floor_divide(cell a, cell positive) { return a / positive - (a % positive < 0 ? 1 : 0); }
+PLEAT_ANYWHERE constexpr cell floor_divide(cell a, cell positive) { return a / positive - (a % positive < 0 ? 1 : 0); }
 constexpr cell ceil_divide(cell a, cell positive) { return -floor_divide(-a, positive); }
 
 // What a node divides its first operand by, if that is a positive constant; else 0.

@@ -63,7 +63,7 @@ class value_bounder {
   // Folds what it can. <cmath> is left for the call, where its bounds are tighter.
   constexpr int add(value_step step) {
     extremes operands[3] = {};
-    bool known = step.op < opcode::cbrt || step.op >= opcode::cast;
+    bool known = !is_approximate(step.op);
     for (int i = 0; i < step.count; ++i) {
       const value_step& operand = steps_[step.in[i]];
       step.per_call = step.per_call && operand.per_call;

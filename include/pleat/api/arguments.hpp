@@ -27,6 +27,14 @@ template <class A> inline constexpr bool is_array = false;
 template <class T, int N> inline constexpr bool is_array<view<T, N>> = true;
 template <class T, int N> inline constexpr bool is_array<buffer<T, N>> = true;
 
+template <class A> inline constexpr bool is_on_device = false;
+
+template <class Array> array_argument erased(const Array& given) {
+  array_argument out{given.data(), region_of(given.region())};
+  for (int d = 0; d < Array::rank; ++d) out.strides[d] = given.stride(d);
+  return out;
+}
+
 // Out of line, since g++ 12 would warn that a name in a constant table lacks its null.
 [[noreturn, gnu::cold, gnu::noinline]] inline void fail_to_hold(const plan<table>& tables, int param,
                                                                 long double value) {
@@ -36,10 +44,15 @@ template <class T, int N> inline constexpr bool is_array<buffer<T, N>> = true;
 
 // The position and what is expected there are template arguments so that the compiler prints them.
 // A param is kept in `value`.
-template <int Position, role Is, element Type, int Rank, class Given>
+template <int Position, role Is, element Type, int Rank, bool OnDevice, class Given>
 auto erase(Given&& given, array_argument& out, cell& value, [[maybe_unused]] const plan<table>& tables) {
   using Plain = std::remove_cvref_t<Given>;
   using T = type_of<Type>;
+  static_assert(
+      Is == role::param || !OnDevice || is_on_device<Plain>,
+      "pleat: this argument is in host memory, but gpu{} needs a device_view or a device_buffer; copy() it to one");
+  static_assert(OnDevice || !is_on_device<Plain>,
+                "pleat: this array is in device memory; make gpu{} the first argument, or copy() it to a buffer");
   if constexpr (Is == role::param) {
     static_assert(element_type<Plain>,
                   "pleat: this argument is a param, so pass a number; inputs and params go in the order of their "
@@ -58,9 +71,7 @@ auto erase(Given&& given, array_argument& out, cell& value, [[maybe_unused]] con
                   "pleat: this array has the wrong rank; pass one of the rank that the definition declares");
     static_assert(Is == role::input || !std::is_const_v<std::remove_pointer_t<decltype(given.data())>>,
                   "pleat: an output is written, so pass a view or a buffer that is not const");
-    out.data = given.data();
-    out.extent = region_of(given.region());
-    for (int d = 0; d < Plain::rank; ++d) out.strides[d] = given.stride(d);
+    out = erased(given);
   } else {
     static_assert(Rank == 0 && element_type<Plain>,
                   "pleat: this argument is an array, so pass a view or a buffer; inputs and params go in the order of "
@@ -74,6 +85,27 @@ auto erase(Given&& given, array_argument& out, cell& value, [[maybe_unused]] con
       out.extent.empty = false;
     }
   }
+}
+
+template <const plan<table>& Plan, bool OnDevice, class Function, int... Position, class... Given>
+auto with_erased(Function f, std::integer_sequence<int, Position...>, Given&&... given) {
+  array_argument arguments[sizeof...(Given)];
+  cell params[sizeof...(Given)];
+  (erase<Position, expected_at(Plan, Position).is, expected_at(Plan, Position).type, expected_at(Plan, Position).rank,
+         OnDevice>(std::forward<Given>(given), arguments[Position], params[Position], Plan),
+   ...);
+  f(arguments);
+}
+
+// Calls f with the erased arguments.
+template <const plan<table>& Plan, bool OnDevice, class Function, class... Given>
+auto with_arguments(Function f, Given&&... given) {
+  constexpr int expected = Plan.arguments.size() + Plan.bounds.outputs.size();
+  static_assert(sizeof...(Given) == expected,
+                "pleat: wrong number of arguments; pass the inputs and params in the order of their declaration, "
+                "then the outputs");
+  if constexpr (sizeof...(Given) == expected)
+    with_erased<Plan, OnDevice>(f, std::make_integer_sequence<int, expected>{}, std::forward<Given>(given)...);
 }
 
 }  // namespace pleat::detail

@@ -9,19 +9,32 @@
 
 namespace pleat::detail {
 
+inline constexpr int max_tables = 40;
+
+// How many items there is room for in each table.
+struct capacities {
+  int of[max_tables];
+};
+
+constexpr capacities each_table(int capacity) {
+  capacities all{};
+  for (int& each : all.of) each = capacity;
+  return all;
+}
+
 // Tables are kept with room to spare, since running the passes again to learn their size doubles the cost; only those
-// that outgrow this pay it. g++ gives the room away, while the others spend time on each spare item.
+// that outgrow this pay it. g++ gives the room away, clang spends time on each spare item, and nvcc far more.
 #if defined(__CUDACC__)
-inline constexpr int first_capacity = 512;
+inline constexpr capacities first_capacity = each_table(0);
 #elif defined(__clang__)
-inline constexpr int first_capacity = 8192;
+inline constexpr capacities first_capacity = each_table(8192);
 #else
-inline constexpr int first_capacity = 400000;
+inline constexpr capacities first_capacity = each_table(400000);
 #endif
 
 template <class T, int Capacity> struct oversized {
   int count = 0;
-  T items[Capacity] = {};
+  T items[Capacity + 1] = {};
 
 #ifdef __CUDACC__  // nvcc leaves members of the spare items uninitialised.
   constexpr oversized() {
@@ -34,24 +47,32 @@ template <class T, int Capacity> struct oversized {
   }
 };
 
-template <int Capacity, class Tables> constexpr auto room_for(const Tables& built) {
-  return built.unpack(
-      []<class... T>(const list<T>&...) { return boost::hana::basic_tuple<oversized<T, Capacity>...>{}; });
+template <capacities Room, class... T, std::size_t... Part>
+boost::hana::basic_tuple<oversized<T, Room.of[Part]>...> room_for(std::index_sequence<Part...>, const list<T>&...);
+
+template <capacities Room, class Tables> constexpr auto room_for(const Tables& built) {
+  return built.unpack([](const auto&... each) {
+    return decltype(room_for<Room>(std::make_index_sequence<sizeof...(each)>{}, each...)){};
+  });
 }
 
-// `Tables` is a summaries<list> or a plan<list>.
-template <class Tables, int Capacity> struct kept_tables {
-  decltype(room_for<Capacity>(std::declval<Tables>())) parts;
+// `Tables` holds lists, and can unpack them.
+template <class Tables, capacities Room> struct kept_tables {
+  decltype(room_for<Room>(std::declval<Tables>())) parts;
   oversized<char, 1024> refusal;
-  int capacity_needed = Capacity;  // If more than Capacity, `parts` is empty.
+  capacities capacity_needed = Room;  // If it is not Room, `parts` is empty.
 
   constexpr kept_tables(const Tables& built, program& p) : parts() {
-    int longest = 0;
-    built.unpack([&](const auto&... each) { ((longest = greater(longest, each.size())), ...); });
-    if (longest > cell{8} * p.target.max_nodes)
-      refuse(p, "the plan has a table of ", longest, " entries; unroll less, or define PLEAT_MAX_NODES to be larger");
-    if (!p.refused()) capacity_needed = greater(Capacity, longest);
-    if (!p.refused() && longest <= Capacity)
+    const capacities sizes = built.unpack([](const auto&... each) { return capacities{{each.size()...}}; });
+    bool fits = true;
+    for (int part = 0; part < max_tables; ++part) {
+      const int size = sizes.of[part];
+      fits = fits && size <= Room.of[part];
+      if (size > cell{8} * p.target.max_nodes)
+        refuse(p, "the plan has a table of ", size, " entries; unroll less, or define PLEAT_MAX_NODES to be larger");
+    }
+    if (!p.refused() && !fits) capacity_needed = sizes;
+    if (!p.refused() && fits)
       built.unpack(
           [&](const auto&... from) { boost::hana::unpack(parts, [&](auto&... to) { (to.assign(from), ...); }); });
     while (p.refusal.size() > 1000) p.refusal.pop();
@@ -64,17 +85,27 @@ template <class T, int Count> struct exact {
   T items[Count + 1];
 };
 
-template <const auto& Kept, std::size_t Part>
-inline constexpr auto trimmed = [] {
-  const auto& all = boost::hana::at_c<Part>(Kept.parts);
-  exact<std::remove_cvref_t<decltype(all.items[0])>, boost::hana::at_c<Part>(Kept.parts).count> copy{};
-  for (int i = 0; i < all.count; ++i) copy.items[i] = all.items[i];
+// nvcc pays for the whole of a constant in each evaluation that touches it, so only these two touch the oversized one.
+template <const auto& Kept>
+inline constexpr auto counts_in =
+    boost::hana::unpack(Kept.parts, [](const auto&... each) { return exact<int, sizeof...(each)>{{each.count...}}; });
+
+template <int Count, class T, int Capacity> constexpr exact<T, Count> trimmed(const oversized<T, Capacity>& all) {
+  exact<T, Count> copy{};
+  for (int i = 0; i < Count; ++i) copy.items[i] = all.items[i];
   return copy;
-}();
+}
+
+template <const auto& Kept, std::size_t... Part>
+inline constexpr auto all_trimmed = boost::hana::unpack(Kept.parts, [](const auto&... each) {
+  return boost::hana::make_basic_tuple(trimmed<counts_in<Kept>.items[Part]>(each)...);
+});
 
 template <class Borrowed, const auto& Kept, std::size_t... Part>
 constexpr Borrowed constant_tables(std::index_sequence<Part...>) {
-  return packed<Borrowed>(table(trimmed<Kept, Part>.items, boost::hana::at_c<Part>(Kept.parts).count)...);
+  return boost::hana::unpack(all_trimmed<Kept, Part...>, [](const auto&... each) {
+    return packed<Borrowed>(table(each.items, counts_in<Kept>.items[Part])...);
+  });
 }
 
 template <class Borrowed, const auto& Kept> constexpr Borrowed constant_tables() {

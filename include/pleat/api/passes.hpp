@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../lower/lower.hpp"
+#include "../schedule/for_target.hpp"
 #include "../schedule/schedule.hpp"
 
 namespace pleat::detail {
@@ -34,10 +35,18 @@ constexpr survey checked_survey(program& p) {
   return facts;
 }
 
+constexpr void check_and_inline(program& p, survey& facts, const schedule& chosen, summaries<list>& bounds,
+                                const uniform_list& uniforms) {
+  for (int s = 0; s < p.stages.size(); ++s) bounds.stages[s].may_be_unbounded &= chosen.placements[s].inlined;
+  refuse_unbounded_indices(p, borrowed(bounds), uniforms);
+  inline_stages(p, facts, bounds.order, chosen);
+}
+
 // The plan is whole only if `p` has not been refused.
 constexpr plan<list> compile(program& p, survey facts) {
   plan<list> result;
   if (p.refused()) return result;
+  keep_directives_for_target(p);
   if (lift_reductions(p, facts)) facts = survey_of(p);
   if (loop_merger(p, facts).run()) facts = survey_of(p);
   if (p.refused()) return result;
@@ -47,9 +56,7 @@ constexpr plan<list> compile(program& p, survey facts) {
   const schedule chosen = schedule_of(p, facts, borrowed(result.bounds));
   if (p.refused()) return result;
 
-  for (int s = 0; s < p.stages.size(); ++s) result.bounds.stages[s].may_be_unbounded &= chosen.placements[s].inlined;
-  refuse_unbounded_indices(p, borrowed(result.bounds), uniforms);
-  inline_stages(p, facts, result.bounds.order, chosen);
+  check_and_inline(p, facts, chosen, result.bounds, uniforms);
   if (!p.refused()) lowering(p, facts, chosen, uniforms, result).run();
   return result;
 }

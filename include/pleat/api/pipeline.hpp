@@ -25,9 +25,11 @@ constexpr text labels_in_order(const program& p, const survey& facts) {
   return labels;
 }
 
+template <class Where> inline constexpr bool says_where = std::same_as<Where, cpu>;
+
 inline namespace PLEAT_ISA {
 
-template <definition_function Def, int Capacity = first_capacity>
+template <definition_function Def, capacities Capacity = first_capacity>
 inline constexpr auto plan_within = [] {
   graph g{host};
   Def(g);
@@ -45,7 +47,7 @@ inline constexpr const auto& kept_plan = plan_within<Def, plan_within<Def>.capac
 template <definition_function Def>
 inline constexpr plan<table> plan_of = constant_tables<plan<table>, kept_plan<Def>>();
 
-template <definition_function Def, label Input, int Capacity = first_capacity>
+template <definition_function Def, label Input, capacities Capacity = first_capacity>
 inline constexpr auto requirement_within = [] {
   graph g{host};
   Def(g);
@@ -72,35 +74,32 @@ template <const plan<table>& Plan> constexpr auto labels_of() {
   return names;
 }
 
-template <const plan<table>& Plan, int... Position, class... Given>
-auto call_compiled(const back_end& machine, cpu where, std::integer_sequence<int, Position...>, Given&&... given) {
-  array_argument arguments[sizeof...(Given)];
-  cell params[sizeof...(Given)];
-  (erase<Position, expected_at(Plan, Position).is, expected_at(Plan, Position).type, expected_at(Plan, Position).rank>(
-       std::forward<Given>(given), arguments[Position], params[Position], Plan),
-   ...);
-  run_plan(Plan, machine, arguments, where);
-}
+// Another back end's header specialises this, and says_where, for the type of its first argument.
+template <class Where> struct elsewhere;
 
 template <definition_function Def> struct compiled_pipeline {
   template <class... Given> auto operator()(cpu where, Given&&... given) const {
     if constexpr (!is_accepted<kept_plan<Def>>) {
       return refusal<kept_plan<Def>>();
     } else {
-      constexpr int expected = plan_of<Def>.arguments.size() + plan_of<Def>.bounds.outputs.size();
-      static_assert(sizeof...(Given) == expected,
-                    "pleat: wrong number of arguments; pass the inputs and params in the order of their declaration, "
-                    "then the outputs");
-      if constexpr (sizeof...(Given) == expected)
-        call_compiled<plan_of<Def>>(compiled_back_end<plan_of<Def>>::machine, where,
-                                    std::make_integer_sequence<int, expected>{}, std::forward<Given>(given)...);
+      with_arguments<plan_of<Def>, false>(
+          [where](const array_argument* arguments) {
+            run_plan(plan_of<Def>, compiled_back_end<plan_of<Def>>::machine, arguments, where);
+          },
+          std::forward<Given>(given)...);
     }
   }
 
-  template <class... Given> auto operator()(Given&&... given) const {
-    constexpr bool is_misplaced = (std::same_as<std::remove_cvref_t<Given>, cpu> || ...);
-    static_assert(!is_misplaced, "pleat: cpu{} says where the pipeline runs; make it the first argument");
-    if constexpr (!is_misplaced) (*this)(cpu{}, std::forward<Given>(given)...);
+  template <class First, class... Given>
+  auto operator()(First&& first, Given&&... given) const
+    requires(!std::same_as<std::remove_cvref_t<First>, cpu>)
+  {
+    constexpr bool is_misplaced = (says_where<std::remove_cvref_t<Given>> || ...);
+    static_assert(!is_misplaced, "pleat: cpu{} or gpu{} says where the pipeline runs; make it the first argument");
+    if constexpr (says_where<std::remove_cvref_t<First>>)
+      return elsewhere<std::remove_cvref_t<First>>::template call<Def>(first, std::forward<Given>(given)...);
+    else if constexpr (!is_misplaced)
+      (*this)(cpu{}, std::forward<First>(first), std::forward<Given>(given)...);
   }
 
   static constexpr auto order() {

@@ -23,14 +23,9 @@ template <class T, int N> class buffer {
   explicit buffer(I... extents) : buffer(view<T, N>{nullptr, {extents...}}.region()) {}
 
   explicit buffer(const box<N>& region) {
-    std::int64_t count = 1;
-    for (int d = 0; d < N; ++d) {
-      all_.region_[d] = detail::checked_interval(d, region[d].begin, std::int64_t{region[d].end} - region[d].begin);
-      all_.strides_[d] = count;
-      count = detail::checked_product(count, extent(d));
-    }
-    const std::size_t bytes = static_cast<std::size_t>(count) * sizeof(T);
-    if (bytes > 0) all_.data_ = static_cast<T*>(std::memset(detail::allocate_aligned(bytes), 0, bytes));
+    const std::size_t bytes = detail::dense_array<T, N>(nullptr, region).bytes;
+    void* const memory = bytes > 0 ? std::memset(detail::allocate_aligned(bytes), 0, bytes) : nullptr;
+    all_ = detail::dense_array(static_cast<T*>(memory), region).all;
   }
 
   buffer(buffer&& other) noexcept : all_(std::exchange(other.all_, {})) {}

@@ -16,6 +16,13 @@
 #define PLEAT_INLINE inline
 #endif
 
+// For functions that GPU kernels call too.
+#ifdef __CUDACC__
+#define PLEAT_ANYWHERE __host__ __device__
+#else
+#define PLEAT_ANYWHERE
+#endif
+
 #ifdef __CUDACC__
 #define PLEAT_UNROLL
 #else

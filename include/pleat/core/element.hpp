@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "compiler.hpp"
+
 namespace pleat::detail {
 
 // Signed and unsigned alternate, by rising width.
@@ -19,7 +21,7 @@ constexpr bool is_float(element type) { return type == element::f32 || type == e
 constexpr bool is_integer(element type) { return type <= element::u64; }
 constexpr bool is_signed_integer(element type) { return type <= element::u64 && static_cast<int>(type) % 2 == 0; }
 
-constexpr int size_of(element type) {
+PLEAT_ANYWHERE constexpr int size_of(element type) {
   if (type <= element::u64) return 1 << (static_cast<int>(type) / 2);
   return type == element::f32 ? 4 : type == element::f64 ? 8 : 1;
 }

@@ -9,6 +9,10 @@ namespace pleat::detail {
 
 inline constexpr double infinity = std::numeric_limits<double>::infinity();
 
+// Variables, since GPU code may not call std::numeric_limits.
+template <std::integral T> inline constexpr T lowest_of = std::numeric_limits<T>::min();
+template <std::integral T> inline constexpr T highest_of = std::numeric_limits<T>::max();
+
 // Closed. For an integer, an infinite end means that only the type bounds it, which 32 bits or more do not usefully do.
 struct extremes {
   double lo;
@@ -22,8 +26,8 @@ struct extremes {
   friend constexpr bool operator==(extremes, extremes) = default;
 };
 
-template <class T> constexpr T lesser(T a, T b) { return b < a ? b : a; }
-template <class T> constexpr T greater(T a, T b) { return a < b ? b : a; }
+template <class T> PLEAT_ANYWHERE constexpr T lesser(T a, T b) { return b < a ? b : a; }
+template <class T> PLEAT_ANYWHERE constexpr T greater(T a, T b) { return a < b ? b : a; }
 
 constexpr extremes hull(extremes a, extremes b) { return {lesser(a.lo, b.lo), greater(a.hi, b.hi), a.nan || b.nan}; }
 

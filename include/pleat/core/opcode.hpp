@@ -31,6 +31,7 @@ enum class opcode : std::uint8_t {
 
 inline constexpr int operation_count = static_cast<int>(opcode::cast);
 constexpr bool is_elementwise(opcode op) { return op < opcode::cast; }
+constexpr bool is_approximate(opcode op) { return op >= opcode::cbrt && op < opcode::cast; }
 constexpr bool is_edge(opcode op) { return op >= opcode::edge_clamp && op <= opcode::inside; }
 constexpr bool is_comparison(opcode op) { return op >= opcode::less && op <= opcode::not_equal; }
 

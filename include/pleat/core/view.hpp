@@ -42,6 +42,8 @@ constexpr std::int64_t checked_product(std::int64_t a, std::int64_t b) {
   return a * b;
 }
 
+template <class T, int N> struct dense_array;
+
 }  // namespace detail
 
 template <class T, int N> class view {
@@ -118,11 +120,31 @@ template <class T, int N> class view {
   }
 
  private:
-  template <class, int> friend class buffer;
+  friend detail::dense_array<T, N>;
 
   T* data_ = nullptr;
   box<N> region_;
   std::int64_t strides_[N > 0 ? N : 1] = {};
 };
 
+namespace detail {
+
+// A view of memory that holds a box and nothing else, first index fastest.
+template <class T, int N> struct dense_array {
+  view<T, N> all;
+  std::size_t bytes = 0;
+
+  constexpr dense_array(T* data, const box<N>& region) {
+    std::int64_t count = 1;
+    for (int d = 0; d < N; ++d) {
+      all.region_[d] = checked_interval(d, region[d].begin, std::int64_t{region[d].end} - region[d].begin);
+      all.strides_[d] = count;
+      count = checked_product(count, all.extent(d));
+    }
+    all.data_ = data;
+    bytes = static_cast<std::size_t>(count) * sizeof(T);
+  }
+};
+
+}  // namespace detail
 }  // namespace pleat

@@ -119,6 +119,7 @@ struct slice {
   int end;
 
   constexpr int size() const { return end - begin; }
+  friend constexpr bool operator==(slice, slice) = default;
 };
 
 // A table or a part of one, borrowed. Plans are built in lists, and read through these.

@@ -77,9 +77,16 @@ constexpr node_id make(node_table& nodes, opcode op, node_id a, node_id b, node_
   return nodes.intern({op, result_of(op, type), count, {a, b, c}, 0, 0, 0});
 }
 
+// An elementwise node that stays in its kernel even if its operands turn out to be uniform.
+constexpr node_id make_unhoisted(node_table& nodes, node n) {
+  n.extra = 1, n.depends = on_variables;
+  return nodes.intern(n);
+}
+
 // A node like `n`, whose operands have been replaced.
 constexpr node_id remake(node_table& nodes, node n) {
   if (n.op == opcode::cast) return make_cast(nodes, n.type, n.in[0]);
+  if (n.op < opcode::cast && n.extra != 0) return make_unhoisted(nodes, n);
   if (n.op < opcode::cast)
     return make(nodes, n.op, n.in[0], n.count > 1 ? n.in[1] : none, n.count > 2 ? n.in[2] : none);
   if (n.count > 0) n.depends = n.op == opcode::read ? on_data : 0;

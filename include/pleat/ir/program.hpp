@@ -53,6 +53,8 @@ enum class directive_kind : std::uint8_t {
   vectorize,
   unroll,
   parallel,
+  gpu_blocks,
+  gpu_threads,
   compute_inline,
   compute_root,
   compute_at,
@@ -64,7 +66,7 @@ enum class directive_kind : std::uint8_t {
   update,
 };
 
-constexpr bool shapes_loops(directive_kind kind) { return kind <= directive_kind::parallel; }
+constexpr bool shapes_loops(directive_kind kind) { return kind <= directive_kind::gpu_threads; }
 
 struct directive {
   directive_kind kind = directive_kind::update;

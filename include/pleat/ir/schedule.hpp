@@ -7,7 +7,7 @@
 
 namespace pleat::detail {
 
-enum class loop_mode : std::uint8_t { serial, parallel, vector, unrolled };
+enum class loop_mode : std::uint8_t { serial, parallel, vector, unrolled, blocks, threads };
 
 inline constexpr cell max_step = cell{1} << 40;
 
@@ -87,6 +87,19 @@ struct site {
   constexpr bool is_root() const { return stage == none; }
   friend constexpr bool operator==(site, site) = default;
 };
+
+constexpr void refuse_site(program& p, int stage, site at, const auto&... why) {
+  refuse_stage(p, stage, "is computed at ", variable_name(p, at.name), " of ", stage_name(p, at.stage), ", ", why...);
+}
+
+inline constexpr int max_copies = 256;
+
+// `copies` is 0 if the variable's extent is not known.
+constexpr void refuse_unrolling(program& p, int stage, int variable, cell copies) {
+  if (copies != 0) return refuse_stage(p, stage, "is unrolled into more than ", max_copies, " copies; unroll it less");
+  refuse_stage(p, stage, "unrolls ", variable_name(p, variable),
+               ", whose extent has no constant bound; give unroll a factor, or bound the axis");
+}
 
 struct placement {
   bool inlined = false;

@@ -31,6 +31,40 @@ template <class Self> class loop_directives {
   constexpr Self parallel(variable v) const { return note(directive_kind::parallel, {v}); }
   constexpr Self parallel(variable v, cell factor) const { return note(directive_kind::parallel, {v}, factor); }
 
+  // The first axis given to gpu_threads is the one that neighbouring threads run along.
+  template <std::derived_from<variable>... V> constexpr Self gpu_blocks(variable first, const V&... more) const {
+    static_assert(sizeof...(V) < 3, "pleat: give gpu_blocks one to three axes");
+    return note_each(directive_kind::gpu_blocks, {first, more...});
+  }
+  template <std::derived_from<variable>... V> constexpr Self gpu_threads(variable first, const V&... more) const {
+    static_assert(sizeof...(V) < 3, "pleat: give gpu_threads one to three axes");
+    return note_each(directive_kind::gpu_threads, {first, more...});
+  }
+
+  constexpr Self gpu_tile(variable x, variable x_outer, variable x_inner, cell width) const {
+    return split(x, x_outer, x_inner, width).gpu_blocks(x_outer).gpu_threads(x_inner);
+  }
+  constexpr Self gpu_tile(variable x, variable y, variable x_outer, variable y_outer, variable x_inner,
+                          variable y_inner, cell width, cell height) const {
+    return tile(x, y, x_outer, y_outer, x_inner, y_inner, width, height)
+        .gpu_blocks(x_outer, y_outer)
+        .gpu_threads(x_inner, y_inner);
+  }
+  constexpr Self gpu_tile(variable x, variable y, variable z, variable x_outer, variable y_outer, variable z_outer,
+                          variable x_inner, variable y_inner, variable z_inner, cell width, cell height,
+                          cell depth) const {
+    return gpu_tile(x, y, x_outer, y_outer, x_inner, y_inner, width, height)
+        .gpu_tile(z, z_outer, z_inner, depth)
+        .reorder(x_inner, y_inner, z_inner, x_outer, y_outer, z_outer);
+  }
+  constexpr Self gpu_tile(variable x, cell width) const { return gpu_tile(x, x, unnamed(), width); }
+  constexpr Self gpu_tile(variable x, variable y, cell width, cell height) const {
+    return gpu_tile(x, y, x, y, unnamed(), unnamed(), width, height);
+  }
+  constexpr Self gpu_tile(variable x, variable y, variable z, cell width, cell height, cell depth) const {
+    return gpu_tile(x, y, z, x, y, z, unnamed(), unnamed(), unnamed(), width, height, depth);
+  }
+
  protected:
   constexpr Self note(directive_kind kind, std::initializer_list<variable> names = {}) const {
     directive d{kind, id_, step_};
@@ -56,6 +90,13 @@ template <class Self> class loop_directives {
 
  private:
   friend Self;
+  constexpr axis unnamed() const { return access::make<axis>(owner_, add_variable(program_of(owner_), {})); }
+
+  constexpr Self note_each(directive_kind kind, std::initializer_list<variable> names) const {
+    for (const variable& name : names) note(kind, {name});
+    return static_cast<const Self&>(*this);
+  }
+
   constexpr loop_directives() = default;
   constexpr loop_directives(graph* g, int stage, int step) : owner_(g), id_(stage), step_(step) {}
 };

@@ -5,8 +5,6 @@
 
 namespace pleat::detail {
 
-inline constexpr int max_copies = 256;
-
 // A kernel has one loop for each variable. Unrolled copies and lanes are jammed inside them all.
 struct shape_loop {
   int variable = none;
@@ -88,8 +86,7 @@ class divider {
         each.fixed = seen_.constant_interval(d_, each.variable);
       all_copies = lesser(all_copies * each.copies, max_copies + 1);
     }
-    if (all_copies > max_copies)
-      refuse_stage(p_, stage(), "is unrolled into more than ", max_copies, " copies; unroll it less");
+    if (all_copies > max_copies) refuse_unrolling(p_, stage(), none, all_copies);
     return shape;
   }
 
@@ -136,9 +133,7 @@ class divider {
       return;
     }
     if (const cell whole = seen_.constant_extent(d_, variable_of(l)); whole != 0) extent = lesser(extent, whole);
-    if (extent == max_step)
-      refuse_stage(p_, stage(), "unrolls ", variable_name(p_, facts_.variables[variable_of(l)].id),
-                   ", whose extent has no constant bound; give unroll a factor, or bound the axis");
+    if (extent == max_step) refuse_unrolling(p_, stage(), facts_.variables[variable_of(l)].id, 0);
     each.factor = static_cast<int>(lesser<cell>(ceil_divide(extent, each.step), max_copies + 1));
   }
 

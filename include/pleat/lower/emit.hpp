@@ -49,7 +49,7 @@ class emitter {
         cost += 4;
       } else if (op != opcode::loop && op != opcode::accumulator && op != opcode::pin) {
         emit(id);
-        if (scope != 0) cost = lesser(cost + repeats * (op >= opcode::cbrt && op < opcode::cast ? 20 : 1), 1 << 20);
+        if (scope != 0) cost = lesser(cost + repeats * (is_approximate(op) ? 20 : 1), 1 << 20);
       }
     }
     for (int child = 1; child < k_.scopes.size(); ++child)

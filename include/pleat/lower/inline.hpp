@@ -4,6 +4,7 @@
 
 #include "../analysis/validate.hpp"
 #include "../ir/schedule.hpp"
+#include "fold_updates.hpp"
 #include "idioms.hpp"
 
 namespace pleat::detail {
@@ -49,7 +50,8 @@ class inliner {
     }
     const node_id root = rewritten_[p_.definitions[d].root];
     if (root != none) p_.definitions[d].root = root;
-    if (chosen_.placements[stage].inlined) bodies_[stage] = walk_(p_.nodes, p_.value_of(d));
+    if (list<node_id>& body = bodies_[stage]; chosen_.placements[stage].inlined)
+      body = walk_(p_.nodes, body.empty() ? p_.value_of(d) : value_after_update(p_, d, facts, body.back()));
     if (root == none || chosen_.placements[stage].inlined) return;
 
     facts.nodes = walk_(p_.nodes, root);
@@ -83,6 +85,8 @@ class inliner {
       n.in[i] = rewritten_[n.in[i]];
       changed = true;
     }
+    // The host works out uniforms, and its functions round differently from a GPU's.
+    if (p_.target.is_gpu && is_approximate(n.op) && !n.is_uniform()) return make_unhoisted(p_.nodes, n);
     if (n.op == opcode::lerp) return expanded_lerp(n, may_fuse(id));
     if (n.op == opcode::reduce && chosen_.unrolled[d].contains(range_of(n).handle)) return unrolled(n);
     if (changed) id = remake(p_.nodes, n);

@@ -48,6 +48,8 @@ struct instruction {
   cell payload;
   int extra;
   int step;  // Of a loop. Else a hint: that a load's value is used again, or that a store may stream.
+
+  friend constexpr bool operator==(const instruction&, const instruction&) = default;
 };
 
 // A gather of neighbours loads a run from each offset, and fills that many slots.

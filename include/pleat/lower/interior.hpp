@@ -1,4 +1,4 @@
-// Strips an expression of the edges and clamps that do nothing in the interior of a row.
+// Strips an expression of the edges and clamps that do nothing in the interior of its box.
 #pragma once
 
 #include "../analysis/summarize.hpp"
@@ -11,12 +11,14 @@ struct interior {
   list<guard> guards;   // Where it equals the real one.
 };
 
-// Whether the driver can solve for the part of the row in which this index stays within bounds.
-constexpr bool is_solvable(const node_table& nodes, const index_form& form, node_id along) {
+// Whether a call can solve for the part of the box in which this index stays within bounds.
+constexpr bool is_solvable(const node_table& nodes, const index_form& form, const list<node_id>& along) {
+  bool moves = false;
+  for (const node_id variable : along) moves = moves || form.numerator.coefficient_of(variable) != 0;
   for (int i = 0; i < form.numerator.count; ++i)
     if (const node& atom = nodes[form.numerator.atoms[i]]; atom.op != opcode::variable && !atom.is_uniform())
       return false;
-  return form.edge == none && form.numerator.coefficient_of(along) != 0;
+  return form.edge == none && moves;
 }
 
 constexpr void add_guard(list<guard>& guards, const guard& g) {
@@ -31,9 +33,13 @@ constexpr void add_guard(list<guard>& guards, const guard& g) {
   guards.push(g);
 }
 
-constexpr interior interior_of(program& p, int d, const definition_facts& facts, int variable, summarizer& summaries) {
-  if (variable == none) return {facts.nodes, {}};
-  const node_id along = make_variable(p.nodes, facts.variables[variable].id);
+// `variables` has a bit for each that the interior may be narrowed along.
+constexpr interior interior_of(program& p, int d, const definition_facts& facts, unsigned variables,
+                               summarizer& summaries) {
+  if (variables == 0) return {facts.nodes, {}};
+  list<node_id> along;
+  for (int v = 0; v < facts.variables.size(); ++v)
+    if ((variables >> v & 1) != 0) along.push(make_variable(p.nodes, facts.variables[v].id));
   // A clamp of a value is as likely to act as not, so only those of indices are stripped.
   list<node_id> clamps;
   bool has_edges = false;

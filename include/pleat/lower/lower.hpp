@@ -5,6 +5,7 @@
 #include "interior.hpp"
 #include "kernel.hpp"
 #include "likeness.hpp"
+#include "prologue.hpp"
 #include "regroup.hpp"
 #include "sites.hpp"
 #include "storage.hpp"
@@ -54,7 +55,7 @@ class lowering {
     for (const int stage : sites_.stored())
       for (const int d : p_.stages[stage].definitions)
         if (!p_.refused()) lower_definition(d, seen);
-    add_prologue();
+    add_prologue(p_, uniforms_, summaries_, out_);
   }
 
  private:
@@ -155,7 +156,7 @@ class lowering {
   constexpr int add_kernels(int d, kernel_shape shape) {
     if (p_.target.vector_bytes == 0 || shape.lanes == 1 || shape.longest == 1) shape.vector_variable = none;
     const bool has_lanes = shape.vector_variable != none;
-    interior inside = interior_of(p_, d, facts_[d], shape.vector_variable, summaries_);
+    interior inside = interior_of(p_, d, facts_[d], has_lanes ? 1U << shape.vector_variable : 0, summaries_);
     if (has_lanes) inside.nodes = with_stencils_regrouped(p_.nodes, inside.nodes);
     const stage_summary stage = out_.bounds.stages[p_.definitions[d].stage];
 
@@ -203,23 +204,6 @@ class lowering {
                        add_all(out_.guards, inside.guards), lanes, shape.vector_variable, builder.coordinate_limit,
                        !is_update});
     return layout.cost + 1;
-  }
-
-  constexpr void add_prologue() {
-    kernel_builder builder(p_, out_.stages, uniforms_, summaries_);
-    builder.build_prologue();
-    out_.kernels[0] = {emitter(builder.graph, out_.code).run(), {}, {}, {}, 1, none, INT_MAX, false};
-
-    list<int> argument_of(p_.stages.size(), none);
-    for (const argument& each : p_.arguments) {
-      const text name = joined(each.stage == none ? "param '" : "input '", each.label, "'");
-      const int number = out_.arguments.push({each.type, each.stage, add_name(out_.bounds.names, name)});
-      if (each.stage != none) argument_of[each.stage] = number;
-    }
-    for (const node_id id : uniforms_) {
-      const node& n = p_.nodes[id];
-      out_.uniforms.push({n.op, n.type, n.op == opcode::shape ? argument_of[n.index()] : n.index(), n.extra});
-    }
   }
 
   program& p_;

@@ -160,6 +160,26 @@ template <template <class> class Table> struct plan {
   }
 };
 
+// Narrows `along` to where the guard's index stays within its bounds.
+constexpr void obey(const demand& state, const guard& g, const region& box, int variable, wide_interval& along) {
+  const wide_interval rest = state.numerator_of(g.index, box, variable);
+  if (rest.lo > rest.hi) return;
+  const extremes* values = state.values;
+  wide_interval allowed{INT_MIN + g.index.slack, INT_MAX - g.index.slack};
+  if (g.lowest != none) allowed.lo = greater(allowed.lo, static_cast<cell>(values[g.lowest].lo) * g.index.divisor);
+  if (g.highest != none)
+    allowed.hi = lesser(allowed.hi,
+                        (static_cast<cell>(values[g.highest].lo) + (g.excludes_highest ? 0 : 1)) * g.index.divisor - 1);
+  allowed = {allowed.lo - rest.lo, allowed.hi - rest.hi};
+
+  cell k = 0;
+  for (int i = 0; i < g.index.count; ++i)
+    if (g.index.sources[i] == ~variable) k = g.index.coefficients[i];
+  if (k < 0) allowed = {-allowed.hi, -allowed.lo}, k = -k;
+  if (k != 1) allowed = {ceil_divide(allowed.lo, k), floor_divide(allowed.hi, k)};
+  along = {greater(along.lo, allowed.lo), lesser(along.hi, allowed.hi)};
+}
+
 // What a stage's readers need of it, now that their boxes are set.
 constexpr region need_at(const plan<table>& tables, const demand& state, const visit& v) {
   region need;

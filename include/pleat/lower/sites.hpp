@@ -94,9 +94,7 @@ class site_builder {
   }
 
   constexpr void refuse_site(int stage, const auto&... why) {
-    const site at = chosen_.placements[stage].compute;
-    refuse_stage(p_, stage, "is computed at ", variable_name(p_, at.name), " of ", stage_name(p_, at.stage), ", ",
-                 why...);
+    detail::refuse_site(p_, stage, chosen_.placements[stage].compute, why...);
   }
 
   constexpr void check_host(int stage) {

@@ -54,26 +54,6 @@ class launcher {
   table<kernel_loop> loops_of(const plan_kernel& k) const { return here_.tables.kernel_loops[k.loops]; }
   table<kernel_port> ports_of(const plan_kernel& k) const { return here_.tables.ports[k.ports]; }
 
-  // Narrows `along` to where the guard's index stays within its bounds.
-  void obey(const guard& g, const region& box, int variable, wide_interval& along) const {
-    const wide_interval rest = here_.state.numerator_of(g.index, box, variable);
-    if (rest.lo > rest.hi) return;
-    const extremes* values = here_.state.values;
-    wide_interval allowed{INT_MIN + g.index.slack, INT_MAX - g.index.slack};
-    if (g.lowest != none) allowed.lo = greater(allowed.lo, static_cast<cell>(values[g.lowest].lo) * g.index.divisor);
-    if (g.highest != none)
-      allowed.hi = lesser(
-          allowed.hi, (static_cast<cell>(values[g.highest].lo) + (g.excludes_highest ? 0 : 1)) * g.index.divisor - 1);
-    allowed = {allowed.lo - rest.lo, allowed.hi - rest.hi};
-
-    cell k = 0;
-    for (int i = 0; i < g.index.count; ++i)
-      if (g.index.sources[i] == ~variable) k = g.index.coefficients[i];
-    if (k < 0) allowed = {-allowed.hi, -allowed.lo}, k = -k;
-    if (k != 1) allowed = {ceil_divide(allowed.lo, k), floor_divide(allowed.hi, k)};
-    along = {greater(along.lo, allowed.lo), lesser(along.hi, allowed.hi)};
-  }
-
   // The largest part of `box` that the kernel can serve.
   region core_of(const plan_kernel& k, const region& box) const {
     region core = box;
@@ -83,7 +63,7 @@ class launcher {
       if (l.block == 1 || l.is_fixed) continue;
       wide_interval part{all.begin, all.end - 1};
       if (l.variable == k.vector_variable)
-        for (const guard& g : here_.tables.guards[k.guards]) obey(g, box, l.variable, part);
+        for (const guard& g : here_.tables.guards[k.guards]) obey(here_.state, g, box, l.variable, part);
       cell begin = part.lo, end = part.hi + 1;
       if (l.alignment > 1)
         begin = ceil_divide(begin, l.alignment) * l.alignment, end = floor_divide(end, l.alignment) * l.alignment;

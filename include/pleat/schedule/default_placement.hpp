@@ -1,16 +1,16 @@
 // Places the stages that the directives leave open: cheap ones inline, stencils in their consumer's strips.
 #pragma once
 
+#include "default_loops.hpp"
 #include "placement.hpp"
 
 namespace pleat::detail {
 
-inline constexpr int max_wasted_operations = 12;  // Per point: about what storing and loading it again would cost.
-inline constexpr int max_fused_halo = 24;         // Rows that each thread computes twice.
+inline constexpr int max_fused_halo = 24;  // Rows that each thread computes twice.
 
 constexpr int cost_of(const node& n) {
   if (n.is_uniform() || n.op == opcode::variable || n.op == opcode::assign || is_edge(n.op)) return 0;
-  if (n.op >= opcode::cbrt && n.op < opcode::cast) return 24;
+  if (is_approximate(n.op)) return 24;
   if (n.op == opcode::reduce) return 64;
   if (n.op == opcode::divide || n.op == opcode::modulo || n.op == opcode::sqrt) return 4;
   return 1;
@@ -39,6 +39,8 @@ constexpr int repeats_of(const program& p, const node& read, const definition_fa
 }
 
 constexpr void choose_inlining(const program& p, const survey& facts, const list<int>& order, list<wishes>& stages) {
+  // For each point, about what storing and loading it again would cost: in the cache, or in a GPU's main memory.
+  const int max_wasted_operations = p.target.is_gpu ? 48 : 12;
   // Reads are distinct nodes, but what an inlined consumer reads is counted once however often that is read.
   list<int> uses(p.stages.size(), 0), cost(p.stages.size(), 1);
   const auto is_open = [&](int s) { return !stages[s].is_placed && !stages[s].must_be_stored; };
@@ -108,7 +110,7 @@ constexpr int variable_in_dimension(const definition_facts& facts, int dimension
 constexpr int strip_dimension(const stage_summary& stage) {
   list<int> long_dimensions;
   for (int d = 0; d < stage.rank; ++d)
-    if ((stage.promised >> d & 1) == 0 || stage.promises[d].extent() > 4) long_dimensions.push(d);
+    if (!is_short(stage, d)) long_dimensions.push(d);
   return long_dimensions.empty() ? none : long_dimensions[long_dimensions.size() > 1 ? 1 : 0];
 }
 

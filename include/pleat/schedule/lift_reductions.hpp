@@ -84,8 +84,9 @@ class reduction_lifter {
     return handles;
   }
 
-  // Unasked, only if a long range runs along rows and no axis does.
+  // Unasked, only if a long range runs along rows and no axis does, or the axes are too few to fill the machine.
   constexpr bool is_worth_lifting(const reduction_chain& chain) {
+    const bool has_few_axes = facts_.variables.size() <= (p_.target.is_gpu ? 1 : 0);
     list<node_id> reads;
     bool reads_itself = false, is_named = false, is_long_row = false;
     for (const node_id id : walk_(p_.nodes, chain.term)) {
@@ -98,13 +99,13 @@ class reduction_lifter {
       const bool is_short =
           begin.op == opcode::constant && end.op == opcode::constant && end.payload - begin.payload < 32;
       is_named = is_named || named_.contains(p_.variables[r].handle);
-      is_long_row = is_long_row || (!is_short && (facts_.variables.empty() || runs_along_rows(p_, reads, r)));
+      is_long_row = is_long_row || (!is_short && (has_few_axes || runs_along_rows(p_, reads, r)));
     }
     if (is_named && reads_itself)
       refuse_stage(p_, stage_, "schedules a reduction that reads the stage itself; write that reduction as an update");
     if (reads_itself || is_named) return !reads_itself;
     return is_left_open_ && is_long_row && step_of(p_, d_) == 0 && free_in(chain).size() <= facts_.variables.size() &&
-           (facts_.variables.empty() || !runs_along_rows(p_, reads, facts_.variables[0].id));
+           (has_few_axes || !runs_along_rows(p_, reads, facts_.variables[0].id));
   }
 
   constexpr list<int> free_in(const reduction_chain& chain) {

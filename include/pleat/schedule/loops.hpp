@@ -19,9 +19,10 @@ constexpr nest plain_nest(const program& p, const definition_facts& facts) {
 }
 
 constexpr const char* name_of(directive_kind kind) {
-  constexpr const char* names[] = {"split",    "fuse",           "reorder",         "vectorize",  "unroll",
-                                   "parallel", "compute_inline", "compute_root",    "compute_at", "store_root",
-                                   "store_at", "fold_storage",   "reorder_storage", "bound",      "update"};
+  constexpr const char* names[] = {"split",      "fuse",       "reorder",     "vectorize",      "unroll",
+                                   "parallel",   "gpu_blocks", "gpu_threads", "compute_inline", "compute_root",
+                                   "compute_at", "store_root", "store_at",    "fold_storage",   "reorder_storage",
+                                   "bound",      "update"};
   return names[static_cast<int>(kind)];
 }
 
@@ -64,6 +65,8 @@ constexpr void apply(program& p, const directive& d, nest& n) {
     give_name(p, d, n, inner, d.names[2]);
   } else if (d.kind == directive_kind::parallel) {
     set_mode(p, d, n.loops[outer], loop_mode::parallel);
+  } else if (d.kind >= directive_kind::gpu_blocks) {
+    set_mode(p, d, n.loops[outer], d.kind == directive_kind::gpu_blocks ? loop_mode::blocks : loop_mode::threads);
   } else {
     set_mode(p, d, n.loops[inner], d.kind == directive_kind::vectorize ? loop_mode::vector : loop_mode::unrolled);
     if (d.has_factor) n.loops[inner].factor = static_cast<int>(d.factor);
@@ -113,11 +116,13 @@ constexpr void refuse_unsafe_loops(program& p, int stage, const nest& n, const d
       refuse_stage(p, stage, "fuses a loop that is already parallel, vectorized or unrolled; fuse first");
 
     const int v = dependent_variable(n, l, facts);
-    if (v != none && facts.combine == opcode::assign &&
-        (each.mode == loop_mode::vector || each.mode == loop_mode::parallel))
+    const char* const directive = each.mode == loop_mode::vector     ? "vectorize"
+                                  : each.mode == loop_mode::parallel ? "parallel"
+                                                                     : "gpu_blocks and gpu_threads";
+    if (v != none && facts.combine == opcode::assign && each.mode != loop_mode::serial &&
+        each.mode != loop_mode::unrolled)
       refuse_stage(p, stage, "has an update whose steps along ", variable_name(p, facts.variables[v].id),
-                   " must run in order; use ", each.mode == loop_mode::vector ? "vectorize" : "parallel",
-                   " on one of its axes instead");
+                   " must run in order; use ", directive, " on one of its axes instead");
   }
   if (facts.combine == opcode::assign && !n.order.empty() && !keeps_order(n, facts))
     refuse_stage(p, stage, "has an update whose ranges must run in order; keep each range's outer loop outside its ",

@@ -46,6 +46,31 @@ constexpr bool has_reductions(const program& p, const definition_facts& facts) {
   return false;
 }
 
+constexpr list<list<int>> loop_directives_by_stage(const program& p) {
+  list<list<int>> own(p.stages.size(), {});
+  for (int i = 0; i < p.directives.size(); ++i)
+    if (shapes_loops(p.directives[i].kind)) own[p.directives[i].stage].push(i);
+  return own;
+}
+
+// Gives a definition the loops that its stage's `own` directives ask for. Returns whether they ask for any.
+constexpr bool follow_directives(program& p, int d, const definition_facts& facts, const list<int>& own,
+                                 schedule& result) {
+  nest& n = result.nests[d] = plain_nest(p, facts);
+  bool is_given = false;
+  for (const int i : own) {
+    const directive each = p.directives[i];
+    if (each.step != step_of(p, d)) continue;
+    if (unrolls_reduction(p, d, facts, each)) {
+      result.unrolled[d].push(each.names[0]);
+      if (n.position_of(each.names[0]) == none) continue;
+    }
+    is_given = true;
+    if (!p.refused()) apply(p, each, n);
+  }
+  return is_given;
+}
+
 constexpr schedule schedule_of(program& p, const survey& facts, const summaries<table>& tables) {
   list<wishes> stages = wishes_of(p, facts);
   if (p.refused()) return {};
@@ -65,23 +90,11 @@ constexpr schedule schedule_of(program& p, const survey& facts, const summaries<
     least = least == none ? p.stages[s].rank : lesser(least, p.stages[s].rank);
   }
 
-  list<list<int>> own(p.stages.size(), {});
-  for (int i = 0; i < p.directives.size(); ++i)
-    if (shapes_loops(p.directives[i].kind)) own[p.directives[i].stage].push(i);
+  const list<list<int>> own = loop_directives_by_stage(p);
   for (const int s : order)
     for (const int d : p.stages[s].definitions) {
-      nest& n = result.nests[d] = plain_nest(p, facts[d]);
-      bool is_given = false;
-      for (const int i : own[s]) {
-        const directive each = p.directives[i];
-        if (each.step != step_of(p, d)) continue;
-        if (unrolls_reduction(p, d, facts[d], each)) {
-          result.unrolled[d].push(each.names[0]);
-          if (n.position_of(each.names[0]) == none) continue;
-        }
-        is_given = true;
-        if (!p.refused()) apply(p, each, n);
-      }
+      const bool is_given = follow_directives(p, d, facts[d], own[s], result);
+      nest& n = result.nests[d];
       if (result.placements[s].inlined || p.refused()) continue;
       const bool reduces = has_reductions(p, facts[d]);
       if (reduces && !is_given && result.unrolled[d].empty()) result.unrolled[d] = short_reductions(p, facts[d]);

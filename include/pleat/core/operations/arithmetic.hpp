@@ -15,7 +15,7 @@ using wrapping =
 
 template <> struct operation<opcode::add> {
   static constexpr signature about{"+", 2, domain::numbers};
-  template <class T> static constexpr T value(T a, T b) { return T(wrapping<T>(a) + wrapping<T>(b)); }
+  template <class T> PLEAT_ANYWHERE static constexpr T value(T a, T b) { return T(wrapping<T>(a) + wrapping<T>(b)); }
   static constexpr extremes bounds(element type, const extremes* in) { return rounded_to(type, sum_of(in[0], in[1])); }
   template <class V> static constexpr V slope_a(V, V, V) { return V(1); }
   template <class V> static constexpr V slope_b(V, V, V) { return V(1); }
@@ -23,7 +23,7 @@ template <> struct operation<opcode::add> {
 
 template <> struct operation<opcode::subtract> {
   static constexpr signature about{"-", 2, domain::numbers};
-  template <class T> static constexpr T value(T a, T b) { return T(wrapping<T>(a) - wrapping<T>(b)); }
+  template <class T> PLEAT_ANYWHERE static constexpr T value(T a, T b) { return T(wrapping<T>(a) - wrapping<T>(b)); }
   static constexpr extremes bounds(element type, const extremes* in) {
     return rounded_to(type, sum_of(in[0], negated(in[1])));
   }
@@ -33,7 +33,7 @@ template <> struct operation<opcode::subtract> {
 
 template <> struct operation<opcode::multiply> {
   static constexpr signature about{"*", 2, domain::numbers};
-  template <class T> static constexpr T value(T a, T b) { return T(wrapping<T>(a) * wrapping<T>(b)); }
+  template <class T> PLEAT_ANYWHERE static constexpr T value(T a, T b) { return T(wrapping<T>(a) * wrapping<T>(b)); }
   static constexpr extremes bounds(element type, const extremes* in) {
     return rounded_to(type, product_of(in[0], in[1]));
   }
@@ -43,7 +43,7 @@ template <> struct operation<opcode::multiply> {
 
 template <> struct operation<opcode::negate> {
   static constexpr signature about{"-", 1, domain::numbers};
-  template <class T> static constexpr T value(T a) { return T(-wrapping<T>(a)); }
+  template <class T> PLEAT_ANYWHERE static constexpr T value(T a) { return T(-wrapping<T>(a)); }
   static constexpr extremes bounds(element type, const extremes* in) { return rounded_to(type, negated(in[0])); }
   template <class V> static constexpr V slope(V, V) { return V(-1); }
 };
@@ -51,7 +51,7 @@ template <> struct operation<opcode::negate> {
 // Euclidean: the remainder is never negative.
 template <> struct operation<opcode::divide> {
   static constexpr signature about{"/", 2, domain::numbers};
-  template <class T> static constexpr T value(T a, T b) {
+  template <class T> PLEAT_ANYWHERE static constexpr T value(T a, T b) {
     if constexpr (std::floating_point<T>)
       return a / b;
     else if constexpr (std::is_unsigned_v<T>)
@@ -80,7 +80,7 @@ template <> struct operation<opcode::divide> {
 
 template <> struct operation<opcode::modulo> {
   static constexpr signature about{"%", 2, domain::integers};
-  template <class T> static constexpr T value(T a, T b) {
+  template <class T> PLEAT_ANYWHERE static constexpr T value(T a, T b) {
     if (b == 0) return 0;
     return T(wrapping<T>(a) - wrapping<T>(operation<opcode::divide>::value(a, b)) * wrapping<T>(b));
   }
@@ -97,7 +97,7 @@ template <> struct operation<opcode::modulo> {
 
 template <> struct operation<opcode::abs> {
   static constexpr signature about{"abs", 1, domain::signed_numbers};
-  template <class T> static constexpr T value(T a) {
+  template <class T> PLEAT_ANYWHERE static constexpr T value(T a) {
     if constexpr (std::floating_point<T>)
       return std::fabs(a);
     else
@@ -110,7 +110,7 @@ template <> struct operation<opcode::abs> {
 // Of floats, it is written as abs(a - b).
 template <> struct operation<opcode::abs_diff> {
   static constexpr signature about{"abs_diff", 2, domain::integers};
-  template <class T> static constexpr auto value(T a, T b) {
+  template <class T> PLEAT_ANYWHERE static constexpr auto value(T a, T b) {
     return std::make_unsigned_t<T>(wrapping<T>(greater(a, b)) - wrapping<T>(lesser(a, b)));
   }
   static constexpr extremes bounds(element type, const extremes* in) {
@@ -120,7 +120,7 @@ template <> struct operation<opcode::abs_diff> {
 
 template <> struct operation<opcode::fma> {
   static constexpr signature about{"fma", 3, domain::floats};
-  template <class T> static T value(T a, T b, T c) { return std::fma(a, b, c); }
+  template <class T> PLEAT_ANYWHERE static T value(T a, T b, T c) { return std::fma(a, b, c); }
   static constexpr extremes bounds(element type, const extremes* in) {
     const extremes product = product_of(in[0], in[1]);
     const auto error = [](double x) {
@@ -136,7 +136,7 @@ template <> struct operation<opcode::fma> {
 // In this form it is exact at both ends.
 template <> struct operation<opcode::lerp> {
   static constexpr signature about{"lerp", 3, domain::floats};
-  template <class T> static T value(T a, T b, T t) {
+  template <class T> PLEAT_ANYWHERE static T value(T a, T b, T t) {
     const volatile T first = a * (1 - t), second = b * t;  // Or the compiler may fuse them, and leave the bounds.
     return first + second;
   }
@@ -157,20 +157,20 @@ template <> struct operation<opcode::lerp> {
 // No user writes these four: they replace widening, adding and narrowing again.
 template <> struct operation<opcode::average_down> {
   static constexpr signature about{"average_down", 2, domain::integers};
-  template <class T> static constexpr T value(T a, T b) { return T((a & b) + ((a ^ b) >> 1)); }
+  template <class T> PLEAT_ANYWHERE static constexpr T value(T a, T b) { return T((a & b) + ((a ^ b) >> 1)); }
   static constexpr extremes bounds(element, const extremes* in) { return hull(in[0], in[1]); }
 };
 
 template <> struct operation<opcode::average_up> {
   static constexpr signature about{"average_up", 2, domain::integers};
-  template <class T> static constexpr T value(T a, T b) { return T((a | b) - ((a ^ b) >> 1)); }
+  template <class T> PLEAT_ANYWHERE static constexpr T value(T a, T b) { return T((a | b) - ((a ^ b) >> 1)); }
   static constexpr extremes bounds(element, const extremes* in) { return hull(in[0], in[1]); }
 };
 
 template <> struct operation<opcode::add_saturated> {
   static constexpr signature about{"add_saturated", 2, domain::integers};
-  template <class T> static constexpr T value(T a, T b) {
-    constexpr T lowest = std::numeric_limits<T>::min(), highest = std::numeric_limits<T>::max();
+  template <class T> PLEAT_ANYWHERE static constexpr T value(T a, T b) {
+    constexpr T lowest = lowest_of<T>, highest = highest_of<T>;
     return b > 0 ? (a > highest - b ? highest : T(a + b)) : (a < lowest - b ? lowest : T(a + b));
   }
   static constexpr extremes bounds(element type, const extremes* in) { return rounded_to(type, sum_of(in[0], in[1])); }
@@ -178,8 +178,8 @@ template <> struct operation<opcode::add_saturated> {
 
 template <> struct operation<opcode::subtract_saturated> {
   static constexpr signature about{"subtract_saturated", 2, domain::integers};
-  template <class T> static constexpr T value(T a, T b) {
-    constexpr T lowest = std::numeric_limits<T>::min(), highest = std::numeric_limits<T>::max();
+  template <class T> PLEAT_ANYWHERE static constexpr T value(T a, T b) {
+    constexpr T lowest = lowest_of<T>, highest = highest_of<T>;
     return b > 0 ? (a < lowest + b ? lowest : T(a - b)) : (a > highest + b ? highest : T(a - b));
   }
   static constexpr extremes bounds(element type, const extremes* in) {

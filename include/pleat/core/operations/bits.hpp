@@ -12,7 +12,7 @@ constexpr double filled_with_ones(double x) {
 
 template <> struct operation<opcode::bit_and> {
   static constexpr signature about{"&", 2, domain::bits};
-  template <class T> static constexpr T value(T a, T b) { return T(a & b); }
+  template <class T> PLEAT_ANYWHERE static constexpr T value(T a, T b) { return T(a & b); }
   static constexpr extremes bounds(element type, const extremes* in) {
     const extremes a = in[0], b = in[1];
     if (a.lo >= 0 || b.lo >= 0) return {0, lesser(a.lo >= 0 ? a.hi : infinity, b.lo >= 0 ? b.hi : infinity)};
@@ -30,17 +30,17 @@ struct mixes_bits {
 
 template <> struct operation<opcode::bit_or> : mixes_bits {
   static constexpr signature about{"|", 2, domain::bits};
-  template <class T> static constexpr T value(T a, T b) { return T(a | b); }
+  template <class T> PLEAT_ANYWHERE static constexpr T value(T a, T b) { return T(a | b); }
 };
 
 template <> struct operation<opcode::bit_xor> : mixes_bits {
   static constexpr signature about{"^", 2, domain::bits};
-  template <class T> static constexpr T value(T a, T b) { return T(a ^ b); }
+  template <class T> PLEAT_ANYWHERE static constexpr T value(T a, T b) { return T(a ^ b); }
 };
 
 template <> struct operation<opcode::bit_not> {
   static constexpr signature about{"~", 1, domain::bits};
-  template <class T> static constexpr T value(T a) {
+  template <class T> PLEAT_ANYWHERE static constexpr T value(T a) {
     if constexpr (std::same_as<T, bool>)
       return !a;
     else
@@ -52,7 +52,9 @@ template <> struct operation<opcode::bit_not> {
   }
 };
 
-template <class T> constexpr bool shifts_all_out(T count) { return static_cast<std::uint64_t>(count) >= 8 * sizeof(T); }
+template <class T> PLEAT_ANYWHERE constexpr bool shifts_all_out(T count) {
+  return static_cast<std::uint64_t>(count) >= 8 * sizeof(T);
+}
 
 // 2 to the power of each count that leaves some bit in; a negative count acts as a huge one.
 constexpr extremes shift_factors(extremes count) {
@@ -62,7 +64,7 @@ constexpr extremes shift_factors(extremes count) {
 
 template <> struct operation<opcode::shift_left> {
   static constexpr signature about{"<<", 2, domain::integers};
-  template <class T> static constexpr T value(T a, T count) {
+  template <class T> PLEAT_ANYWHERE static constexpr T value(T a, T count) {
     return shifts_all_out(count) ? T(0) : T(wrapping<T>(a) << count);
   }
   static constexpr extremes bounds(element type, const extremes* in) {
@@ -72,7 +74,7 @@ template <> struct operation<opcode::shift_left> {
 
 template <> struct operation<opcode::shift_right> {
   static constexpr signature about{">>", 2, domain::integers};
-  template <class T> static constexpr T value(T a, T count) {
+  template <class T> PLEAT_ANYWHERE static constexpr T value(T a, T count) {
     if (!shifts_all_out(count)) return T(a >> count);
     return std::is_signed_v<T> ? T(a >> (8 * sizeof(T) - 1)) : T(0);
   }

@@ -8,9 +8,9 @@
 namespace pleat::detail {
 
 template <> struct operation<opcode::cast> {
-  template <class To, class From> static constexpr To value(From a) {
+  template <class To, class From> PLEAT_ANYWHERE static constexpr To value(From a) {
     if constexpr (std::floating_point<From> && std::integral<To> && !std::same_as<To, bool>) {
-      constexpr To lowest = std::numeric_limits<To>::min(), highest = std::numeric_limits<To>::max();
+      constexpr To lowest = lowest_of<To>, highest = highest_of<To>;
       if (a != a) return 0;
       return a <= From(lowest) ? lowest : a >= From(highest) ? highest : To(a);
     } else {

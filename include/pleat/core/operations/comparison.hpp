@@ -8,7 +8,7 @@ namespace pleat::detail {
 // Slopes test strictly, so that at a tie the first operand takes the whole adjoint.
 template <> struct operation<opcode::min> {
   static constexpr signature about{"min", 2, domain::numbers};
-  template <class T> static constexpr T value(T a, T b) { return b < a ? b : a; }
+  template <class T> PLEAT_ANYWHERE static constexpr T value(T a, T b) { return b < a ? b : a; }
   static constexpr extremes bounds(element, const extremes* in) {
     const extremes a = in[0], b = in[1];
     return {lesser(a.lo, b.lo), b.nan ? a.hi : lesser(a.hi, b.hi), a.nan};
@@ -19,7 +19,7 @@ template <> struct operation<opcode::min> {
 
 template <> struct operation<opcode::max> {
   static constexpr signature about{"max", 2, domain::numbers};
-  template <class T> static constexpr T value(T a, T b) { return a < b ? b : a; }
+  template <class T> PLEAT_ANYWHERE static constexpr T value(T a, T b) { return a < b ? b : a; }
   static constexpr extremes bounds(element, const extremes* in) {
     const extremes a = in[0], b = in[1];
     return {b.nan ? a.lo : greater(a.lo, b.lo), greater(a.hi, b.hi), a.nan};
@@ -31,7 +31,7 @@ template <> struct operation<opcode::max> {
 // With `lo` as max's first operand, a NaN gives way to it.
 template <> struct operation<opcode::clamp> {
   static constexpr signature about{"clamp", 3, domain::numbers};
-  template <class T> static constexpr T value(T v, T lo, T hi) {
+  template <class T> PLEAT_ANYWHERE static constexpr T value(T v, T lo, T hi) {
     return operation<opcode::min>::value(operation<opcode::max>::value(lo, v), hi);
   }
   static constexpr extremes bounds(element type, const extremes* in) {
@@ -46,7 +46,7 @@ template <> struct operation<opcode::clamp> {
 
 template <> struct operation<opcode::fmin> {
   static constexpr signature about{"fmin", 2, domain::floats};
-  template <class T> static constexpr T value(T a, T b) { return b < a || a != a ? b : a; }
+  template <class T> PLEAT_ANYWHERE static constexpr T value(T a, T b) { return b < a || a != a ? b : a; }
   static constexpr extremes bounds(element, const extremes* in) {
     const extremes a = in[0], b = in[1];
     const double hi = greater(lesser(a.hi, b.hi), greater(a.nan ? b.hi : -infinity, b.nan ? a.hi : -infinity));
@@ -58,7 +58,7 @@ template <> struct operation<opcode::fmin> {
 
 template <> struct operation<opcode::fmax> {
   static constexpr signature about{"fmax", 2, domain::floats};
-  template <class T> static constexpr T value(T a, T b) { return a < b || a != a ? b : a; }
+  template <class T> PLEAT_ANYWHERE static constexpr T value(T a, T b) { return a < b || a != a ? b : a; }
   static constexpr extremes bounds(element type, const extremes* in) {
     const extremes mirrored[] = {negated(in[0]), negated(in[1])};
     return negated(operation<opcode::fmin>::bounds(type, mirrored));
@@ -73,38 +73,38 @@ struct gives_bool {
 
 template <> struct operation<opcode::less> : gives_bool {
   static constexpr signature about{"<", 2, domain::numbers};
-  template <class T> static constexpr bool value(T a, T b) { return a < b; }
+  template <class T> PLEAT_ANYWHERE static constexpr bool value(T a, T b) { return a < b; }
 };
 
 template <> struct operation<opcode::less_equal> : gives_bool {
   static constexpr signature about{"<=", 2, domain::numbers};
-  template <class T> static constexpr bool value(T a, T b) { return a <= b; }
+  template <class T> PLEAT_ANYWHERE static constexpr bool value(T a, T b) { return a <= b; }
 };
 
 // Not less with its operands swapped: the order in which they were written decides the order of stages.
 template <> struct operation<opcode::greater> : gives_bool {
   static constexpr signature about{">", 2, domain::numbers};
-  template <class T> static constexpr bool value(T a, T b) { return a > b; }
+  template <class T> PLEAT_ANYWHERE static constexpr bool value(T a, T b) { return a > b; }
 };
 
 template <> struct operation<opcode::greater_equal> : gives_bool {
   static constexpr signature about{">=", 2, domain::numbers};
-  template <class T> static constexpr bool value(T a, T b) { return a >= b; }
+  template <class T> PLEAT_ANYWHERE static constexpr bool value(T a, T b) { return a >= b; }
 };
 
 template <> struct operation<opcode::equal> : gives_bool {
   static constexpr signature about{"==", 2, domain::all};
-  template <class T> static constexpr bool value(T a, T b) { return a == b; }
+  template <class T> PLEAT_ANYWHERE static constexpr bool value(T a, T b) { return a == b; }
 };
 
 template <> struct operation<opcode::not_equal> : gives_bool {
   static constexpr signature about{"!=", 2, domain::all};
-  template <class T> static constexpr bool value(T a, T b) { return a != b; }
+  template <class T> PLEAT_ANYWHERE static constexpr bool value(T a, T b) { return a != b; }
 };
 
 template <> struct operation<opcode::select> {
   static constexpr signature about{"select", 3, domain::all};
-  template <class T> static constexpr T value(bool condition, T a, T b) { return condition ? a : b; }
+  template <class T> PLEAT_ANYWHERE static constexpr T value(bool condition, T a, T b) { return condition ? a : b; }
   static constexpr extremes bounds(element, const extremes* in) {
     return in[0].lo > 0 ? in[1] : in[0].hi < 1 ? in[2] : hull(in[1], in[2]);
   }

@@ -5,12 +5,12 @@
 
 namespace pleat::detail {
 
-constexpr cell position_in_period(cell offset, cell period) {
+PLEAT_ANYWHERE constexpr cell position_in_period(cell offset, cell period) {
   return period <= 0 ? 0 : (offset % period + period) % period;
 }
 
 struct clamps_to_region {
-  template <class T> static constexpr T value(T i, T begin, T end) {
+  template <class T> PLEAT_ANYWHERE static constexpr T value(T i, T begin, T end) {
     return end <= begin ? begin : lesser(greater(i, begin), T(end - 1));
   }
   static constexpr extremes bounds(element, const extremes* in) {
@@ -37,7 +37,7 @@ struct repeats_region {
 
 template <> struct operation<opcode::edge_wrap> : repeats_region {
   static constexpr signature about{"edge_wrap", 3, domain::coordinates};
-  template <class T> static constexpr T value(T i, T begin, T end) {
+  template <class T> PLEAT_ANYWHERE static constexpr T value(T i, T begin, T end) {
     if (begin <= i && i < end) return i;
     return T(begin + position_in_period(cell(i) - begin, cell(end) - begin));
   }
@@ -45,7 +45,7 @@ template <> struct operation<opcode::edge_wrap> : repeats_region {
 
 template <> struct operation<opcode::edge_reflect> : repeats_region {
   static constexpr signature about{"edge_reflect", 3, domain::coordinates};
-  template <class T> static constexpr T value(T i, T begin, T end) {
+  template <class T> PLEAT_ANYWHERE static constexpr T value(T i, T begin, T end) {
     if (begin <= i && i < end) return i;
     const cell period = 2 * (cell(end) - begin - 1), position = position_in_period(cell(i) - begin, period);
     return T(begin + (period <= 0 ? 0 : lesser(position, period - position)));
@@ -54,7 +54,7 @@ template <> struct operation<opcode::edge_reflect> : repeats_region {
 
 template <> struct operation<opcode::edge_symmetric> : repeats_region {
   static constexpr signature about{"edge_symmetric", 3, domain::coordinates};
-  template <class T> static constexpr T value(T i, T begin, T end) {
+  template <class T> PLEAT_ANYWHERE static constexpr T value(T i, T begin, T end) {
     if (begin <= i && i < end) return i;
     const cell period = 2 * (cell(end) - begin), position = position_in_period(cell(i) - begin, period);
     return T(begin + (period <= 0 ? 0 : lesser(position, period - 1 - position)));
@@ -63,7 +63,7 @@ template <> struct operation<opcode::edge_symmetric> : repeats_region {
 
 template <> struct operation<opcode::inside> : gives_bool {
   static constexpr signature about{"inside", 3, domain::coordinates};
-  template <class T> static constexpr bool value(T i, T begin, T end) { return begin <= i && i < end; }
+  template <class T> PLEAT_ANYWHERE static constexpr bool value(T i, T begin, T end) { return begin <= i && i < end; }
 };
 
 }  // namespace pleat::detail

@@ -1,0 +1,27 @@
+// The part of a plan that a call starts with: its arguments, and the kernel that works out its uniforms.
+#pragma once
+
+#include "emit.hpp"
+#include "kernel.hpp"
+
+namespace pleat::detail {
+
+// It comes last, once every uniform is known, but takes the place kept for it as kernel 0.
+constexpr void add_prologue(program& p, uniform_list& uniforms, summarizer& summaries, plan<list>& out) {
+  kernel_builder builder(p, out.stages, uniforms, summaries);
+  builder.build_prologue();
+  out.kernels[0] = {emitter(builder.graph, out.code).run(), {}, {}, {}, 1, none, INT_MAX, false};
+
+  list<int> argument_of(p.stages.size(), none);
+  for (const argument& each : p.arguments) {
+    const text name = joined(each.stage == none ? "param '" : "input '", each.label, "'");
+    const int number = out.arguments.push({each.type, each.stage, add_name(out.bounds.names, name)});
+    if (each.stage != none) argument_of[each.stage] = number;
+  }
+  for (const node_id id : uniforms) {
+    const node& n = p.nodes[id];
+    out.uniforms.push({n.op, n.type, n.op == opcode::shape ? argument_of[n.index()] : n.index(), n.extra});
+  }
+}
+
+}  // namespace pleat::detail

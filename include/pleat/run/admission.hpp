@@ -1,0 +1,100 @@
+// What every call does before it writes anything: works out its uniforms and regions, and checks its arguments.
+#pragma once
+
+#include "overlap.hpp"
+
+namespace pleat::detail {
+inline namespace PLEAT_ISA {
+
+class admission {
+ public:
+  // `given` holds the inputs and params, then the outputs. `state` and `uniforms` are filled in.
+  admission(const plan<table>& tables, const array_argument* given, const demand& state, cell* uniforms)
+      : tables_(tables), given_(given), outputs_(given + tables.arguments.size()), state_(state), uniforms_(uniforms) {}
+
+  // `machine` runs the prologue.
+  void run(const back_end& machine) const {
+    check_memory();
+    work_out_uniforms(machine);
+    work_out_regions();
+    check_regions();
+  }
+
+ private:
+  const summaries<table>& bounds() const { return tables_.bounds; }
+  const char* name_of(int stage) const { return &bounds().names[bounds().stages[stage].name]; }
+  int size_of_stage(int stage) const { return size_of(bounds().stages[stage].type); }
+
+  void check_memory() const {
+    for (int a = 0; a < tables_.arguments.size(); ++a)
+      if (given_[a].data == nullptr && !given_[a].extent.empty)
+        fail("%s has a null pointer", &bounds().names[tables_.arguments[a].name]);
+    for (int i = 0; i < bounds().outputs.size(); ++i) {
+      const int stage = bounds().outputs[i];
+      if (outputs_[i].extent.empty) continue;
+      if (outputs_[i].data == nullptr) fail("output %d, %s, has a null pointer", i, name_of(stage));
+      if (!lattice::is_injective(outputs_[i]))
+        fail("output %d, %s, has strides that put two elements at one address", i, name_of(stage));
+      for (int a = 0; a < tables_.arguments.size() + i; ++a) {
+        const int other =
+            a < tables_.arguments.size() ? tables_.arguments[a].stage : bounds().outputs[a - tables_.arguments.size()];
+        if (other != none && overlap(outputs_[i], size_of_stage(stage), given_[a], size_of_stage(other)))
+          fail("output %d, %s, at %p overlaps %s at %p; give it memory of its own", i, name_of(stage), outputs_[i].data,
+               name_of(other), given_[a].data);
+      }
+    }
+  }
+
+  void work_out_uniforms(const back_end& machine) const {
+    for (int i = 0; i < tables_.uniforms.size(); ++i) {
+      const plan_uniform& u = tables_.uniforms[i];
+      if (u.op == opcode::param) uniforms_[i] = *static_cast<const cell*>(given_[u.argument].data);
+      if (u.op != opcode::shape) continue;
+      const interval extent = given_[u.argument].extent.of[u.extra / 2];
+      uniforms_[i] = u.extra % 2 == 0 ? extent.begin : extent.end;
+    }
+    machine.run(tables_, 0, {nullptr, nullptr, uniforms_});
+  }
+
+  void work_out_regions() const {
+    state_.start_call([&](int number, element type) { return exactly(type, uniforms_[number]); });
+    for (const int stage : bounds().order) state_.needs[stage].empty = true, state_.needs[stage].rank = 0;
+    for (int i = 0; i < bounds().outputs.size(); ++i) state_.needs[bounds().outputs[i]] = outputs_[i].extent;
+    state_.propagate();
+  }
+
+  // Consumers first, so that the message names the cause and not what followed from it.
+  void check_regions() const {
+    for (int i = bounds().order.size() - 1; i >= 0; --i) {
+      const int stage = bounds().order[i];
+      const stage_summary& s = bounds().stages[stage];
+      const region& need = state_.needs[stage];
+      const region& all = s.kind == stage_kind::input ? need : state_.stored(stage);
+      for (int d = 0; d < s.rank && !need.empty; ++d) {
+        if (all.of[d] == everywhere && !s.may_be_unbounded)
+          fail("%s is needed in dimension %d at coordinates that would wrap past 32 bits, or that nothing bounds",
+               name_of(stage), d);
+        if ((s.promised >> d & 1) != 0 && need.of[d] != s.promises[d])
+          fail("%s is bound to [%d, %d) in dimension %d, but is asked for [%d, %d)", name_of(stage),
+               s.promises[d].begin, s.promises[d].end, d, need.of[d].begin, need.of[d].end);
+      }
+    }
+    for (int a = 0; a < tables_.arguments.size(); ++a) {
+      const int stage = tables_.arguments[a].stage;
+      if (stage == none || !bounds().stages[stage].is_live || state_.needs[stage].empty) continue;
+      for (int d = 0; d < given_[a].extent.rank; ++d)
+        if (const interval has = given_[a].extent.of[d], need = state_.needs[stage].of[d]; !covers(has, need))
+          fail("%s has [%d, %d) in dimension %d, but [%d, %d) is needed", name_of(stage), has.begin, has.end, d,
+               need.begin, need.end);
+    }
+  }
+
+  const plan<table>& tables_;
+  const array_argument* given_;
+  const array_argument* outputs_;
+  const demand& state_;
+  cell* uniforms_;
+};
+
+}  // namespace PLEAT_ISA
+}  // namespace pleat::detail
