@@ -1,0 +1,50 @@
+// A definition, compiled for a GPU.
+#pragma once
+
+#include "../gpu/call.hpp"
+#include "../gpu/kernels.hpp"
+#include "gpu_passes.hpp"
+#include "pipeline.hpp"
+
+namespace pleat::detail {
+inline namespace PLEAT_ISA {
+
+inline constexpr machine any_gpu{.vector_bytes = widest_access,
+                                 .has_fma = true,
+                                 .is_gpu = true,
+                                 .max_nodes = PLEAT_MAX_NODES,
+                                 .max_accesses = PLEAT_MAX_ACCESSES};
+
+template <definition_function Def, capacities Capacity = first_capacity>
+inline constexpr auto gpu_plan_within = [] {
+  graph g{any_gpu};
+  Def(g);
+  program& p = access::program_of(g);
+  return kept_tables<gpu_plan<list>, Capacity>(compile_for_gpu(p), p);
+}();
+
+template <definition_function Def>
+inline constexpr const auto& kept_gpu_plan = gpu_plan_within<Def, gpu_plan_within<Def>.capacity_needed>;
+
+template <definition_function Def>
+inline constexpr gpu_plan<table> gpu_plan_of = constant_tables<gpu_plan<table>, kept_gpu_plan<Def>>();
+
+template <definition_function Def> inline constexpr plan<table> host_part_of = gpu_plan_of<Def>.common;
+
+// `Device` is made from `where`, once the arguments are known to be right. `OnDevice` says which arrays it takes.
+template <definition_function Def, class Device, bool OnDevice, class... Given>
+auto call_on_gpu(const auto& where, Given&&... given) {
+  if constexpr (!is_accepted<kept_gpu_plan<Def>>) {
+    return refusal<kept_gpu_plan<Def>>();
+  } else {
+    with_arguments<host_part_of<Def>, OnDevice>(
+        [&](const array_argument* arguments) {
+          auto device = Device::template make<Def>(where);
+          run_gpu_plan(gpu_plan_of<Def>, {compiled_back_end<host_part_of<Def>>::run, {}}, arguments, device);
+        },
+        std::forward<Given>(given)...);
+  }
+}
+
+}  // namespace PLEAT_ISA
+}  // namespace pleat::detail

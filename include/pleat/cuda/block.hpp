@@ -1,0 +1,29 @@
+// A CUDA block, as what runs the phases of a kernel's body.
+#pragma once
+
+#include "../gpu/block.hpp"
+
+namespace pleat::detail {
+
+template <int Arrays, int Words> struct kernel_parameters {
+  char* arrays[Arrays];
+  cell words[Words];
+};
+
+class cuda_block {
+ public:
+  __device__ unsigned index() const { return blockIdx.x; }
+  __device__ char* shared() const {
+    extern __shared__ __align__(16) char pleat_shared_memory[];
+    return pleat_shared_memory;
+  }
+
+  template <class Function> __device__ __forceinline__ void each_thread(Function f) { f(threadIdx.x, registers_); }
+  __device__ void barrier() const { __syncthreads(); }
+  __device__ void shuffle_down(int lanes) { registers_.received = __shfl_down_sync(~0U, registers_.total, lanes); }
+
+ private:
+  thread_registers registers_{};
+};
+
+}  // namespace pleat::detail

@@ -1,0 +1,95 @@
+// Copies between any two arrays of one shape, wherever they are.
+#pragma once
+
+#include <memory>
+
+#include "../api/arguments.hpp"
+#include "device.hpp"
+#include "device_buffer.hpp"
+
+namespace pleat {
+namespace detail {
+
+inline bool is_dense(const array_copy& c, const cell* strides) {
+  cell count = 1;
+  for (int d = 0; d < c.rank; count *= c.extents[d++])
+    if (c.extents[d] > 1 && strides[d] != count) return false;
+  return true;
+}
+
+// Only dense arrays cross between host and device, so a side with other strides goes through a dense one of its own.
+inline void copy_across(array_copy c, bool to_device, gpu where) {
+  const auto bytes = static_cast<std::size_t>(c.count() * c.size);
+  cuda_device device(where);
+  std::unique_ptr<char[]> on_host;
+  const auto dense_twin = [&](bool is_on_device) -> void* {
+    if (is_on_device) return device.take_scratch(static_cast<cell>(bytes), "a copy");
+    return (on_host = std::make_unique_for_overwrite<char[]>(bytes)).get();
+  };
+  array_copy packing = c, unpacking = c;
+  for (cell d = 0, count = 1; d < c.rank; count *= c.extents[d++])
+    packing.to_strides[d] = unpacking.from_strides[d] = count;
+
+  if (!is_dense(c, c.from_strides)) {
+    c.from = packing.to = dense_twin(!to_device);
+    to_device ? packing.on_host() : device.copy(packing);
+  }
+  const bool unpacks = !is_dense(c, c.to_strides);
+  if (unpacks) unpacking.from = c.to = dense_twin(to_device);
+  check_cuda(cudaMemcpyAsync(c.to, c.from, bytes, cudaMemcpyDefault, where.stream), "%zu bytes cannot be copied",
+             bytes);
+  if (unpacks && to_device) device.copy(unpacking);
+  check_cuda(cudaStreamSynchronize(where.stream), "a copy, or the work before it, failed");
+  if (unpacks && !to_device) unpacking.on_host();
+}
+
+inline void copy_arrays(gpu where, const array_argument& from, bool from_device, const array_argument& to,
+                        bool to_device, int size) {
+  array_copy c{const_cast<void*>(to.data), from.data, size, to.extent.rank, {}, {}, {}};
+  for (int d = 0; d < c.rank; ++d) {
+    c.extents[d] = to.extent.of[d].extent(), c.to_strides[d] = to.strides[d], c.from_strides[d] = from.strides[d];
+    if (from.extent.of[d].extent() != c.extents[d])
+      fail("copy's source has extent %lld in dimension %d, but its destination has %lld",
+           static_cast<long long>(from.extent.of[d].extent()), d, static_cast<long long>(c.extents[d]));
+  }
+  if (to.extent.empty) return;
+  if (from.data == nullptr || to.data == nullptr)
+    fail("copy's %s has a null pointer", from.data == nullptr ? "source" : "destination");
+  if (!lattice::is_injective(to)) fail("copy's destination has strides that put two elements at one address");
+  if (overlap(from, size, to, size)) fail("copy's destination at %p overlaps its source at %p", to.data, from.data);
+  if (!from_device && !to_device) return c.on_host();
+
+  cuda_device device(where);
+  if (from_device) device.check_reach(from.data, "copy's source");
+  if (to_device) device.check_reach(to.data, "copy's destination");
+  if (from_device != to_device) return copy_across(c, to_device, where);
+  if (!is_dense(c, c.from_strides) || !is_dense(c, c.to_strides)) return device.copy(c);
+  const auto bytes = static_cast<std::size_t>(c.count() * size);
+  check_cuda(cudaMemcpyAsync(c.to, c.from, bytes, cudaMemcpyDefault, where.stream), "%zu bytes cannot be copied",
+             bytes);
+}
+
+template <class T, int N> inline constexpr bool is_array<device_view<T, N>> = true;
+template <class T, int N> inline constexpr bool is_array<device_buffer<T, N>> = true;
+template <class T, int N> inline constexpr bool is_on_device<device_view<T, N>> = true;
+template <class T, int N> inline constexpr bool is_on_device<device_buffer<T, N>> = true;
+
+template <class A>
+concept any_array = is_array<std::remove_cvref_t<A>>;
+
+}  // namespace detail
+
+// In order on the stream. If either array is on the host, it has finished when this returns.
+template <detail::any_array From, detail::any_array To> void copy(gpu where, const From& from, To&& to) {
+  using Plain = std::remove_cvref_t<To>;
+  static_assert(std::same_as<typename From::value_type, typename Plain::value_type> && From::rank == Plain::rank,
+                "pleat: copy takes two arrays of one element type and rank; a pipeline can convert between others");
+  static_assert(!std::is_const_v<std::remove_pointer_t<decltype(to.data())>>,
+                "pleat: copy writes its second array, so pass a view or a buffer that is not const");
+  detail::copy_arrays(where, detail::erased(from), detail::is_on_device<From>, detail::erased(to),
+                      detail::is_on_device<Plain>, sizeof(typename From::value_type));
+}
+
+template <detail::any_array From, detail::any_array To> void copy(const From& from, To&& to) { copy(gpu{}, from, to); }
+
+}  // namespace pleat

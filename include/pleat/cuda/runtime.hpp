@@ -1,0 +1,71 @@
+// The CUDA runtime's errors and memory.
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include <cuda_runtime.h>
+
+#include "../core/message.hpp"
+
+namespace pleat {
+
+// Runs a pipeline on the current CUDA device.
+struct gpu {
+  cudaStream_t stream = nullptr;
+};
+
+namespace detail {
+
+// `what` is a format that says what failed. Unless the error is cleared, the caller's next check would blame itself.
+template <class... Values> void check_cuda(cudaError_t status, const char* what, Values... values) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();
+  char cause[512];
+  std::snprintf(cause, sizeof cause, what, values..., 0);
+  fail("%s: %s", cause, cudaGetErrorString(status));
+}
+
+inline int current_device() {
+  int device = 0;
+  check_cuda(cudaGetDevice(&device), "there is no CUDA device to use");
+  return device;
+}
+
+inline int attribute_of(int device, cudaDeviceAttr which) {
+  int value = 0;
+  check_cuda(cudaDeviceGetAttribute(&value, which, device), "CUDA device %d cannot be used", device);
+  return value;
+}
+
+// The default pool gives its memory back at every synchronisation, which would make the next call slow.
+inline cudaMemPool_t scratch_pool(int device) {
+  static std::mutex guard;
+  static std::map<int, cudaMemPool_t> pools;
+  const std::lock_guard lock(guard);
+  cudaMemPool_t& pool = pools[device];
+  if (pool != nullptr) return pool;
+
+  cudaMemPoolProps properties{};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location = {cudaMemLocationTypeDevice, device};
+  std::uint64_t keep_all = UINT64_MAX;
+  // The first call may be one that is being captured.
+  cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
+  cudaThreadExchangeStreamCaptureMode(&mode);
+  cudaError_t status = cudaMemPoolCreate(&pool, &properties);
+  if (status == cudaSuccess) status = cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_all);
+  cudaThreadExchangeStreamCaptureMode(&mode);
+  check_cuda(status, "CUDA device %d cannot make a memory pool", device);
+  return pool;
+}
+
+}  // namespace detail
+
+// Gives the current device back the scratch memory that finished calls have left in pleat's pool.
+inline void release_gpu_scratch() {
+  detail::check_cuda(cudaMemPoolTrimTo(detail::scratch_pool(detail::current_device()), 0),
+                     "scratch cannot be released");
+}
+
+}  // namespace pleat

@@ -1,0 +1,201 @@
+// One call of a pipeline on a GPU: checks and works out everything, and only then launches.
+#pragma once
+
+#include "../run/admission.hpp"
+#include "parameters.hpp"
+
+namespace pleat::detail {
+inline namespace PLEAT_ISA {
+
+class gpu_call {
+ public:
+  // `given` holds the inputs and params, then the outputs.
+  gpu_call(const gpu_plan<table>& plan, const array_argument* given, gpu_device& device)
+      : plan_(plan),
+        bounds_(plan.common.bounds),
+        given_(given),
+        outputs_(given + plan.common.arguments.size()),
+        device_(device),
+        regions_(bounds_),
+        uniforms_(plan.common.uniforms.size(), 0),
+        arrays_(bounds_.stages.size(), {}),
+        last_uses_(bounds_.stages.size(), none),
+        call_{plan, regions_, uniforms_.begin(), arrays_.begin(), device.limits()} {}
+
+  // `host` runs the prologue.
+  void run(const back_end& host) {
+    admission(plan_.common, given_, regions_, uniforms_.begin()).run(host);
+    bind_callers_arrays();
+    for (int number = 0; number < plan_.kernels.size(); ++number)
+      for (const gpu_port& port : plan_.ports[plan_.kernels[number].ports]) last_uses_[port.stage] = number;
+    for (const int stage : bounds_.outputs) last_uses_[stage] = INT_MAX;
+    for (int number = 0; number < plan_.kernels.size(); ++number) prepare(number);
+
+    const auto block =
+        scratch_.bytes() == 0
+            ? 0
+            : reinterpret_cast<std::uintptr_t>(device_.take_scratch(scratch_.bytes(), call_.name_of(largest_)));
+    for (global_array& a : arrays_) a.origin += a.is_scratch ? block : 0;
+    for (auto& [l, partials] : launches_) {
+      const gpu_kernel& k = plan_.kernels[l.kernel];
+      for (const gpu_port& port : plan_.ports[k.ports])
+        if (port.array >= 0) l.parameters[port.array] = static_cast<cell>(arrays_[port.stage].origin);
+      if (k.shares == sharing::tree) l.parameters[last_pass(k).partials] = static_cast<cell>(block + partials);
+      device_.launch(l);
+    }
+    for (int i = 0; i < bounds_.outputs.size(); ++i)
+      if (arrays_[bounds_.outputs[i]].is_scratch && !outputs_[i].extent.empty)
+        copy_out(bounds_.outputs[i], outputs_[i]);
+  }
+
+ private:
+  struct prepared_launch {
+    kernel_launch launch;
+    cell partials;  // In scratch.
+  };
+
+  int size_of_stage(int stage) const { return size_of(bounds_.stages[stage].type); }
+  const pass_shape& last_pass(const gpu_kernel& k) const { return plan_.sources.passes[k.passes.end - 1]; }
+
+  bool has_narrow_atomics(int stage) const {
+    for (const gpu_kernel& k : plan_.kernels)
+      if (k.shares == sharing::atomics && call_.stage_of(call_.definition_of(k)) == stage)
+        return size_of_stage(stage) < 4;
+    return false;
+  }
+
+  void bind(int stage, const array_argument& given) {
+    device_.check_reach(given.data, call_.name_of(stage));
+    arrays_[stage] = callers_array(given, size_of_stage(stage));
+  }
+
+  void bind_callers_arrays() {
+    for (int a = 0; a < plan_.common.arguments.size(); ++a) {
+      const int stage = plan_.common.arguments[a].stage;
+      if (stage == none || !bounds_.stages[stage].is_live) continue;
+      if (!given_[a].extent.empty) {
+        bind(stage, given_[a]);
+        continue;
+      }
+      // edge_constant loads from an empty input and throws the value away.
+      arrays_[stage] = {static_cast<std::uintptr_t>(scratch_.take(sizeof(cell))), true};
+    }
+    for (int i = 0; i < bounds_.outputs.size(); ++i) {
+      const int stage = bounds_.outputs[i];
+      if (!outputs_[i].extent.empty) bind(stage, outputs_[i]);
+      // An output that others read more of, or whose updates go beyond it, is made in scratch.
+      if (!(regions_.stored(stage) == outputs_[i].extent) || has_narrow_atomics(stage)) unplaced_.push(stage);
+    }
+  }
+
+  void prepare(int number) {
+    const gpu_kernel& k = plan_.kernels[number];
+    const int d = call_.definition_of(k), stage = call_.stage_of(d);
+    const region& box = regions_.boxes[d];
+    if (!box.empty && regions_.definitions_of(stage)[0] == d &&
+        (last_uses_[stage] != INT_MAX || unplaced_.contains(stage))) {
+      arrays_[stage] =
+          scratch_.array_for(box, plan_.common.stages[stage].storage_order, size_of_stage(stage), call_.name_of(stage));
+      if (arrays_[stage].bytes > arrays_[largest_].bytes) largest_ = stage;
+    }
+    if (!box.empty) add_launches(number, box);
+    for (const gpu_port& port : plan_.ports[k.ports])
+      if (port.array >= 0 && last_uses_[port.stage] == number && arrays_[port.stage].bytes != 0)
+        scratch_.give_back(arrays_[port.stage].offset);
+  }
+
+  // What a scatter touches, if each block had better count into a copy of its own; else nothing.
+  region copy_for(const gpu_kernel& k, const region& box) const {
+    constexpr cell max_bytes = 32 << 10, terms_per_element = 16;
+    if (k.shares != sharing::atomics) return {};
+    const int d = call_.definition_of(k);
+    const region touched = regions_.touched(bounds_.footprints[bounds_.definitions[d].own_footprint], box);
+    const bool has_producers = plan_.notes[k.notes.begin].role == pass_role::producer;
+    const cell bytes = touched.points() * size_of_stage(call_.stage_of(d));
+    if (has_producers || bytes > lesser(max_bytes, call_.limits.shared_bytes) ||
+        box.points() < terms_per_element * touched.points())
+      return {};
+    return touched;
+  }
+
+  void add_launches(int number, const region& box) {
+    constexpr cell terms_per_thread = 8, max_serial_chunks = 256;
+    const gpu_kernel& k = plan_.kernels[number];
+    const pass_shape& pass = last_pass(k);
+    const region copy = copy_for(k, box);
+    // With no other thread to share them, one adds up all the chunks' totals.
+    cell least_terms = terms_per_thread * greater<cell>(pass.sharers, copy.points());
+    const table<axis_shape> axes = source_of(plan_, k).axes[pass.axes];
+    if (cell terms = 1; k.shares == sharing::tree && pass.sharers == 1) {
+      for (const axis_shape& a : axes)
+        terms = a.is_range ? lesser(terms * box.of[a.variable].extent(), cell{1} << 30) : terms;
+      least_terms = greater(least_terms, terms / max_serial_chunks);
+    }
+    const block_grid grid(axes, box, k.cell_budget, call_.limits.enough_blocks, least_terms);
+    if (grid.blocks() > call_.limits.blocks) return add_halves(number, box, grid.most_cut_variable());
+
+    launches_.push_back({parameter_writer(call_, number, box, grid, copy).run(), 0});
+    if (k.shares == sharing::tree && grid.chunks() > 1) add_finish(k, grid);
+  }
+
+  void add_halves(int number, const region& box, int variable) {
+    const interval all = box.of[variable];
+    const cell middle = all.begin + all.extent() / 2;
+    for (const auto& [begin, end] : {wide_interval{all.begin, middle}, wide_interval{middle, all.end}}) {
+      region half = box;
+      half.set(variable, begin, end);
+      add_launches(number, half);
+    }
+  }
+
+  void add_finish(const gpu_kernel& k, const block_grid& grid) {
+    const pass_shape& tree = last_pass(k);
+    const cell partials = scratch_.take(grid.blocks() * (tree.threads / tree.sharers) * cell{sizeof(cell)});
+    scratch_.give_back(partials);
+    launches_.back().partials = partials;
+    prepared_launch finish = launches_.back();
+    finish.launch.blocks = grid.blocks() / grid.chunks();
+    for (const pass_shape& pass : plan_.sources.passes[k.passes])
+      finish.launch.parameters[k.arrays + pass.flags] = &pass == &tree ? is_finishing : 0;
+    launches_.push_back(std::move(finish));
+  }
+
+  void copy_out(int stage, const array_argument& output) {
+    const global_array& made = arrays_[stage];
+    const int size = size_of_stage(stage);
+    array_copy c{const_cast<void*>(output.data),
+                 at_address<void>(made.address_of(output.extent, size)),
+                 size,
+                 output.extent.rank,
+                 {},
+                 {},
+                 {}};
+    for (int d = 0; d < c.rank; ++d)
+      c.extents[d] = output.extent.of[d].extent(), c.to_strides[d] = output.strides[d],
+      c.from_strides[d] = made.strides[d];
+    device_.copy(c);
+  }
+
+  const gpu_plan<table>& plan_;
+  const summaries<table>& bounds_;
+  const array_argument* given_;
+  const array_argument* outputs_;
+  gpu_device& device_;
+  owned_demand regions_;
+  list<cell> uniforms_;
+  list<global_array> arrays_;
+  list<int> last_uses_;  // Kernels.
+  list<int> unplaced_;   // Outputs.
+  call_state call_;
+  scratch_layout scratch_;
+  std::vector<prepared_launch> launches_;
+  int largest_ = 0;
+};
+
+[[gnu::noinline]] inline void run_gpu_plan(const gpu_plan<table>& plan, const back_end& host,
+                                           const array_argument* given, gpu_device& device) {
+  gpu_call(plan, given, device).run(host);
+}
+
+}  // namespace PLEAT_ISA
+}  // namespace pleat::detail

@@ -1,0 +1,81 @@
+// What a call needs of a GPU. CUDA provides it, and so do tests, on the CPU.
+#pragma once
+
+#include <vector>
+
+#include "words.hpp"
+
+namespace pleat::detail {
+
+struct device_limits {
+  cell shared_bytes;  // Of a block.
+  cell blocks = INT_MAX;
+  cell enough_blocks = 2048;  // To keep any device busy. It fixes the order of float sums, so is the same for all.
+};
+
+struct kernel_launch {
+  int kernel;
+  const char* stage;
+  cell blocks;
+  int threads;
+  cell shared_bytes;
+  std::vector<cell> parameters;  // Addresses of arrays, then words.
+};
+
+// Between two arrays of one shape. Strides are in elements.
+struct array_copy {
+  void* to;
+  const void* from;
+  int size;
+  int rank;
+  cell extents[max_rank];
+  cell to_strides[max_rank];
+  cell from_strides[max_rank];
+
+  PLEAT_IN_KERNEL cell count() const {
+    cell all = 1;
+    for (int d = 0; d < rank; ++d) all *= extents[d];
+    return all;
+  }
+
+  template <class T> PLEAT_IN_KERNEL void copy_element(cell number) const {
+    cell source = 0, target = 0;
+    PLEAT_KERNEL_UNROLL(max_rank)
+    for (int d = 0; d < max_rank; ++d) {
+      if (d >= rank) break;
+      const cell digit = d + 1 < rank ? number % extents[d] : number;
+      source += digit * from_strides[d], target += digit * to_strides[d];
+      if (d + 1 < rank) number /= extents[d];
+    }
+    using any [[gnu::may_alias]] = T;
+    static_cast<any*>(to)[target] = static_cast<const any*>(from)[source];
+  }
+
+  void on_host() const {
+    const auto all = [&](auto element) {
+      for (cell number = 0, end = count(); number < end; ++number) copy_element<decltype(element)>(number);
+    };
+    size == 1   ? all(std::uint8_t{})
+    : size == 2 ? all(std::uint16_t{})
+    : size == 4 ? all(std::uint32_t{})
+                : all(std::uint64_t{});
+  }
+};
+
+// All that it does is in order, and need not have happened when a method returns. They throw pleat::error.
+class gpu_device {
+ public:
+  gpu_device() = default;
+  gpu_device(const gpu_device&) = delete;
+  gpu_device& operator=(const gpu_device&) = delete;
+  virtual ~gpu_device() = default;
+
+  virtual device_limits limits() = 0;
+  virtual void check_reach(const void* data, const char* name) = 0;
+  // Aligned to 256 bytes, and released by the destructor. It is called once, and `stage` takes the largest share.
+  virtual void* take_scratch(cell bytes, const char* stage) = 0;
+  virtual void launch(const kernel_launch& l) = 0;
+  virtual void copy(const array_copy& c) = 0;
+};
+
+}  // namespace pleat::detail

@@ -1,0 +1,33 @@
+// The values of one point of a cell. Every index into them is constant, so they dissolve into registers.
+#pragma once
+
+#include <utility>
+
+#include "words.hpp"
+
+namespace pleat::detail {
+
+template <element Type, int Count> struct values_of_type {
+  type_of<Type> at[Count + 1];
+};
+
+template <class... Banks> struct thread_frame : Banks... {};
+
+template <slot S> inline constexpr element slot_type = type_in(S);
+template <slot S> inline constexpr int slot_number = number_of(S);
+template <slot S> using slot_value = type_of<slot_type<S>>;
+
+template <slot S, int Count> PLEAT_IN_KERNEL slot_value<S>& value_at(values_of_type<slot_type<S>, Count>& values) {
+  return values.at[slot_number<S>];
+}
+
+template <class Function, int... I> PLEAT_IN_KERNEL void for_each_of(Function f, std::integer_sequence<int, I...>) {
+  (f(I), ...);
+}
+
+// f(0) to f(Count - 1), written out.
+template <int Count, class Function> PLEAT_IN_KERNEL void for_each_below(Function f) {
+  for_each_of(f, std::make_integer_sequence<int, Count>{});
+}
+
+}  // namespace pleat::detail

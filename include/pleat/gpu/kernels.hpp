@@ -1,0 +1,189 @@
+// Compiles one kernel of a constant plan into types, which run_block runs.
+#pragma once
+
+#include "block.hpp"
+#include "steps.hpp"
+
+namespace pleat::detail {
+
+template <class T, int Count> struct own_table {
+  T items[Count + 1];
+};
+
+template <int Count, class T> constexpr own_table<T, Count> copy_of(table<T> all, slice part) {
+  own_table<T, Count> copy{};
+  for (int i = 0; i < Count; ++i) copy.items[i] = all.items[part.begin + i];
+  return copy;
+}
+
+// A kernel's own copy of its source. Indexing the whole plan's tables would make nvcc quadratic.
+template <const gpu_plan<table>& Plan, int Number> struct source_slice {
+  static constexpr gpu_kernel kernel = Plan.kernels[Number];
+  static constexpr auto passes = copy_of<kernel.passes.size()>(Plan.sources.passes, kernel.passes);
+  static constexpr auto axes = copy_of<kernel.axes.size()>(Plan.sources.axes, kernel.axes);
+  static constexpr auto code = copy_of<kernel.code.size()>(Plan.sources.code, kernel.code);
+  static constexpr auto accesses = copy_of<kernel.accesses.size()>(Plan.sources.accesses, kernel.accesses);
+  static constexpr auto indices = copy_of<kernel.indices.size()>(Plan.sources.indices, kernel.indices);
+};
+
+template <class Source, int At> constexpr auto term_at() {
+  constexpr access_index i = Source::indices.items[At];
+  return index_term<i.base, i.is_own, i.every, i.count, i.rate, i.offset, i.stride, i.is_unit>{};
+}
+
+template <class Source, int Number, int... D> constexpr auto site_at(std::integer_sequence<int, D...>) {
+  constexpr memory_access a = Source::accesses.items[Number];
+  return access_site<a.array, a.width, a.first, a.last, decltype(term_at<Source, a.indices.begin + D>())...>{};
+}
+
+template <class Source, int Number>
+using site_type =
+    decltype(site_at<Source, Number>(std::make_integer_sequence<int, Source::accesses.items[Number].indices.size()>{}));
+
+template <class Source, int At> constexpr auto thread_step_at() {
+  constexpr instruction i = Source::code.items[At];
+  // clang-format off
+  if constexpr (i.op == opcode::load) return thread_load<i.out, site_type<Source, i.payload>>{};
+  else if constexpr (i.op == opcode::scatter) return thread_scatter<i.in[0], site_type<Source, i.payload>, static_cast<opcode>(i.extra), i.step != 0>{};
+  else if constexpr (i.count == 0) return thread_step<i.op, i.out, i.payload, i.extra, i.step>{};
+  else if constexpr (i.count == 1) return thread_step<i.op, i.out, 0, 0, 0, i.in[0]>{};
+  else if constexpr (i.count == 2) return thread_step<i.op, i.out, 0, 0, 0, i.in[0], i.in[1]>{};
+  else return thread_step<i.op, i.out, 0, 0, 0, i.in[0], i.in[1], i.in[2]>{};
+  // clang-format on
+}
+
+template <class Source, int Begin, int... I> constexpr auto straight_code_from(std::integer_sequence<int, I...>) {
+  return straight_code<decltype(thread_step_at<Source, Begin + I>())...>{};
+}
+
+constexpr bool takes_whole_cell(const instruction& i) { return i.op == opcode::loop || i.op == opcode::store; }
+
+// Where each loop, store and run of straight code begins, and last where they all end.
+template <int Most> struct code_parts {
+  int starts[Most + 1];
+  int count;
+};
+
+template <int Most> constexpr code_parts<Most> parts_of(const instruction* code, int begin, int end) {
+  code_parts<Most> parts{};
+  for (int i = begin; i < end;) {
+    parts.starts[parts.count++] = i;
+    if (takes_whole_cell(code[i]))
+      i += 1 + (code[i].op == opcode::loop ? static_cast<int>(code[i].payload) : 0);
+    else
+      while (i < end && !takes_whole_cell(code[i])) ++i;
+  }
+  parts.starts[parts.count] = end;
+  return parts;
+}
+
+constexpr int stride_along(const axis_shape* axes, slice part, int variable) {
+  for (int i = part.begin; i < part.end; ++i)
+    if (axes[i].variable == variable) return axes[i].copies;
+  return 1;
+}
+
+template <class Source, int Pass, int Begin, int End> struct compiled_code {
+  static constexpr auto parts = parts_of<End - Begin>(Source::code.items, Begin, End);
+
+  template <int From, int To> static constexpr auto part() {
+    constexpr instruction i = Source::code.items[From];
+    if constexpr (i.op == opcode::store)
+      return cell_store<i.in[0], site_type<Source, i.payload>>{};
+    else if constexpr (i.op == opcode::loop)
+      return cell_loop<i.out, i.extra, stride_along(Source::axes.items, Source::passes.items[Pass].axes, i.extra),
+                       i.in[0], i.in[1], i.step, typename compiled_code<Source, Pass, From + 1, To>::type>{};
+    else
+      return straight_code_from<Source, From>(std::make_integer_sequence<int, To - From>{});
+  }
+
+  template <int... I> static constexpr auto all(std::integer_sequence<int, I...>) {
+    return cell_code<decltype(part<parts.starts[I], parts.starts[I + 1]>())...>{};
+  }
+
+  using type = decltype(all(std::make_integer_sequence<int, parts.count>{}));
+};
+
+struct slot_counts {
+  int of[element_count];
+};
+
+constexpr slot_counts count_slots(const instruction* code, slice part) {
+  slot_counts counts{};
+  for (int i = part.begin; i < part.end; ++i) ++counts.of[static_cast<int>(type_in(code[i].out))];
+  return counts;
+}
+
+template <class Source, int Begin, int End> struct compiled_frame {
+  static constexpr slot_counts counts = count_slots(Source::code.items, {Begin, End});
+  template <int... Type>
+  static thread_frame<values_of_type<static_cast<element>(Type), counts.of[Type]>...> of(
+      std::integer_sequence<int, Type...>);
+  using type = decltype(of(std::make_integer_sequence<int, element_count>{}));
+};
+
+template <class Source, int Number> struct compiled_pass {
+  static constexpr pass_shape about = Source::passes.items[Number];
+  static constexpr int axis_count = about.axes.size();
+  static constexpr int variables = axis_count + 1;
+  static constexpr bool may_be_tree = about.partials != none;
+  static constexpr bool may_have_interior = about.has_interior;
+  static constexpr bool may_have_wide_loads = about.has_wide_loads;
+
+  PLEAT_IN_KERNEL static pass_shape shape() {
+    constexpr pass_shape copy = about;
+    return copy;
+  }
+
+  template <class Function> PLEAT_IN_KERNEL static void each_axis(Function f) {
+    each_axis(f, std::make_integer_sequence<int, axis_count>{});
+  }
+
+  template <version Version, class Point> PLEAT_IN_KERNEL static void run(Point& point) {
+    constexpr slice code = Version == version::finish  ? about.finish
+                           : Version == version::plain ? about.plain
+                                                       : about.fast;
+    typename compiled_frame<Source, code.begin, code.end>::type frames[Version <= version::narrow ? about.copies : 1];
+    compiled_code<Source, Number, code.begin, code.end>::type::template run<Version>(frames, point);
+  }
+
+  PLEAT_IN_KERNEL static cell neutral() { return to_bits(neutral_value<about.type>); }
+  PLEAT_IN_KERNEL static cell combine(cell a, cell b) {
+    using T = type_of<about.type>;
+    return to_bits(in_thread<about.combine>(from_bits<T>(a), from_bits<T>(b)));
+  }
+
+ private:
+  template <element Type>
+  static constexpr auto neutral_value = from_cell<type_of<Type>>(identity_of(about.combine, Type));
+
+  template <int I> PLEAT_IN_KERNEL static axis_shape axis_at() {
+    constexpr axis_shape copy = Source::axes.items[about.axes.begin + I];
+    return copy;
+  }
+  template <class Function, int... I>
+  PLEAT_IN_KERNEL static void each_axis([[maybe_unused]] Function f, std::integer_sequence<int, I...>) {
+    (f(axis_at<I>()), ...);
+  }
+};
+
+template <const gpu_plan<table>& Plan, int Number> struct compiled_gpu_kernel {
+  using source = source_slice<Plan, Number>;
+  static constexpr int passes = source::kernel.passes.size();
+  static constexpr int variables = compiled_pass<source, passes - 1>::variables;
+  static constexpr amount step_count = source::kernel.steps;
+
+  PLEAT_IN_KERNEL static amount steps() { return step_count; }
+  PLEAT_IN_KERNEL static auto last_pass() { return compiled_pass<source, passes - 1>{}; }
+  template <class Function> PLEAT_IN_KERNEL static void each_pass(Function f) {
+    each_pass(f, std::make_integer_sequence<int, passes>{});
+  }
+
+ private:
+  template <class Function, int... I>
+  PLEAT_IN_KERNEL static void each_pass(Function f, std::integer_sequence<int, I...>) {
+    (f(compiled_pass<source, I>{}), ...);
+  }
+};
+
+}  // namespace pleat::detail

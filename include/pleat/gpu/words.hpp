@@ -1,0 +1,82 @@
+// How numbers travel in a kernel's 64-bit parameter words: the host packs them, and the kernel unpacks.
+#pragma once
+
+#include <cstring>
+
+#include "../lower/gpu_plan.hpp"
+
+// Everything in a kernel must be inlined, so that its shapes become constants and its values stay in registers.
+#ifdef __CUDA_ARCH__
+#define PLEAT_IN_KERNEL PLEAT_ANYWHERE __forceinline__
+#define PLEAT_KERNEL_LAMBDA __attribute__((always_inline))
+#define PLEAT_KERNEL_UNROLL(times) _Pragma(PLEAT_STRING(unroll times))
+#define PLEAT_STRING(words) #words
+#else
+#define PLEAT_IN_KERNEL PLEAT_ANYWHERE inline
+#define PLEAT_KERNEL_LAMBDA
+#define PLEAT_KERNEL_UNROLL(times)
+#endif
+
+namespace pleat::detail {
+
+// A value's own bytes, which unlike a cell need no conversion.
+template <class T> PLEAT_IN_KERNEL cell to_bits(T value) {
+  cell bits = 0;
+  memcpy(&bits, &value, sizeof value);
+  return bits;
+}
+
+template <class T> PLEAT_IN_KERNEL T from_bits(cell bits) {
+  T value;
+  memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
+inline cell bits_of(element type, cell value) {
+  return type == element::f32 ? to_bits(from_cell<float>(value)) : value;
+}
+
+// An interval, as a kernel tests it: with one wrapping subtraction.
+struct stretch {
+  int begin;
+  unsigned extent;
+
+  PLEAT_IN_KERNEL cell end() const { return cell{begin} + extent; }
+  PLEAT_IN_KERNEL bool contains(unsigned coordinate) const {
+    return coordinate - static_cast<unsigned>(begin) < extent;
+  }
+};
+
+inline cell packed_stretch(cell begin, cell end) {
+  return to_bits(stretch{static_cast<int>(begin), static_cast<unsigned>(greater<cell>(end - begin, 0))});
+}
+
+// Divides any number below 2^31 by multiplying (Granlund and Montgomery).
+struct reciprocal {
+  unsigned multiplier;
+  unsigned shift;
+};
+
+inline void set_divisor(cell* words, int word, cell divisor) {
+  const auto d = static_cast<std::uint64_t>(lesser<cell>(divisor, INT_MAX));
+  const auto shift = static_cast<unsigned>(std::bit_width(d - 1));
+  words[word] = divisor;
+  words[word + 1] =
+      to_bits(reciprocal{static_cast<unsigned>((((std::uint64_t{1} << shift) - d) << 32) / d + 1), shift});
+}
+
+PLEAT_IN_KERNEL cell amount_in(const cell* words, amount a) { return a >= 0 ? a : words[~a]; }
+
+// Divides `rest` in place, and returns the remainder.
+PLEAT_IN_KERNEL unsigned take_digit(unsigned& rest, const cell* words, amount base) {
+  const unsigned whole = rest;
+  if (base >= 0) {
+    rest /= static_cast<unsigned>(base);
+  } else {
+    const auto r = from_bits<reciprocal>(words[~base + 1]);
+    rest = (static_cast<unsigned>(std::uint64_t{whole} * r.multiplier >> 32) + whole) >> r.shift;
+  }
+  return whole - rest * static_cast<unsigned>(amount_in(words, base));
+}
+
+}  // namespace pleat::detail

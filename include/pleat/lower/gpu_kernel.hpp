@@ -1,0 +1,238 @@
+// Lowers one definition of a root stage, with the stages that are computed inside it, to a GPU kernel.
+#pragma once
+
+#include "../analysis/trials.hpp"
+#include "../schedule/default_tiling.hpp"
+#include "gpu_passes.hpp"
+#include "shared_tiles.hpp"
+
+namespace pleat::detail {
+
+inline constexpr int max_tile_cells = 1 << 20;
+inline constexpr int max_parameter_words = 4000;
+
+// What the kernels of one pipeline are made from, and added to.
+struct gpu_context {
+  program& p;
+  const survey& facts;
+  const schedule& chosen;
+  uniform_list& uniforms;
+  summarizer& summaries;
+  gpu_plan<list>& out;
+};
+
+class gpu_kernel_builder {
+ public:
+  // `guests` come producers first.
+  constexpr gpu_kernel_builder(const gpu_context& context, int d, const list<int>& guests)
+      : draft(context.p, context.chosen, context.uniforms),
+        c_(context),
+        p_(context.p),
+        facts_(context.facts[d]),
+        d_(d),
+        stage_(context.p.definitions[d].stage),
+        guests_(guests) {}
+
+  kernel_draft draft;
+
+  // Its slices are left for the caller.
+  constexpr gpu_kernel run() {
+    tiles_ = own_tiling();
+    if (p_.refused()) return {};
+    const auto threads = static_cast<int>(
+        tiles_.shares == sharing::tree ? ceil_divide(tiles_.threads, warp_size) * warp_size : tiles_.threads);
+    pass_builder passes(p_, c_.facts, c_.summaries, draft, c_.out, threads);
+    gpu_kernel k{};
+    const list<axis_shape> axes = cut(passes.axes_for(d_, tiles_), threads, k);
+    add_guests(passes, axes);
+    if (p_.refused()) return {};
+
+    const int port = draft.port_for(stage_);
+    if (tiles_.shares == sharing::atomics) add_scatter_into_copy(passes, axes);
+    passes.add_definition(d_, tiles_, axes, port, pass_role::own);
+    if (k.steps != 1) draft.source.passes[0].waits = true;  // The last step's readers may not have finished.
+    if (draft.source.passes.size() > max_passes || draft.words + draft.arrays > max_parameter_words)
+      refuse_stage(p_, stage_, "would be a kernel of ", draft.source.passes.size(), " definitions and ",
+                   draft.words + draft.arrays, " parameters, but the limits are ", max_passes, " and ",
+                   max_parameter_words, "; use compute_root on some of the stages that it reads");
+    k.arrays = draft.arrays, k.words = draft.words, k.shares = tiles_.shares;
+    return k;
+  }
+
+ private:
+  constexpr tiling own_tiling() {
+    const nest& n = c_.chosen.nests[d_];
+    const int threads = outermost_position(n, loop_mode::threads);
+    int first_outside = n.order.size();
+    for (int position = n.order.size() - 1; position >= 0; --position)
+      if (n.loops[n.order[position]].mode == loop_mode::blocks) first_outside = position;
+    if (first_outside < threads)
+      refuse_stage(p_, stage_, "has a gpu_threads loop outside a gpu_blocks loop; reorder them, threads innermost");
+    if (outermost_position(n, loop_mode::blocks) == none) first_outside = threads + 1;
+
+    for (const int guest : guests_) {
+      const site at = c_.chosen.placements[guest].compute;
+      if (!is_on_gpu(n) || n.position_of(at.name) == none)
+        refuse_site(p_, guest, at, "but a definition that uses it has no such block or thread loop; ",
+                    "give each the same gpu_tile, or use compute_root");
+      if (n.position_of(at.name) > threads) first_outside = lesser(first_outside, n.position_of(at.name));
+    }
+    if (!is_on_gpu(n))
+      return default_tiling(p_, d_, facts_, c_.out.common.bounds.stages[stage_], c_.chosen.placements[stage_]);
+    tiling t = tiler(p_, d_, facts_, n).run(first_outside);
+    t.is_open = t.is_open && guests_.empty();
+    return t;
+  }
+
+  // Where a variable runs in every call, as far as a promise or two made-up calls show; else empty.
+  constexpr interval constant_interval(int v) const {
+    const stage_summary& stage = c_.out.common.bounds.stages[stage_];
+    if (const int dimension = facts_.variables[v].dimension;
+        dimension != none && (stage.promised >> dimension & 1) != 0)
+      return stage.promises[dimension];
+    const summaries<table> tables = borrowed(c_.out.common.bounds);
+    const owned_demand first(tables), second(tables);
+    run_trial(p_, c_.uniforms, &trials[0], trials[0].output, first);
+    run_trial(p_, c_.uniforms, &trials[1], trials[1].output, second);
+    const interval a = first.boxes[d_].of[v], b = second.boxes[d_].of[v];
+    return a == b || (a.extent() == b.extent() && a.extent() <= max_copies) ? a : interval{};
+  }
+
+  constexpr void size_cell(axis_shape& a, int& all_copies) const {
+    const stage_summary& stage = c_.out.common.bounds.stages[stage_];
+    const int dimension = facts_.variables[a.variable].dimension;
+    const bool is_promised = dimension != none && (stage.promised >> dimension & 1) != 0;
+    if (a.copies == all_of_it || (a.copies > 1 && is_promised && stage.promises[dimension].extent() == a.copies)) {
+      const interval all = constant_interval(a.variable);
+      a.copies = static_cast<int>(lesser<cell>(all.extent(), max_copies + 1));
+      a.phase = all.begin;
+      a.is_pinned = is_promised;
+    }
+    all_copies = lesser(all_copies * lesser(a.copies, max_copies + 1), max_copies + 1);
+    if (all_copies == all_of_it || all_copies > max_copies)
+      refuse_unrolling(p_, stage_, facts_.variables[a.variable].id, all_copies);
+  }
+
+  // Says how each axis is cut into tiles. Producers' tiles follow only those whose size is constant.
+  constexpr list<axis_shape> cut(list<axis_shape> axes, int threads, gpu_kernel& k) {
+    const bool is_tree = tiles_.shares == sharing::tree;
+    int sharers = 1, all_copies = 1;
+    cell known_cells = 1;
+    k.steps = 1;
+    for (axis_shape& a : axes) {
+      const variable_tiling& asked = tiles_.of[a.variable];
+      cell cells = asked.tile;
+      if (a.is_range) {
+        sharers *= a.copies;
+        if (guests_.empty() || cells > INT_MAX) cells = all_of_it;
+        if (tiles_.shares == sharing::never && cells == all_of_it) continue;
+        a.is_sequential = tiles_.shares == sharing::never;
+        if (a.is_sequential && k.steps == 1) k.steps = ~draft.new_words(1);
+      } else {
+        size_cell(a, all_copies);
+        if (p_.refused()) return axes;
+        cells = a.is_pinned ? 1 : ceil_divide(cells, a.copies);
+        if (is_tree) cells = guests_.empty() ? all_of_it : asked.threads;
+        if ((tiles_.is_open && !a.is_pinned) || cells * known_cells > max_tile_cells) cells = all_of_it;
+        known_cells *= greater<cell>(cells, 1);
+      }
+      a.cells = cells != all_of_it ? static_cast<int>(cells) : ~draft.new_words(2);
+      a.tiles = draft.new_words(2);
+    }
+    k.cell_budget = tiles_.is_open || is_tree ? threads / sharers : static_cast<int>(max_tile_cells / known_cells);
+    return axes;
+  }
+
+  constexpr tiling guest_tiling(int d) const {
+    const nest& n = c_.chosen.nests[d];
+    const int stage = p_.definitions[d].stage;
+    tiling t = tiler(p_, d, c_.facts[d], n).run(n.order.size());
+    // In shared memory there are no trees, and atomics would add floats in no fixed order.
+    if (t.shares == sharing::tree) t.shares = is_float(p_.stages[stage].type) ? sharing::never : sharing::atomics;
+    for (const int v : in_storage_order(p_, d, c_.facts[d], c_.chosen.placements[stage])) t.order.include(v);
+    for (int v = 0; v < t.of.size(); ++v)
+      if (t.shares != sharing::never ||
+          (c_.facts[d].variables[v].dimension == none && c_.facts[d].variables[v].independent))
+        t.of[v].copies = 1;
+    return t;
+  }
+
+  constexpr void add_guests(pass_builder& passes, const list<axis_shape>& axes) {
+    if (guests_.empty() || p_.refused()) return;
+    tile_finder finder(p_, c_.facts, c_.out.common.bounds, c_.summaries, guests_);
+    list<envelope> variables(axes.size(), {});
+    for (const axis_shape& a : axes) {
+      const free_variable v = facts_.variables[a.variable];
+      const cell length = cell{a.cells} * (a.is_range ? 1 : a.copies);
+      if (a.tiles != none && a.cells > 0)
+        variables[a.variable] = tidied({reach::linear, a.phase, a.phase + length - 1, 1, {1, {~a.variable}, {length}}});
+      else
+        variables[a.variable] = v.dimension == none ? finder.envelope_of_range(v.id) : inexact(false);
+    }
+    finder.note_reads(d_, variables);
+
+    list<list<tiling>> tilings(guests_.size(), {});
+    list<shared_tile> tiles(guests_.size(), {});
+    for (int guest = guests_.size() - 1; guest >= 0 && !p_.refused(); --guest) {
+      for (const int d : p_.stages[guests_[guest]].definitions) tilings[guest].push(guest_tiling(d));
+      tiles[guest] = finder.tile_of(guest, tilings[guest]);
+    }
+    for (int guest = 0; guest < guests_.size() && !p_.refused(); ++guest)
+      add_guest(passes, tiles[guest], tilings[guest]);
+  }
+
+  constexpr void add_guest(pass_builder& passes, const shared_tile& tile, const list<tiling>& tilings) {
+    const int size = size_of(p_.stages[tile.stage].type);
+    const int port = draft.ports.push(port_of(tile, size, draft.source.passes.size(), draft));
+    cell least = size;
+    for (const tile_dimension& each : tile.dimensions)
+      least = lesser<cell>(least * lesser<cell>(greater<cell>(each.extent, 1), INT_MAX), INT_MAX);
+    if ((shared_bytes_ += least) > max_shared_bytes)
+      return refuse_stage(p_, tile.stage, "brings the shared memory of a block of ", stage_name(p_, stage_), " to ",
+                          shared_bytes_, " bytes, but no device has more than ", max_shared_bytes,
+                          "; make the tile smaller, or use compute_root");
+
+    for (int step = 0; step < tilings.size() && !p_.refused(); ++step) {
+      const int d = p_.stages[tile.stage].definitions[step];
+      list<axis_shape> axes = passes.axes_for(d, tilings[step]);
+      cell all_copies = 1;
+      for (axis_shape& a : axes) {
+        const int dimension = c_.facts[d].variables[a.variable].dimension;
+        if (!a.is_range)
+          follow(dimension != none ? tile.dimensions[dimension] : tile_dimension{inexact(false)}, a, draft);
+        if (!a.is_range) all_copies = lesser<cell>(all_copies * a.copies, max_copies + 1);
+        if (step == 0) a.stride = draft.ports[port].strides[dimension];
+      }
+      if (all_copies > max_copies) return refuse_unrolling(p_, tile.stage, none, all_copies);
+      pass_shape& added = passes.add_definition(d, tilings[step], axes, port, pass_role::producer);
+      if (step == 0) added.tile = draft.new_words(1);
+    }
+  }
+
+  // The call chooses between these passes and the plain scatter.
+  constexpr void add_scatter_into_copy(pass_builder& passes, const list<axis_shape>& axes) {
+    const int rank = p_.stages[stage_].rank, first = p_.stages[stage_].definitions[0];
+    const shared_tile tile{stage_, {rank, {inexact(false)}}};
+    const int copy =
+        draft.ports.push(port_of(tile, size_of(p_.stages[stage_].type), draft.source.passes.size(), draft));
+    list<axis_shape> whole = passes.axes_for(first, {{rank, {}}, draft.storage_order(stage_)});
+    for (axis_shape& a : whole)
+      follow(tile.dimensions[a.variable], a, draft), a.stride = draft.ports[copy].strides[a.variable];
+
+    pass_shape& clearing = passes.add_copy_pass(d_, whole, copy, pass_role::clears_copy);
+    clearing.tile = draft.new_words(1);
+    passes.add_definition(d_, tiles_, axes, copy, pass_role::scatters_to_copy);
+    passes.add_copy_pass(d_, whole, copy, pass_role::flushes_copy);
+  }
+
+  const gpu_context& c_;
+  program& p_;
+  const definition_facts& facts_;
+  int d_;
+  int stage_;
+  const list<int>& guests_;
+  tiling tiles_;
+  cell shared_bytes_ = 0;
+};
+
+}  // namespace pleat::detail

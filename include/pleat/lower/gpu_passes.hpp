@@ -1,0 +1,113 @@
+// Adds passes to a GPU kernel: their code, and the barriers between them.
+#pragma once
+
+#include "interior.hpp"
+#include "regroup.hpp"
+#include "thread_code.hpp"
+
+namespace pleat::detail {
+
+class pass_builder {
+ public:
+  constexpr pass_builder(program& p, const survey& facts, summarizer& summaries, kernel_draft& draft,
+                         gpu_plan<list>& out, int threads)
+      : p_(p), facts_(facts), summaries_(summaries), draft_(draft), out_(out), threads_(threads) {}
+
+  // Axes with nothing said of their tiles yet: those with threads first, and ranges last.
+  constexpr list<axis_shape> axes_for(int d, const tiling& t) {
+    const definition_facts& facts = facts_[d];
+    list<int> order;
+    for (const int v : t.order)
+      if (facts.variables[v].independent) order.push(v);
+    for (const bool independent : {true, false})
+      for (int v = 0; v < facts.variables.size(); ++v)
+        if (facts.variables[v].independent == independent) order.include(v);
+
+    list<axis_shape> axes;
+    int sharers = 1;
+    for (const int v : order) {
+      axis_shape a{v, !facts.variables[v].independent, t.shares == sharing::never ? t.of[v].copies : 1};
+      if (a.is_range) a.copies = t.shares == sharing::never ? 1 : t.of[v].threads;
+      while (a.is_range && sharers * a.copies > threads_) a.copies /= 2;
+      if (a.is_range) sharers *= a.copies;
+      a.words = draft_.new_words(3);
+      if (!axes.empty()) axes.back().is_slowest = a.is_range && !axes.back().is_range;
+      a.is_slowest = !a.is_range;
+      axes.push(a);
+    }
+    return axes;
+  }
+
+  // `port` is where the definition writes.
+  constexpr pass_shape& add_definition(int d, const tiling& t, const list<axis_shape>& axes, int port, pass_role role) {
+    thread_coder coder(p_, draft_, d, facts_[d], axes, t, port);
+    pass_shape shape = shape_for(d, axes, t.shares == sharing::tree ? 4 : 1);
+    const int first_access = draft_.source.accesses.size();
+    shape.may_idle = role != pass_role::own || t.shares == sharing::atomics;
+    shape.has_interior = t.shares == sharing::never && shape.free_axes > 0;
+
+    interior inside;
+    if (shape.has_interior) {
+      unsigned free = 0;
+      for (const axis_shape& a : axes) free |= a.is_range ? 0 : 1U << a.variable;
+      inside = interior_of(p_, d, facts_[d], free, summaries_);
+      if (coder.copies > 1) inside.nodes = with_stencils_regrouped(p_.nodes, inside.nodes);
+      shape.fast = coder.definition(inside.nodes.back(), t.shares, true);
+      shape.copies = coder.copies;
+      for (const assumption& each : coder.assumptions) shape.has_wide_loads = shape.has_wide_loads || each.width > 1;
+    }
+    // For a single point, fast code differs from plain only by the edges that it lacks.
+    const bool serves_both = shape.has_interior && inside.guards.empty();
+    shape.plain = serves_both ? shape.fast : coder.definition(p_.definitions[d].root, t.shares, false);
+    if (t.shares == sharing::tree) shape.finish = coder.finish(), shape.partials = draft_.arrays++;
+    return add(shape, first_access,
+               {d, role, add_all(out_.common.guards, inside.guards), add_all(out_.assumptions, coder.assumptions)});
+  }
+
+  // The passes before and after a scatter into a copy of its target, over `axes`.
+  constexpr pass_shape& add_copy_pass(int d, const list<axis_shape>& axes, int copy, pass_role role) {
+    const int stage = p_.definitions[d].stage, first = p_.stages[stage].definitions[0];
+    const tiling plain{{axes.size(), {}}};
+    const bool clears = role == pass_role::clears_copy;
+    thread_coder coder(p_, draft_, first, facts_[first], axes, plain, clears ? copy : draft_.port_for(stage));
+    pass_shape shape = shape_for(d, axes, 1);
+    const int first_access = draft_.source.accesses.size();
+    shape.may_idle = true;
+    shape.plain = clears ? coder.clear(facts_[d].combine) : coder.flush(copy, facts_[d].combine);
+    return add(shape, first_access, {d, role, {}, {}});
+  }
+
+ private:
+  constexpr pass_shape shape_for(int d, const list<axis_shape>& axes, int flag_words) {
+    pass_shape shape{add_all(draft_.source.axes, axes)};
+    shape.flags = draft_.new_words(flag_words);
+    shape.threads = threads_;
+    shape.combine = facts_[d].combine;
+    shape.type = p_.target_of(d).type;
+    for (const axis_shape& a : axes) shape.sharers *= a.is_range ? a.copies : 1, shape.free_axes += a.is_range ? 0 : 1;
+    return shape;
+  }
+
+  // A pass waits if it touches a tile that was written since the last barrier.
+  constexpr pass_shape& add(pass_shape shape, int first_access, const pass_notes& notes) {
+    const kernel_source<list>& source = draft_.source;
+    for (int a = first_access; a < source.accesses.size(); ++a)
+      shape.waits = shape.waits || written_.contains(source.accesses[a].array);
+    if (shape.waits) written_.clear();
+    for (int i = shape.plain.begin; i < shape.plain.end; ++i)
+      if (const instruction& each = source.code[i]; each.op == opcode::store || each.op == opcode::scatter)
+        if (const int array = source.accesses[static_cast<int>(each.payload)].array; array < 0) written_.push(array);
+    draft_.notes.push(notes);
+    return draft_.source.passes[draft_.source.passes.push(shape)];
+  }
+
+  program& p_;
+  const survey& facts_;
+  summarizer& summaries_;
+  kernel_draft& draft_;
+  gpu_plan<list>& out_;
+  int threads_;
+  list<int> written_;
+};
+
+}  // namespace pleat::detail

@@ -1,0 +1,180 @@
+// The plan for a GPU. A kernel is a list of passes, each of which runs one definition over a block's tile of it.
+#pragma once
+
+#include "../schedule/tiling.hpp"
+#include "plan.hpp"
+
+namespace pleat::detail {
+
+// A kernel's parameters are the addresses of its arrays, then 64-bit words that the host fills in at each call.
+// An amount is a constant, or the complement of the word that holds it. If a kernel divides by it, the next word holds
+// its reciprocal.
+using amount = int;
+
+// One variable of a pass. In the kernel's own passes its tile starts at
+//   phase + copies * (start + cells * the block's position), or along a range start + cells * that position;
+// and in a producer's at
+//   phase + grain * floor((start + the sum of rates * the block's positions) / divisor).
+struct axis_shape {
+  int variable = 0;
+  bool is_range = false;  // Its steps depend on each other, so a thread loops along it.
+  int copies = 1;         // Points in a cell; along a range, the threads that take turns.
+  amount cells = 1;       // In a tile; along a range, points.
+  int words = 0;          // The first of three: `start`, the interval computed, and the part that whole cells can take.
+  int phase = 0;
+  bool is_pinned = false;   // Only the cell at `phase` is fast, so that its coordinates are constants.
+  bool is_slowest = false;  // The last that cells are counted along.
+
+  int tiles = none;            // The word that counts the kernel's tiles along it; none if it is not cut.
+  bool is_sequential = false;  // Each block takes all those tiles, in order.
+
+  int follows[2] = {none, none};
+  int rates[2] = {0, 0};
+  int divisor = 0;  // 0 if the tile always starts at `phase`.
+  int grain = 1;
+  amount stride = 0;  // In shared memory, if the pass is the first of its stage.
+
+  friend constexpr bool operator==(const axis_shape&, const axis_shape&) = default;
+};
+
+inline constexpr int max_passes = 64;
+
+// A pass's word of flags.
+enum pass_flag : int { is_live = 1, is_aligned = 2, is_finishing = 4 };
+
+struct pass_shape {
+  slice axes = {};    // Those that are not ranges come first, from the one that neighbouring threads run along.
+  slice fast = {};    // Code for a whole cell of the interior, with unit strides.
+  slice plain = {};   // For any one point.
+  slice finish = {};  // Combines a tree's total into its element.
+  int flags = 0;      // A word. A tree's next three hold its chunks, the blocks in each, and where its warps meet.
+  int threads = 1;
+  int sharers = 1;  // Neighbouring threads that have the same cell, and take turns along its ranges.
+  int copies = 1;
+  int free_axes = 0;
+  int tile = none;      // The word that says where its stage is in shared memory, if it is that stage's first.
+  int partials = none;  // The array in which a tree's blocks leave their totals.
+  bool waits = false;   // For every thread to finish the passes before.
+  bool may_idle = false;
+  bool has_interior = false;
+  bool has_wide_loads = false;  // Of global memory, so that it needs a version without.
+  opcode combine = opcode::assign;
+  element type = element::i32;
+
+  friend constexpr bool operator==(const pass_shape&, const pass_shape&) = default;
+};
+
+// base + rate * (copy / every % count) + offset. The base is the first copy's, unless each has its own.
+struct access_index {
+  slot base;  // Or none.
+  bool is_own;
+  int every;
+  int count;
+  int rate;
+  cell offset;
+  amount stride;
+  bool is_unit;  // Fast code takes its stride to be 1.
+
+  friend constexpr bool operator==(const access_index&, const access_index&) = default;
+};
+
+// What a load, store or scatter touches; their payload is its number.
+struct memory_access {
+  int array;      // Or, in shared memory, the complement of the pass that places the tile.
+  slice indices;  // Innermost first.
+  int width;      // If more than 1, it moves aligned pieces of this many elements,
+  int first;      // which lie between these offsets from the innermost base.
+  int last;
+
+  friend constexpr bool operator==(const memory_access&, const memory_access&) = default;
+};
+
+enum class pass_role : std::uint8_t {
+  producer,
+  own,
+  // A scatter into a small target may instead go to a copy in shared memory.
+  clears_copy,
+  scatters_to_copy,
+  flushes_copy,
+};
+
+// What only the host needs to know of a pass.
+struct pass_notes {
+  int definition;
+  pass_role role;
+  slice guards;
+  slice assumptions;
+};
+
+// Fast code takes the port's first stride to be 1, and wide loads take its rows to be aligned.
+struct assumption {
+  int port;
+  int width;
+
+  friend constexpr bool operator==(assumption, assumption) = default;
+};
+
+struct gpu_port {
+  int stage;
+  int array;  // As in an access.
+  amount strides[max_rank];
+  cell elements;  // Of a tile whose size is constant; else 0.
+  int alignment;  // Of a tile's rows, in elements.
+};
+
+// Adds a multiple of a uniform step to a word; or, with no step, a constant.
+struct word_term {
+  int word;
+  int step;
+  cell factor;
+};
+
+struct uniform_word {
+  int word;
+  int uniform;
+};
+
+// The tables that a kernel's code is made from. Slices in them count from their own start.
+template <template <class> class Table> struct kernel_source {
+  Table<pass_shape> passes;  // The last is the one whose tiles the blocks are.
+  Table<axis_shape> axes;
+  Table<instruction> code;
+  Table<memory_access> accesses;
+  Table<access_index> indices;
+};
+
+struct gpu_kernel {
+  int original;  // The first kernel with the same source.
+  int arrays;
+  int words;
+  amount steps;  // Tiles that each block takes in order.
+  sharing shares;
+  int cell_budget;  // For the axes whose cells the call chooses.
+  slice passes, axes, code, accesses, indices;
+  slice notes, ports, terms, uniforms;
+};
+
+template <template <class> class Table> struct gpu_plan {
+  plan<Table> common;  // Its only kernel is the prologue.
+  Table<gpu_kernel> kernels;
+  kernel_source<Table> sources;
+  Table<pass_notes> notes;
+  Table<assumption> assumptions;
+  Table<gpu_port> ports;
+  Table<word_term> terms;
+  Table<uniform_word> uniforms;
+
+  template <class Function> constexpr auto unpack(Function f) const {
+    return common.unpack([&](const auto&... first) {
+      return f(first..., kernels, sources.passes, sources.axes, sources.code, sources.accesses, sources.indices, notes,
+               assumptions, ports, terms, uniforms);
+    });
+  }
+};
+
+constexpr kernel_source<table> source_of(const gpu_plan<table>& plan, const gpu_kernel& k) {
+  const kernel_source<table>& all = plan.sources;
+  return {all.passes[k.passes], all.axes[k.axes], all.code[k.code], all.accesses[k.accesses], all.indices[k.indices]};
+}
+
+}  // namespace pleat::detail

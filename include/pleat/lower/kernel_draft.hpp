@@ -1,0 +1,50 @@
+// A GPU kernel while it is being built. It gets a parameter when its code first uses one, and so has no others.
+#pragma once
+
+#include "../analysis/value_bounds.hpp"
+#include "gpu_plan.hpp"
+
+namespace pleat::detail {
+
+class kernel_draft {
+ public:
+  constexpr kernel_draft(const program& p, const schedule& chosen, uniform_list& all_uniforms)
+      : p_(p), chosen_(chosen), all_uniforms_(all_uniforms) {}
+
+  kernel_source<list> source;
+  list<pass_notes> notes;
+  list<gpu_port> ports;
+  list<word_term> terms;
+  list<uniform_word> uniforms;
+  int arrays = 0;
+  int words = 0;
+
+  constexpr int new_words(int count) { return (words += count) - count; }
+
+  constexpr int word_for(node_id uniform) {
+    const int number = all_uniforms_.include(uniform);
+    for (const uniform_word& known : uniforms)
+      if (known.uniform == number) return known.word;
+    return uniforms[uniforms.push({new_words(1), number})].word;
+  }
+
+  constexpr const list<int>& storage_order(int stage) const { return chosen_.placements[stage].storage_order; }
+
+  // The first port for a stage; one in global memory is made if there is none.
+  constexpr int port_for(int stage) {
+    for (int i = 0; i < ports.size(); ++i)
+      if (ports[i].stage == stage) return i;
+    const bool is_callers = p_.stages[stage].kind == stage_kind::input || p_.outputs.contains(stage);
+    gpu_port port{stage, arrays++, {}, 0, 0};
+    for (const int d : storage_order(stage))
+      port.strides[d] = !is_callers && d == storage_order(stage)[0] ? 1 : ~new_words(1);
+    return ports.push(port);
+  }
+
+ private:
+  const program& p_;
+  const schedule& chosen_;
+  uniform_list& all_uniforms_;
+};
+
+}  // namespace pleat::detail

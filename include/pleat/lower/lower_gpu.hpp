@@ -1,0 +1,77 @@
+// Scheduled graph in, plan for a GPU out.
+#pragma once
+
+#include "gpu_kernel.hpp"
+#include "prologue.hpp"
+
+namespace pleat::detail {
+
+// The stages in shared memory that a definition reads, itself or through others, in the order of `stored`.
+constexpr list<int> guests_of(const gpu_context& c, int d, const list<int>& stored) {
+  list<int> found, guests;
+  for (list<int> pending{d}; !pending.empty();)
+    for (const int producer : producers_of(c.p, c.facts[pending.pop()]))
+      if (!c.chosen.placements[producer].compute.is_root() && !found.contains(producer)) {
+        found.push(producer);
+        pending.append(c.p.stages[producer].definitions);
+      }
+  for (int i = 0; guests.size() < found.size(); ++i)
+    if (found.contains(stored[i])) guests.push(stored[i]);
+  return guests;
+}
+
+template <class T> constexpr bool is_at(const list<T>& all, slice part, const list<T>& items) {
+  if (part.size() != items.size()) return false;
+  for (int i = 0; i < items.size(); ++i)
+    if (!(all[part.begin + i] == items[i])) return false;
+  return true;
+}
+
+// Kernels with the same source are compiled once.
+constexpr void add_kernel(gpu_plan<list>& out, gpu_kernel k, const kernel_draft& draft) {
+  kernel_source<list>& all = out.sources;
+  const kernel_source<list>& own = draft.source;
+  const auto is_alike = [&](const gpu_kernel& other) {
+    return is_at(all.code, other.code, own.code) && is_at(all.passes, other.passes, own.passes) &&
+           is_at(all.axes, other.axes, own.axes) && is_at(all.accesses, other.accesses, own.accesses) &&
+           is_at(all.indices, other.indices, own.indices) && other.steps == k.steps && other.words == k.words &&
+           other.arrays == k.arrays;
+  };
+  while (k.original < out.kernels.size() && !is_alike(out.kernels[k.original])) ++k.original;
+  if (k.original < out.kernels.size()) {
+    const gpu_kernel& same = out.kernels[k.original];
+    k.passes = same.passes, k.axes = same.axes, k.code = same.code, k.accesses = same.accesses,
+    k.indices = same.indices;
+  } else {
+    k.passes = add_all(all.passes, own.passes), k.axes = add_all(all.axes, own.axes),
+    k.code = add_all(all.code, own.code);
+    k.accesses = add_all(all.accesses, own.accesses), k.indices = add_all(all.indices, own.indices);
+  }
+  k.notes = add_all(out.notes, draft.notes), k.ports = add_all(out.ports, draft.ports);
+  k.terms = add_all(out.terms, draft.terms), k.uniforms = add_all(out.uniforms, draft.uniforms);
+  out.kernels.push(k);
+}
+
+constexpr void lower_for_gpu(program& p, const survey& facts, const schedule& chosen, uniform_list& uniforms,
+                             gpu_plan<list>& out) {
+  summarizer summaries(p, facts, out.common.bounds, uniforms);
+  const gpu_context context{p, facts, chosen, uniforms, summaries, out};
+  const list<int> stored = realization_order(p, facts);
+  out.common.stages.grow_to(p.stages.size(), {});
+  for (const int stage : stored) {
+    const placement& place = chosen.placements[stage];
+    plan_stage& s = out.common.stages[stage];
+    s.is_whole = place.compute.is_root();
+    for (int i = 0; i < place.storage_order.size(); ++i) s.storage_order[i] = place.storage_order[i];
+    for (const int d : p.stages[stage].definitions) {
+      if (!s.is_whole || p.refused()) continue;
+      const list<int> guests = guests_of(context, d, stored);
+      gpu_kernel_builder builder(context, d, guests);
+      add_kernel(out, builder.run(), builder.draft);
+    }
+  }
+  out.common.kernels.push({});
+  add_prologue(p, uniforms, summaries, out.common);
+}
+
+}  // namespace pleat::detail

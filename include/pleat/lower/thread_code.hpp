@@ -1,0 +1,356 @@
+// Writes the instructions for one point of a GPU pass. Templates repeat them for each point of a cell, and the
+// compiler shares what the copies have in common: that is far cheaper than doing so in constant evaluation.
+#pragma once
+
+#include "kernel_draft.hpp"
+
+namespace pleat::detail {
+
+inline constexpr int widest_access = 16;  // Bytes.
+
+// As on the CPU, but for these:
+//   kind          operands                    payload           extra                   step
+//   uniform                                   which word
+//   counter                                   which variable    its copies              copies between its steps
+//   loop          begin and end, or none      its body's length which variable, or none steps to unroll
+//   load                                      which access
+//   store         the value                   which access
+//   scatter       the value                   which access      the opcode that combines 1 to skip a neutral value
+//   assign        a thread's total
+//   total
+class thread_coder {
+ public:
+  // `axes` are in the order of a pass. `target_port` stands in for the stage's own port where it is written.
+  constexpr thread_coder(program& p, kernel_draft& draft, int d, const definition_facts& facts,
+                         const list<axis_shape>& axes, const tiling& tiles, int target_port)
+      : p_(p),
+        draft_(draft),
+        facts_(facts),
+        axes_(axes),
+        tiles_(tiles),
+        d_(d),
+        target_port_(target_port),
+        type_(p.target_of(d).type),
+        every_(facts.variables.size(), 1),
+        counts_(facts.variables.size(), 1) {
+    for (const bool is_vector : {true, false})
+      for (const axis_shape& a : axes)
+        if (!a.is_range && (a.variable == tiles.vector_variable) == is_vector)
+          every_[a.variable] = copies, copies *= counts_[a.variable] = a.copies;
+  }
+
+  int copies = 1;
+  list<assumption> assumptions;  // Of all the fast code so far.
+
+  // `root` is the definition's assign node, perhaps stripped of edges.
+  constexpr slice definition(node_id root, sharing shares, bool is_fast) {
+    start(is_fast);
+    const node_id target = p_.nodes[root].in[0], value = p_.nodes[root].in[1];
+    const bool stands_still = facts_.self_reads.empty() && !ranges_move_target(p_, d_, facts_);
+    const bool has_ranges = !axes_.empty() && axes_.back().is_range;
+    if (shares == sharing::atomics) {
+      in_loops(axes_.size() - 1, [&] {
+        remember(target, neutral(facts_.combine), 0);
+        write(opcode::scatter, target, value_of(value), facts_.combine);
+      });
+    } else if (has_ranges && stands_still) {
+      const slot total =
+          add(opcode::accumulator, type_, {shares == sharing::tree ? neutral(facts_.combine) : value_of(target)});
+      remember(target, total, ~0U);
+      in_loops(axes_.size() - 1, [&] { accumulate(total, value_of(value)); });
+      if (shares == sharing::tree)
+        add(opcode::assign, type_, {total});
+      else
+        write(opcode::store, target, total);
+    } else {
+      in_loops(axes_.size() - 1, [&] { write(opcode::store, target, value_of(value)); });
+    }
+    return end();
+  }
+
+  constexpr slice finish() {
+    start(false);
+    const slot before = value_of(own_target());
+    write(opcode::store, own_target(), elementwise(facts_.combine, type_, {before, add(opcode::total, type_)}));
+    return end();
+  }
+
+  // These two take a stage's first definition, whose variables are its dimensions.
+  constexpr slice clear(opcode combine) {
+    start(false);
+    write(opcode::store, own_target(), neutral(combine));
+    return end();
+  }
+
+  constexpr slice flush(int from_port, opcode combine) {
+    start(false);
+    const slot total = add(opcode::load, type_, {}, access_to(p_.target_of(d_), from_port, false));
+    write(opcode::scatter, own_target(), total, combine);
+    code().back().step = 1;
+    return end();
+  }
+
+ private:
+  // Wide loads from one row may share any piece that lies between the first and the last of them.
+  struct window {
+    int port;
+    node_id base;
+    int loop;
+    list<int> accesses;
+  };
+
+  constexpr list<instruction>& code() { return draft_.source.code; }
+  constexpr node_id own_target() const { return p_.nodes[p_.definitions[d_].root].in[0]; }
+
+  constexpr void start(bool is_fast) {
+    is_fast_ = is_fast;
+    first_ = code().size();
+    for (int& count : used_) count = 0;
+    forget_since(0);
+  }
+
+  constexpr slice end() {
+    list<memory_access>& accesses = draft_.source.accesses;
+    while (!windows_.empty()) {
+      const list<int> members = windows_.pop().accesses;
+      int first = INT_MAX, last = INT_MIN;
+      for (const int a : members) first = lesser(first, accesses[a].first), last = greater(last, accesses[a].last);
+      for (const int a : members) accesses[a].first = first, accesses[a].last = last;
+    }
+    return {first_, code().size()};
+  }
+
+  constexpr slot add(opcode op, element type, std::initializer_list<slot> operands = {}, cell payload = 0,
+                     int extra = 0, int step = 0) {
+    instruction made{op, make_slot(type, false, used_[static_cast<int>(type)]++), 0, {}, payload, extra, step};
+    for (const slot operand : operands)
+      if (operand != none) made.in[made.count++] = operand;
+    code().push(made);
+    return made.out;
+  }
+
+  constexpr slot elementwise(opcode op, element type, std::initializer_list<slot> operands) {
+    return add(op, result_of(op, type), operands, 0, static_cast<int>(type));
+  }
+  constexpr slot neutral(opcode combine) { return add(opcode::constant, type_, {}, identity_of(combine, type_)); }
+  constexpr void accumulate(slot total, slot next) { code().push({opcode::accumulate, total, 1, {next}, 0, 0, 0}); }
+
+  constexpr void write(opcode op, node_id target, slot value, opcode combine = opcode::assign) {
+    const int access = access_to(p_.nodes[target], target_port_, true);
+    add(op, type_, {value}, access, static_cast<int>(combine));
+  }
+
+  // `variables` has a bit for each variable that the value depends on.
+  constexpr slot remember(node_id id, slot s, unsigned variables) {
+    known_.set(id, values_.push({id, s, variables}));
+    return s;
+  }
+  constexpr void forget_since(int count) {
+    while (values_.size() > count) known_.set(values_.pop().id, none);
+  }
+  constexpr slot slot_of(node_id id) const { return values_[known_[id]].at; }
+  constexpr unsigned variables_of(node_id id) const { return values_[known_[id]].variables; }
+
+  // Only a short innermost loop is unrolled unasked. What was worked out inside a loop is gone after it.
+  template <class Body> constexpr void in_loop(node_id variable, slot begin, slot end, int v, Body body) {
+    constexpr int usual_unrolling = 4, short_body = 1024;
+    const int at = code().size(), known = values_.size(), outer = loop_, loops_before = ++loops_;
+    loop_ = at;
+    remember(variable, add(opcode::loop, element::i32, {begin, end}, 0, v), 0);
+    body();
+    forget_since(known);
+    loop_ = outer;
+    instruction& made = code()[at];
+    made.payload = code().size() - at - 1;
+    const bool is_short = loops_ == loops_before && made.payload * (is_fast_ ? copies : 1) <= short_body;
+    made.step = v != none && tiles_.of[v].copies > 1 ? lesser(tiles_.of[v].copies, 32) : is_short ? usual_unrolling : 1;
+  }
+
+  // The ranges up to the axis at `position`, which is the outermost.
+  template <class Body> constexpr void in_loops(int position, Body body) {
+    if (position < 0 || !axes_[position].is_range) return body();
+    const int v = axes_[position].variable;
+    in_loop(make_variable(p_.nodes, facts_.variables[v].id), none, none, v, [&] { in_loops(position - 1, body); });
+  }
+
+  constexpr slot value_of(node_id root) {
+    const auto is_open = [&](node_id id, const node& n) {
+      return known_[id] == none && !n.is_uniform() && n.op != opcode::reduce && n.op != opcode::read;
+    };
+    if (known_[root] == none && !is_open(root, p_.nodes[root])) evaluate(root);
+    if (known_[root] == none)
+      for (const node_id id : walk_(p_.nodes, root, is_open))
+        if (known_[id] == none) evaluate(id);
+    return slot_of(root);
+  }
+
+  constexpr slot evaluate(node_id id) {
+    const node n = p_.nodes[id];
+    if (n.op == opcode::constant) return remember(id, add(n.op, n.type, {}, n.payload), 0);
+    if (n.is_uniform()) return remember(id, add(opcode::uniform, n.type, {}, draft_.word_for(id)), 0);
+    if (n.op == opcode::reduce) return evaluate_reduction(id, n);
+    if (n.op == opcode::variable) {
+      const int v = facts_.position_of(n.index());
+      return remember(id, add(opcode::counter, n.type, {}, v, counts_[v], every_[v]), 1U << v);
+    }
+    if (n.op == opcode::read) {
+      const int access = access_to(n, draft_.port_for(n.index()), false);
+      return remember(id, add(opcode::load, n.type, {}, access), variables_in_access_);
+    }
+    slot in[3] = {none, none, none};
+    unsigned variables = 0;
+    for (int i = 0; i < n.count; ++i) in[i] = slot_of(n.in[i]), variables |= variables_of(n.in[i]);
+    if (n.op == opcode::cast) return remember(id, add(n.op, n.type, {in[0]}), variables);
+
+    // The compiler cannot see that a Euclidean quotient or remainder by a power of two is a shift or a mask.
+    opcode op = n.op;
+    if ((op == opcode::divide || op == opcode::modulo) && is_integer(n.type))
+      if (const auto k = static_cast<std::uint64_t>(period_of(p_.nodes, n)); std::has_single_bit(k)) {
+        in[1] =
+            add(opcode::constant, n.type, {}, op == opcode::divide ? std::countr_zero(k) : static_cast<cell>(k - 1));
+        op = op == opcode::divide ? opcode::shift_right : opcode::bit_and;
+      }
+    return remember(id, elementwise(op, operand_type(p_.nodes, n), {in[0], in[1], in[2]}), variables);
+  }
+
+  constexpr slot evaluate_reduction(node_id id, const node& n) {
+    const auto combine = static_cast<opcode>(n.extra);
+    const slot begin = value_of(p_.variables[p_.nodes[n.in[0]].index()].begin);
+    const slot end = value_of(p_.variables[p_.nodes[n.in[0]].index()].end);
+    const slot total =
+        add(opcode::accumulator, n.type, {add(opcode::constant, n.type, {}, identity_of(combine, n.type))});
+    unsigned variables = 0;
+    in_loop(n.in[0], begin, end, none, [&] {
+      if (const node term = p_.nodes[n.in[1]]; n.payload != 0 && term.op == opcode::multiply) {
+        const slot a = value_of(term.in[0]), b = value_of(term.in[1]);
+        accumulate(total, elementwise(opcode::fma, n.type, {a, b, total}));
+        variables = variables_of(term.in[0]) | variables_of(term.in[1]);
+      } else {
+        accumulate(total, elementwise(combine, n.type, {total, value_of(n.in[1])}));
+        variables = variables_of(n.in[1]);
+      }
+    });
+    return remember(id, total, variables);
+  }
+
+  // An index less its constant. A sum is made in 64 bits, since it could wrap where the whole index does not.
+  constexpr node_id base_of(const affine& form) {
+    if (form.count == 1 && form.coefficients[0] == 1) return form.atoms[0];
+    node_id sum = none;
+    for (int i = 0; i < form.count; ++i) {
+      node_id term = make_cast(p_.nodes, element::i64, form.atoms[i]);
+      if (form.coefficients[i] != 1)
+        term = make(p_.nodes, opcode::multiply, term, make_constant(p_.nodes, element::i64, form.coefficients[i]));
+      sum = sum == none ? term : make(p_.nodes, opcode::add, sum, term);
+    }
+    return sum;
+  }
+
+  struct placed_index {
+    access_index index;
+    node_id base = none;
+    unsigned variables = 0;
+    int follows = none;  // A variable that is a term of it.
+    bool is_multiple = false;
+  };
+
+  constexpr placed_index place(node_id id, amount stride) {
+    const affine form = affine_of(p_.nodes, id);
+    placed_index result{{none, false, 1, 1, 0, form.offset, stride, false}, base_of(form)};
+    if (result.base == none) return result;
+    access_index& index = result.index;
+    index.base = value_of(result.base);
+    result.variables = variables_of(result.base);
+    result.is_multiple = form.count == 1;
+    for (int i = 0; i < form.count; ++i) {
+      const node& atom = p_.nodes[form.atoms[i]];
+      if (atom.is_uniform() || variables_of(form.atoms[i]) == 0) continue;
+      const int v = atom.op == opcode::variable ? facts_.position_of(atom.index()) : none;
+      for (int other = 0; other < counts_.size(); ++other)
+        if (counts_[other] > 1 && (variables_of(form.atoms[i]) >> other & 1) != 0)
+          index.is_own = index.is_own || v == none || index.count > 1;
+      if (v == none || index.count > 1) continue;
+      result.follows = v;
+      index.every = every_[v], index.count = counts_[v], index.rate = static_cast<int>(form.coefficients[i]);
+    }
+    if (index.is_own) index.count = 1;
+    return result;
+  }
+
+  // How many elements a piece may have.
+  constexpr int width_of(const placed_index& row, const gpu_port& port, bool is_store) const {
+    const access_index& index = row.index;
+    const bool may_meet_neighbours = port.stage == p_.definitions[d_].stage && !facts_.self_reads.empty();
+    if (row.follows != tiles_.vector_variable || !row.is_multiple || index.rate < 1 ||
+        index.rate > (is_store ? 1 : 4) || index.offset < -4096 || index.offset > 4096 || may_meet_neighbours)
+      return 1;
+    for (const axis_shape& a : axes_)
+      if (a.variable == row.follows && a.phase % a.copies != 0) return 1;
+    const int span = index.rate * index.count;
+    const int width = lesser(span & -span, widest_access / size_of(p_.stages[port.stage].type));
+    return port.array < 0 ? lesser(width, port.alignment) : width;
+  }
+
+  constexpr int access_to(node read, int port_number, bool is_store) {
+    list<access_index> indices;
+    placed_index row{};
+    unsigned elsewhere = 0;
+    for (const int d : draft_.storage_order(read.index())) {
+      const placed_index each = place(read.in[d], draft_.ports[port_number].strides[d]);
+      if (indices.push(each.index) == 0)
+        row = each;
+      else
+        elsewhere |= each.variables;
+    }
+    variables_in_access_ = elsewhere | row.variables;
+
+    const gpu_port& port = draft_.ports[port_number];
+    memory_access made{port.array, {}, 1, 0, 0};
+    if (is_fast_ && row.follows != none) {
+      indices[0].is_unit = true;
+      if ((elsewhere >> row.follows & 1) == 0) made.width = width_of(row, port, is_store);
+      if (port.array >= 0) assumptions.include({port_number, is_store ? 1 : made.width});
+    }
+    made.indices = add_all(draft_.source.indices, indices);
+    if (made.width == 1 || is_store) return draft_.source.accesses.push(made);
+
+    made.first = static_cast<int>(row.index.offset);
+    made.last = made.first + row.index.rate * (row.index.count - 1);
+    int at = 0;
+    while (at < windows_.size() &&
+           (windows_[at].port != port_number || windows_[at].base != row.base || windows_[at].loop != loop_))
+      ++at;
+    if (at == windows_.size()) windows_.push({port_number, row.base, loop_, {}});
+    windows_[at].accesses.push(draft_.source.accesses.push(made));
+    return windows_[at].accesses.back();
+  }
+
+  struct known_value {
+    node_id id;
+    slot at;
+    unsigned variables;
+  };
+
+  program& p_;
+  kernel_draft& draft_;
+  const definition_facts& facts_;
+  const list<axis_shape>& axes_;
+  const tiling& tiles_;
+  int d_;
+  int target_port_;
+  element type_;
+  list<int> every_;  // For each variable, as in an access_index.
+  list<int> counts_;
+  traversal walk_;
+  node_map known_;
+  list<known_value> values_;
+  list<window> windows_;
+  int used_[element_count] = {};
+  unsigned variables_in_access_ = 0;
+  int first_ = 0;
+  int loop_ = none;
+  int loops_ = 0;
+  bool is_fast_ = false;
+};
+
+}  // namespace pleat::detail

@@ -1,0 +1,83 @@
+// The tiling of a definition that has neither gpu_blocks nor gpu_threads.
+#pragma once
+
+#include "tiling.hpp"
+
+namespace pleat::detail {
+
+// The product of the extents of the ranges whose steps depend on each other, counting one that is not constant as long.
+constexpr cell dependent_steps(const program& p, const definition_facts& facts, int only = none) {
+  constexpr cell long_enough = 1 << 20;
+  cell steps = 1;
+  for (int v = 0; v < facts.variables.size(); ++v) {
+    if (facts.variables[v].independent || (only != none && v != only)) continue;
+    const variable_info& range = p.variables[facts.variables[v].id];
+    const node &begin = p.nodes[range.begin], &end = p.nodes[range.end];
+    if (begin.op != opcode::constant || end.op != opcode::constant) return long_enough;
+    steps = lesser(steps * greater<cell>(end.payload - begin.payload, 0), long_enough);
+  }
+  return steps;
+}
+
+// The independent variables, in the order that their dimensions are stored.
+constexpr list<int> in_storage_order(const program& p, int d, const definition_facts& facts, const placement& place) {
+  list<int> order;
+  for (const int dimension : place.storage_order)
+    for (int v = 0; v < facts.variables.size(); ++v)
+      if (private_dimension(p, p.target_of(d), facts.self_reads, facts.variables[v].id) == dimension) order.push(v);
+  return order;
+}
+
+// Threads run along a range if that is the way that memory runs, or if there is nothing else for them to run along.
+constexpr void share_ranges(const program& p, int d, const definition_facts& facts, tiling& t) {
+  t.shares = ranges_move_target(p, d, facts) ? sharing::atomics : sharing::tree;
+  const bool rows_are_free = !t.order.empty() && runs_along_rows(p, facts.reads, facts.variables[t.order[0]].id);
+  int chosen = none;
+  for (int v = facts.variables.size() - 1; v >= 0 && !rows_are_free; --v) {
+    if (facts.variables[v].independent) continue;
+    const auto merit = [&](int r) {
+      return (dependent_steps(p, facts, r) >= warp_size ? 2 : 0) +
+             (runs_along_rows(p, facts.reads, facts.variables[r].id) ? 1 : 0);
+    };
+    if (chosen == none || merit(v) >= merit(chosen)) chosen = v;
+  }
+  if (chosen != none) t.of[chosen].threads = t.order.empty() ? usual_block_threads : warp_size;
+}
+
+// A thread needs several loads in flight to keep memory busy, and a stencil's rows share theirs.
+constexpr void choose_cell(const definition_facts& facts, const stage_summary& stage, tiling& t) {
+  int room = lesser(4096 / facts.nodes.size(), 16);
+  list<int> long_axes;
+  for (const int v : t.order) {
+    const int dimension = facts.variables[v].dimension;
+    if (is_short(stage, dimension))
+      room /= t.of[v].copies = static_cast<int>(stage.promises[dimension].extent());
+    else
+      long_axes.push(v);
+  }
+  if (long_axes.empty() || room < 2) return;
+  room = static_cast<int>(std::bit_floor(static_cast<unsigned>(room)));
+  // Neighbouring threads' words already make whole transactions, at any alignment.
+  if (const int size = size_of(stage.type); long_axes.size() == 1 || size < 4)
+    room /= t.of[t.vector_variable = long_axes[0]].copies = lesser(room, size == 8 ? 2 : 4);
+  if (long_axes.size() > 1) t.of[long_axes[1]].copies = lesser(room, 4);
+}
+
+constexpr tiling default_tiling(const program& p, int d, const definition_facts& facts, const stage_summary& stage,
+                                const placement& place) {
+  constexpr cell steps_worth_sharing = 256;
+  tiling t{{facts.variables.size(), {}}, in_storage_order(p, d, facts, place), none, usual_block_threads};
+  t.is_open = true;
+  const cell steps = dependent_steps(p, facts);
+  if (facts.combine != opcode::assign && steps > (t.order.empty() ? warp_size : steps_worth_sharing))
+    share_ranges(p, d, facts, t);
+  else if (t.order.empty())
+    t.threads = 1;
+  else if (t.order.size() == facts.variables.size() || !ranges_move_target(p, d, facts))
+    choose_cell(facts, stage, t);
+  else
+    t.threads = 2 * warp_size;  // A scan has few threads, which should spread over every multiprocessor.
+  return t;
+}
+
+}  // namespace pleat::detail

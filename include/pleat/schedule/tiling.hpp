@@ -1,0 +1,150 @@
+// How a definition's points are dealt out to a GPU's blocks and threads, as its loops say.
+#pragma once
+
+#include "default_loops.hpp"
+
+namespace pleat::detail {
+
+inline constexpr int warp_size = 32;
+inline constexpr int max_block_threads = 1024;
+inline constexpr int usual_block_threads = 256;
+inline constexpr int all_of_it = 0;
+
+// What happens when several threads work on one element.
+enum class sharing : std::uint8_t { never, tree, atomics };
+
+// A thread takes a cell: neighbouring points, computed side by side. A block takes a tile of cells.
+struct variable_tiling {
+  cell tile = all_of_it;  // In points.
+  int copies = 1;         // Points in a cell, or all_of_it. Along a range that keeps its order, steps to unroll.
+  int threads = 1;
+};
+
+struct tiling {
+  list<variable_tiling> of;
+  list<int> order = {};  // Variables that have threads, from the one that neighbouring threads run along.
+  int vector_variable = none;
+  cell threads = 1;
+  sharing shares = sharing::never;
+  bool is_open = false;  // The call gives tiles whatever shape fits its extents.
+};
+
+constexpr bool ranges_move_target(const program& p, int d, const definition_facts& facts) {
+  for (const free_variable v : facts.variables)
+    if (!v.independent && moves_target(p, d, v.id)) return true;
+  return false;
+}
+
+constexpr int outermost_position(const nest& n, loop_mode mode) {
+  int position = n.order.size() - 1;
+  while (position >= 0 && n.loops[n.order[position]].mode != mode) --position;
+  return position;
+}
+
+constexpr bool is_on_gpu(const nest& n) {
+  return outermost_position(n, loop_mode::blocks) != none || outermost_position(n, loop_mode::threads) != none;
+}
+
+class tiler {
+ public:
+  constexpr tiler(program& p, int d, const definition_facts& facts, const nest& n)
+      : p_(p), d_(d), stage_(p.definitions[d].stage), facts_(facts), n_(n), result_{{facts.variables.size(), {}}} {}
+
+  // The loops from `first_outside` outwards say which tile a block has.
+  constexpr tiling run(int first_outside) {
+    for (const directive& each : p_.directives)
+      if (each.kind == directive_kind::gpu_threads && each.stage == stage_ &&
+          p_.stages[stage_].definitions[each.step] == d_)
+        if (const int position = n_.position_of(each.names[0]); position != none) add_threads(n_.order[position]);
+    for (int position = 0; position < n_.order.size(); ++position) {
+      const int l = n_.order[position];
+      if (n_.loops[l].mode == loop_mode::threads) add_threads(l);
+      if (position >= first_outside)
+        cut_tiles(l, 1, n_.loops[l].mode == loop_mode::blocks);
+      else if (is_jammed(l))
+        add_copies(l);
+    }
+    count_threads();
+    return result_;
+  }
+
+ private:
+  constexpr int variable_of(int l) const { return n_.tracks[n_.loops[l].track].variable; }
+
+  // all_of_it unless a split bounds it.
+  constexpr cell extent_of(int l) const {
+    cell piece = all_of_it;
+    for (int outer = n_.loops[l].coarser; outer != none; outer = n_.loops[outer].coarser)
+      piece = piece == all_of_it ? n_.loops[outer].step : lesser(piece, n_.loops[outer].step);
+    return ceil_divide(piece, n_.loops[l].step);
+  }
+
+  constexpr bool is_jammed(int l) const {
+    const loop_mode mode = n_.loops[l].mode;
+    if (variable_of(l) == none || (mode != loop_mode::vector && mode != loop_mode::unrolled)) return false;
+    return n_.finer_than(l) == none || is_jammed(n_.finer_than(l));
+  }
+
+  constexpr void add_copies(int l) {
+    int& copies = result_.of[variable_of(l)].copies;
+    copies = static_cast<int>(lesser<cell>(copies * extent_of(l), INT_MAX));
+    if (n_.loops[l].mode == loop_mode::vector && facts_.variables[variable_of(l)].independent)
+      result_.vector_variable = variable_of(l);
+  }
+
+  constexpr void add_threads(int l) {
+    if (thread_loops_.contains(l)) return;
+    thread_loops_.push(l);
+    for (const int part : n_.unfused(l)) result_.order.include(variable_of(part));
+    int& threads = result_.of[variable_of(n_.unfused(l)[0])].threads;
+    const cell unbounded = thread_loops_.size() == 1 ? warp_size * (facts_.variables.size() == 1 ? 8 : 2) : 2;
+    threads = static_cast<int>(lesser<cell>(threads * (extent_of(l) != all_of_it ? extent_of(l) : unbounded), INT_MAX));
+    has_unbounded_threads_ = has_unbounded_threads_ || extent_of(l) == all_of_it;
+  }
+
+  // A piece of a fused loop is taken along its inner part, unless the call finds a better shape.
+  constexpr void cut_tiles(int l, cell scale, bool is_block_loop) {
+    const cell step = scale > max_step / n_.loops[l].step ? max_step : n_.loops[l].step * scale;
+    const track& t = n_.tracks[n_.loops[l].track];
+    if (t.variable == none) {
+      result_.is_open = result_.is_open || (step > 1 && n_.finer_than(l) != none);
+      cut_tiles(t.inner, step, is_block_loop);
+      return cut_tiles(t.outer, 1, is_block_loop);
+    }
+    cell& tile = result_.of[t.variable].tile;
+    tile = tile == all_of_it ? step : lesser(tile, step);
+    is_shared_ = is_shared_ || (is_block_loop && !facts_.variables[t.variable].independent);
+  }
+
+  // Threads that share an element are neighbours, and a power of two.
+  constexpr void count_threads() {
+    if (thread_loops_.size() > 3) refuse_stage(p_, stage_, "has more than three gpu_threads loops; fuse some");
+    cell asked = 1;
+    for (const int v : result_.order) {
+      int& threads = result_.of[v].threads;
+      asked = lesser(asked * threads, cell{INT_MAX});
+      if (!facts_.variables[v].independent) {
+        is_shared_ = true;
+        const bool are_neighbours = !facts_.variables[result_.order[0]].independent;
+        threads = are_neighbours ? static_cast<int>(std::bit_floor(static_cast<unsigned>(threads))) : 1;
+      }
+      result_.threads = lesser(result_.threads * threads, cell{max_block_threads});
+    }
+    if (asked > max_block_threads && !has_unbounded_threads_)
+      refuse_stage(p_, stage_, "asks for ", asked, " threads in a block, which holds at most ", max_block_threads,
+                   "; make the tile smaller, or unroll to give each thread more points");
+    if (is_shared_) result_.shares = ranges_move_target(p_, d_, facts_) ? sharing::atomics : sharing::tree;
+  }
+
+  program& p_;
+  int d_;
+  int stage_;
+  const definition_facts& facts_;
+  const nest& n_;
+  tiling result_;
+  list<int> thread_loops_;
+  bool is_shared_ = false;
+  bool has_unbounded_threads_ = false;
+};
+
+}  // namespace pleat::detail
