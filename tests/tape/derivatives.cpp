@@ -146,6 +146,29 @@ TEST_CASE("each function of <cmath> has its value, slopes and curvature") {
   for (const function& f : functions) check_function(f, 0.37, 1.71);
 }
 
+#if defined(__cpp_lib_math_special_functions)
+
+TEST_CASE("the zeta function, on both sides of its pole and of its reflection") {
+  using std::riemann_zeta;
+  const function zeta = FUNCTION(riemann_zeta(a));
+  for (const double s : {-11.3, -4., -2., -0.51, -0.49, 0.5, 1.5, 2., 7.7, 60.}) check_function(zeta, s, 0);
+  const auto slope = [](double s) { return riemann_zeta(dual(s, 1)).tangent(); };
+  const double pi = std::numbers::pi;
+  check_close({slope(0), slope(-2)}, {-std::log(2 * pi) / 2, -riemann_zeta(3) / (4 * pi * pi)}, 1e-13);
+}
+
+TEST_CASE("the elliptic integrals of the third kind, also where their slopes' formulas are 0 / 0") {
+  using std::comp_ellint_3, std::ellint_3;
+  const function by_angle = FUNCTION(ellint_3(0.6, a, b) + 2 * ellint_3(a, -0.4, b)),
+                 by_both = FUNCTION(ellint_3(a, b, 0.8) + 2 * ellint_3(a, b, -4.4) + 3 * comp_ellint_3(a, b));
+  for (const double angle : {0., -0.9, std::numbers::pi / 2, 2.5, 7.}) check_function(by_angle, 0.37, angle);
+  for (const auto& [k, nu] : {std::pair{0.37, 0.6}, {0., 0.3}, {0.5, 0.}, {0., 0.}, {0.5, 0.25}, {-0.9, -30.}})
+    check_function(by_both, k, nu);
+  check_function(FUNCTION(ellint_3(a, b, 0.5)), 0.5, 1);
+}
+
+#endif
+
 TEST_CASE("pow is curved in both operands at an exponent of 0") {
   const auto hessian = ad::hessian([](const auto& x) { return pow(x[0], x[1]); }, {2, 0});
   CHECK((hessian[0][1] == 0.5 && hessian[1][0] == 0.5));

@@ -3,8 +3,10 @@
 
 #include <cmath>
 
+#include "elliptic.hpp"
 #include "math.hpp"
 #include "rule.hpp"
+#include "zeta.hpp"
 
 #if defined(__cpp_lib_math_special_functions)
 
@@ -43,6 +45,11 @@ template <detail::operand A, detail::operand_with<A> B> detail::common_number<A,
 template <detail::differentiable A> detail::number_of<A> expint(const A& a) {
   using std::exp;
   return rule([](auto x) { return std::expint(x); }, [](auto x, auto) { return exp(x) / x; })(a);
+}
+
+template <detail::differentiable A> detail::number_of<A> riemann_zeta(const A& a) {
+  return rule([](auto s) { return std::riemann_zeta(s); },
+              []<class V>(V s, V) { return detail::zeta(dual<V>(s, 1)).tangent(); })(a);
 }
 
 template <detail::differentiable A> detail::number_of<A> hermite(unsigned n, const A& a) {
@@ -151,6 +158,25 @@ template <detail::operand A, detail::operand_with<A> B> detail::common_number<A,
     return (y - ellint_1(k, angle)) / k;
   };
   return rule([](auto k, auto angle) { return std::ellint_2(k, angle); }, by_modulus, by_angle)(a, b);
+}
+
+template <detail::operand A, detail::operand B, detail::operand_with<A, B> C>
+detail::common_number<A, B, C> ellint_3(const A& a, const B& b, const C& c) {
+  using std::sin, std::sqrt;
+  return rule([](auto k, auto nu, auto angle) { return std::ellint_3(k, nu, angle); },
+              []<class V>(V k, V nu, V angle, V) { return detail::third_kind<dual<V>>({k, 1}, nu, angle).tangent(); },
+              []<class V>(V k, V nu, V angle, V) { return detail::third_kind<dual<V>>(k, {nu, 1}, angle).tangent(); },
+              []<class V>(V k, V nu, V angle, V) -> V {
+                const V square = sin(angle) * sin(angle);
+                return 1 / ((1 - nu * square) * sqrt(1 - k * k * square));
+              })(a, b, c);
+}
+
+template <detail::operand A, detail::operand_with<A> B>
+detail::common_number<A, B> comp_ellint_3(const A& a, const B& b) {
+  return rule([](auto k, auto nu) { return std::comp_ellint_3(k, nu); },
+              []<class V>(V k, V nu, V) { return detail::complete_third_kind<dual<V>>({k, 1}, nu).tangent(); },
+              []<class V>(V k, V nu, V) { return detail::complete_third_kind<dual<V>>(k, {nu, 1}).tangent(); })(a, b);
 }
 
 template <detail::differentiable A> auto comp_ellint_1(const A& k) { return ellint_1(k, std::numbers::pi / 2); }
