@@ -264,6 +264,30 @@ TEST_CASE("generic code written for double") {
   CHECK(ad::check_gradient(written_for_double<real>, x));
 }
 
+// The manual's list of what expression templates rule out.
+template <class T>
+concept chooses_between_expressions = requires(bool p, T a) { p ? a* a : a + a; };
+template <class T>
+concept deduces_from_expression = requires(T a) { std::max(a - a, a); };
+template <class T>
+concept has_qualified_sine = requires(T a) { std::sin(a); };
+static_assert(chooses_between_expressions<double> && deduces_from_expression<double> && has_qualified_sine<double>);
+static_assert(!chooses_between_expressions<real> && !deduces_from_expression<real> && !has_qualified_sine<real>);
+static_assert(!can_add_to<decltype(real() * real()), real>);
+
+TEST_CASE("the manual's cures for what does not compile") {
+  using std::max;
+  ad::tape<double> tape;
+  const real a = tape.input(2), b = tape.input(3);
+  const auto either = [&](bool p) -> real {
+    if (p) return a * b;
+    return a + b;
+  };
+  CHECK(gradient_of(tape, a < b ? real(a * b) : a + b, a, b) == numbers{3, 2});
+  CHECK(gradient_of(tape, max(a - b, a) + std::max<real>(a * b, b), a, b) == numbers{4, 2});
+  CHECK(gradient_of(tape, either(true) + either(false), a, b) == numbers{4, 3});
+}
+
 TEST_CASE("comparisons, classification and streams see the value") {
   ad::tape<double> tape;
   real x = tape.input(2);
