@@ -2,10 +2,16 @@
 #pragma once
 
 #include "ad.hpp"
+#include "tape/eigen/cholesky.hpp"
+#include "tape/eigen/eigen_solver.hpp"
 #include "tape/eigen/householder.hpp"
 #include "tape/eigen/inputs.hpp"
+#include "tape/eigen/lu.hpp"
+#include "tape/eigen/plain_qr.hpp"
 #include "tape/eigen/product.hpp"
+#include "tape/eigen/refusals.hpp"
+#include "tape/eigen/self_adjoint.hpp"
 #include "tape/eigen/solve.hpp"
 #include "tape/eigen/sparse.hpp"
-#include "tape/eigen/spectral.hpp"
+#include "tape/eigen/svd.hpp"
 #include "tape/eigen/triangular.hpp"

@@ -3,7 +3,13 @@
 set(PLEAT_ADBENCH_DIR "" CACHE PATH "A folder with ADBench's gmm and ba files, to check their published values")
 option(PLEAT_TEST_ALL_OF_EIGEN "Test the tape on more of Eigen's decompositions, which compile for minutes" OFF)
 
+set(decompositions decompositions/svd.cpp)
+if(PLEAT_TEST_ALL_OF_EIGEN)
+  list(APPEND decompositions decompositions/eigenproblems.cpp decompositions/factorizations.cpp)
+endif()
+
 pleat_add_tests(tape)
+target_sources(test_tape PRIVATE ${decompositions})
 target_include_directories(test_tape PRIVATE ${PROJECT_SOURCE_DIR}/bench)
 target_link_libraries(test_tape PRIVATE Eigen3::Eigen)
 
@@ -13,6 +19,13 @@ else()  # Eigen's vector kernels would take twice as long to compile as the rest
   set(eigen_options -DEIGEN_DONT_VECTORIZE)
 endif()
 set_source_files_properties(eigen.cpp PROPERTIES COMPILE_OPTIONS "${eigen_options}")
+# Their matrices are tiny, so optimizing would only make them slower to compile.
+set_source_files_properties(${decompositions} PROPERTIES COMPILE_OPTIONS "${eigen_options};-O0" SKIP_PRECOMPILE_HEADERS ON)
+
+set(includes "$<TARGET_PROPERTY:test_tape,INCLUDE_DIRECTORIES>")
+set(compile ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only "-I$<JOIN:${includes},$<SEMICOLON>-I>")
+add_test(NAME tape/refused COMMAND ${CMAKE_COMMAND} "-Dcompile=${compile}" -Dcase=no_rule
+         -Dsource=${CMAKE_CURRENT_SOURCE_DIR}/decompositions/refused.cpp -P ${PROJECT_SOURCE_DIR}/tests/refusals/check.cmake)
 
 # Counts allocations without replacing the allocator, which the sanitizers need.
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)

@@ -1,32 +1,11 @@
 // Tests of Eigen's matrices of var. Each decomposition is slow to compile, so only the common ones are here by default.
-#include <Eigen/Dense>
-#include <pleat/eigen.hpp>
-
-#include "support.hpp"
+#include "matrices.hpp"
 
 #if defined(PLEAT_TEST_ALL_OF_EIGEN)
 #include <Eigen/Sparse>
 #endif
 
 namespace {
-
-using Eigen::Dynamic, Eigen::Index, Eigen::MatrixXd, Eigen::VectorXd;
-using matrix = Eigen::Matrix<real, Dynamic, Dynamic>;
-using vector = Eigen::Matrix<real, Dynamic, 1>;
-
-MatrixXd noise(Index rows, Index columns) {
-  static double phase = 0;
-  MatrixXd m(rows, columns);
-  for (Index i = 0; i < m.size(); ++i) m(i) = std::sin(phase += 1 + std::fmod(phase, 3));
-  return m;
-}
-
-// A number that depends on every entry, and on each differently.
-real digest(const matrix& m) {
-  real total = 0;
-  for (Index i = 0; i < m.size(); ++i) total += std::cos(static_cast<double>(i)) * m(i);
-  return total;
-}
 
 using formula = real (*)(const matrix& a, const vector& b, const MatrixXd& plain);
 
@@ -196,8 +175,11 @@ real sparse_solve(const matrix& a, const vector& b) {
   Eigen::SparseMatrix<real> sparse(a.rows(), a.cols());
   for (Index column = 0; column < a.cols(); ++column)
     for (Index row = 0; row < a.rows(); ++row) sparse.insert(row, column) = a(row, column);
+  sparse.makeCompressed();
   const Eigen::SimplicialLDLT<Eigen::SparseMatrix<real>, Eigen::Lower, Eigen::NaturalOrdering<int>> ldlt(sparse);
-  return digest(ldlt.solve(b)) + digest(sparse.triangularView<Eigen::Upper>().solve(vector(b.reverse())));
+  const Eigen::SparseLU<Eigen::SparseMatrix<real>> lu(sparse);
+  return digest(ldlt.solve(b)) + 2 * digest(lu.solve(b)) +
+         digest(sparse.triangularView<Eigen::Upper>().solve(vector(b.reverse())));
 }
 TEST_CASE("a sparse solve") { check_formula(FORMULA(sparse_solve(a, b))); }
 

@@ -80,6 +80,7 @@ template <class Lhs, class Rhs> struct eigen_product {
 
 namespace Eigen::internal {
 
+// One for each of Eigen's own: a specialization over several shapes would be ambiguous with those.
 template <class Lhs, class Rhs>
   requires pleat::detail::taping::involves_eigen_scalar<Lhs, Rhs>
 struct generic_product_impl<Lhs, Rhs, DenseShape, DenseShape, GemmProduct>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <complex>
 
 #include "../limits.hpp"
 #include "../math.hpp"
@@ -11,6 +12,12 @@ namespace pleat::detail::taping {
 // What Eigen stores: a var or a dual, but not an expression.
 template <class X>
 concept eigen_scalar = floating<X> && std::same_as<X, number_of<X>>;
+
+template <class X>
+concept complex_scalar = eigen_scalar<typename X::value_type> && std::same_as<X, std::complex<typename X::value_type>>;
+
+template <class X>
+concept real_or_complex_scalar = eigen_scalar<X> || complex_scalar<X>;
 
 template <class Plain, class X>
 concept plain_inside = eigen_scalar<X> && std::same_as<Plain, primal_type<X>>;

@@ -40,7 +40,7 @@ template <class Number, class L> void substitute(grid<const L> lower, grid<Numbe
       Number rest = x(row, column);
       for (Index k = 0; k < row; ++k) rest -= lower(row, k) * x(k, column);
       // As with plain numbers, a pivot of 0 goes unnoticed where the right side does not need it.
-      if (read == part::lower && (lower(row, row) != 0 || rest != 0)) rest /= lower(row, row);
+      if (read == part::lower && (lower(row, row) != L(0) || rest != Number(0))) rest /= lower(row, row);
       x(row, column) = rest;
     }
   }
@@ -71,12 +71,12 @@ template <class Lhs, class Rhs, int Side, int Mode> struct eigen_triangular_solv
 namespace Eigen::internal {
 
 template <class Lhs, class Rhs, int Side, int Mode>
-  requires pleat::detail::taping::eigen_scalar<typename Rhs::Scalar>
+  requires pleat::detail::taping::real_or_complex_scalar<typename Rhs::Scalar>
 struct triangular_solver_selector<Lhs, Rhs, Side, Mode, NoUnrolling, 1>
     : pleat::detail::taping::eigen_triangular_solve<Lhs, Rhs, Side, Mode> {};
 
 template <class Lhs, class Rhs, int Side, int Mode>
-  requires pleat::detail::taping::eigen_scalar<typename Rhs::Scalar>
+  requires pleat::detail::taping::real_or_complex_scalar<typename Rhs::Scalar>
 struct triangular_solver_selector<Lhs, Rhs, Side, Mode, NoUnrolling, Dynamic>
     : pleat::detail::taping::eigen_triangular_solve<Lhs, Rhs, Side, Mode> {};
 

@@ -1,16 +1,17 @@
-// Takes over the spectral decompositions whose iterations would lose derivatives: they stop as soon as the values have
-// converged, which for a diagonal matrix is at once.
+// Takes over the symmetric eigenproblem. Its iteration stops as soon as the values have converged, which for a diagonal
+// matrix is at once, and so loses derivatives.
 #pragma once
 
-#include "product.hpp"
+#include <atomic>
+#include <memory>
+
+#include "perturbation.hpp"
 
 namespace Eigen {
 
 // Declared here, so that only those who use it pay for parsing it.
 template <class MatrixType> class SelfAdjointEigenSolver;
 
-// Decomposes the values alone, and adds the terms of first-order perturbation theory: their value is 0, and their
-// derivatives are the ones wanted.
 template <class Square>
   requires pleat::detail::taping::eigen_scalar<typename Square::Scalar>
 class SelfAdjointEigenSolver<Square> {
@@ -34,15 +35,11 @@ class SelfAdjointEigenSolver<Square> {
     a = EigenvectorsType(a.template selfadjointView<Lower>());
     const inner_matrix values = a.unaryExpr([](const Scalar& x) { return x.value(); });
     inner_.compute(values);
+    vectors_were_read_.reset();
     basis_ = inner_.eigenvectors().template cast<Scalar>();
     change_ = basis_.transpose() * (a - values.template cast<Scalar>()) * basis_;
     eigenvalues_ = inner_.eigenvalues().template cast<Scalar>() + change_.diagonal();
-    if ((options & ComputeEigenvectors) != 0) {
-      // Infinite where eigenvalues coincide, as the derivative of their vectors is.
-      EigenvectorsType turn = weighted_change([](const inner& p, const inner& q) { return 1 / (q - p); });
-      turn.diagonal().setOnes();
-      m_eivec = basis_ * turn;
-    }
+    if ((options & ComputeEigenvectors) != 0) perturb_vectors(a);
     return *this;
   }
 
@@ -60,7 +57,10 @@ class SelfAdjointEigenSolver<Square> {
 
   ComputationInfo info() const { return inner_.info(); }
   const RealVectorType& eigenvalues() const { return eigenvalues_; }
-  const EigenvectorsType& eigenvectors() const { return m_eivec; }
+  const EigenvectorsType& eigenvectors() const {
+    if (vectors_were_read_) *vectors_were_read_ = true;
+    return m_eivec;
+  }
 
   Square operatorSqrt() const {
     using std::sqrt;
@@ -90,6 +90,43 @@ class SelfAdjointEigenSolver<Square> {
   using inner = typename Scalar::value_type;
   using inner_matrix = Matrix<inner, Square::RowsAtCompileTime, Square::RowsAtCompileTime>;
 
+  void perturb_vectors(const EigenvectorsType& a) {
+    namespace taping = pleat::detail::taping;
+    const auto rounding = taping::rounding_level(a);
+    const auto coincide = [&](const inner& p, const inner& q) {
+      return taping::coincide(taping::primal(p), taping::primal(q), rounding);
+    };
+    EigenvectorsType turn =
+        weighted_change([&](const inner& p, const inner& q) { return coincide(p, q) ? inner(0) : inner(1 / (q - p)); });
+    turn.diagonal().setOnes();
+    m_eivec = basis_ * turn;
+
+    const auto& sorted = inner_.eigenvalues();
+    for (Index j = 0; j < a.cols(); ++j)
+      if ((j > 0 && coincide(sorted(j - 1), sorted(j))) || (j + 1 < a.cols() && coincide(sorted(j + 1), sorted(j))))
+        refuse_repeated(j, taping::moving_entry(a));
+  }
+
+  void refuse_repeated(Index j, const Scalar& source) {
+    namespace taping = pleat::detail::taping;
+    static constexpr const char* why =
+        "the eigenvectors of a repeated eigenvalue have no derivative; use only the other eigenvalues and their "
+        "vectors, or operatorSqrt() or its kin, or a solver with EigenvaluesOnly";
+    for (Index i = 0; i < m_eivec.rows(); ++i)
+      m_eivec(i, j) = taping::no_derivative(taping::primal(m_eivec(i, j)), source, why);
+
+    // In v * f(d) * v^T, an f(d) of 0 would keep every adjoint from the vectors, and so hide their refusal. Vectors are
+    // computed by default, so only reading them counts against the eigenvalue.
+    if constexpr (taping::recorded<Scalar>) {
+      if (!vectors_were_read_) vectors_were_read_ = std::make_shared<std::atomic<bool>>(false);
+      const auto pass_back = [read = vectors_were_read_](auto from, auto to) {
+        if (*read) pleat::detail::fail("%s", why);
+        to[0] = from[0];
+      };
+      eigenvalues_(j) = pleat::ad::array_rule(std::vector{eigenvalues_(j)}, {eigenvalues_(j).value()}, pass_back)[0];
+    }
+  }
+
   // Each entry of the change times a function of its two eigenvalues. Its value stays 0 even if that is infinite.
   template <class Weight> EigenvectorsType weighted_change(const Weight& weight) const {
     return EigenvectorsType::NullaryExpr(change_.rows(), change_.cols(), [&](Index i, Index j) -> Scalar {
@@ -109,24 +146,7 @@ class SelfAdjointEigenSolver<Square> {
   EigenvectorsType basis_;   // The eigenvectors, as constants.
   EigenvectorsType change_;  // The matrix less its value, in that basis.
   RealVectorType eigenvalues_;
-};
-
-// Divide and conquer deflates, and so drops derivatives of any matrix. Jacobi's method stands in.
-#if EIGEN_VERSION_AT_LEAST(3, 4, 90)
-template <class MatrixType, int Options>
-  requires pleat::detail::taping::eigen_scalar<typename MatrixType::Scalar>
-class BDCSVD<MatrixType, Options> : public JacobiSVD<MatrixType, Options> {
-  using Base = JacobiSVD<MatrixType, Options>;
-#else
-template <class MatrixType>
-  requires pleat::detail::taping::eigen_scalar<typename MatrixType::Scalar>
-class BDCSVD<MatrixType> : public JacobiSVD<MatrixType> {
-  using Base = JacobiSVD<MatrixType>;
-#endif
-
- public:
-  using Base::Base;
-  void setSwitchSize(int) {}
+  std::shared_ptr<std::atomic<bool>> vectors_were_read_;  // Null unless an eigenvalue repeats.
 };
 
 }  // namespace Eigen
