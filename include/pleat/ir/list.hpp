@@ -2,7 +2,6 @@
 #pragma once
 
 #include <initializer_list>
-#include <type_traits>
 
 namespace pleat::detail {
 
@@ -93,7 +92,7 @@ template <class T> class list {
   constexpr void reserve(int count) {
     if (count <= capacity_) return;
     // Moving an item is dear and spare room is nearly free, unless it must be constructed.
-    const int grown = std::is_trivially_default_constructible_v<T> ? 4 * capacity_ + 16 : 2 * capacity_ + 2;
+    const int grown = __is_trivially_constructible(T) ? 4 * capacity_ + 16 : 2 * capacity_ + 2;
     capacity_ = count > grown ? count : grown;
     T* moved = new T[static_cast<unsigned>(capacity_)];
     for (int i = 0; i < size_; ++i) moved[i] = static_cast<T&&>(items_[i]);

@@ -149,7 +149,7 @@ class launcher {
     call_in_pieces(kernel, half);
   }
 
-  region part_used(const kernel_port& p, const region& box) const {
+  [[gnu::noinline]] region part_used(const kernel_port& p, const region& box) const {
     region part = here_.state.touched(here_.tables.bounds.footprints[p.footprint], box);
     const store& s = here_.stores[p.stage];
     if (!p.entries.empty())

@@ -28,7 +28,7 @@ class alignas(64) scratch {
     }
   }
 
-  void* take(std::size_t bytes) {
+  [[gnu::noinline]] void* take(std::size_t bytes) {
     const int order = static_cast<int>(std::bit_width((bytes + sizeof(block) - 1) | 255));
     block* b = free_[order];
     if (b != nullptr)

@@ -77,7 +77,7 @@ class storekeeper {
     }
   }
 
-  void release(store& s) const {
+  [[gnu::noinline]] void release(store& s) const {
     if (s.block == nullptr) return;
     if (machine_.counts != nullptr) machine_.counts->bytes_held -= s.bytes;
     memory_.give_back(s.block);
@@ -163,7 +163,7 @@ class storekeeper {
 
  private:
   // The dimension with the shortest stride in `a`, of those that are no ring and more than one long.
-  static int shortest(const port& a, const port& b, const region& part, int except) {
+  [[gnu::noinline]] static int shortest(const port& a, const port& b, const region& part, int except) {
     int best = none;
     for (int d = 0; d < part.rank; ++d)
       if (d != except && part.of[d].extent() > 1 && (a.masks[d] & b.masks[d]) == -1 &&
