@@ -1,5 +1,6 @@
 // How compiled pipelines move memory. None of this changes a value, so each test watches the moves themselves.
 #include <algorithm>
+#include <numeric>
 #include <vector>
 
 #include <catch2/catch_test_macros.hpp>
@@ -58,13 +59,17 @@ void run_in_place(const plan<table>& tables, int kernel, const kernel_arguments&
 }  // namespace
 
 TEST_CASE("transposed arrays are turned in registers, on the way in and out") {
-  buffer<int, 2> in{40, 48}, out{40, 48};
-  for (int i = 0; i < 40 * 48; ++i) in.data()[i] = i;
+  using copier = plane_copier<std::uint32_t>;
+  const int rows = GENERATE(5, 40), columns = 48;
+  buffer<int, 2> in{rows, columns}, out{rows, columns};
+  std::iota(in.data(), in.data() + rows * columns, 0);
   back_end watched = real;
   watched.copy[2] = copy_noting_method;
-  run_on(watched, {in.data(), {48, 40}, {40, 1}}, {out.data(), {48, 40}, {40, 1}});
-  CHECK(methods_used == std::vector<plane_function>(2, plane_copier<std::uint32_t>::transpose));
-  for (int i = 0; i < 40 * 48; ++i) REQUIRE(out.data()[i] == i + 1);
+  methods_used.clear();
+  run_on(watched, {in.data(), {columns, rows}, {rows, 1}}, {out.data(), {columns, rows}, {rows, 1}});
+  const plane_function expected = rows < 8 ? copier::transpose<copier::short_side> : copier::transpose<copier::side>;
+  CHECK(methods_used == std::vector<plane_function>(2, expected));
+  for (int i = 0; i < rows * columns; ++i) REQUIRE(out.data()[i] == i + 1);
 }
 
 TEST_CASE("after a long row's first step, its stores are aligned") {

@@ -9,7 +9,8 @@ inline namespace PLEAT_ISA {
 
 // T is the unsigned integer as wide as the elements. Each loop's last step moves back, so rows need N elements or more.
 template <class T> struct plane_copier {
-  static constexpr int n = lesser(native_lanes<T>, 16), side = lesser(n, 8);
+  static constexpr int n = lesser(native_lanes<T>, 16);
+  static constexpr int side = lesser(n, 8), short_side = lesser(n, 4);  // Strips are often only 4 rows.
 
   template <int Stride> static void unweave(const plane& p) {
     for (cell j = 0; j < p.extents[1]; ++j)
@@ -28,25 +29,25 @@ template <class T> struct plane_copier {
   }
 
   // Zipping rows i and i + n/2, log n times over, transposes a square.
-  template <int... I>
+  template <int Side, int... I>
   PLEAT_INLINE static void transpose_square(T* to, cell to_stride, const T* from, cell from_stride,
                                             std::integer_sequence<int, I...>) {
-    lanes<T, side> rows[] = {load<T, side>(from + I * from_stride)...};
+    lanes<T, Side> rows[] = {load<T, Side>(from + I * from_stride)...};
     PLEAT_UNROLL
-    for (int round = 1; round < side; round *= 2) {
-      const lanes<T, side> zipped[] = {
-          shuffled<pick_zipped<side, I % 2>>(rows[I / 2], rows[I / 2 + side / 2], lane_numbers<side>{})...};
+    for (int round = 1; round < Side; round *= 2) {
+      const lanes<T, Side> zipped[] = {
+          shuffled<pick_zipped<Side, I % 2>>(rows[I / 2], rows[I / 2 + Side / 2], lane_numbers<Side>{})...};
       ((rows[I] = zipped[I]), ...);
     }
-    (store_woven<T, side>(to + I * to_stride, rows[I]), ...);
+    (store_woven<T, Side>(to + I * to_stride, rows[I]), ...);
   }
 
-  static void transpose(const plane& p) {
-    for (cell next_j = 0; next_j < p.extents[1]; next_j += side)
-      for (cell next_i = 0; next_i < p.extents[0]; next_i += side) {
-        const cell i = lesser(next_i, p.extents[0] - side), j = lesser(next_j, p.extents[1] - side);
-        transpose_square(to(p) + j * p.to_strides[1] + i, p.to_strides[1], from(p) + i * p.from_strides[0] + j,
-                         p.from_strides[0], lane_numbers<side>{});
+  template <int Side> static void transpose(const plane& p) {
+    for (cell next_j = 0; next_j < p.extents[1]; next_j += Side)
+      for (cell next_i = 0; next_i < p.extents[0]; next_i += Side) {
+        const cell i = lesser(next_i, p.extents[0] - Side), j = lesser(next_j, p.extents[1] - Side);
+        transpose_square<Side>(to(p) + j * p.to_strides[1] + i, p.to_strides[1], from(p) + i * p.from_strides[0] + j,
+                               p.from_strides[0], lane_numbers<Side>{});
       }
   }
 
@@ -78,11 +79,13 @@ template <class T> struct plane_copier {
       if (long_rows && p.from_strides[0] == 2) return unweave<2>;
       if (long_rows && p.from_strides[0] == 3) return unweave<3>;
       if (long_rows && p.from_strides[0] == 4) return unweave<4>;
-      if (crossed && p.extents[0] >= side && p.extents[1] >= side) return transpose;
+      const cell square = crossed ? lesser(p.extents[0], p.extents[1]) : 0;
+      if (square >= side) return transpose<side>;
       const cell channels = crossed && p.extents[1] >= n && p.to_strides[1] == p.extents[0] ? p.extents[0] : 0;
       if (channels == 2) return weave<0, 1>;
       if (channels == 3) return weave<0, 1, 2>;
       if (channels == 4) return weave<0, 1, 2, 3>;
+      if (square >= short_side) return transpose<short_side>;
     }
     return copy_elements;
   }
