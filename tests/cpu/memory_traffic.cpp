@@ -35,7 +35,8 @@ constexpr void incremented(graph& g) {
 constexpr back_end real = compiled_back_end<plan_of<incremented>>::machine;
 
 void run_on(const back_end& machine, view<int, 2> in, view<int, 2> out) {
-  call_compiled<plan_of<incremented>>(machine, cpu{1}, std::integer_sequence<int, 0, 1>{}, in, out);
+  with_arguments<plan_of<incremented>, false>(
+      [&](const array_argument* given) { run_plan(plan_of<incremented>, machine, given, cpu{1}); }, in, out);
 }
 
 std::vector<plane_function> methods_used;
