@@ -13,25 +13,35 @@ template <definition_function Def> struct of {
   template <int Number> using kernel = compiled_gpu_kernel<gpu_plan_of<Def>, Number>;
 };
 
-// Its name holds no instructions, so profilers can show it, and nvcc's host passes need not expand them.
-template <class Definition, int Number, int Threads, int Arrays, int Words>
-__global__ void __launch_bounds__(Threads)
-    kernel([[maybe_unused]] const __grid_constant__ kernel_parameters<Arrays, Words> p) {
+// Its name holds no instructions, so profilers can show it, and nvcc's host passes need not expand them. An array that
+// it writes overlaps no other, and only parameters can tell the compiler so, which lets it load ahead of stores.
+// Without the bound of one block, ptxas spills registers to fit more.
+template <class Definition, int Number, int Threads, int Words, class... Byte>
+__global__ void __launch_bounds__(Threads, 1) kernel([[maybe_unused]] const __grid_constant__ kernel_words<Words> words,
+                                                     [[maybe_unused]] Byte* __restrict__... arrays) {
 #ifdef __CUDA_ARCH__
   cuda_block block;
-  run_block(typename Definition::template kernel<Number>{}, p.arrays, p.words, block);
+  char* const all[] = {arrays...};
+  run_block(typename Definition::template kernel<Number>{}, all, words.at, block);
 #endif
 }
 
-template <definition_function Def, int Number> const void* kernel_address() {
+template <int> struct array_of {
+  using byte = char;
+};
+
+template <definition_function Def, int Number, int... Array>
+const void* kernel_address(std::integer_sequence<int, Array...>) {
   constexpr gpu_kernel k = gpu_plan_of<Def>.kernels[Number];
   constexpr int threads = gpu_plan_of<Def>.sources.passes[k.passes.begin].threads;
-  return reinterpret_cast<const void*>(&kernel<of<Def>, k.original, threads, k.arrays, k.words>);
+  return reinterpret_cast<const void*>(
+      &kernel<of<Def>, k.original, threads, k.words, typename array_of<Array>::byte...>);
 }
 
 template <definition_function Def, int... Number>
 const void* const* kernel_addresses(std::integer_sequence<int, Number...>) {
-  static const void* const all[] = {kernel_address<Def, Number>()...};
+  static const void* const all[] = {
+      kernel_address<Def, Number>(std::make_integer_sequence<int, gpu_plan_of<Def>.kernels[Number].arrays>{})...};
   return all;
 }
 

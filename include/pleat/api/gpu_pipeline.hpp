@@ -27,9 +27,14 @@ template <definition_function Def>
 inline constexpr const auto& kept_gpu_plan = gpu_plan_within<Def, gpu_plan_within<Def>.capacity_needed>;
 
 template <definition_function Def>
-inline constexpr gpu_plan<table> gpu_plan_of = constant_tables<gpu_plan<table>, kept_gpu_plan<Def>>();
+inline constexpr auto gpu_plan_of = constant_tables<gpu_plan<table>, kept_gpu_plan<Def>>();
 
-template <definition_function Def> inline constexpr plan<table> host_part_of = gpu_plan_of<Def>.common;
+template <definition_function Def> inline constexpr auto host_part_of = gpu_plan_of<Def>.common;
+
+template <definition_function Def> void run_compiled_gpu_plan(const array_argument* arguments, gpu_device& device) {
+  static constexpr back_end host{compiled_back_end<host_part_of<Def>>::run, {}};
+  run_gpu_plan(gpu_plan_of<Def>, host, arguments, device);
+}
 
 // `Device` is made from `where`, once the arguments are known to be right. `OnDevice` says which arrays it takes.
 template <definition_function Def, class Device, bool OnDevice, class... Given>
@@ -40,7 +45,7 @@ auto call_on_gpu(const auto& where, Given&&... given) {
     with_arguments<host_part_of<Def>, OnDevice>(
         [&](const array_argument* arguments) {
           auto device = Device::template make<Def>(where);
-          run_gpu_plan(gpu_plan_of<Def>, {compiled_back_end<host_part_of<Def>>::run, {}}, arguments, device);
+          run_compiled_gpu_plan<Def>(arguments, device);
         },
         std::forward<Given>(given)...);
   }

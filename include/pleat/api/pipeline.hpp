@@ -44,8 +44,8 @@ inline constexpr auto plan_within = [] {
 template <definition_function Def>
 inline constexpr const auto& kept_plan = plan_within<Def, plan_within<Def>.capacity_needed>;
 
-template <definition_function Def>
-inline constexpr plan<table> plan_of = constant_tables<plan<table>, kept_plan<Def>>();
+// Unless its type must be deduced, nvcc lets it be a template argument before it has a value.
+template <definition_function Def> inline constexpr auto plan_of = constant_tables<plan<table>, kept_plan<Def>>();
 
 template <definition_function Def, label Input, capacities Capacity = first_capacity>
 inline constexpr auto requirement_within = [] {

@@ -5,6 +5,13 @@
 
 #include "../ir/text.hpp"
 
+#ifdef __CUDACC__
+// nvcc prints a string in a template argument letter by letter, but prints what constant evaluation passes to this.
+namespace std {
+constexpr void __report_constexpr_value(const char*) {}
+}  // namespace std
+#endif
+
 namespace pleat::detail {
 
 template <const auto& Kept> inline constexpr bool is_accepted = Kept.refusal.count == 0;
@@ -51,7 +58,12 @@ template <const auto& Kept, int Line> constexpr auto line_of() {
 template <label... Lines> struct refused;
 
 template <const auto& Kept, int... Line> constexpr auto refusal(std::integer_sequence<int, Line...>) {
+#ifdef __CUDACC__
+  constexpr bool is_reported = (std::__report_constexpr_value(line_of<Kept, 0>().data()), true);
+  static_assert(!is_reported, "pleat: this pipeline is refused, for the reason printed above");
+#else
   return refused<line_of<Kept, Line>()...>{};
+#endif
 }
 
 // To call this is the error. Its result has no type, which keeps compilers quiet about the uses of that.

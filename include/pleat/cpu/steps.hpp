@@ -96,7 +96,7 @@ template <opcode Op, slot Out, cell Payload, int Extra, slot A = Out, slot B = A
  private:
   template <class T> static constexpr T constant_value = from_cell<T>(Payload);
   PLEAT_INLINE static auto* address(cell base) {
-    return at_address<element_in<Out>>(static_cast<std::uint64_t>(base) + Payload);
+    return at_address<element_in<Out>>(static_cast<std::uint64_t>(base) + static_cast<std::uint64_t>(Payload));
   }
 };
 
@@ -104,8 +104,8 @@ template <slot Out, cell Displacement, int Stride, bool Reused, slot Address> st
   template <class Frame> PLEAT_INLINE static void run(Frame& f) {
     using T = element_in<Out>;
     constexpr int n = varies(Out) ? Frame::width : 1;
-    value_in<Out>(f) =
-        load<T, n, Stride>(at_address<T>(static_cast<std::uint64_t>(value_in<Address>(f)) + Displacement));
+    value_in<Out>(f) = load<T, n, Stride>(
+        at_address<T>(static_cast<std::uint64_t>(value_in<Address>(f)) + static_cast<std::uint64_t>(Displacement)));
     if constexpr (Reused)
       hide<T, n>(value_in<Out>(f));  // g++ would load it again for each use, though it is unaligned.
   }
@@ -115,7 +115,8 @@ template <slot Out, cell Displacement, bool EveryLane, bool MayStream, slot Addr
   template <class Frame> PLEAT_INLINE static void run(Frame& f) {
     using T = element_in<Out>;
     constexpr int n = EveryLane ? Frame::width : 1;
-    const std::uint64_t address = static_cast<std::uint64_t>(value_in<Address>(f)) + Displacement;
+    const std::uint64_t address =
+        static_cast<std::uint64_t>(value_in<Address>(f)) + static_cast<std::uint64_t>(Displacement);
     if constexpr (MayStream && sizeof...(Values) == 1 && can_stream<T, n>)
       if (f.arguments->streams && address % cache_line == 0)
         return stream<T, n>(at_address<T>(address), fetch<T, n, Values>(f)...);

@@ -5,9 +5,8 @@
 
 namespace pleat::detail {
 
-template <int Arrays, int Words> struct kernel_parameters {
-  char* arrays[Arrays];
-  cell words[Words];
+template <int Count> struct kernel_words {
+  cell at[Count];
 };
 
 class cuda_block {

@@ -44,10 +44,12 @@ class cuda_device final : public gpu_device {
     if (l.shared_bytes > granted_unasked)
       status = cudaFuncSetAttribute(kernels_[l.kernel], cudaFuncAttributeMaxDynamicSharedMemorySize,
                                     static_cast<int>(limits().shared_bytes));
-    void* parameters = const_cast<cell*>(l.parameters.data());
+    cell* const first = const_cast<cell*>(l.parameters.data());
+    std::vector<void*> parameters{first + l.arrays};
+    for (int i = 0; i < l.arrays; ++i) parameters.push_back(first + i);
     if (status == cudaSuccess)
-      status = cudaLaunchKernel(kernels_[l.kernel], dim3(static_cast<unsigned>(l.blocks)), dim3(l.threads), &parameters,
-                                static_cast<std::size_t>(l.shared_bytes), stream_);
+      status = cudaLaunchKernel(kernels_[l.kernel], dim3(static_cast<unsigned>(l.blocks)), dim3(l.threads),
+                                parameters.data(), static_cast<std::size_t>(l.shared_bytes), stream_);
     check_cuda(status, "%s cannot be launched as %lld blocks of %d threads and %lld bytes of shared memory", l.stage,
                static_cast<long long>(l.blocks), l.threads, static_cast<long long>(l.shared_bytes));
   }

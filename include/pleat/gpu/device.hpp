@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "../core/message.hpp"
 #include "words.hpp"
 
 namespace pleat::detail {
@@ -19,6 +20,7 @@ struct kernel_launch {
   cell blocks;
   int threads;
   cell shared_bytes;
+  int arrays;
   std::vector<cell> parameters;  // Addresses of arrays, then words.
 };
 

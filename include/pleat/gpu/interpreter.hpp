@@ -3,8 +3,9 @@
 
 #include <vector>
 
+#include "../core/message.hpp"
 #include "../run/evaluate.hpp"
-#include "../run/partial_totals.hpp"
+#include "../run/stored_cells.hpp"
 #include "block.hpp"
 #include "memory.hpp"
 

@@ -13,19 +13,12 @@ PLEAT_IN_KERNEL constexpr int piece_width(int offset, int width, int first, int 
   return fits(16) ? 16 : fits(8) ? 8 : fits(4) ? 4 : fits(2) ? 2 : 1;
 }
 
-// Narrow elements travel packed in words.
+// What a wide store writes. Narrow elements are packed into words.
 template <class T, int Width> struct [[gnu::may_alias]] alignas(Width * sizeof(T)) piece {
   using word =
       std::conditional_t<sizeof(T) >= 4, T, std::conditional_t<Width * sizeof(T) == 2, std::uint16_t, unsigned>>;
   static constexpr int per_word = sizeof(word) / sizeof(T);
   word words[Width / per_word];
-
-  PLEAT_IN_KERNEL T get(int i) const {
-    if constexpr (sizeof(T) >= 4)
-      return words[i];
-    else
-      return from_bits<T>(words[i / per_word] >> i % per_word * 8 * sizeof(T));
-  }
 
   PLEAT_IN_KERNEL void put(int i, T value) {
     if constexpr (sizeof(T) >= 4)
@@ -35,14 +28,31 @@ template <class T, int Width> struct [[gnu::may_alias]] alignas(Width * sizeof(T
   }
 };
 
+// A wide load is of one integer, since the compiler would split a struct into the members that each copy uses.
+template <int Bytes> struct [[gnu::may_alias]] loaded_bits {
+  using up_to_4 = std::conditional_t<Bytes == 4, std::uint32_t, std::uint16_t>;
+  std::conditional_t<Bytes == 16, __uint128_t, std::conditional_t<Bytes == 8, std::uint64_t, up_to_4>> all;
+
+  template <class T> PLEAT_IN_KERNEL T at(int i) const {
+    const unsigned byte = i * sizeof(T);
+#ifdef __CUDA_ARCH__
+    // Given a shift, it would load the piece a second time, as a vector of narrow elements.
+    if constexpr (sizeof(T) < 4)
+      return from_bits<T>(__byte_perm(static_cast<unsigned>(all >> byte / 4 * 32), 0,
+                                      byte % 4 + (sizeof(T) == 1 ? 0x4440 : 0x4410 + byte % 4 * 16)));
+    else
+#endif
+      return from_bits<T>(static_cast<cell>(all >> byte * 8));
+  }
+};
+
 // Loads `width` elements to get one. The compiler loads each distinct piece once.
 template <int Widest, class T> PLEAT_IN_KERNEL T element_of_piece(const T* first, int i, int width) {
   if constexpr (Widest == 1) {
     return *first;
   } else {
     if (width < Widest) return element_of_piece<Widest / 2>(first, i, width);
-    const piece<T, Widest> whole = *reinterpret_cast<const piece<T, Widest>*>(first);
-    return whole.get(i);
+    return reinterpret_cast<const loaded_bits<Widest * sizeof(T)>*>(first)->template at<T>(i);
   }
 }
 

@@ -35,6 +35,7 @@ class parameter_writer {
                 grid.blocks(),
                 source_.passes[0].threads,
                 0,
+                k_.arrays,
                 std::vector<cell>(static_cast<std::size_t>(k_.arrays + k_.words))},
         words_(result_.parameters.data() + k_.arrays) {}
 

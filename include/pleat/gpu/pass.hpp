@@ -108,7 +108,8 @@ template <class Pass, class Place> class pass_runner {
     bool is_inside = true;
     each_free_axis([&](const axis_shape& a) PLEAT_KERNEL_LAMBDA {
       const auto first = static_cast<unsigned>(starts_[a.variable]);
-      is_inside &= interior(a).contains(first) & interior(a).contains(first + static_cast<unsigned>(length(a)) - 1);
+      is_inside &= interior(a).contains(first);
+      is_inside &= interior(a).contains(first + static_cast<unsigned>(length(a)) - 1);
     });
     return !is_inside;
   }

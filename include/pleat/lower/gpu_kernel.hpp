@@ -116,14 +116,14 @@ class gpu_kernel_builder {
   // Says how each axis is cut into tiles. Producers' tiles follow only those whose size is constant.
   constexpr list<axis_shape> cut(list<axis_shape> axes, int threads, gpu_kernel& k) {
     const bool is_tree = tiles_.shares == sharing::tree;
-    int sharers = 1, all_copies = 1;
+    int groups = threads, all_copies = 1;
+    for (const axis_shape& a : axes) groups /= a.is_range ? a.copies : 1;
     cell known_cells = 1;
     k.steps = 1;
     for (axis_shape& a : axes) {
       const variable_tiling& asked = tiles_.of[a.variable];
       cell cells = asked.tile;
       if (a.is_range) {
-        sharers *= a.copies;
         if (guests_.empty() || cells > INT_MAX) cells = all_of_it;
         if (tiles_.shares == sharing::never && cells == all_of_it) continue;
         a.is_sequential = tiles_.shares == sharing::never;
@@ -132,14 +132,16 @@ class gpu_kernel_builder {
         size_cell(a, all_copies);
         if (p_.refused()) return axes;
         cells = a.is_pinned ? 1 : ceil_divide(cells, a.copies);
-        if (is_tree) cells = guests_.empty() ? all_of_it : asked.threads;
+        // In a tree, each group of threads has one cell.
+        if (is_tree && cells != all_of_it)
+          cells = guests_.empty() ? all_of_it : lesser<cell>(asked.threads, groups / known_cells);
         if ((tiles_.is_open && !a.is_pinned) || cells * known_cells > max_tile_cells) cells = all_of_it;
         known_cells *= greater<cell>(cells, 1);
       }
       a.cells = cells != all_of_it ? static_cast<int>(cells) : ~draft.new_words(2);
       a.tiles = draft.new_words(2);
     }
-    k.cell_budget = tiles_.is_open || is_tree ? threads / sharers : static_cast<int>(max_tile_cells / known_cells);
+    k.cell_budget = static_cast<int>((tiles_.is_open || is_tree ? groups : max_tile_cells) / known_cells);
     return axes;
   }
 
@@ -212,7 +214,7 @@ class gpu_kernel_builder {
   // The call chooses between these passes and the plain scatter.
   constexpr void add_scatter_into_copy(pass_builder& passes, const list<axis_shape>& axes) {
     const int rank = p_.stages[stage_].rank, first = p_.stages[stage_].definitions[0];
-    const shared_tile tile{stage_, {rank, {inexact(false)}}};
+    shared_tile tile{stage_, {rank, {inexact(false)}}};
     const int copy =
         draft.ports.push(port_of(tile, size_of(p_.stages[stage_].type), draft.source.passes.size(), draft));
     list<axis_shape> whole = passes.axes_for(first, {{rank, {}}, draft.storage_order(stage_)});

@@ -67,7 +67,7 @@ class pass_builder {
   // The passes before and after a scatter into a copy of its target, over `axes`.
   constexpr pass_shape& add_copy_pass(int d, const list<axis_shape>& axes, int copy, pass_role role) {
     const int stage = p_.definitions[d].stage, first = p_.stages[stage].definitions[0];
-    const tiling plain{{axes.size(), {}}};
+    tiling plain{{axes.size(), {}}};
     const bool clears = role == pass_role::clears_copy;
     thread_coder coder(p_, draft_, first, facts_[first], axes, plain, clears ? copy : draft_.port_for(stage));
     pass_shape shape = shape_for(d, axes, 1);

@@ -4,6 +4,7 @@
 #include "../analysis/envelope.hpp"
 #include "../analysis/summarize.hpp"
 #include "kernel_draft.hpp"
+#include "storage.hpp"
 
 namespace pleat::detail {
 
@@ -50,6 +51,11 @@ class tile_finder {
     const int stage = guests_[guest];
     const list<int>& definitions = p_.stages[stage].definitions;
     list<envelope>& all = needs_[guest];
+    const stage_summary summary = tables_.stages[stage];
+    for (int d = 0; d < all.size(); ++d)
+      if ((summary.promised >> d & 1) != 0 &&
+          (all[d].kind != reach::linear || (slidable_dimensions(p_, facts_, stage) >> d & 1) == 0))
+        all[d] = between(summary.promises[d].begin, summary.promises[d].end - 1);
     for (int step = definitions.size() - 1; step > 0; --step) {
       const int d = definitions[step];
       list<node_id> touched = facts_[d].self_reads;
@@ -75,9 +81,6 @@ class tile_finder {
 
   // Rounds `e` out to whole cells, since a block computes all of those.
   constexpr tile_dimension settle(int stage, int dimension, list<tiling>& tilings, envelope& e) {
-    const stage_summary& summary = tables_.stages[stage];
-    if (e.kind != reach::linear && (summary.promised >> dimension & 1) != 0 && tilings.size() == 1)
-      e = between(summary.promises[dimension].begin, summary.promises[dimension].end - 1);
     int followed = 0;
     for (int i = 0; i < e.sum.count; ++i) followed += e.sum.atoms[i] < 0 ? 1 : 0;
     if (e.kind == reach::unknown || followed > 2)

@@ -59,10 +59,11 @@ class tiler {
     for (int position = 0; position < n_.order.size(); ++position) {
       const int l = n_.order[position];
       if (n_.loops[l].mode == loop_mode::threads) add_threads(l);
-      if (position >= first_outside)
-        cut_tiles(l, 1, n_.loops[l].mode == loop_mode::blocks);
-      else if (is_jammed(l))
+      // An axis that is unrolled shapes the cell even from outside the blocks.
+      if (is_jammed(l) && (position < first_outside || facts_.variables[variable_of(l)].independent))
         add_copies(l);
+      else if (position >= first_outside)
+        cut_tiles(l, 1, n_.loops[l].mode == loop_mode::blocks);
     }
     count_threads();
     return result_;
@@ -97,7 +98,9 @@ class tiler {
     thread_loops_.push(l);
     for (const int part : n_.unfused(l)) result_.order.include(variable_of(part));
     int& threads = result_.of[variable_of(n_.unfused(l)[0])].threads;
-    const cell unbounded = thread_loops_.size() == 1 ? warp_size * (facts_.variables.size() == 1 ? 8 : 2) : 2;
+    int loops = 0;
+    for (const int other : n_.order) loops += n_.loops[other].mode == loop_mode::threads ? 1 : 0;
+    const cell unbounded = loops == 1 ? usual_block_threads : thread_loops_.size() == 1 ? warp_size : 4;
     threads = static_cast<int>(lesser<cell>(threads * (extent_of(l) != all_of_it ? extent_of(l) : unbounded), INT_MAX));
     has_unbounded_threads_ = has_unbounded_threads_ || extent_of(l) == all_of_it;
   }
