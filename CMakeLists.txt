@@ -4,6 +4,8 @@ project(pleat VERSION 0.1.0 DESCRIPTION "Array pipelines, compiled by the C++ co
 option(PLEAT_BUILD_EXAMPLES "Build the demo program" OFF)
 option(PLEAT_BUILD_TESTS "Build the tests" OFF)
 option(PLEAT_BUILD_BENCH "Build the benchmarks, fetching their peers" OFF)
+option(PLEAT_GPU_ONLY "Build the tests, benchmarks and example that run on a GPU, which need only Catch2" OFF)
+option(PLEAT_USE_CUDA "Look for nvcc, and build the project's .cu files if it is there" ON)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(dependencies)
@@ -28,12 +30,36 @@ target_compile_options(pleat INTERFACE
   "$<$<COMPILE_LANG_AND_ID:CXX,Clang,AppleClang>:${clang_caps}>"
   "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-std=c++20;${nvcc_caps}>")  # CMake 3.25 rejects cuda_std_20.
 
+# For .cu files. nvcc evaluates a pipeline, and then its host compiler does so again.
+add_library(pleat_cuda INTERFACE)
+add_library(pleat::cuda ALIAS pleat_cuda)
+set_target_properties(pleat_cuda PROPERTIES EXPORT_NAME cuda)
+target_link_libraries(pleat_cuda INTERFACE pleat)
+list(TRANSFORM gcc_caps PREPEND -Xcompiler=)
+list(TRANSFORM clang_caps PREPEND -Xcompiler=)
+target_compile_options(pleat_cuda INTERFACE
+  "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:$<IF:$<CXX_COMPILER_ID:GNU>,${gcc_caps},${clang_caps}>>")
+
 include(install)
 
 # What follows concerns the project's own programs, never a consumer's.
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
-add_compile_options(-Wall -Wextra)
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wall> $<$<COMPILE_LANGUAGE:CXX>:-Wextra>)
+
+if(PLEAT_USE_CUDA AND (PLEAT_BUILD_EXAMPLES OR PLEAT_BUILD_TESTS OR PLEAT_GPU_ONLY))
+  include(cuda)
+endif()
+
+if(PLEAT_GPU_ONLY)
+  set(PLEAT_TEST_SUBSET cuda CACHE STRING "")
+  pleat_require(Catch2)
+  enable_testing()
+  foreach(folder IN ITEMS tests bench/gpu examples/cuda)
+    add_subdirectory(${folder})
+  endforeach()
+  return()
+endif()
 
 if(PLEAT_BUILD_TESTS)
   pleat_require(Catch2)

@@ -18,11 +18,8 @@ function(pleat_add_benchmark name)
   set_property(GLOBAL APPEND PROPERTY pleat_benchmarks bench_${name})
 endfunction()
 
-file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
-foreach(folder IN LISTS folders)
-  cmake_path(GET folder PARENT_PATH folder)
-  add_subdirectory(${folder})
-endforeach()
+add_subdirectory(pipelines)
+add_subdirectory(tape)
 
 # One target runs them all in turn, so that no two share the machine, nor one with the compiler.
 get_property(benchmarks GLOBAL PROPERTY pleat_benchmarks)

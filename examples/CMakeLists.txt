@@ -1,6 +1,9 @@
 # The image codecs, and the demo program. The gallery and its references are headers, which need no target.
 
 add_subdirectory(tape)
+if(CMAKE_CUDA_COMPILER)
+  add_subdirectory(cuda)
+endif()
 
 # JPEG comes last. Were it found on the system and another then installed, the new prefix's jpeglib.h would shadow the
 # system's, whose structures differ.

@@ -49,6 +49,10 @@ list(REMOVE_ITEM folders support)
 add_library(test_support STATIC EXCLUDE_FROM_ALL support/interpreted.cpp)
 target_link_libraries(test_support PUBLIC test_prelude)
 
+# For tests that call nvcc themselves. Small pipelines need no other flag.
+set(nvcc_to_ptx ${CMAKE_CUDA_COMPILER} -std=c++20 -arch=sm_80 --ptx
+    "-I$<JOIN:$<TARGET_PROPERTY:test_prelude,INCLUDE_DIRECTORIES>,$<COMMA>>")
+
 foreach(folder IN LISTS folders)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})

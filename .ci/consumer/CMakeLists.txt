@@ -5,4 +5,4 @@ project(consumer LANGUAGES CXX CUDA)
 
 find_package(pleat REQUIRED)
 add_executable(consumer consumer.cu)
-target_link_libraries(consumer PRIVATE pleat::pleat)
+target_link_libraries(consumer PRIVATE pleat::cuda)

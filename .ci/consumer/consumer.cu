@@ -1,5 +1,5 @@
-// A pipeline compiled by nvcc and run on the CPU, so that no GPU is needed.
-#include <pleat/pleat.hpp>
+// A pipeline compiled by nvcc for both targets. It runs on the GPU only if it is given an argument.
+#include <pleat/cuda.hpp>
 
 #ifdef XSIMD_VERSION_MAJOR
 #error "nvcc cannot compile xsimd, so a .cu file must never include it"
@@ -15,9 +15,16 @@ constexpr void neighbour_sum(pleat::graph& g) {
   g.output(out);
 }
 
-int main() {
+int main(int arguments, char**) {
   pleat::buffer<float, 1> in{21}, out{21};
   for (int x = 0; x < 21; ++x) in(x) = static_cast<float>(x);
-  pleat::pipeline<neighbour_sum>(in, out);
+  if (arguments == 1) {
+    pleat::pipeline<neighbour_sum>(in, out);
+  } else {
+    pleat::device_buffer<float, 1> from{21}, to{21};
+    copy(in, from);
+    pleat::pipeline<neighbour_sum>(pleat::gpu{}, from, to);
+    copy(to, out);
+  }
   return out(0) == 1 && out(10) == 20 && out(20) == 39 ? 0 : 1;
 }

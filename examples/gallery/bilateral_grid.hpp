@@ -44,6 +44,22 @@ constexpr void bilateral_grid(pleat::graph& g) {
   out(x, y) = interpolated(0) / interpolated(1);
   g.output(out);
 
+  if (g.target().is_gpu()) {
+    // A thread fills one column of the grid, so none needs atomics.
+    along_z.compute_root().bound(c, 0, 2).reorder(c, z, x, y).unroll(c).gpu_tile(x, y, 16, 8);
+    grid.compute_at(along_z, x).update(0).unroll(c);
+    along_x.compute_root().gpu_tile(x, y, 32, 8);
+    along_y.compute_root()
+        .bound(c, 0, 2)
+        .reorder_storage(c, x, y, z)
+        .reorder(c, x, y, z)
+        .unroll(c)
+        .gpu_tile(x, y, 32, 8);
+    out.unroll(y, 4).gpu_tile(x, y, 32, 8);
+    samples.compute_inline();
+    nearest.compute_inline();
+    return;
+  }
   out.parallel(y, cell).vectorize(x, g.target().lanes<float>());
   along_y.store_root()
       .compute_at(out, y)

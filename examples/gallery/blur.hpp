@@ -17,9 +17,12 @@ constexpr void blur(pleat::graph& g) {
   out(x, y) = (rows(x, y) + rows(x, y + 1) + rows(x, y + 2)) / 3;
   g.output(out);
 
-  // Eight rows of the output share ten of `rows`, which never leave the registers.
+  // Neighbouring rows of the output share those of `rows`, which never leave the registers.
   rows.compute_inline();
-  out.unroll(y, 8).parallel(y, 4).vectorize(x);
+  if (g.target().is_gpu())
+    out.vectorize(x).unroll(y, 4).gpu_tile(x, y, 32, 4);
+  else
+    out.unroll(y, 8).parallel(y, 4).vectorize(x);
 }
 
 }  // namespace gallery

@@ -97,7 +97,8 @@ constexpr void camera_pipe(pleat::graph& g) {
 
   const auto p = [&](int i, int j) { return in(x + 16 + i, y + 12 + j); };
   denoised(x, y) = min(p(0, 0), max(max(p(-2, 0), p(2, 0)), max(p(0, -2), p(0, 2))));
-  const auto rgb = demosaic(denoised, x, y, c, [&](stage<raw, 2> f) { f.store_root().compute_at(out, y); });
+  const axis site = g.target().is_gpu() ? x : y;
+  const auto rgb = demosaic(denoised, x, y, c, [&](stage<raw, 2> f) { f.store_root().compute_at(out, site); });
 
   const auto mix = (1 / temperature - 1.0f / 3200) / (1.0f / 7000 - 1.0f / 3200);
   matrix(x, y) = cast<int16_t>(256 * (mix * warm(x, y) + (1 - mix) * cool(x, y)));
@@ -113,15 +114,24 @@ constexpr void camera_pipe(pleat::graph& g) {
   out(x, y, c) = saturate<uint8_t>(v + (v - smooth) * cast<uint8_t>(32 * sharpness) / 32);
   g.output(out);
 
+  matrix.compute_root();
+  curve.compute_root();
+  columns.compute_inline();
+  denoised.compute_at(out, site);
+  if (g.target().is_gpu()) {
+    // A thread takes each square of the mosaic, so knows which colour is where.
+    out.bound(c, 0, 3).reorder(c, x, y).unroll(c).vectorize(x, 4).unroll(y, 2).gpu_tile(x, y, 16, 16);
+    toned.compute_at(out, x).unroll(c).vectorize(x, 2).unroll(y, 2);
+    denoised.vectorize(x, 4);
+    corrected.compute_inline();
+    rgb.compute_inline();
+    return;
+  }
   const int lanes = g.target().lanes<raw>();
   out.bound(c, 0, 3).reorder(x, c, y).parallel(y, 4).vectorize(x, lanes);
-  columns.compute_inline();
   toned.store_root().compute_at(out, y).vectorize(x, 2 * lanes);
   corrected.bound(c, 0, 3).compute_at(out, y).reorder(c, x, y).unroll(c).vectorize(x, lanes);
   rgb.bound(c, 0, 3).compute_at(out, y).reorder(c, x, y).unroll(c).unroll(y, 2).vectorize(x, lanes);
-  denoised.compute_at(out, y);
-  matrix.compute_root();
-  curve.compute_root();
 }
 
 }  // namespace gallery

@@ -30,6 +30,12 @@ constexpr void harris(pleat::graph& g) {
   out(x, y) = a * b - c * c - 0.04f * (a + b) * (a + b);
   g.output(out);
 
+  if (g.target().is_gpu()) {
+    out.unroll(y, 8).gpu_tile(x, y, 64, 4);
+    grey.compute_at(out, x).vectorize(x);
+    for (const auto& f : {across, down}) f.compute_inline();
+    return;
+  }
   const int lanes = g.target().lanes<float>();
   out.unroll(y, 2).parallel(y, 14).vectorize(x, lanes);
   grey.store_root().compute_at(out, y).vectorize(x, lanes);

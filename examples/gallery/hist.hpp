@@ -36,12 +36,24 @@ constexpr void hist(pleat::graph& g) {
   out(x, y, c) = cast<std::uint8_t>(select(c == 0, red, select(c == 1, green, blue)));
   g.output(out);
 
-  // Counting four rows side by side keeps a run of one colour from waiting on one counter.
   brightness.compute_inline();
+  equalised.compute_root();
+  out.bound(c, 0, 3).reorder(c, x, y).unroll(c);
+  if (g.target().is_gpu()) {
+    // A block counts a few rows in shared memory, a warp to each, and one of its threads scans there too.
+    axis row{g, "row"}, lane{g, "lane"};
+    counts.compute_root().split(j, j, row, 8).reorder(row, bin, j).gpu_threads(bin).gpu_blocks(j);
+    row_counts.bound(bin, 0, 256).compute_at(counts, j).update(0).split(i, i, lane, 32).gpu_threads(lane, y);
+    bins.compute_inline();
+    cumulative.bound(bin, 0, 256).compute_at(equalised, bin);
+    equalised.gpu_tile(bin, 256);
+    out.vectorize(x, 4).gpu_tile(x, y, 32, 8);
+    return;
+  }
+  // Counting four rows side by side keeps a run of one colour from waiting on one counter.
   row_counts.compute_root().update(0).unroll(y, 4).parallel(y);
   bins.compute_at(row_counts, y);
-  equalised.compute_root();
-  out.bound(c, 0, 3).reorder(c, x, y).unroll(c).parallel(y, 8).vectorize(x);
+  out.parallel(y, 8).vectorize(x);
 }
 
 }  // namespace gallery

@@ -21,8 +21,11 @@ constexpr pleat::stage<float, N> halved(pleat::stage<float, N> f, pleat::axis x,
       (columns(2 * x - 1, y, rest...) + 3 * (columns(2 * x, y, rest...) + columns(2 * x + 1, y, rest...)) +
        columns(2 * x + 2, y, rest...)) /
       8;
-  half.compute_root().reorder(x, rest..., y).parallel(y, 2).vectorize(x);
-  columns.compute_at(half, y);
+  half.compute_root();
+  if (f.graph().target().is_gpu())
+    half.reorder(rest..., x, y).gpu_tile(x, y, 32, 4), columns.compute_inline();
+  else
+    half.reorder(x, rest..., y).parallel(y, 2).vectorize(x), columns.compute_at(half, y);
   return half;
 }
 
@@ -81,12 +84,20 @@ template <int Depth> constexpr void local_laplacian_of(pleat::graph& g) {
   out(x, y, c) = cast<std::uint16_t>(cast<float>(in(x, y, c)) * (collapsed[0](x, y) + 0.01f) / (grey[0](x, y) + 0.01f));
   g.output(out);
 
-  const int lanes = g.target().lanes<float>();
   remap.compute_root();
   remapped[0].compute_inline();
-  all_levels.store_root().compute_at(remapped[1], y).reorder(x, k, y).vectorize(x, lanes);
   grey[0].compute_root();
-  out.bound(c, 0, 3).reorder(c, x, y).unroll(c).parallel(y, 2).vectorize(x, lanes);
+  out.bound(c, 0, 3).reorder(c, x, y).unroll(c);
+  if (g.target().is_gpu()) {
+    all_levels.compute_inline();
+    collapsed[0].compute_inline();
+    out.vectorize(x, 2).gpu_tile(x, y, 32, 8);
+    for (int j = 1; j < Depth; ++j) collapsed[j].compute_root().gpu_tile(x, y, 32, 8);
+    return;
+  }
+  const int lanes = g.target().lanes<float>();
+  all_levels.store_root().compute_at(remapped[1], y).reorder(x, k, y).vectorize(x, lanes);
+  out.parallel(y, 2).vectorize(x, lanes);
   collapsed[0].compute_at(out, y).vectorize(x, lanes);
   for (int j = 1; j < Depth; ++j) collapsed[j].compute_root().parallel(y).vectorize(x, lanes);
 }

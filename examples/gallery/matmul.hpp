@@ -16,6 +16,10 @@ constexpr void matmul(pleat::graph& g) {
   c(i, j) = sum(k, packed(i, k) * b(k, j));
   g.output(c);
 
+  if (g.target().is_gpu()) {
+    c.vectorize(i).unroll(j, 4).gpu_tile(i, j, 16, 16);
+    return;
+  }
   // A tile of c stays in registers, and a panel of a, copied to be contiguous, in the cache.
   const int lanes = g.target().lanes<float>(), height = (lanes >= 16 ? 4 : 2) * lanes;
   axis row{g, "row"};

@@ -24,6 +24,10 @@ template <int Length> constexpr void stencil_chain_of(pleat::graph& g) {
   }
   g.output(links[Length]);
 
+  if (g.target().is_gpu()) {
+    for (const auto& f : links) f.compute_root().vectorize(x).unroll(y, 4).gpu_tile(x, y, 16, 8);
+    return;
+  }
   // Each link slides down the strips of the next one that is stored whole.
   constexpr int group = 11, rows = 4;
   for (int n = 0; n <= Length; ++n) {

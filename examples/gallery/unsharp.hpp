@@ -33,8 +33,15 @@ constexpr void unsharp(pleat::graph& g) {
   out(x, y, c) = ratio(x, y) * in(x, y, c);
   g.output(out);
 
-  out.bound(c, 0, 3).reorder(c, x, y).unroll(c).parallel(y, 4).vectorize(x);
+  out.bound(c, 0, 3).reorder(c, x, y).unroll(c).vectorize(x);
   ratio.compute_inline();
+  if (g.target().is_gpu()) {
+    out.gpu_tile(x, y, 16, 16);
+    grey.compute_at(out, x).vectorize(x);
+    columns.compute_at(out, x).vectorize(x).unroll(y, 2);
+    return;
+  }
+  out.parallel(y, 4);
   grey.store_root().compute_at(out, y);
   columns.compute_at(out, y).unroll(y, 2).vectorize(x);
 }

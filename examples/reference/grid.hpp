@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <memory>
 #include <new>
@@ -35,7 +36,7 @@ template <class T, int N> struct grid {
     return data[offset];
   }
 
-  operator grid<const T, N>() const { return {data, extent, origin}; }
+  template <std::same_as<const T> Constant> operator grid<Constant, N>() const { return {data, extent, origin}; }
 };
 
 // A grid that owns its elements. They start on a cache line, uninitialised.

@@ -114,17 +114,6 @@ operand_list operands_for(const subject& s) {
   return all;
 }
 
-// How many floats lie from one to the other.
-double ulps_between(element type, cell a, cell b) {
-  if (is_nan(type, a) || is_nan(type, b)) return is_nan(type, a) && is_nan(type, b) ? 0 : infinity;
-  const auto rank = [&](cell x) {
-    const double size = std::fabs(from_cell<double>(x));
-    const cell steps = type == element::f32 ? std::bit_cast<std::int32_t>(static_cast<float>(size)) : to_cell(size);
-    return static_cast<long double>(x < 0 ? -steps : steps);
-  };
-  return static_cast<double>(std::fabs(rank(a) - rank(b)));
-}
-
 constexpr double allowed_ulps = 4;  // As docs/language.md says.
 
 }  // namespace

@@ -8,6 +8,8 @@
 
 namespace support {
 
+namespace reference = ::reference;  // Not pleat::detail::reference.
+
 template <class T, class... Extents>
 reference::array<T, sizeof...(Extents)> noise(double low, double high, Extents... extents) {
   reference::array<T, sizeof...(Extents)> a({extents...});

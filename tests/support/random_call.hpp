@@ -61,8 +61,7 @@ class budget {
 };
 
 // `as_written` is a random_graph that no pass has touched.
-inline outcome check_random_call(const program& as_written, const plan<table>& tables, back_end machine,
-                                 choices& pick) {
+inline outcome check_random_call(const program& as_written, const std::function<void(arrays&)>& call, choices& pick) {
   const stage_info &edged = as_written.stages[0], &raw = as_written.stages[1];
   const bool may_be_empty = as_written.nodes[as_written.value_of(0)].op == opcode::select;
   arrays given;
@@ -76,13 +75,10 @@ inline outcome check_random_call(const program& as_written, const plan<table>& t
     const region box = random_box(pick, as_written.stages[output].rank, true);
     given.emplace_back(as_written.stages[output].type, box, random_layout(pick));
   }
-  machine.poisons = true;
-  machine.work_per_thread = machine.terms_per_total = 1;
-  const pleat::cpu where{1 + pick.below(4)};
 
   // The raw input is made exactly as large as the call says that it must be.
   for (const arrays before = given;;) try {
-      run_plan(tables, budget::limit(machine), arguments_of(given).data(), where);
+      call(given);
       break;
     } catch (budget::spent) {
       return {};
@@ -101,6 +97,16 @@ inline outcome check_random_call(const program& as_written, const plan<table>& t
   arrays blank = given;
   for (std::size_t a = 3; a < blank.size(); ++a) blank[a].erase();
   return {true, difference(given, expected_from(as_written, blank))};
+}
+
+inline outcome check_random_call(const program& as_written, const plan<table>& tables, back_end machine,
+                                 choices& pick) {
+  machine.poisons = true;
+  machine.work_per_thread = machine.terms_per_total = 1;
+  const pleat::cpu where{1 + pick.below(4)};
+  return check_random_call(
+      as_written, [&](arrays& given) { run_plan(tables, budget::limit(machine), arguments_of(given).data(), where); },
+      pick);
 }
 
 }  // namespace support

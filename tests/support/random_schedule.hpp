@@ -25,7 +25,7 @@ class random_schedule {
           else
             readers_[producer].append(readers_[stage]);
         }
-        if (step == 0) loops_[stage] = names;
+        if (step == 0 || (p.target.is_gpu && pick.one_in(2))) loops_[stage] = names;
       }
     }
   }
@@ -51,6 +51,7 @@ class random_schedule {
     } else {
       const int level = pick_.below(loops_[host].size());
       note(directive_kind::compute_at, stage, 0, {loops_[host][level]}).consumer = host;
+      guests_.push(stage);
       if (where >= 6) note(directive_kind::store_root, stage, 0, {});
       if (where == 5)
         note(directive_kind::store_at, stage, 0, {loops_[host][level + pick_.below(loops_[host].size() - level)]})
@@ -81,7 +82,8 @@ class random_schedule {
         note(kind, stage, step, {range}, pick_.among({0, 2, 4}));
       }
 
-    for (int count = names.empty() ? 0 : pick_.below(4); count > 0; --count) {
+    const int most_changes = p_.target.is_gpu && !pick_.one_in(3) ? 0 : 3;
+    for (int count = names.empty() ? 0 : pick_.below(most_changes + 1); count > 0; --count) {
       const int at = pick_.below(names.size()), other = pick_.below(names.size()), kind = pick_.below(4);
       if (kind < 2) {
         const int outer = pick_.one_in(2) ? names[at] : new_name(), inner = new_name();
@@ -99,6 +101,7 @@ class random_schedule {
       }
     }
     if (names.empty()) return names;
+    if (p_.target.is_gpu && !pick_.one_in(8)) return give_to_threads(stage, step, facts, names);
     if (!pick_.one_in(3))
       note(directive_kind::vectorize, stage, step, {pick_.one_in(4) ? pick_.among(names) : names[0]},
            pick_.among({4, 0, 2, 8, 3}));
@@ -110,9 +113,59 @@ class random_schedule {
     return names;
   }
 
+  // Cells, then tiles of some of the loops. A range has threads only where that has a chance of being allowed.
+  constexpr list<int> give_to_threads(int stage, int step, const definition_facts& facts, list<int> names) {
+    list<int> tiled, inner;
+    for (const int name : names) {
+      const int v = facts.position_of(name);
+      const bool is_free = v == none || facts.variables[v].independent;
+      if (tiled.size() < 3 && (is_free ? !pick_.one_in(6) : facts.combine != opcode::assign && pick_.one_in(2)))
+        tiled.push(name);
+    }
+    if (!tiled.empty() && pick_.one_in(2))
+      note(directive_kind::vectorize, stage, step, {tiled[0]}, pick_.among({4, 2, 0, 8, 3}));
+    if (pick_.one_in(3))
+      note(directive_kind::unroll, stage, step, {pick_.among(names)}, pick_.among({2, 3, 4, 2, 2, 0}));
+    if (tiled.size() > 1 && pick_.one_in(8)) std::swap(tiled[0], tiled[1]);
+
+    list<int> order;
+    for (const int name : names)
+      if (!tiled.contains(name)) (pick_.one_in(3) ? inner : order).push(name);
+    list<int> outer = order;
+    const bool is_guest = guests_.contains(stage);
+    for (const int name : tiled) {
+      const int thread = is_guest && pick_.one_in(2) ? name : new_name();
+      if (thread != name)
+        note(directive_kind::split, stage, step, {name, name, thread},
+             pick_.among({4, 2, 3, 8, 1, name == tiled[0] ? 64 : 2}));
+      if (!pick_.one_in(10)) note(directive_kind::gpu_threads, stage, step, {thread});
+      if (!is_guest) note(directive_kind::gpu_blocks, stage, step, {name});
+      inner.push(thread);
+    }
+    // Ranges that are not tiled keep their order, and one may be cut to give a block steps to take.
+    order.clear();
+    for (const int name : names)
+      if (const int v = facts.position_of(name);
+          v != none && !facts.variables[v].independent && !tiled.contains(name)) {
+        (inner.contains(name) ? inner : outer).erase((inner.contains(name) ? inner : outer).find(name));
+        order.push(name);
+      }
+    if (!order.empty() && pick_.one_in(2)) {
+      inner.push(order.back());
+      note(directive_kind::split, stage, step, {inner.back(), inner.back(), order.back() = new_name()},
+           pick_.among({2, 4}));
+    }
+    order.append(inner);
+    for (const int name : tiled) order.include(name);
+    order.append(outer);
+    note(directive_kind::reorder, stage, step, order);
+    return order;
+  }
+
   program& p_;
   choices& pick_;
   survey facts_;
+  list<int> guests_;
   list<list<int>> loops_;
   list<list<int>> readers_;  // Stored stages that read each stage, perhaps through inlined ones.
 };

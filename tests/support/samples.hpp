@@ -71,6 +71,17 @@ template <class Function> void for_each_choice(element type, int arity, Function
 
 inline bool is_nan(element type, cell value) { return is_float(type) && std::isnan(from_cell<double>(value)); }
 
+// How many floats lie from one to the other.
+inline double ulps_between(element type, cell a, cell b) {
+  if (is_nan(type, a) || is_nan(type, b)) return is_nan(type, a) && is_nan(type, b) ? 0 : infinity;
+  const auto rank = [&](cell x) {
+    const double size = std::fabs(from_cell<double>(x));
+    const cell steps = type == element::f32 ? std::bit_cast<std::int32_t>(static_cast<float>(size)) : to_cell(size);
+    return static_cast<long double>(x < 0 ? -steps : steps);
+  };
+  return static_cast<double>(std::fabs(rank(a) - rank(b)));
+}
+
 inline long double number_in(element type, cell value) {
   if (is_float(type)) return from_cell<double>(value);
   return type == element::u64 ? static_cast<long double>(static_cast<std::uint64_t>(value))

@@ -1,0 +1,56 @@
+// The gallery's stencils and numerics, against plain loops: at one point, less than a vector, and with partial vectors.
+// The file that includes this first says what `tested` is.
+#pragma once
+
+#include "gallery/blur.hpp"
+#include "gallery/harris.hpp"
+#include "gallery/heat.hpp"
+#include "gallery/iir_blur.hpp"
+#include "gallery/matmul.hpp"
+#include "gallery/readme_blur.hpp"
+#include "gallery/stencil_chain.hpp"
+#include "gallery/unsharp.hpp"
+#include "reference/blur.hpp"
+#include "reference/harris.hpp"
+#include "reference/heat.hpp"
+#include "reference/iir_blur.hpp"
+#include "reference/matmul.hpp"
+#include "reference/readme_blur.hpp"
+#include "reference/stencil_chain.hpp"
+#include "reference/unsharp.hpp"
+
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+
+#include "compare.hpp"
+
+using pleat::box;
+using support::disagreement, support::noise;
+
+TEST_CASE("stencils") {
+  tested::skip_if_absent();
+  const auto [w, h] = GENERATE(std::pair{1, 1}, std::pair{7, 5}, std::pair{301, 139});
+  const box<2> plane{{0, w}, {0, h}};
+  const box<3> colour{{0, w}, {0, h}, {0, 3}};
+  CHECK(disagreement<float>(tested::pipeline<gallery::readme_blur>, reference::readme_blur, plane, 1e-6,
+                            noise<float>(0, 1, w, h), 2.0f) == 0);
+  CHECK(disagreement<std::uint16_t>(tested::pipeline<gallery::blur>, reference::blur, plane, 0,
+                                    noise<std::uint16_t>(0, 4096, w + 2, h + 2)) == 0);
+  CHECK(disagreement<float>(tested::pipeline<gallery::harris>, reference::harris, box<2>{{3, w + 3}, {3, h + 3}}, 1e-6,
+                            noise<float>(0, 1, w + 6, h + 6, 3)) == 0);
+  CHECK(disagreement<float>(tested::pipeline<gallery::unsharp>, reference::unsharp, colour, 1e-4,
+                            noise<float>(0.1, 1, w, h, 3)) == 0);
+  CHECK(disagreement<float>(tested::pipeline<gallery::iir_blur>, reference::iir_blur, colour, 1e-5,
+                            noise<float>(0, 1, w, h, 3), 0.3f) == 0);
+  CHECK(disagreement<std::uint16_t>(tested::pipeline<gallery::stencil_chain_of<13>>, reference::stencil_chain<13>,
+                                    plane, 0, noise<std::uint16_t>(0, 65536, w, h)) == 0);
+}
+
+TEST_CASE("numerics") {
+  tested::skip_if_absent();
+  const auto [m, n, k] = GENERATE(std::tuple{1, 1, 1}, std::tuple{7, 5, 3}, std::tuple{150, 37, 29});
+  CHECK(disagreement<float>(tested::pipeline<gallery::heat>, reference::heat, box<3>{{0, m}, {0, n}, {0, k}}, 1e-6,
+                            noise<float>(0, 1, m, n, k)) == 0);
+  CHECK(disagreement<float>(tested::pipeline<gallery::matmul>, reference::matmul, box<2>{{0, m}, {0, n}}, 1e-5,
+                            noise<float>(-1, 1, m, k), noise<float>(0, 1, k, n)) == 0);
+}

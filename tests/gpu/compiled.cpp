@@ -1,0 +1,5 @@
+#include "on_emulator.hpp"
+
+#include "constructs.hpp"
+#include "operations.hpp"
+#include "random_cases.hpp"

@@ -1,0 +1,59 @@
+// Random pipelines, GPU schedules, sizes, origins and strides, against the oracle.
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+
+#include "interpreted_gpu.hpp"
+#include "support/fuzzer.hpp"
+
+using namespace support;
+using Catch::Matchers::ContainsSubstring;
+
+namespace {
+
+// Cases that would take long are given up, and so are those that need more shared memory than there is.
+void run_within_budget(const gpu_plan<table>& plan, arrays& given, const emulator& where) {
+  cell left = 3'000'000;
+  try {
+    run_interpreted(plan, given, where, [&](const kernel_launch& l) {
+      const gpu_kernel& k = plan.kernels[l.kernel];
+      left -= (l.threads + l.shared_bytes) * (k.code.size() + 20);
+      if (left < 0) throw budget::spent{};
+    });
+  } catch (const pleat::error& e) {
+    if (std::strstr(e.what(), "but this device has") != nullptr) throw budget::spent{};
+    throw;
+  }
+}
+
+case_runner on_gpu(const std::function<void(gpu_plan<list>&)>& damage = {}) {
+  return [damage](choices& pick, std::string* description) -> outcome {
+    machine target = test_gpu;
+    target.has_fma = pick.one_in(2);
+    program as_written{target}, scheduled{target};
+    choices again = pick;
+    add_random_graph(as_written, again);
+    add_random_graph(scheduled, pick);
+    add_random_schedule(scheduled, pick);
+    if (description != nullptr) *description = describe(scheduled);
+
+    gpu_plan<list> built = gpu_plan_for(scheduled);
+    if (scheduled.refused()) return {};
+    if (damage) damage(built);
+    const emulator where{{48 << 10, pick.among({INT_MAX, INT_MAX, 3}), pick.among({2048, 4})}};
+    return check_random_call(
+        as_written, [&](arrays& given) { run_within_budget(borrowed(built), given, where); }, pick);
+  };
+}
+
+}  // namespace
+
+TEST_CASE("no GPU schedule changes a result") { CHECK(fuzz_as_asked(2000, on_gpu()) == ""); }
+
+TEST_CASE("the fuzzer catches a missing barrier") {
+  const fuzz_result result = fuzz(0, 2000, on_gpu([](gpu_plan<list>& built) {
+                                    for (const gpu_kernel& k : built.kernels)
+                                      if (k.shares == sharing::never)
+                                        built.sources.passes[k.passes.end - 1].waits = false;
+                                  }));
+  CHECK_THAT(result.report, ContainsSubstring("shrunk to") && ContainsSubstring(", not "));
+}

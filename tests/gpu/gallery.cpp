@@ -1,0 +1,4 @@
+#include "on_emulator.hpp"
+
+#include "gallery/photographs.hpp"
+#include "gallery/stencils.hpp"

@@ -1,0 +1,38 @@
+#include "interpreted_gpu.hpp"
+
+#include <pleat/api/gpu_passes.hpp>
+#include <pleat/gpu/call.hpp>
+#include <pleat/gpu/interpreter.hpp>
+
+namespace support {
+
+gpu_plan<list> gpu_plan_for(program& p) { return compile_for_gpu(p); }
+
+void run_interpreted(const gpu_plan<table>& plan, arrays& given, const emulator& where,
+                     const std::function<void(const kernel_launch&)>& before_block) {
+  emulated_device device(where, [&](const kernel_launch& l, emulated_block& block) {
+    if (before_block) before_block(l);
+    const gpu_kernel& k = plan.kernels[l.kernel];
+    run_emulated(interpreted_gpu_kernel{source_of(plan, k), k.steps}, l, block);
+  });
+  run_gpu_plan(plan, interpreting_back_end(), arguments_of(given).data(), device);
+}
+
+interpreted_gpu::interpreted_gpu(const definition_code& define) {
+  define(as_written_);
+  define(scheduled_);
+  plan = gpu_plan_for(pleat::detail::access::program_of(scheduled_));
+}
+
+std::string interpreted_gpu::refusal() {
+  return std::string(view_of(pleat::detail::access::program_of(scheduled_).refusal));
+}
+
+std::string interpreted_gpu::mismatch(arrays given, device_limits limits) {
+  if (!refusal().empty()) return refusal();
+  const arrays before = given;
+  run_interpreted(borrowed(plan), given, {limits, &(seen = {})});
+  return difference(given, expected_from(pleat::detail::access::program_of(as_written_), before));
+}
+
+}  // namespace support

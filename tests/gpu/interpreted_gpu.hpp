@@ -1,0 +1,34 @@
+// Runs a definition that is built at run time through the real GPU passes and block code, with no compiler or device.
+#pragma once
+
+#include "emulated_device.hpp"
+#include "support/interpreted.hpp"
+
+namespace support {
+
+// Without fused multiply-adds, floats match the oracle's to the bit.
+inline constexpr machine test_gpu{.vector_bytes = 16, .is_gpu = true};
+
+gpu_plan<list> gpu_plan_for(program& p);
+
+// `before_block` may throw, to give up.
+void run_interpreted(const gpu_plan<table>& plan, arrays& given, const emulator& where,
+                     const std::function<void(const kernel_launch&)>& before_block = {});
+
+class interpreted_gpu {
+ public:
+  explicit interpreted_gpu(const definition_code& define);
+
+  std::string refusal();  // Empty if the definition was accepted.
+  std::string mismatch(arrays given,
+                       device_limits limits = emulator{}.limits);  // Runs it, and compares with the oracle.
+
+  gpu_plan<list> plan;
+  emulator::record seen;  // Of the last run.
+
+ private:
+  pleat::graph as_written_{test_gpu};
+  pleat::graph scheduled_{test_gpu};
+};
+
+}  // namespace support

@@ -1,0 +1,92 @@
+// Every operation and cast in a GPU kernel, of every type and at its extremes, against the oracle. The file that
+// includes this first says what `tested` is.
+#pragma once
+
+#include <catch2/catch_test_macros.hpp>
+
+#include "support/interpreted.hpp"
+#include "support/samples.hpp"
+
+namespace every_operation {
+
+using namespace support;
+
+// The next rows after the operations' are of casts to each type and back.
+constexpr bool has_row(int row, element type) {
+  const auto op = static_cast<opcode>(row);
+  return row >= operation_count || (admits(entry_of(op).about.takes, type) && op != opcode::lerp);
+}
+inline constexpr int rows = operation_count + element_count;
+
+// One kernel, which picks an operation by its row.
+template <element Type> constexpr void definition(pleat::graph& g) {
+  using T = type_of<Type>;
+  const pleat::axis x{g, "x"}, y{g, "y"};
+  const pleat::input<T, 2> in{g, "in"};
+  program& p = pleat::detail::access::program_of(g);
+  const auto node_of = [&](const auto& e) { return pleat::detail::access::emit(e, p); };
+  const node_id a = node_of(in(x, 0)), b = node_of(in(x, 1)), c = node_of(in(x, 2));
+
+  node_id value = a;
+  for (int row = 0; row < rows; ++row) {
+    if (!has_row(row, Type)) continue;
+    const auto op = static_cast<opcode>(row);
+    const int arity = row < operation_count ? entry_of(op).about.arity : 0;
+    const node_id first = op == opcode::select ? make_cast(p.nodes, element::boolean, a) : a;
+    const node_id result = arity == 0 ? make_cast(p.nodes, static_cast<element>(row - operation_count), a)
+                                      : make(p.nodes, op, first, arity > 1 ? b : none, arity > 2 ? c : none);
+    value = make(p.nodes, opcode::select, node_of(y == row), make_cast(p.nodes, Type, result), value);
+  }
+  const pleat::stage<T, 2> out{g, "out"};
+  add_definition(p, node_of(out(x, y)), value);
+  out.gpu_tile(x, 64);
+  g.output(out);
+}
+
+inline void check(element type, definition_function define, void (*run)(arrays&)) {
+  constexpr double allowed_ulps = 10;  // As docs/gpu.md says.
+  const std::vector<cell> samples = samples_of(type);
+  const auto count = static_cast<int>(samples.size());
+  arrays given{array(type, box_of({{0, count * count}, {0, 3}})), array(type, box_of({{0, count * count}, {0, rows}}))};
+  for (int i = 0; i < count * count; ++i)
+    for (int k = 0; k < 3; ++k)
+      given[0].set({i, k}, samples[k == 0 ? i % count : k == 1 ? i / count : i * 7 / 3 % count]);
+  pleat::graph as_written{any_gpu};
+  define(as_written);
+  const arrays before = given;
+  run(given);
+  const array expected = expected_from(pleat::detail::access::program_of(as_written), before)[1];
+
+  for (int row = 0; row < rows; ++row) {
+    const bool is_close = row < operation_count && is_approximate(static_cast<opcode>(row));
+    double worst = 0;
+    int where = 0;
+    for (int i = 0; i < count * count; ++i) {
+      const cell got = given[1].get({i, row}), wanted = expected.get({i, row});
+      const bool same = got == wanted || (is_nan(type, got) && is_nan(type, wanted));
+      const double error = same ? 0 : is_close ? ulps_between(type, got, wanted) : infinity;
+      if (error > worst) worst = error, where = i;
+    }
+    const auto shown = [&](const array& from, int k) {
+      return static_cast<double>(number_in(type, from.get({where, k})));
+    };
+    INFO((row < operation_count ? entry_of(static_cast<opcode>(row)).about.name
+                                : name_of(static_cast<element>(row - operation_count)))
+         << " of " << name_of(type) << " (" << shown(given[0], 0) << ", " << shown(given[0], 1) << ", "
+         << shown(given[0], 2) << ") gives " << shown(given[1], row) << ", not " << shown(expected, row));
+    CHECK(worst <= (is_close ? allowed_ulps : 0));
+  }
+}
+
+template <int... Type> void check_all(std::integer_sequence<int, Type...>) {
+  (check(static_cast<element>(Type), definition<static_cast<element>(Type)>,
+         tested::run<definition<static_cast<element>(Type)>>),
+   ...);
+}
+
+}  // namespace every_operation
+
+TEST_CASE("kernels give what the table gives") {
+  tested::skip_if_absent();
+  every_operation::check_all(std::make_integer_sequence<int, pleat::detail::element_count>{});
+}
