@@ -46,7 +46,7 @@ list(REMOVE_DUPLICATES folders)
 list(REMOVE_ITEM folders support)
 
 # The passes, the interpreter and the oracle, compiled once for every test that builds its graphs at run time.
-add_library(test_support STATIC EXCLUDE_FROM_ALL support/interpreted.cpp)
+add_library(test_support STATIC EXCLUDE_FROM_ALL support/interpreted.cpp support/interpreted_gpu.cpp)
 target_link_libraries(test_support PUBLIC test_prelude)
 
 # For tests that call nvcc themselves. Small pipelines need no other flag.

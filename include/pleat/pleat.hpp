@@ -1,6 +1,8 @@
 // Array pipelines, compiled by the C++ compiler.
 #pragma once
 
+#include "api/adjoints.hpp"
+#include "api/gradient.hpp"
 #include "api/pipeline.hpp"
 #include "core/buffer.hpp"
 #include "lang/cmath.hpp"

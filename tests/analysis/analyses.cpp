@@ -107,7 +107,8 @@ TEST_CASE("the traversal offers every kind of node, and what is inside each") {
   range r{s.g, 0, 9};
   stage<int, 1> f{s.g};
   f(s.x) = 0;
-  f(cast<int>(cast<float>(s.p))) += sum(r, s.in(r + s.in.end(0)) + expr<int>{}) + 3;
+  const expr<int> probed = expr_of<int>(&s.g, make_leaf(s.code().nodes, opcode::probed, element::i32, 0));
+  f(cast<int>(cast<float>(s.p))) += sum(r, s.in(r + s.in.end(0)) + expr<int>{} + probed) + 3;
 
   std::set<opcode> offered;
   traversal{}(s.code().nodes, s.code().definitions.back().root,

@@ -45,8 +45,8 @@ template <int Number> void add_operation(std::vector<subject>& all) {
   constexpr auto type = static_cast<element>(Number % 10);
   using T = type_of<type>;
   constexpr int n = native_lanes<T>;
-  // Neither is an instruction: one has its own step, and the other is expanded.
-  if constexpr (admits(operation<op>::about.takes, type) && op != opcode::select && op != opcode::lerp) {
+  // A select has a step of its own.
+  if constexpr (admits(operation<op>::about.takes, type) && op != opcode::select && !is_expanded(op)) {
     all.push_back({op, type, element_of<result_element<op, T, n>>, n, run_operation<op, T, n>, value_on_cells<op, T>});
     if constexpr (is_float(type))
       all.push_back(

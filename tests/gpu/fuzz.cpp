@@ -2,28 +2,13 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "interpreted_gpu.hpp"
 #include "support/fuzzer.hpp"
+#include "support/interpreted_gpu.hpp"
 
 using namespace support;
 using Catch::Matchers::ContainsSubstring;
 
 namespace {
-
-// Cases that would take long are given up, and so are those that need more shared memory than there is.
-void run_within_budget(const gpu_plan<table>& plan, arrays& given, const emulator& where) {
-  cell left = 3'000'000;
-  try {
-    run_interpreted(plan, given, where, [&](const kernel_launch& l) {
-      const gpu_kernel& k = plan.kernels[l.kernel];
-      left -= (l.threads + l.shared_bytes) * (k.code.size() + 20);
-      if (left < 0) throw budget::spent{};
-    });
-  } catch (const pleat::error& e) {
-    if (std::strstr(e.what(), "but this device has") != nullptr) throw budget::spent{};
-    throw;
-  }
-}
 
 case_runner on_gpu(const std::function<void(gpu_plan<list>&)>& damage = {}) {
   return [damage](choices& pick, std::string* description) -> outcome {

@@ -4,8 +4,8 @@
 #include <pleat/api/gpu_pipeline.hpp>
 #include <pleat/pleat.hpp>
 
-#include "emulated_device.hpp"
 #include "support/array.hpp"
+#include "support/emulated_device.hpp"
 
 namespace pleat::detail {
 

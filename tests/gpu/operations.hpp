@@ -14,7 +14,7 @@ using namespace support;
 // The next rows after the operations' are of casts to each type and back.
 constexpr bool has_row(int row, element type) {
   const auto op = static_cast<opcode>(row);
-  return row >= operation_count || (admits(entry_of(op).about.takes, type) && op != opcode::lerp);
+  return row >= operation_count || (admits(entry_of(op).about.takes, type) && !is_expanded(op));
 }
 inline constexpr int rows = operation_count + element_count;
 

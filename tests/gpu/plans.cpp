@@ -5,7 +5,7 @@
 #include "definitions.hpp"
 #include "gallery/readme_blur.hpp"
 #include "gallery/stencil_chain.hpp"
-#include "interpreted_gpu.hpp"
+#include "support/interpreted_gpu.hpp"
 
 using namespace pleat;
 using Catch::Matchers::ContainsSubstring;

@@ -45,13 +45,20 @@ class array {
     return a;
   }
 
+  // Only for passing `other` to a call.
+  static array alias_of(const array& other) {
+    array a = other;
+    a.argument_ = other.argument();
+    return a;
+  }
+
   element type() const { return type_; }
   const region& extent() const { return argument_.extent; }
   const std::vector<unsigned char>& bytes() const { return bytes_; }
 
   array_argument argument() const {
     array_argument a = argument_;
-    a.data = bytes_.data() + first_;
+    if (a.data == nullptr) a.data = bytes_.data() + first_;
     return a;
   }
 

@@ -21,11 +21,14 @@ inline std::string describe(const program& p, node_id id) {
     case opcode::param: return string_of(p.arguments[n.index()].label);
     case opcode::shape:
       return string_of(joined(p.stages[n.index()].label, n.extra % 2 == 0 ? ".begin" : ".end", n.extra / 2));
+    case opcode::probed:
+      return string_of(joined("#", n.index(), n.extra % 2 == 0 ? ".begin" : ".end", probed_end::of(n.extra).dimension));
     case opcode::variable: {
       const variable_info& v = p.variables[n.index()];
-      return string_of(v.label) + (v.begin == none ? "" : "[" + describe(p, v.begin) + ", " + describe(p, v.end) + ")");
+      return string_of(joined(v.label, "_", n.index())) +
+             (v.begin == none ? "" : "[" + describe(p, v.begin) + ", " + describe(p, v.end) + ")");
     }
-    case opcode::read: return string_of(p.stages[n.index()].label) + "(" + operands + ")";
+    case opcode::read: return string_of(joined(p.stages[n.index()].label, "#", n.index())) + "(" + operands + ")";
     case opcode::cast: return name_of(n.type) + ("(" + operands + ")");
     case opcode::reduce:
       return "reduce " + (entry_of(static_cast<opcode>(n.extra)).about.name + ("(" + operands + ")"));

@@ -12,7 +12,7 @@ plan<list> plan_for(program& p) { return compile(p, checked_survey(p)); }
 back_end interpreting_back_end() { return interpreter::machine(); }
 
 arrays expected_from(const program& p, arrays given) {
-  oracle truth(p, given);
+  oracle<> truth(p, given);
   for (int i = 0; i < p.outputs.size(); ++i) {
     array& out = given[p.arguments.size() + i];
     for_each_point(out.extent(), [&](const point& at) { out.set(at, truth.value(p.outputs[i], at)); });

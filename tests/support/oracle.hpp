@@ -13,15 +13,28 @@
 
 namespace support {
 
-class oracle {
- public:
-  oracle(const program& p, const arrays& given) : p_(p), given_(given) {}
+// What the oracle computes with.
+struct plain_numbers {
+  using value = cell;
 
-  cell value(int stage, const point& at) { return value(stage, p_.stages[stage].definitions.size(), at); }
+  static cell bits_of(cell x) { return x; }
+  static cell constant(element, cell x) { return x; }
+  static cell given(int, const point&, element, cell x) { return x; }
+  static cell cast(element to, element from, cell x) { return convert(to, from, x); }
+  static cell apply(opcode op, element type, const cell* operands) { return evaluate(op, type, operands); }
+};
+
+template <class Numbers = plain_numbers> class oracle {
+ public:
+  using number = typename Numbers::value;
+
+  oracle(const program& p, const arrays& given, Numbers numbers = {}) : p_(p), given_(given), numbers_(numbers) {}
+
+  number value(int stage, const point& at) { return value(stage, p_.stages[stage].definitions.size(), at); }
 
  private:
   using bindings = std::map<int, cell>;
-  using sparse = std::map<point, cell>;
+  using sparse = std::map<point, number>;
 
   // An update in progress, whose own reads see what it has written so far.
   struct context {
@@ -30,17 +43,18 @@ class oracle {
     const sparse* written = nullptr;
   };
 
-  const array& input(int stage) const {
+  int argument_of(int stage) const {
     int a = 0;
     while (p_.arguments[a].stage != stage) ++a;
-    return given_[a];
+    return a;
   }
+  const array& input(int stage) const { return given_[argument_of(stage)]; }
 
   // After the stage's first `steps` definitions.
-  cell value(int stage, int steps, const point& at) {
+  number value(int stage, int steps, const point& at) {
     if (p_.stages[stage].kind == stage_kind::input) {
       if (!input(stage).contains(at)) throw std::logic_error("the oracle read outside an input that the call accepted");
-      return input(stage).get(at);
+      return numbers_.given(argument_of(stage), at, p_.stages[stage].type, input(stage).get(at));
     }
     const int d = p_.stages[stage].definitions[steps - 1];
     const node& target = p_.target_of(d);
@@ -75,13 +89,13 @@ class oracle {
 
   void run(int d, std::vector<int> ranges, context& c, sparse& written) {
     if (ranges.empty()) {
-      const cell result = evaluate(p_.value_of(d), c);
+      const number result = evaluate(p_.value_of(d), c);
       written[indices_of(p_.target_of(d), c)] = result;
       return;
     }
     const int outermost = ranges.back();
     ranges.pop_back();
-    for (cell r = evaluate(p_.variables[outermost].begin, c); r < evaluate(p_.variables[outermost].end, c); ++r) {
+    for (cell r = integer(p_.variables[outermost].begin, c); r < integer(p_.variables[outermost].end, c); ++r) {
       c.variables[outermost] = r;
       run(d, ranges, c, written);
     }
@@ -89,45 +103,49 @@ class oracle {
 
   point indices_of(const node& read, context& c) {
     point at{};
-    for (int i = 0; i < read.count; ++i) at[i] = static_cast<int>(evaluate(read.in[i], c));
+    for (int i = 0; i < read.count; ++i) at[i] = static_cast<int>(integer(read.in[i], c));
     return at;
   }
 
-  cell evaluate(node_id id, context& c) {
+  cell integer(node_id id, context& c) { return Numbers::bits_of(evaluate(id, c)); }
+
+  number evaluate(node_id id, context& c) {
     const node& n = p_.nodes[id];
     switch (n.op) {
-      case opcode::constant: return n.payload;
-      case opcode::param: return given_[n.index()].get({});
-      case opcode::shape:
-        return n.extra % 2 == 0 ? input(n.index()).extent().of[n.extra / 2].begin
-                                : input(n.index()).extent().of[n.extra / 2].end;
-      case opcode::variable: return c.variables.at(n.index());
-      case opcode::cast: return convert(n.type, p_.nodes[n.in[0]].type, evaluate(n.in[0], c));
-      case opcode::select: return evaluate(n.in[evaluate(n.in[0], c) != 0 ? 1 : 2], c);
+      case opcode::constant: return Numbers::constant(n.type, n.payload);
+      case opcode::param: return numbers_.given(n.index(), {}, n.type, given_[n.index()].get({}));
+      case opcode::shape: {
+        const pleat::interval all = input(n.index()).extent().of[n.extra / 2];
+        return Numbers::constant(n.type, n.extra % 2 == 0 ? all.begin : all.end);
+      }
+      case opcode::variable: return Numbers::constant(n.type, c.variables.at(n.index()));
+      case opcode::cast: return Numbers::cast(n.type, p_.nodes[n.in[0]].type, evaluate(n.in[0], c));
+      case opcode::select: return evaluate(n.in[integer(n.in[0], c) != 0 ? 1 : 2], c);
       case opcode::read: {
         const point at = indices_of(n, c);
         return n.payload == c.stage && c.written->contains(at) ? c.written->at(at) : value(n.index(), n.extra, at);
       }
       case opcode::reduce: {
         const int range = p_.nodes[n.in[0]].index();
-        cell operands[] = {identity_of(static_cast<opcode>(n.extra), n.type), 0};
-        for (cell r = evaluate(p_.variables[range].begin, c); r < evaluate(p_.variables[range].end, c); ++r) {
+        number operands[] = {Numbers::constant(n.type, identity_of(static_cast<opcode>(n.extra), n.type)), {}};
+        for (cell r = integer(p_.variables[range].begin, c); r < integer(p_.variables[range].end, c); ++r) {
           c.variables[range] = r;
           operands[1] = evaluate(n.in[1], c);
-          operands[0] = pleat::detail::evaluate(static_cast<opcode>(n.extra), n.type, operands);
+          operands[0] = Numbers::apply(static_cast<opcode>(n.extra), n.type, operands);
         }
         return operands[0];
       }
       default: {
-        cell operands[3] = {};
+        number operands[3] = {};
         for (int i = 0; i < n.count; ++i) operands[i] = evaluate(n.in[i], c);
-        return pleat::detail::evaluate(n.op, operand_type(p_.nodes, n), operands);
+        return Numbers::apply(n.op, operand_type(p_.nodes, n), operands);
       }
     }
   }
 
   const program& p_;
   const arrays& given_;
+  Numbers numbers_;
   std::map<std::pair<int, point>, sparse> results_;
   std::map<int, std::vector<int>> ranges_;
 };

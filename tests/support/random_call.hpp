@@ -60,17 +60,20 @@ class budget {
   static inline decltype(back_end::run) run_;
 };
 
-// `as_written` is a random_graph that no pass has touched.
-inline outcome check_random_call(const program& as_written, const std::function<void(arrays&)>& call, choices& pick) {
+// `as_written` is a random_graph that no pass has touched. Leaves the arguments and the results in `given`.
+inline outcome make_random_call(const program& as_written, const std::function<void(arrays&)>& call, choices& pick,
+                                arrays& given) {
   const stage_info &edged = as_written.stages[0], &raw = as_written.stages[1];
   const bool may_be_empty = as_written.nodes[as_written.value_of(0)].op == opcode::select;
-  arrays given;
   const region edged_box = random_box(pick, edged.rank, may_be_empty);
   given.emplace_back(edged.type, edged_box, random_layout(pick)).randomize(1);
   const layout raw_layout = random_layout(pick);
   region raw_box{raw.rank};
   given.emplace_back(raw.type, raw_box);
-  given.push_back(array::param(pick.signed_up_to(2)));
+  for (int a = 2; a < as_written.arguments.size(); ++a) {
+    const cell value = pick.signed_up_to(2);
+    given.push_back(array::param(is_float(as_written.arguments[a].type) ? to_cell(static_cast<double>(value)) : value));
+  }
   for (const int output : as_written.outputs) {
     const region box = random_box(pick, as_written.stages[output].rank, true);
     given.emplace_back(as_written.stages[output].type, box, random_layout(pick));
@@ -79,7 +82,7 @@ inline outcome check_random_call(const program& as_written, const std::function<
   // The raw input is made exactly as large as the call says that it must be.
   for (const arrays before = given;;) try {
       call(given);
-      break;
+      return {true, {}};
     } catch (budget::spent) {
       return {};
     } catch (const pleat::error& e) {
@@ -93,7 +96,11 @@ inline outcome check_random_call(const program& as_written, const std::function<
       if (raw_box.points() > 20000) return {};
       given[1] = array(raw.type, raw_box, raw_layout).randomize(2);
     }
+}
 
+inline outcome check_random_call(const program& as_written, const std::function<void(arrays&)>& call, choices& pick) {
+  arrays given;
+  if (outcome made = make_random_call(as_written, call, pick, given); !made.ran || !made.failure.empty()) return made;
   arrays blank = given;
   for (std::size_t a = 3; a < blank.size(); ++a) blank[a].erase();
   return {true, difference(given, expected_from(as_written, blank))};

@@ -39,21 +39,25 @@ class choices {
 // Arguments: "edged", an input of any shape; "raw", one that must cover what is read; "shift", a small int.
 class random_graph {
  public:
-  constexpr random_graph(program& p, choices& pick) : p_(p), pick_(pick) {
-    for (const char* name : {"x", "y", "z"}) axes_.push(add_variable(p, {joined(name)}));
+  constexpr random_graph(program& p, choices& pick) : p_(p), pick_(pick) {}
+  random_graph(const random_graph&) = delete;
+  constexpr virtual ~random_graph() {}  // NOLINT(modernize-use-equals-default): g++ 12 would not define it in time.
+
+  constexpr void add() {
+    for (const char* name : {"x", "y", "z"}) axes_.push(add_variable(p_, {joined(name)}));
     const int edged = add_input("edged");
     sources_.push(add_input("raw"));
-    shift_ = make_leaf(p.nodes, opcode::param, element::i32, p.arguments.push({joined("shift")}));
+    shift_ = make_leaf(p_.nodes, opcode::param, element::i32, p_.arguments.push({joined("shift")}));
     sources_.push(add_edge(edged));
-    for (int count = 1 + pick.below(5); count > 0; --count) {
+    for (int count = 1 + pick_.below(5); count > 0; --count) {
       sources_.push(add_random_stage());
-      if (count > 1 && pick.one_in(10)) sources_.push(add_edge(sources_.back()));
+      if (count > 1 && pick_.one_in(10)) sources_.push(add_edge(sources_.back()));
     }
-    p.outputs.push(sources_.back());
-    if (pick.one_in(6)) p.outputs.push(sources_[sources_.size() - 2]);
+    p_.outputs.push(sources_.back());
+    if (pick_.one_in(6)) p_.outputs.push(sources_[sources_.size() - 2]);
   }
 
- private:
+ protected:
   constexpr node_id number(cell value, element type = element::i32) { return make_number(p_.nodes, type, value); }
   // Braces fix the order in which operands draw their decisions; a call's arguments would leave it to the compiler.
   struct application {
@@ -62,7 +66,7 @@ class random_graph {
   };
   constexpr node_id op(application each) { return make(p_.nodes, each.which, each.a, each.b, each.c); }
   constexpr node_id variable(int id) { return make_variable(p_.nodes, id); }
-  constexpr element any_type() {
+  constexpr virtual element any_type() {
     return pick_.among({element::i32, element::u8, element::f32, element::u16, element::i16, element::i64, element::f64,
                         element::u32, element::boolean});
   }
@@ -176,7 +180,7 @@ class random_graph {
     return op({pick_.among({opcode::bit_xor, opcode::min, opcode::subtract, opcode::multiply}), a, b});
   }
 
-  constexpr node_id value(const list<int>& variables, element type) {
+  constexpr virtual node_id value(const list<int>& variables, element type) {
     const node_id whole = expression(variables, is_integer(type) ? type : element::i32, 1 + pick_.below(4));
     return make_cast(p_.nodes, type, is_integer(type) ? whole : small(whole));
   }
@@ -194,7 +198,7 @@ class random_graph {
     return stage;
   }
 
-  constexpr void add_update(int stage, list<int> variables, list<node_id> at) {
+  constexpr virtual void add_update(int stage, list<int> variables, list<node_id> at) {
     enum { pointwise, reduction, scan, scatter, one_place };
     const element type = p_.stages[stage].type;
     const int kind = at.empty() ? pick_.below(2) : pick_.below(5), d = at.empty() ? none : pick_.below(at.size());
@@ -208,7 +212,8 @@ class random_graph {
       at[d] = pick_.one_in(3)   ? op({opcode::subtract, number(4), r})
               : pick_.one_in(6) ? op({opcode::multiply, r, number(2)})
                                 : r;
-    if (kind == scatter) at[d] = small(read(variables, element::i32));
+    const list<int> outermost(variables.empty() ? 0 : 1, variables.empty() ? none : variables.back());
+    if (kind == scatter) at[d] = small(read(pick_.one_in(3) ? outermost : variables, element::i32));
     if (kind == one_place) at[d] = number(pick_.signed_up_to(2));
     const node_id target = make_read(p_, stage, at), term = value(variables, type);
     if (kind == scan && !pick_.one_in(4)) at[d] = op({opcode::add, at[d], number(pick_.among({-1, 1, -2}))});
@@ -231,6 +236,6 @@ class random_graph {
   node_id shift_ = none;
 };
 
-constexpr void add_random_graph(program& p, choices& pick) { const random_graph made(p, pick); }
+constexpr void add_random_graph(program& p, choices& pick) { random_graph(p, pick).add(); }
 
 }  // namespace support

@@ -14,7 +14,7 @@ class random_schedule {
     const list<int> order = realization_order(p, facts_);
     for (int i = order.size() - 1; i >= 0; --i) {
       const int stage = order[i];
-      if (p.stages[stage].kind == stage_kind::input) continue;
+      if (p.stages[stage].kind == stage_kind::input || is_scheduled(stage)) continue;
       const bool is_stored = p.outputs.contains(stage) || place(stage);
       for (int step = 0; step < p.stages[stage].definitions.size(); ++step) {
         const int d = p.stages[stage].definitions[step];
@@ -33,6 +33,20 @@ class random_schedule {
  private:
   constexpr directive& note(directive_kind kind, int stage, int step, const list<int>& names, cell factor = 0) {
     return p_.directives[p_.directives.push({kind, stage, step, names, factor != 0, factor})];
+  }
+
+  // By differentiation.
+  constexpr bool is_scheduled(int stage) const {
+    for (const directive& d : p_.directives)
+      if (d.stage == stage && d.kind != directive_kind::bound) return true;
+    return false;
+  }
+
+  constexpr int name_of(int variable) const { return p_.variables[variable].handle; }
+  constexpr int position_of(const definition_facts& facts, int name) const {
+    for (int v = 0; v < facts.variables.size(); ++v)
+      if (name_of(facts.variables[v].id) == name) return v;
+    return none;
   }
 
   constexpr int new_name() { return add_variable(p_, {joined("v", p_.variables.size())}); }
@@ -59,7 +73,7 @@ class random_schedule {
     }
     list<int> axes;
     for (const free_variable v : facts_[p_.stages[stage].definitions[0]].variables)
-      axes.insert(pick_.below(axes.size() + 1), v.id);
+      axes.insert(pick_.below(axes.size() + 1), name_of(v.id));
     if (!axes.empty() && pick_.one_in(6)) note(directive_kind::reorder_storage, stage, 0, axes);
     if (!axes.empty() && where >= 5 && pick_.one_in(8))
       note(directive_kind::fold_storage, stage, 0, {axes[0]}, pick_.among({8, 5, 64}));
@@ -70,13 +84,13 @@ class random_schedule {
   constexpr list<int> shape_loops(int stage, int step, const definition_facts& facts, bool is_stored) {
     list<int> names;
     for (const free_variable v : facts.variables)
-      if (v.dimension == none) names.push(v.id);
+      if (v.dimension == none && !p_.variables[v.id].is_unrolled) names.push(name_of(v.id));
     for (const free_variable v : facts.variables)
-      if (v.dimension != none) names.push(v.id);
+      if (v.dimension != none) names.push(name_of(v.id));
     if (!is_stored || pick_.one_in(4)) return names;
     for (const node_id id : facts.nodes)
       if (p_.nodes[id].op == opcode::reduce && pick_.one_in(2)) {
-        const int range = p_.nodes[p_.nodes[id].in[0]].index();
+        const int range = name_of(p_.nodes[p_.nodes[id].in[0]].index());
         const directive_kind kind =
             pick_.among({directive_kind::unroll, directive_kind::vectorize, directive_kind::parallel});
         note(kind, stage, step, {range}, pick_.among({0, 2, 4}));
@@ -117,7 +131,7 @@ class random_schedule {
   constexpr list<int> give_to_threads(int stage, int step, const definition_facts& facts, list<int> names) {
     list<int> tiled, inner;
     for (const int name : names) {
-      const int v = facts.position_of(name);
+      const int v = position_of(facts, name);
       const bool is_free = v == none || facts.variables[v].independent;
       if (tiled.size() < 3 && (is_free ? !pick_.one_in(6) : facts.combine != opcode::assign && pick_.one_in(2)))
         tiled.push(name);
@@ -145,7 +159,7 @@ class random_schedule {
     // Ranges that are not tiled keep their order, and one may be cut to give a block steps to take.
     order.clear();
     for (const int name : names)
-      if (const int v = facts.position_of(name);
+      if (const int v = position_of(facts, name);
           v != none && !facts.variables[v].independent && !tiled.contains(name)) {
         (inner.contains(name) ? inner : outer).erase((inner.contains(name) ? inner : outer).find(name));
         order.push(name);

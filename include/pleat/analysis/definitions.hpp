@@ -114,6 +114,23 @@ constexpr definition_facts facts_of(const program& p, int d, traversal& walk) {
   return facts;
 }
 
+// select(c, sum(...), 0), whose loop a kernel skips where it can tell that c is false.
+constexpr bool guards_reduction(const node_table& nodes, const node& n) {
+  return n.op == opcode::select && nodes[n.in[1]].op == opcode::reduce;
+}
+
+// The reduce nodes of a definition that are not guarded.
+constexpr list<node_id> plain_reductions(const program& p, const definition_facts& facts) {
+  list<node_id> all;
+  for (const node_id id : facts.nodes) {
+    const node& n = p.nodes[id];
+    if (n.op == opcode::reduce) all.push(id);
+    if (guards_reduction(p.nodes, n) && (p.nodes[n.in[0]].depends & on_data) == 0 && all.contains(n.in[1]))
+      all.erase(all.find(n.in[1]));
+  }
+  return all;
+}
+
 // One entry for each definition.
 using survey = list<definition_facts>;
 

@@ -5,11 +5,11 @@
 
 namespace pleat::detail {
 
-// The stages and inputs that the outputs need, producers first: depth first from the outputs, operands left to right.
-constexpr list<int> realization_order(const program& p, const survey& facts) {
+// The stages and inputs that `roots` need, producers first: depth first from the roots, operands left to right.
+constexpr list<int> order_from(const program& p, const survey& facts, const list<int>& roots) {
   list<int> order, pending;
   list<bool> seen(p.stages.size(), false);
-  for (int i = p.outputs.size() - 1; i >= 0; --i) pending.push(p.outputs[i]);
+  for (int i = roots.size() - 1; i >= 0; --i) pending.push(roots[i]);
   while (!pending.empty()) {
     const int stage = pending.pop();
     if (stage < 0) order.push(~stage);
@@ -25,6 +25,8 @@ constexpr list<int> realization_order(const program& p, const survey& facts) {
   }
   return order;
 }
+
+constexpr list<int> realization_order(const program& p, const survey& facts) { return order_from(p, facts, p.outputs); }
 
 // The distinct stages that a definition reads, itself apart.
 constexpr list<int> producers_of(const program& p, const definition_facts& facts) {

@@ -173,10 +173,33 @@ struct demand {
     if (definitions.size() > 0) boxes[definitions[0]] = wanted;
   }
 
-  // Given the outputs' needs, and the rest empty, fills in every need and box.
-  constexpr void propagate() const {
-    for (int i = tables->order.size() - 1; i >= 0; --i) {
-      const int stage = tables->order[i];
+  constexpr void forget_needs() const {
+    for (int stage = 0; stage < tables->stages.size(); ++stage) needs[stage].empty = true, needs[stage].rank = 0;
+  }
+
+  // Fills in the needs and boxes of one probe. Returns the stages that it reaches.
+  constexpr table<int> run_probe(int number) const {
+    const table<int> order = tables->probed[tables->probes[number]];
+    forget_needs();
+    needs[order[order.size() - 1]].empty = false;
+    propagate(order);
+    return order;
+  }
+
+  // Once its probe has run.
+  constexpr int found_at(int stage, probed_end end) const {
+    const region& all = definitions_of(stage).size() == 0 ? needs[stage] : stored(stage);
+    return all.empty ? 0 : end.is_end ? all.of[end.dimension].end : all.of[end.dimension].begin;
+  }
+
+  // Given the needs of the roots of `order`, and the rest empty, fills in every need and box.
+  constexpr void propagate(table<int> order) const {
+    for (int i = order.size() - 1; i >= 0; --i) {
+      const int stage = order[i];
+      if (const stage_summary& s = tables->stages[stage]; s.kind == stage_kind::helper && !needs[stage].empty)
+        for (int d = 0; s.promised >> d != 0; ++d)
+          if ((s.promised >> d & 1) != 0 && covers(s.promises[d], needs[stage].of[d]))
+            needs[stage].of[d] = s.promises[d];
       ask(stage, needs[stage]);
       for (const int d : definitions_of(stage))
         for (const footprint& f : tables->footprints[tables->definitions[d].footprints])

@@ -67,7 +67,8 @@ struct stage_summary {
   int rank;
   int name;  // Where it starts in `names`.
   slice definitions;
-  unsigned promised;  // A bit for each dimension with a bound.
+  unsigned promised;  // A bit for each dimension with a bound. A helper is computed over all of that, however little is
+                      // read.
   interval promises[max_rank];
   bool may_be_unbounded;  // An edge that is never stored.
   bool is_live;           // Whether an output needs it.
@@ -76,6 +77,8 @@ struct stage_summary {
 template <template <class> class Table> struct summaries {
   Table<int> order;  // Producers first.
   Table<int> outputs;
+  Table<slice> probes;
+  Table<int> probed;  // What each probe needs, in order, itself last.
   Table<stage_summary> stages;
   Table<int> stage_definitions;
   Table<definition_summary> definitions;
@@ -87,7 +90,8 @@ template <template <class> class Table> struct summaries {
 
   // Every table, in order, as the arguments of `f`.
   template <class Function> constexpr auto unpack(Function f) const {
-    return f(order, outputs, stages, stage_definitions, definitions, variables, footprints, spans, steps, names);
+    return f(order, outputs, probes, probed, stages, stage_definitions, definitions, variables, footprints, spans,
+             steps, names);
   }
 };
 

@@ -72,8 +72,13 @@ class summarizer {
         seen_.set(read.in[d], 0);
         const index_form form = index_form_of(p_.nodes, read.in[d]);
         span s = span_of(definition, d, form);
-        if (s.edge == opcode::edge_constant && p_.nodes[p_.nodes[form.edge].in[1]].payload != stage)
-          s.edge = opcode::edge_clamp;
+        if (form.edge != none && s.edge <= opcode::edge_constant) {
+          const node& begin = p_.nodes[p_.nodes[form.edge].in[1]];
+          const bool allows =
+              s.edge == opcode::edge_constant || p_.stages[p_.definitions[definition].stage].takes_empty_inputs;
+          s.edge = allows && begin.op == opcode::shape && begin.payload == stage ? opcode::edge_constant
+                                                                                 : opcode::edge_clamp;
+        }
         if (!merge_into(spans, s, p_.target.max_accesses)) spans.push(s);
       }
       if (capped && spans.size() > p_.target.max_accesses)
@@ -158,8 +163,12 @@ constexpr summaries<list> summaries_of(const program& p, const survey& facts, un
   }
   out.definitions.grow_to(p.definitions.size(), {none, {}, {}, none});
   summarizer builder(p, facts, out, uniforms);
-  for (const int stage : out.order)
-    for (const int d : p.stages[stage].definitions) out.definitions[d] = builder.summary_of(d);
+  list<int> summarized = out.order;
+  for (const int probe : p.probes) out.probes.push(add_all(out.probed, order_from(p, facts, {probe})));
+  summarized.append(out.probed);
+  for (const int stage : summarized)
+    for (const int d : p.stages[stage].definitions)
+      if (out.definitions[d].stage == none) out.definitions[d] = builder.summary_of(d);
   return out;
 }
 

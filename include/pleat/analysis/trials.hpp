@@ -15,7 +15,8 @@ struct trial {
 inline constexpr trial trials[] = {{{0, 3840}, 100000, 3, 0.75}, {{-3840, 7680}, 200000, 7, 1.5}};
 
 // With no trial, params and shapes may have any value.
-constexpr extremes uniform_in(const program& p, node_id root, const trial* call, traversal& walk) {
+constexpr extremes uniform_in(const program& p, node_id root, const trial* call, const node_map& probed,
+                              traversal& walk) {
   const list<node_id> order = walk(p.nodes, root);
   list<extremes> values;
   const auto sample = [&](element type) {
@@ -32,6 +33,8 @@ constexpr extremes uniform_in(const program& p, node_id root, const trial* call,
       values.push(bounds_of(step_for(p.nodes, n), operands));
     else if (call == nullptr)
       values.push(any_value(n.type));
+    else if (n.op == opcode::probed)
+      values.push(exactly(n.type, probed[id]));
     else if (n.op == opcode::param)
       values.push(sample(n.type));
     else
@@ -44,13 +47,22 @@ constexpr extremes uniform_in(const program& p, node_id root, const trial* call,
 constexpr void run_trial(const program& p, const uniform_list& uniforms, const trial* call, interval output,
                          const demand& state) {
   traversal walk;
-  state.start_call([&](int number, element) { return uniform_in(p, uniforms[number], call, walk); });
+  node_map probed;
+  for (int probe = 0;; ++probe) {
+    state.start_call([&](int number, element) { return uniform_in(p, uniforms[number], call, probed, walk); });
+    if (probe == state.tables->probes.size()) break;
+    state.run_probe(probe);
+    for (const node_id id : p.probed_ends)
+      if (const probed_end end = probed_end::of(p.nodes[id].extra); end.probe == probe)
+        probed.set(id, state.found_at(p.nodes[id].index(), end));
+  }
+  if (!p.probes.empty()) state.forget_needs();
   for (const int stage : state.tables->outputs) {
     const stage_summary& s = state.tables->stages[stage];
     state.needs[stage] = {s.rank, false};
     for (int d = 0; d < s.rank; ++d) state.needs[stage].of[d] = (s.promised >> d & 1) != 0 ? s.promises[d] : output;
   }
-  state.propagate();
+  state.propagate(state.tables->order);
 }
 
 constexpr bool is_unbounded(const region& r) {

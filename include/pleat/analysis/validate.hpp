@@ -104,10 +104,19 @@ constexpr void validate_size(program& p) {
            "store stages rather than inline them, or define PLEAT_MAX_NODES to be larger");
 }
 
-constexpr void validate(program& p, const survey& facts) {
+constexpr void validate_definitions(program& p, const survey& facts) {
   traversal walk;
   for (int d = 0; d < p.definitions.size() && !p.refused(); ++d) validate_definition(p, d, facts[d], walk);
+}
+
+// It describes the graph unless that is refused.
+constexpr survey valid_survey(program& p) {
+  validate_size(p);
+  if (p.refused()) return {};
+  survey facts = survey_of(p);
+  validate_definitions(p, facts);
   validate_interface(p);
+  return facts;
 }
 
 }  // namespace pleat::detail

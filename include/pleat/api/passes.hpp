@@ -1,6 +1,7 @@
 // The passes from a graph to a plan, in order.
 #pragma once
 
+#include "../gradient/stand_ins.hpp"
 #include "../lower/lower.hpp"
 #include "../schedule/for_target.hpp"
 #include "../schedule/schedule.hpp"
@@ -23,10 +24,8 @@ constexpr void copy_repeated_outputs(program& p) {
 
 // The checks that need no schedule. If they pass, the result describes the graph.
 constexpr survey checked_survey(program& p) {
-  validate_size(p);
-  if (p.refused()) return {};
-  survey facts = survey_of(p);
-  validate(p, facts);
+  survey facts = valid_survey(p);
+  if (!p.refused()) resolve_stand_ins(p, facts);
   validate_directives(p);
   if (p.refused()) return {};
   copy_repeated_outputs(p);
@@ -37,7 +36,7 @@ constexpr survey checked_survey(program& p) {
 
 constexpr void check_and_inline(program& p, survey& facts, const schedule& chosen, summaries<list>& bounds,
                                 const uniform_list& uniforms) {
-  for (int s = 0; s < p.stages.size(); ++s) bounds.stages[s].may_be_unbounded &= chosen.placements[s].inlined;
+  for (const int s : bounds.order) bounds.stages[s].may_be_unbounded &= chosen.placements[s].inlined;
   refuse_unbounded_indices(p, borrowed(bounds), uniforms);
   inline_stages(p, facts, bounds.order, chosen);
 }

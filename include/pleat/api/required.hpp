@@ -48,7 +48,7 @@ template <int N> constexpr box<N> required_box(const summaries<table>& tables, s
   const owned_demand state(tables);
   state.start_call([](int, element type) { return any_value(type); });
   for (int i = 1; i < tables.outputs.size(); ++i) state.needs[tables.outputs[i]] = outputs.begin()[i - 1];
-  state.propagate();
+  state.propagate(tables.order);
   const region& need = state.needs[tables.outputs[0]];
   if (is_unbounded(need))
     fail("%s is needed at coordinates that would wrap past 32 bits",

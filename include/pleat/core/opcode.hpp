@@ -10,7 +10,7 @@ namespace pleat::detail {
 // clang-format off
 enum class opcode : std::uint8_t {
   // Elementwise: each has an entry in the table.
-  add, subtract, multiply, divide, modulo, negate, abs, abs_diff, fma, lerp,
+  add, subtract, multiply, divide, modulo, negate, abs, abs_diff, fma, lerp, scale, detach,
   average_down, average_up, add_saturated, subtract_saturated,
   min, max, clamp, fmin, fmax, less, less_equal, greater, greater_equal, equal, not_equal, select,
   bit_and, bit_or, bit_xor, bit_not, shift_left, shift_right,
@@ -21,7 +21,7 @@ enum class opcode : std::uint8_t {
   pow, hypot, atan2, fmod, remainder, nextafter, ldexp,
 
   // The rest of a graph. ir/node.hpp gives their operands.
-  cast, constant, param, shape, variable, read, reduce, assign, mistake,
+  cast, constant, param, shape, probed, variable, read, reduce, assign, mistake,
 
   // Only in kernels. lower/instruction.hpp gives their operands.
   uniform, origin, stride, mask, counter, load, gather, lookup, prefetch, store, scatter, loop, accumulator, accumulate, total,
@@ -31,6 +31,8 @@ enum class opcode : std::uint8_t {
 
 inline constexpr int operation_count = static_cast<int>(opcode::cast);
 constexpr bool is_elementwise(opcode op) { return op < opcode::cast; }
+// These become other operations before any kernel is built.
+constexpr bool is_expanded(opcode op) { return op >= opcode::lerp && op <= opcode::detach; }
 constexpr bool is_approximate(opcode op) { return op >= opcode::cbrt && op < opcode::cast; }
 constexpr bool is_edge(opcode op) { return op >= opcode::edge_clamp && op <= opcode::inside; }
 constexpr bool is_comparison(opcode op) { return op >= opcode::less && op <= opcode::not_equal; }

@@ -77,7 +77,7 @@ constexpr node_id make(node_table& nodes, opcode op, node_id a, node_id b, node_
   return nodes.intern({op, result_of(op, type), count, {a, b, c}, 0, 0, 0});
 }
 
-// An elementwise node that stays in its kernel even if its operands turn out to be uniform.
+// An elementwise node that stays as it is: in its kernel even if its operands turn out to be uniform, and unfused.
 constexpr node_id make_unhoisted(node_table& nodes, node n) {
   n.extra = 1, n.depends = on_variables;
   return nodes.intern(n);

@@ -16,10 +16,21 @@ enum dependence : unsigned char { on_arguments = 1, on_variables = 2, on_data = 
 // What is wrong with an expression, kept until a definition uses it and there is a stage to name.
 enum class mistake { empty_handle, empty_expr, constant_does_not_fit, no_such_dimension, no_region };
 
+// One end of the region over which a probe finds that a stage is computed, or an input read. If that is empty, 0.
+struct probed_end {
+  int probe;
+  int dimension;
+  bool is_end;
+
+  constexpr int packed() const { return (probe * max_rank + dimension) * 2 + (is_end ? 1 : 0); }
+  static constexpr probed_end of(int extra) { return {extra / 2 / max_rank, extra / 2 % max_rank, extra % 2 == 1}; }
+};
+
 //   kind        operands        payload          extra
 //   constant                    the value
 //   param                       which argument
 //   shape                       which input      2 * dimension, plus 1 for the end
+//   probed                      which stage      a probed_end
 //   variable                    which variable
 //   read        the indices     which stage      how many definitions the stage had then
 //   reduce      range, term                      the opcode that combines terms
@@ -105,9 +116,8 @@ class node_table {
 };
 
 constexpr node_id make_leaf(node_table& nodes, opcode op, element type, cell payload, int extra = 0) {
-  const unsigned char depends = op == opcode::constant                                                ? 0
-                                : op == opcode::param || op == opcode::shape || op == opcode::uniform ? on_arguments
-                                                                                                      : on_variables;
+  const bool is_given = (op >= opcode::param && op <= opcode::probed) || op == opcode::uniform;
+  const unsigned char depends = op == opcode::constant ? 0 : is_given ? on_arguments : on_variables;
   return nodes.intern({op, type, 0, {}, payload, extra, depends});
 }
 

@@ -19,9 +19,16 @@ struct variable_info {
   int handle = none;  // The user's variable that directives call this one by.
   node_id begin = none;
   node_id end = none;
+  bool is_unrolled = false;  // A short range that only chooses among terms, which unrolling folds away.
 };
 
-enum class stage_kind : std::uint8_t { declared, input, edge, helper };
+enum class stage_kind : std::uint8_t {
+  declared,
+  input,
+  edge,
+  helper,
+  stand_in,  // Takes directives and reads for a stage that only differentiation will make.
+};
 
 struct stage_info {
   text label;
@@ -32,6 +39,8 @@ struct stage_info {
   int line = 0;
   int owner = none;  // Itself, or the user's stage that a helper does part of the work of.
   list<int> definitions = {};
+  bool takes_empty_inputs = false;  // Through any edge, since what it reads there does not count.
+  bool is_destination = false;      // An input that is an output's own memory, read only at the point being written.
 };
 
 struct definition {
@@ -79,6 +88,27 @@ struct directive {
   int consumer = none;  // Of compute_at and store_at.
 };
 
+// What has an adjoint: a stage, or the complement of a param's place among the arguments.
+using quantity = int;
+
+enum class kinship : std::uint8_t { adjoint, recomputation };
+
+// A stage that differentiation makes for a quantity, and the stand-in that the user was given before it did.
+struct relative {
+  kinship is;
+  quantity of;
+  int stand_in = none;
+  int stage = none;
+};
+
+// In place of what differentiating `stage` would pass back, `share` is added to the adjoint of `source`.
+struct adjoint_rule {
+  int stage;
+  quantity source;
+  int share;
+  int stand_in;  // For the adjoint of `stage`, in `share`.
+};
+
 struct program {
   machine target;
   node_table nodes = {};
@@ -88,6 +118,10 @@ struct program {
   list<argument> arguments = {};
   list<int> outputs = {};
   list<directive> directives = {};
+  list<int> probes = {};  // Stages of rank 0 that a call does not compute, but first works out the needs of.
+  list<node_id> probed_ends = {};
+  list<relative> relatives = {};
+  list<adjoint_rule> rules = {};
   text refusal = {};  // The first reason found not to compile it.
 
   constexpr bool refused() const { return !refusal.empty(); }
@@ -127,6 +161,12 @@ constexpr node_id make_copy_of(program& p, int variable, variable_kind kind) {
   variable_info copy = p.variables[variable];
   copy.kind = kind;
   return make_variable(p.nodes, add_variable(p, copy));
+}
+
+constexpr relative& relative_of(program& p, kinship is, quantity of) {
+  for (relative& each : p.relatives)
+    if (each.is == is && each.of == of) return each;
+  return p.relatives[p.relatives.push({is, of})];
 }
 
 // How messages call a stage.

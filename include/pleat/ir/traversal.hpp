@@ -93,19 +93,23 @@ class traversal {
   node_map seen_;
 };
 
+// Swaps each operand that `replaced` knows for its value there. Returns whether there was any.
+constexpr bool take_operands(node& n, const node_map& replaced) {
+  bool changed = false;
+  for (int i = 0; i < n.count; ++i) {
+    const node_id operand = replaced[n.in[i]];
+    if (operand == none) continue;
+    n.in[i] = operand;
+    changed = true;
+  }
+  return changed;
+}
+
 // Remakes `order`, which is a traversal's, with each node that `replaced` knows swapped for its value there.
 constexpr node_id substitute(node_table& nodes, const list<node_id>& order, node_map& replaced) {
   for (const node_id id : order) {
     if (replaced[id] != none) continue;
-    node n = nodes[id];
-    bool changed = false;
-    for (int i = 0; i < n.count; ++i) {
-      const node_id operand = replaced[n.in[i]];
-      if (operand == none) continue;
-      n.in[i] = operand;
-      changed = true;
-    }
-    if (changed) replaced.set(id, remake(nodes, n));
+    if (node n = nodes[id]; take_operands(n, replaced)) replaced.set(id, remake(nodes, n));
   }
   return replaced[order.back()] == none ? order.back() : replaced[order.back()];
 }

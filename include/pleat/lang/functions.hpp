@@ -70,6 +70,15 @@ constexpr auto lerp(const A& a, const B& b, const Weight& t) {
     return detail::apply_in<detail::opcode::lerp, weight.type>(a, b, t);
 }
 
+// The same value, with no derivative.
+template <detail::is_expression A> constexpr auto detach(const A& a) {
+  using T = typename A::value_type;
+  if constexpr (std::floating_point<T>)
+    return detail::elementwise<detail::opcode::detach>(a);
+  else
+    return expr<T>(a);
+}
+
 // Like cast, but an integer outside T's range becomes the nearest one inside.
 template <class T, detail::operand E> constexpr auto saturate(const E& e) {
   using From = detail::type_of<detail::kind_of<E>().type>;

@@ -128,6 +128,7 @@ template <class T, int N> class stage : public detail::loop_directives<stage<T, 
 
   constexpr stage(pleat::graph* g, const detail::stage_info& info)
       : base(g, add_stage(detail::program_of(g), info), 0) {}
+  constexpr stage(pleat::graph* g, int id) : base(g, id, 0) {}
 
  private:
   constexpr stage place(kind where, int consumer, variable loop) const {

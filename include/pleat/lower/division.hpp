@@ -94,8 +94,9 @@ class divider {
   constexpr int stage() const { return p_.definitions[d_].stage; }
   constexpr int variable_of(int l) const { return result_.loops.tracks[result_.loops.loops[l].track].variable; }
 
-  // Copies of an ordered range may be jammed only if no other loop has an order to keep.
+  // Copies of an ordered range may be jammed only if no other loop has an order to keep, or it is whole and innermost.
   constexpr bool may_jam(int v) const {
+    if (p_.variables[facts_.variables[v].id].is_unrolled) return true;
     int ordered = 0;
     for (const free_variable each : facts_.variables) ordered += each.independent ? 0 : 1;
     return facts_.variables[v].independent || facts_.combine != opcode::assign || ordered == 1;

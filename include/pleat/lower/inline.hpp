@@ -2,28 +2,13 @@
 // and inlined stages substituted.
 #pragma once
 
+#include "../analysis/index_sources.hpp"
 #include "../analysis/validate.hpp"
 #include "../ir/schedule.hpp"
 #include "fold_updates.hpp"
 #include "idioms.hpp"
 
 namespace pleat::detail {
-
-// Consumers and users come last in their orders, so one backward sweep reaches all that an index needs.
-constexpr list<bool> nodes_that_feed_indices(const program& p, const survey& facts, const list<int>& order) {
-  list<bool> feeds(p.nodes.size(), false);
-  for (int s = order.size() - 1; s >= 0; --s)
-    for (const int d : p.stages[order[s]].definitions)
-      for (int place = facts[d].nodes.size() - 1; place >= 0; --place) {
-        const node_id id = facts[d].nodes[place];
-        const node& n = p.nodes[id];
-        if (n.op != opcode::read && !feeds[id]) continue;
-        for (int i = 0; i < n.count; ++i) feeds[n.in[i]] = true;
-        if (n.op == opcode::read && feeds[id] && p.stages[n.index()].definitions.size() == 1)
-          feeds[p.value_of(p.stages[n.index()].definitions[0])] = true;
-      }
-  return feeds;
-}
 
 // A reduce node's payload says that its term is a product, to be fused with the running total.
 constexpr node_id make_accumulation(node_table& nodes, const node& reduction, node_id total, node_id term) {
@@ -65,10 +50,19 @@ class inliner {
 
   // Fusing looks only at what the assignment itself says, so inlining changes no bit.
   constexpr bool may_fuse(node_id id) const {
-    return p_.target.has_fma && !feeds_index_[id] && !p_.nodes[id].is_uniform();
+    return p_.target.has_fma && !feeds_index_[id] && !p_.nodes[id].is_uniform() &&
+           (p_.nodes[id].extra == 0 || p_.nodes[id].op == opcode::reduce);
   }
   constexpr bool is_product(node_id id) const {
-    return p_.nodes[id].op == opcode::multiply && !p_.nodes[id].is_uniform();
+    const node& n = p_.nodes[id];
+    return (n.op == opcode::multiply || n.op == opcode::scale) && !n.is_uniform();
+  }
+
+  // What a product's first operand is multiplied by, given both as they are now.
+  constexpr node_id factor_of(opcode product, node_id a, node_id b) {
+    if (product == opcode::multiply) return b;
+    const node_id zero = make_number(p_.nodes, p_.nodes[a].type, 0);
+    return make(p_.nodes, opcode::select, make(p_.nodes, opcode::not_equal, a, zero), b, zero);
   }
 
   constexpr node_id rewrite(int d, node_id id) {
@@ -87,8 +81,11 @@ class inliner {
     }
     // The host works out uniforms, and its functions round differently from a GPU's.
     if (p_.target.is_gpu && is_approximate(n.op) && !n.is_uniform()) return make_unhoisted(p_.nodes, n);
+    if (n.op == opcode::detach) return n.in[0];
+    if (n.op == opcode::scale) return make(p_.nodes, opcode::multiply, n.in[0], factor_of(n.op, n.in[0], n.in[1]));
     if (n.op == opcode::lerp) return expanded_lerp(n, may_fuse(id));
-    if (n.op == opcode::reduce && chosen_.unrolled[d].contains(range_of(n).handle)) return unrolled(n);
+    if (n.op == opcode::reduce && chosen_.unrolled[d].contains(range_of(n).handle) && is_constant(range_of(n)))
+      return unrolled(n);
     if (changed) id = remake(p_.nodes, n);
     if (n.op == opcode::cast) return with_idioms(p_.nodes, id);
     const bool is_inlined =
@@ -100,8 +97,9 @@ class inliner {
     const int side = is_product(sum.in[1]) ? 1 : 0;
     const node product = p_.nodes[sum.in[side]];
     node_id a = current(product.in[0]), rest = current(sum.in[1 - side]);
+    const node_id b = factor_of(product.op, a, current(product.in[1]));
     if (sum.op == opcode::subtract) (side == 1 ? a : rest) = make(p_.nodes, opcode::negate, side == 1 ? a : rest);
-    return make(p_.nodes, opcode::fma, a, current(product.in[1]), rest);
+    return make(p_.nodes, opcode::fma, a, b, rest);
   }
 
   constexpr node_id expanded_lerp(const node& n, bool fuse) {
@@ -114,6 +112,10 @@ class inliner {
 
   constexpr const variable_info& range_of(const node& reduction) const {
     return p_.variables[p_.nodes[reduction.in[0]].index()];
+  }
+
+  constexpr bool is_constant(const variable_info& range) const {
+    return p_.nodes[range.begin].op == opcode::constant && p_.nodes[range.end].op == opcode::constant;
   }
 
   constexpr node_id unrolled(const node& n) {

@@ -118,6 +118,8 @@ class kernel_builder {
       running = evaluate_value();
     }
     running = graph.close_accumulators(outermost, running, false);
+    if (combine != opcode::assign && (targets[0].offsets != none || targets[0].lane_stride != 0))
+      return store_all(targets, running, combine, outside);
     for (int c = 0; c < copies_ && combine != opcode::assign; ++c) {
       const node_id folded = graph.add(opcode::across_lanes, type, {running[c]}, 0, static_cast<int>(combine));
       graph.mark(folded, graph.about(running[c]).loops, false);
@@ -288,7 +290,7 @@ class kernel_builder {
   constexpr int evaluate_from(node_id root) {
     if (at_[root] != none) return at_[root];
     return evaluate(walk_(p_.nodes, root, [&](node_id id, const node& n) {
-      return at_[id] == none && !n.is_uniform() && n.op != opcode::reduce;
+      return at_[id] == none && !n.is_uniform() && n.op != opcode::reduce && !guards_reduction(p_.nodes, n);
     }));
   }
 
@@ -300,6 +302,9 @@ class kernel_builder {
         evaluate_reduction(id, n);
         continue;
       }
+      const bool is_guarded = guards_reduction(p_.nodes, n) && at_[n.in[1]] == none;
+      if (guards_reduction(p_.nodes, n)) evaluate_from(n.in[2]), evaluate_from(n.in[0]);
+      if (is_guarded) evaluate_reduction(n.in[1], node(p_.nodes[n.in[1]]), in_any_copy(n.in[0]));
       const bool is_leaf = n.is_uniform() && (n.count == 0 || !is_prologue_);
       bool is_shared = true;
       for (int i = 0; i < n.count && !is_leaf; ++i) is_shared = is_shared && is_shared_[at_[n.in[i]]];
@@ -310,8 +315,18 @@ class kernel_builder {
         for (int c = 0; c < (is_shared ? 1 : copies_); ++c) values_.push(evaluate_one(id, in_copy(n, c)));
       is_shared_.grow_to(values_.size(), is_shared);
       if (reduction_depth_ > 0) in_reductions_.push(id);
+      if (is_guarded) at_.set(n.in[1], none);
     }
     return at_[order.back()];
+  }
+
+  // Whether a condition holds in some copy; none if that differs between lanes.
+  constexpr node_id in_any_copy(node_id condition) {
+    const int first = at_[condition];
+    node_id any = values_[first];
+    for (int c = 1; c < copies_ && !is_shared_[first]; ++c)
+      any = make(graph.nodes, opcode::bit_or, any, values_[first + c]);
+    return graph.about(any).varying ? none : any;
   }
 
   constexpr node_id leaf(node_id id) {
@@ -359,17 +374,23 @@ class kernel_builder {
                        quotient);
   }
 
-  // The last kernel of a definition has no lanes and no copies, and must serve any coordinates.
-  constexpr bool loops_are_plain() const { return graph.vector_scope == none && copies_ * turns_ == 1; }
+  // The last kernel of a definition has no lanes and no loop with copies, and must serve any coordinates.
+  constexpr bool loops_are_plain() const {
+    for (const kernel_loop& each : loops)
+      if (each.block > 1 && !each.is_fixed) return false;
+    return graph.vector_scope == none;
+  }
 
-  constexpr void evaluate_reduction(node_id id, const node& n) {
+  constexpr void evaluate_reduction(node_id id, const node& n, node_id is_wanted = none) {
     if (graph.depth() == kernel_graph::max_depth - 1) {
       refuse_stage(p_, p_.nodes[target_].index(), "nests too many reductions; store some of the stages that it reads");
       remember(id, {make_constant(graph.nodes, n.type, 0)});
       return;
     }
     const variable_info& range = p_.variables[p_.nodes[n.in[0]].index()];
-    const node_id begin = leaf(range.begin), end = leaf(range.end), outer_pin = unsafe_to_leave_;
+    const node_id begin = leaf(range.begin), outer_pin = unsafe_to_leave_;
+    node_id end = leaf(range.end);
+    if (is_wanted != none) end = make(graph.nodes, opcode::select, is_wanted, end, begin);
     const bool never_empty = graph.nodes[begin].op == opcode::constant && graph.nodes[end].op == opcode::constant &&
                              graph.nodes[begin].payload < graph.nodes[end].payload;
     const node_id loop = graph.open_loop(none, begin, end);

@@ -78,6 +78,7 @@ class kernel_graph {
   constexpr list<node_id> close_accumulators(int outermost, const list<node_id>& next, bool may_move) {
     const std::uint64_t outside = (std::uint64_t{1} << scopes[outermost].depth) - 1;
     std::uint64_t loops = may_move ? 0 : outside;
+    if (const node loop = nodes[scopes[outermost].loop]; loop.count == 2) loops |= about(loop.in[1]).loops;
     list<node_id> totals;
     for (int i = 0; i < next.size(); ++i) {
       totals.push(add(opcode::accumulate, nodes[next[i]].type, {scopes[outermost].accumulators[i], next[i]}));

@@ -43,7 +43,7 @@ constexpr likeness likeness_of(const program& p, int d, const definition_facts& 
     const plan_stage& s = out.stages[stage];
     key.append({static_cast<cell>(p.stages[stage].kind == stage_kind::input), p.outputs.contains(stage),
                 p.stages[stage].definitions.size() > 1, s.is_whole, s.folded, s.tuple_size,
-                out.bounds.stages[stage].promised});
+                out.bounds.stages[stage].promised, p.stages[stage].is_destination});
     for (int i = 0; i < p.stages[stage].rank; ++i) key.push(s.storage_order[i]);
   }
   return result;

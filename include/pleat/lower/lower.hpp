@@ -166,6 +166,7 @@ class lowering {
       for (shape_loop& each : fewer.loops) {
         const int dimension = facts_[d].variables[each.variable].dimension;
         const bool is_promised = !each.fixed.empty() && (dimension == none || (stage.promised >> dimension & 1) != 0);
+        if (is_promised && p_.variables[facts_[d].variables[each.variable].id].is_unrolled) continue;
         if (each.copies > 1 && !(keeps_promised && is_promised)) each = {each.variable}, differs = true;
       }
       if (has_lanes && shape.lanes * shape.vector_copies * size_of(stage.type) > 2 * p_.target.vector_bytes)
@@ -178,7 +179,8 @@ class lowering {
   }
 
   constexpr int add_kernel(int d, const kernel_shape& shape, const interior& inside) {
-    const bool is_update = p_.stages[p_.definitions[d].stage].definitions[0] != d;
+    bool may_overlap = p_.stages[p_.definitions[d].stage].definitions[0] == d;
+    for (const node_id read : facts_[d].reads) may_overlap &= !p_.stages[p_.nodes[read].index()].is_destination;
     kernel_builder builder(p_, out_.stages, uniforms_, summaries_);
     builder.build(d, facts_[d], inside.nodes, shape);
     emitter layout(builder.graph, out_.code);
@@ -202,7 +204,7 @@ class lowering {
       if (out_.code[i].op == opcode::store) out_.code[i].step = 1;
     out_.kernels.push({code, add_all(out_.kernel_loops, builder.loops), add_all(out_.ports, builder.memory.ports),
                        add_all(out_.guards, inside.guards), lanes, shape.vector_variable, builder.coordinate_limit,
-                       !is_update});
+                       may_overlap});
     return layout.cost + 1;
   }
 

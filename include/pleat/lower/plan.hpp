@@ -119,11 +119,11 @@ struct plan_kernel {
   bool may_overlap;      // Whether computing a point twice is harmless.
 };
 
-// Where a uniform comes from: a param, an input's shape, or the prologue.
+// Where a uniform comes from: a param, an input's shape, a probe, or the prologue.
 struct plan_uniform {
   opcode op;
   element type;
-  int argument;
+  int argument;  // Or, of a probe, the stage.
   int extra;
 };
 
@@ -131,6 +131,7 @@ struct plan_argument {
   element type;
   int stage;  // none for a param.
   int name;
+  bool is_destination;
 };
 
 // Kernel 0 is the prologue, which works out the uniforms. Site 0 is the root.

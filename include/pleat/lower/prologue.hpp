@@ -15,7 +15,8 @@ constexpr void add_prologue(program& p, uniform_list& uniforms, summarizer& summ
   list<int> argument_of(p.stages.size(), none);
   for (const argument& each : p.arguments) {
     const text name = joined(each.stage == none ? "param '" : "input '", each.label, "'");
-    const int number = out.arguments.push({each.type, each.stage, add_name(out.bounds.names, name)});
+    const bool is_destination = each.stage != none && p.stages[each.stage].is_destination;
+    const int number = out.arguments.push({each.type, each.stage, add_name(out.bounds.names, name), is_destination});
     if (each.stage != none) argument_of[each.stage] = number;
   }
   for (const node_id id : uniforms) {

@@ -15,9 +15,17 @@ class admission {
   // `machine` runs the prologue.
   void run(const back_end& machine) const {
     check_memory();
+    read_arguments();
+    for (int probe = 0; probe < bounds().probes.size(); ++probe) {
+      work_out_uniforms(machine);
+      check_regions(state_.run_probe(probe));
+      read_probe(probe);
+    }
     work_out_uniforms(machine);
-    work_out_regions();
-    check_regions();
+    state_.forget_needs();
+    for (int i = 0; i < bounds().outputs.size(); ++i) state_.needs[bounds().outputs[i]] = outputs_[i].extent;
+    state_.propagate(bounds().order);
+    check_regions(bounds().order);
   }
 
  private:
@@ -38,35 +46,40 @@ class admission {
       for (int a = 0; a < tables_.arguments.size() + i; ++a) {
         const int other =
             a < tables_.arguments.size() ? tables_.arguments[a].stage : bounds().outputs[a - tables_.arguments.size()];
-        if (other != none && overlap(outputs_[i], size_of_stage(stage), given_[a], size_of_stage(other)))
+        if (other == none || (a < tables_.arguments.size() && tables_.arguments[a].is_destination)) continue;
+        if (overlap(outputs_[i], size_of_stage(stage), given_[a], size_of_stage(other)))
           fail("output %d, %s, at %p overlaps %s at %p; give it memory of its own", i, name_of(stage), outputs_[i].data,
                name_of(other), given_[a].data);
       }
     }
   }
 
-  void work_out_uniforms(const back_end& machine) const {
+  void read_arguments() const {
     for (int i = 0; i < tables_.uniforms.size(); ++i) {
       const plan_uniform& u = tables_.uniforms[i];
       if (u.op == opcode::param) uniforms_[i] = *static_cast<const cell*>(given_[u.argument].data);
+      if (u.op == opcode::probed) uniforms_[i] = 0;
       if (u.op != opcode::shape) continue;
       const interval extent = given_[u.argument].extent.of[u.extra / 2];
       uniforms_[i] = u.extra % 2 == 0 ? extent.begin : extent.end;
     }
-    machine.run(tables_, 0, {nullptr, nullptr, uniforms_});
   }
 
-  void work_out_regions() const {
+  void read_probe(int probe) const {
+    for (int i = 0; i < tables_.uniforms.size(); ++i)
+      if (const plan_uniform& u = tables_.uniforms[i]; u.op == opcode::probed && probed_end::of(u.extra).probe == probe)
+        uniforms_[i] = state_.found_at(u.argument, probed_end::of(u.extra));
+  }
+
+  void work_out_uniforms(const back_end& machine) const {
+    machine.run(tables_, 0, {nullptr, nullptr, uniforms_});
     state_.start_call([&](int number, element type) { return exactly(type, uniforms_[number]); });
-    for (const int stage : bounds().order) state_.needs[stage].empty = true, state_.needs[stage].rank = 0;
-    for (int i = 0; i < bounds().outputs.size(); ++i) state_.needs[bounds().outputs[i]] = outputs_[i].extent;
-    state_.propagate();
   }
 
   // Consumers first, so that the message names the cause and not what followed from it.
-  void check_regions() const {
-    for (int i = bounds().order.size() - 1; i >= 0; --i) {
-      const int stage = bounds().order[i];
+  void check_regions(table<int> order) const {
+    for (int i = order.size() - 1; i >= 0; --i) {
+      const int stage = order[i];
       const stage_summary& s = bounds().stages[stage];
       const region& need = state_.needs[stage];
       const region& all = s.kind == stage_kind::input ? need : state_.stored(stage);
@@ -81,7 +94,7 @@ class admission {
     }
     for (int a = 0; a < tables_.arguments.size(); ++a) {
       const int stage = tables_.arguments[a].stage;
-      if (stage == none || !bounds().stages[stage].is_live || state_.needs[stage].empty) continue;
+      if (stage == none || state_.needs[stage].empty) continue;
       for (int d = 0; d < given_[a].extent.rank; ++d)
         if (const interval has = given_[a].extent.of[d], need = state_.needs[stage].of[d]; !covers(has, need))
           fail("%s has [%d, %d) in dimension %d, but [%d, %d) is needed", name_of(stage), has.begin, has.end, d,

@@ -45,14 +45,16 @@ constexpr int lane_variable(const program& p, int d, const definition_facts& fac
   int along_storage = none, along_reads = none, any_range = none;
   for (int v = facts.variables.size() - 1; v >= 0; --v) {
     const free_variable& each = facts.variables[v];
-    if (each.independent || facts.combine == opcode::assign) continue;
+    if (each.independent || facts.combine == opcode::assign || p.variables[each.id].is_unrolled) continue;
     any_range = v;
     if (runs_along_rows(p, facts.reads, each.id)) along_reads = v;
   }
   for (const int dimension : context.place.storage_order) {
     if (is_short(context.stage, dimension)) continue;
     for (int v = 0; v < facts.variables.size(); ++v)
-      if (private_dimension(p, p.target_of(d), facts.self_reads, facts.variables[v].id) == dimension) along_storage = v;
+      if (const int id = facts.variables[v].id;
+          private_dimension(p, p.target_of(d), facts.self_reads, id) == dimension && !p.variables[id].is_unrolled)
+        along_storage = v;
     break;
   }
   if (along_storage != none &&
@@ -74,10 +76,10 @@ constexpr nest default_nest(const program& p, int d, const definition_facts& fac
   bool ranges_move = !facts.self_reads.empty();
   for (int v = 0; v < facts.variables.size(); ++v) {
     const free_variable& each = facts.variables[v];
-    if (!each.independent)
-      ranges.push(v);
-    else if (is_short(context.stage, each.dimension))
+    if (p.variables[each.id].is_unrolled || (each.independent && is_short(context.stage, each.dimension)))
       inner.push(v);
+    else if (!each.independent)
+      ranges.push(v);
     else if (v != lanes)
       outer.push(v);
     ranges_move = ranges_move || (!each.independent && moves_target(p, d, each.id));

@@ -162,6 +162,7 @@ class reduction_lifter {
     const stage_info& owner = p_.stages[stage_];
     const int helper = add_stage(p_, {owner.label, stage_kind::helper, p_.nodes[reduction].type, free.size(),
                                       owner.file, owner.line, is_left_open_ ? none : owner.owner});
+    p_.stages[helper].takes_empty_inputs = p_.stages[stage_].takes_empty_inputs;
     list<int> names = handles_of(chain.ranges);
     list<node_id> axes, indices;
     node_map renamed;
@@ -218,7 +219,12 @@ class reduction_lifter {
 constexpr bool lift_reductions(program& p, const survey& facts) {
   bool has_reductions = false, changed = false;
   for (const variable_info& v : p.variables) has_reductions = has_reductions || v.kind == variable_kind::reduced;
-  for (int d = 0; d < facts.size() && has_reductions; ++d) changed = reduction_lifter(p, d, facts[d]).run() || changed;
+  if (!has_reductions) return false;
+  list<int> roots = p.outputs;
+  roots.append(p.probes);
+  for (const int stage : order_from(p, facts, roots))
+    for (const int d : list<int>(p.stages[stage].definitions))
+      changed = reduction_lifter(p, d, facts[d]).run() || changed;
   return changed;
 }
 

@@ -32,18 +32,15 @@ constexpr list<int> short_reductions(const program& p, const definition_facts& f
     if (p.nodes[id].op != opcode::reduce) continue;
     const variable_info& range = p.variables[p.nodes[p.nodes[id].in[0]].index()];
     const node &begin = p.nodes[range.begin], &end = p.nodes[range.end];
-    if (begin.op != opcode::constant || end.op != opcode::constant) return {};
+    if (begin.op != opcode::constant || end.op != opcode::constant) {
+      if (plain_reductions(p, facts).contains(id)) return {};
+      continue;
+    }
     if (!ranges.contains(range.handle)) terms *= greater<cell>(end.payload - begin.payload, 1);
     if (terms > max_terms_written_out || terms * facts.nodes.size() > 32 * max_terms_written_out) return {};
     ranges.include(range.handle);
   }
   return ranges;
-}
-
-constexpr bool has_reductions(const program& p, const definition_facts& facts) {
-  for (const node_id id : facts.nodes)
-    if (p.nodes[id].op == opcode::reduce) return true;
-  return false;
 }
 
 constexpr list<list<int>> loop_directives_by_stage(const program& p) {
@@ -96,7 +93,7 @@ constexpr schedule schedule_of(program& p, const survey& facts, const summaries<
       const bool is_given = follow_directives(p, d, facts[d], own[s], result);
       nest& n = result.nests[d];
       if (result.placements[s].inlined || p.refused()) continue;
-      const bool reduces = has_reductions(p, facts[d]);
+      const bool reduces = !plain_reductions(p, facts[d]).empty();
       if (reduces && !is_given && result.unrolled[d].empty()) result.unrolled[d] = short_reductions(p, facts[d]);
 
       const bool hosts = least_guest_rank[s] != none;

@@ -154,6 +154,22 @@ template <> struct operation<opcode::lerp> {
   template <class V> static constexpr V slope_c(V a, V b, V, V) { return b - a; }
 };
 
+// An adjoint times a slope. An adjoint of 0 gives 0, whatever the slope.
+template <> struct operation<opcode::scale> : operation<opcode::multiply> {
+  static constexpr signature about{"scale", 2, domain::floats};
+  template <class T> PLEAT_ANYWHERE static constexpr T value(T a, T b) { return a * (a == 0 ? T(0) : b); }
+  static constexpr extremes bounds(element type, const extremes* in) {
+    return hull(operation<opcode::multiply>::bounds(type, in), {0, 0});
+  }
+};
+
+template <> struct operation<opcode::detach> {
+  static constexpr signature about{"detach", 1, domain::floats};
+  template <class T> PLEAT_ANYWHERE static constexpr T value(T a) { return a; }
+  static constexpr extremes bounds(element, const extremes* in) { return in[0]; }
+  template <class V> static constexpr V slope(V, V) { return V(0); }
+};
+
 // No user writes these four: they replace widening, adding and narrowing again.
 template <> struct operation<opcode::average_down> {
   static constexpr signature about{"average_down", 2, domain::integers};

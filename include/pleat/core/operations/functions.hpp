@@ -119,7 +119,7 @@ template <> struct operation<opcode::exp> {
   static constexpr signature about{"exp", 1, domain::floats};
   template <class T> PLEAT_ANYWHERE static T value(T a) { return std::exp(a); }
   static constexpr extremes bounds(element type, const extremes* in) {
-    return monotonic_bounds(type, in[0], value, whole_line, half_line);
+    return monotonic_bounds(type, in[0], value, whole_line, {0, in[0].hi <= 0 ? 1 : infinity});
   }
   template <class V> static constexpr V slope(V, V y) { return y; }
 };

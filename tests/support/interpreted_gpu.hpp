@@ -2,7 +2,8 @@
 #pragma once
 
 #include "emulated_device.hpp"
-#include "support/interpreted.hpp"
+#include "interpreted.hpp"
+#include "random_call.hpp"
 
 namespace support {
 
@@ -14,6 +15,21 @@ gpu_plan<list> gpu_plan_for(program& p);
 // `before_block` may throw, to give up.
 void run_interpreted(const gpu_plan<table>& plan, arrays& given, const emulator& where,
                      const std::function<void(const kernel_launch&)>& before_block = {});
+
+// Cases that would take long are given up, and so are those that need more shared memory than there is.
+inline void run_within_budget(const gpu_plan<table>& plan, arrays& given, const emulator& where) {
+  cell left = 3'000'000;
+  try {
+    run_interpreted(plan, given, where, [&](const kernel_launch& l) {
+      const gpu_kernel& k = plan.kernels[l.kernel];
+      left -= (l.threads + l.shared_bytes) * (k.code.size() + 20);
+      if (left < 0) throw budget::spent{};
+    });
+  } catch (const pleat::error& e) {
+    if (std::strstr(e.what(), "but this device has") != nullptr) throw budget::spent{};
+    throw;
+  }
+}
 
 class interpreted_gpu {
  public:

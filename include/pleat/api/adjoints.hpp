@@ -1,0 +1,96 @@
+// Differentiation inside a definition: adjoints as handles.
+#pragma once
+
+#include "../analysis/validate.hpp"
+#include "../gradient/differentiate.hpp"
+#include "../lang/stage.hpp"
+
+namespace pleat {
+namespace detail {
+
+template <class T, int N> constexpr quantity quantity_of(const stage<T, N>& f) { return access::id(f); }
+template <class T> constexpr quantity quantity_of(const param<T>& k) { return ~access::id(k); }
+
+template <class T, int N> stage<T, N> stage_like(const stage<T, N>&);
+template <class T> stage<T, 0> stage_like(const param<T>&);
+
+// A stage, an input or a param.
+template <class Handle>
+concept has_adjoint = requires(const Handle& h) { stage_like(h); };
+
+template <has_adjoint Handle> using adjoint_type = decltype(stage_like(std::declval<Handle>()));
+
+constexpr int add_stand_in(program& p, std::string_view role, quantity of) {
+  stage_info info{{}, stage_kind::stand_in, type_of_quantity(p, of)};
+  if (of >= 0) info.rank = p.stages[of].rank, info.file = p.stages[of].file, info.line = p.stages[of].line;
+  if (const text& label = of < 0 ? p.arguments[~of].label : p.stages[of].label; !label.empty())
+    info.label = joined(role, label);
+  builder b(p);
+  node_list axes;
+  if (of >= 0) axes = b.new_axes(b.axes_of(of));
+  const int stage = add_stage(p, info);
+  add_definition(p, b.read(stage, axes), b.zero(info.type));
+  return stage;
+}
+
+template <class Handle>
+constexpr adjoint_type<Handle> relative_handle(kinship is, std::string_view role, const Handle& of) {
+  program& p = program_of(access::owner(of));
+  relative known = relative_of(p, is, quantity_of(of));
+  if (known.stage == none && known.stand_in == none) known.stand_in = add_stand_in(p, role, known.of);
+  relative_of(p, is, known.of) = known;
+  return access::make<adjoint_type<Handle>>(access::owner(of), known.stage != none ? known.stage : known.stand_in);
+}
+
+}  // namespace detail
+
+// The derivative of `loss` in each element of whatever is `wanted`: inputs, params or stages. adjoint() gives them.
+template <class T, int N, class... Wanted>
+constexpr auto differentiate(const stage<T, N>& loss, const Wanted&... wanted) {
+  static_assert(N == 0 && std::floating_point<T>,
+                "pleat: a loss is a float stage of rank 0; sum the stage, times its cotangent, over ranges");
+  constexpr bool are_quantities = sizeof...(Wanted) > 0 && (detail::has_adjoint<Wanted> && ...);
+  static_assert(are_quantities, "pleat: after the loss, give the inputs, params or stages to differentiate it in");
+  if constexpr (are_quantities) {
+    detail::program& p = detail::program_of(detail::access::owner(loss));
+    (detail::program_of(detail::access::owner(wanted)), ...);
+    const int root = detail::access::id(loss);
+    const detail::survey facts = detail::survey_of(p);
+    detail::validate_definitions(p, facts);
+    if (p.stages[root].kind != detail::stage_kind::input && p.stages[root].definitions.empty())
+      refuse_stage(p, root, "is differentiated before it is defined; define it above that");
+    if (!p.refused()) detail::differentiation(p, facts, root, {{detail::quantity_of(wanted)}...}).run();
+  }
+}
+
+// What the latest differentiate() made for a stage, an input or a param. Before any, it can only be scheduled: its
+// directives serve a later differentiate(), or gradient<>.
+template <detail::has_adjoint Handle> constexpr auto adjoint(const Handle& of) {
+  return detail::relative_handle(detail::kinship::adjoint, "the adjoint of ", of);
+}
+
+// Likewise, the copy of a stage from which adjoints read its values.
+template <class T, int N> constexpr stage<T, N> recomputed(const stage<T, N>& f) {
+  return detail::relative_handle(detail::kinship::recomputation, "recomputed ", f);
+}
+
+// In place of differentiating `f`, adds the stage `rule(adjoint of f)` to the adjoint of `source`.
+template <class T, int N, detail::has_adjoint Source, class Rule>
+constexpr auto custom_adjoint(const stage<T, N>& f, const Source& source, Rule rule) {
+  using detail::access;
+  static_assert(std::floating_point<T>, "pleat: only a float stage has an adjoint");
+  constexpr bool fits = std::is_invocable_r_v<detail::adjoint_type<Source>, Rule, stage<T, N>>;
+  static_assert(fits, "pleat: a rule takes the stage's adjoint, and returns a stage of its source's type and rank");
+  if constexpr (fits) {
+    detail::program& p = detail::program_of(access::owner(f));
+    const int stand_in = detail::add_stand_in(p, "the adjoint of ", access::id(f));
+    const detail::adjoint_type<Source> share = rule(access::make<stage<T, N>>(access::owner(f), stand_in));
+    detail::program_of(access::owner(source)), detail::program_of(access::owner(share));
+    if (p.stages[access::id(share)].kind != detail::stage_kind::input &&
+        p.stages[access::id(share)].definitions.empty())
+      refuse_stage(p, access::id(f), "has a rule whose stage is never defined; define it in the rule");
+    p.rules.push({access::id(f), detail::quantity_of(source), access::id(share), stand_in});
+  }
+}
+
+}  // namespace pleat

@@ -1,0 +1,192 @@
+// gradient<def, names...> and value_and_gradient: a definition's reverse pass, compiled.
+#pragma once
+
+#include "../gradient/whole_pipeline.hpp"
+#include "pipeline.hpp"
+
+namespace pleat {
+namespace detail {
+
+template <class Array> struct accumulated {
+  Array target;
+};
+
+template <class A> inline constexpr bool is_accumulated = false;
+template <class A> inline constexpr bool is_accumulated<accumulated<A>> = true;
+
+template <class Given> decltype(auto) unwrapped(Given&& given) {
+  if constexpr (is_accumulated<std::remove_cvref_t<Given>>)
+    return (given.target);
+  else
+    return std::forward<Given>(given);
+}
+
+// Keeps an argument's value category in a tuple.
+template <class Given> struct forwarded {
+  std::remove_reference_t<Given>* address;
+  Given&& get() const { return static_cast<Given&&>(*address); }
+};
+
+// What a call must know of a definition before it can say which plan it needs.
+template <int Names> struct gradient_interface {
+  int arguments = 0;
+  int outputs = 0;
+  int named[Names + 1] = {};
+  oversized<char, 1024> refusal;
+};
+
+// Bit i of `Accumulated` is for the i-th of the `Named` arguments.
+template <definition_function Def, bool KeepsOutputs, std::uint64_t Accumulated, int... Named>
+constexpr void gradient_definition(graph& g) {
+  Def(g);
+  list<destination> destinations;
+  for (const int argument : {Named...}) destinations.push({argument, (Accumulated >> destinations.size() & 1) != 0});
+  turn_into_gradient(access::program_of(g), destinations, KeepsOutputs);
+}
+
+// Where a call has each argument of its plan.
+template <int Most> struct argument_order {
+  int count = 0;
+  int from[Most] = {};
+};
+
+template <int Most>
+constexpr argument_order<Most> order_of_arguments(int arguments, int outputs, bool keeps_outputs, int names,
+                                                  std::uint64_t accumulated) {
+  argument_order<Most> order;
+  const auto take = [&](int first, int count) {
+    for (int i = 0; i < count; ++i) order.from[order.count++] = first + i;
+  };
+  const int cotangents = arguments + (keeps_outputs ? outputs : 0), destinations = cotangents + outputs;
+  take(0, arguments);
+  take(cotangents, outputs);
+  for (int i = 0; i < names; ++i) take(destinations + i, static_cast<int>(accumulated >> i & 1));
+  take(arguments, cotangents - arguments);
+  take(destinations, names);
+  return order;
+}
+
+// Of rank 0 for a number. The call itself refuses any that have the wrong rank.
+template <class Given> region region_given(const Given& given) {
+  if constexpr (is_array<Given>)
+    return region_of(given.region());
+  else
+    return {0, false};
+}
+
+inline void require_same_region(const region& given, const region& expected, const char* what, const char* other) {
+  for (int d = 0; d < given.rank; ++d)
+    if (given.of[d] != expected.of[d] && !(given.empty && expected.empty))
+      fail("%s has [%d, %d) in dimension %d, but %s has [%d, %d); give both one region", what, given.of[d].begin,
+           given.of[d].end, d, other, expected.of[d].begin, expected.of[d].end);
+}
+
+template <label Name> void check_destination(const region& destination, const region& input) {
+  if (destination == input) return;
+  char what[sizeof(Name) + 32];
+  std::snprintf(what, sizeof(what), "the destination for '%s'", Name.data());
+  require_same_region(destination, input, what, "that input");
+}
+
+inline void check_cotangent(const region& cotangent, const region& output, int number) {
+  if (cotangent == output) return;
+  char what[48];
+  std::snprintf(what, sizeof(what), "the cotangent of output %d", number);
+  require_same_region(cotangent, output, what, "that output");
+}
+
+inline namespace PLEAT_ISA {
+
+template <definition_function Def, label... Names>
+inline constexpr auto interface_of = [] {
+  graph g{host};
+  Def(g);
+  program& p = access::program_of(g);
+  gradient_interface<sizeof...(Names)> result{p.arguments.size(), p.outputs.size(), {}, {}};
+  list<int> named;
+  for (const std::string_view name : {Names.view()...}) {
+    int at = 0;
+    while (at < p.arguments.size() && view_of(p.arguments[at].label) != name) ++at;
+    if (at == p.arguments.size())
+      refuse(p, "the gradient in '", name, "' is asked for, but no input or param has that name; ",
+             "give the name that one was declared with");
+    if (named.contains(at)) refuse(p, "the gradient in '", name, "' is asked for twice; name it once");
+    result.named[named.size()] = at;
+    named.push(at);
+  }
+  while (p.refusal.size() > 1000) p.refusal.pop();
+  result.refusal.assign(p.refusal);
+  return result;
+}();
+
+template <definition_function Def, bool KeepsOutputs, label... Names> class compiled_gradient {
+  static constexpr int names = sizeof...(Names);
+  static_assert(names >= 1 && names <= 64, "pleat: name 1 to 64 inputs or params, as in gradient<def, \"in\">");
+
+ public:
+  template <class First, class... Given> auto operator()(First&& first, Given&&... given) const {
+    if constexpr (!is_accepted<interface_of<Def, Names...>>)
+      return refusal<interface_of<Def, Names...>>();
+    else if constexpr (says_where<std::remove_cvref_t<First>>)
+      return call(first, std::make_integer_sequence<int, sizeof...(Given)>{}, std::forward<Given>(given)...);
+    else
+      return (*this)(cpu{}, std::forward<First>(first), std::forward<Given>(given)...);
+  }
+
+ private:
+  template <int... Position, class... Given>
+  static auto call(const auto& where, std::integer_sequence<int, Position...>, Given&&... given) {
+    constexpr const auto& about = interface_of<Def, Names...>;
+    constexpr int first_destination = about.arguments + about.outputs * (KeepsOutputs ? 2 : 1);
+    constexpr bool is_misplaced = (says_where<std::remove_cvref_t<Given>> || ...);
+    static_assert(!is_misplaced, "pleat: cpu{} or gpu{} says where the gradient runs; make it the first argument");
+    constexpr bool has_all = sizeof...(Given) == first_destination + names;
+    static_assert(has_all || is_misplaced,
+                  "pleat: wrong number of arguments; pass the inputs and params, the outputs if it is "
+                  "value_and_gradient, a cotangent for each output, then a destination for each name");
+    constexpr bool wraps_others = ((Position < first_destination && is_accumulated<std::remove_cvref_t<Given>>) || ...);
+    static_assert(!has_all || !wraps_others, "pleat: accumulate() is for a gradient's destination; pass this one bare");
+    if constexpr (has_all && !wraps_others && !is_misplaced) {
+      constexpr std::uint64_t accumulated =
+          (std::uint64_t{0} | ... |
+           (std::uint64_t{is_accumulated<std::remove_cvref_t<Given>>} << greater(Position - first_destination, 0)));
+      const region regions[] = {region_given(unwrapped(given))...};
+      int name = 0;
+      ((check_destination<Names>(regions[first_destination + name], regions[about.named[name]]), ++name), ...);
+      for (int i = 0; KeepsOutputs && i < about.outputs; ++i)
+        check_cotangent(regions[about.arguments + about.outputs + i], regions[about.arguments + i], i);
+      return call_in_order<accumulated>(
+          where, boost::hana::make_basic_tuple(forwarded<Given>{&given}...), std::make_integer_sequence<int, names>{},
+          std::make_integer_sequence<int, sizeof...(Given) + std::popcount(accumulated)>{});
+    }
+  }
+
+  template <std::uint64_t Accumulated, int... Name, int... Place, class... Given>
+  static auto call_in_order(const auto& where, boost::hana::basic_tuple<Given...> given,
+                            std::integer_sequence<int, Name...>, std::integer_sequence<int, Place...>) {
+    constexpr const auto& about = interface_of<Def, Names...>;
+    constexpr auto order =
+        order_of_arguments<sizeof...(Place)>(about.arguments, about.outputs, KeepsOutputs, names, Accumulated);
+    return pipeline<gradient_definition<Def, KeepsOutputs, Accumulated, about.named[Name]...>>(
+        where, unwrapped(boost::hana::at_c<order.from[Place]>(given).get())...);
+  }
+};
+
+}  // namespace PLEAT_ISA
+}  // namespace detail
+
+// Has a gradient added to its destination, in place of overwriting it.
+template <class Destination> detail::accumulated<Destination> accumulate(Destination&& destination) {
+  return {std::forward<Destination>(destination)};
+}
+
+inline namespace PLEAT_ISA {
+
+template <detail::definition_function Def, detail::label... Names>
+inline constexpr detail::compiled_gradient<Def, false, Names...> gradient{};
+
+template <detail::definition_function Def, detail::label... Names>
+inline constexpr detail::compiled_gradient<Def, true, Names...> value_and_gradient{};
+
+}  // namespace PLEAT_ISA
+}  // namespace pleat

@@ -1,0 +1,158 @@
+// All that is owed to one stage or param, which becomes its adjoint once every reader has paid.
+#pragma once
+
+#include "edge_folding.hpp"
+#include "terms.hpp"
+
+namespace pleat::detail {
+
+class account {
+ public:
+  constexpr account() = default;
+  constexpr account(const node_list& axes, element type)
+      : direct_(axes), type_(type), hulls_(axes.size(), {}), is_open_(true) {}
+
+  constexpr bool is_open() const { return is_open_; }
+  constexpr const node_list& axes() const { return direct_.axes; }
+
+  // `term` is in the account's axes.
+  constexpr void add_anywhere(builder& b, node_id term) {
+    direct_.gathered = b.plus(direct_.gathered, term);
+    unbounded_ = ~0U;
+  }
+
+  // For each point of `loops`, `adjoint` is owed to the element at `indices`.
+  constexpr void add(builder& b, loop_list loops, const node_list& indices, node_id adjoint) {
+    adjoint = sum_over_unused(b, loops, indices, adjoint);
+    node_list inner = indices, bounded = indices;
+    list<edge_rule> rules;
+    list<cell> whereabouts;
+    bool has_edges = false;
+    for (int d = 0; d < indices.size(); ++d) {
+      rules.push(peel_edge(b, inner[d]));
+      if (!is_linear_in_variables(b, inner[d])) {
+        inner[d] = indices[d], rules[d] = {}, unbounded_ |= 1U << d;
+      } else if (rules[d].first != none) {
+        has_edges = true, bounded[d] = inner[d], unbounded_ |= 1U << d;
+        add_whereabouts(b, inner[d], whereabouts);
+      } else if ((unbounded_ >> d & 1) == 0) {
+        note_constant_hull(b, d, inner[d], loops);
+      }
+    }
+    if (!has_edges) return direct_.add(b, loops, inner, bounded, adjoint);
+
+    int same = 0;
+    while (same < views_.size() && !(views_[same].rules == rules && views_[same].whereabouts == whereabouts)) ++same;
+    if (same == views_.size()) views_.push({rules, whereabouts, adjoint_terms(b.new_axes(axes())), {rules.size(), {}}});
+    for (int d = 0; d < rules.size(); ++d)
+      if (rules[d].first != none) widen(b, views_[same].hulls[d], hull_of(b, inner[d], loops));
+    views_[same].terms.add(b, loops, inner, bounded, adjoint);
+  }
+
+  // Where the adjoint is not 0 along a dimension, if that is the same in any call.
+  constexpr bool has_constant_ends(int d) const { return (unbounded_ >> d & 1) == 0 && hulls_[d].lowest != none; }
+  constexpr ends constant_ends(builder& b, int d) const {
+    return {saturated_index(b, hulls_[d].lowest), b.offset(saturated_index(b, hulls_[d].highest), 1)};
+  }
+
+  // `start`, if any, is added last.
+  constexpr int close(builder& b, node_id start = none) {
+    for (const view& each : views_) {
+      int stage = each.terms.define(b, "the unfolded adjoint of ", type_);
+      for (int d = 0, folds = 0; d < each.rules.size(); ++d) {
+        if (each.rules[d].first == none) continue;
+        stage = edge_folder(b, stage, d, each.rules[d], each.hulls[d]).run();
+        // Each fold that is inlined doubles the code for corners.
+        if (each.rules[d].kind == opcode::edge_clamp && ++folds % 4 != 0)
+          b.p.directives.push({directive_kind::compute_inline, stage});
+      }
+      direct_.gathered = b.plus(direct_.gathered, b.read(stage, axes()));
+    }
+    direct_.gathered = b.plus(direct_.gathered, start);
+    return direct_.define(b, "the adjoint of ", type_);
+  }
+
+ private:
+  // Reads through the same edges, which are folded together.
+  struct view {
+    list<edge_rule> rules;
+    list<cell> whereabouts;
+    adjoint_terms terms;
+    list<index_hull> hulls;
+  };
+
+  // Reads that may be far apart are kept apart, or the gap between them would be folded too.
+  static constexpr void add_whereabouts(const builder& b, node_id index, list<cell>& whereabouts) {
+    const affine form = index_form_of(b.p.nodes, index).numerator;
+    whereabouts.push(form.offset / 1024);
+    for (int i = 0; i < form.count; ++i)
+      if (b[form.atoms[i]].is_uniform()) whereabouts.append({form.atoms[i], form.coefficients[i]});
+  }
+
+  constexpr void note_constant_hull(builder& b, int d, node_id index, const loop_list& loops) {
+    const affine form = index_form_of(b.p.nodes, index).numerator;
+    int constant = 0;
+    for (const loop_variable& each : loops)
+      constant += form.coefficient_of(each.id) != 0 && b.constant_extent(each.over) > 0 ? 1 : 0;
+    if (constant == form.count)
+      widen(b, hulls_[d], hull_of(b, index, loops));
+    else
+      unbounded_ |= 1U << d;
+  }
+
+  // A long sum that does not move the element becomes a stage, so that it is taken once and can be scheduled.
+  static constexpr node_id sum_over_unused(builder& b, loop_list& loops, const node_list& indices, node_id adjoint) {
+    constexpr cell max_short_sum = 32, max_promised = 1024;
+    node_list used;
+    bool is_one_to_one = true;
+    for (const node_id index : indices) {
+      const node_list own = b.variables_in(index);
+      is_one_to_one = is_one_to_one && own.size() <= 1;
+      for (const node_id v : own) used.include(v);
+    }
+    loop_list kept, summed;
+    cell terms = 1;
+    for (const loop_variable& each : loops) {
+      const cell extent = b.constant_extent(each.over);
+      if (used.contains(each.id))
+        kept.push(each);
+      else if (extent == none || extent > max_short_sum)
+        summed.push(each), terms = max_short_sum + 1;
+      else
+        summed.insert(each.is_range ? count_short_ranges(b, summed) : summed.size(), each),
+            terms = lesser(terms * extent, max_short_sum + 1);
+    }
+    loops = kept;
+    const node_id total = b.summed(summed, adjoint);
+    if (terms <= max_short_sum || !is_one_to_one) return total;
+
+    const int stage = b.as_stage("a sum in the adjoint of ", total, used);
+    for (int d = 0; d < used.size(); ++d) {
+      const loop_variable each = loops[ids_of(loops).find(used[d])];
+      if (!each.is_range) continue;
+      used[d] = b.kept_inside(each.id, each.over);
+      if (const cell extent = b.constant_extent(each.over); extent > 0 && extent <= max_promised) {
+        const int axis = b.handle_of(b.axes_of(stage)[d]);
+        b.p.directives.push(
+            {directive_kind::bound, stage, 0, {axis}, true, b[each.over.begin].payload, b[each.over.end].payload});
+      }
+    }
+    return b.read(stage, used);
+  }
+
+  // Those go innermost, so that a sum runs through its arrays once.
+  static constexpr int count_short_ranges(const builder& b, const loop_list& loops) {
+    int count = 0;
+    while (count < loops.size() && loops[count].is_range && b.constant_extent(loops[count].over) != none) ++count;
+    return count;
+  }
+
+  adjoint_terms direct_;
+  element type_ = element::f32;
+  list<view> views_;
+  list<index_hull> hulls_;
+  unsigned unbounded_ = 0;
+  bool is_open_ = false;
+};
+
+}  // namespace pleat::detail

@@ -1,0 +1,226 @@
+// Shorthand for the nodes, variables and stages that differentiation adds to a graph.
+#pragma once
+
+#include "../analysis/definitions.hpp"
+
+namespace pleat::detail {
+
+using node_list = list<node_id>;
+
+struct ends {
+  node_id begin;
+  node_id end;
+
+  friend constexpr bool operator==(ends, ends) = default;
+};
+
+// A variable that an adjoint is summed over.
+struct loop_variable {
+  node_id id;
+  ends over;
+  bool is_range;  // Else it is an axis, and the adjoint is 0 of itself beyond its ends.
+};
+
+using loop_list = list<loop_variable>;
+
+constexpr node_list ids_of(const loop_list& loops) {
+  node_list ids;
+  for (const loop_variable& each : loops) ids.push(each.id);
+  return ids;
+}
+
+constexpr node_list operands_of(const node& n) {
+  node_list all;
+  for (int i = 0; i < n.count; ++i) all.push(n.in[i]);
+  return all;
+}
+
+// Here none stands for an adjoint of 0, and for a condition that always holds.
+class builder {
+ public:
+  constexpr explicit builder(program& graph) : p(graph) {}
+
+  program& p;
+  int subject = none;  // The stage being differentiated, which messages name.
+
+  constexpr const node& operator[](node_id id) const { return p.nodes[id]; }
+  constexpr bool is_constant(node_id id) const { return p.nodes[id].op == opcode::constant; }
+  constexpr bool is_number(node_id id, double value) const {
+    return is_constant(id) && from_cell<double>(p.nodes[id].payload) == value;
+  }
+
+  constexpr node_id integer(cell value) { return make_constant(p.nodes, element::i32, value); }
+  constexpr node_id zero(element type) { return make_number(p.nodes, type, 0); }
+  constexpr node_id op(opcode which, node_id a, node_id b = none, node_id c = none) {
+    return make(p.nodes, which, a, b, c);
+  }
+  constexpr node_id select(node_id condition, node_id a, node_id b) {
+    return a == b ? a : op(opcode::select, condition, a, b);
+  }
+  constexpr node_id plus(node_id a, node_id b) {
+    if (a == none || b == none) return a == none ? b : a;
+    return p.nodes[b].op == opcode::negate ? minus(a, p.nodes[b].in[0]) : op(opcode::add, a, b);
+  }
+  constexpr node_id minus(node_id a, node_id b) { return op(opcode::subtract, a, b); }
+  constexpr node_id offset(node_id a, cell by) { return make_offset(p.nodes, a, by); }
+  constexpr node_id both(node_id a, node_id b) { return a == none ? b : b == none ? a : op(opcode::bit_and, a, b); }
+  constexpr node_id masked(node_id condition, node_id value) {
+    return condition == none ? value : select(condition, value, zero(p.nodes[value].type));
+  }
+
+  constexpr node_id inside(node_id index, ends e) { return op(opcode::inside, index, e.begin, e.end); }
+  // Whoever reads at this index must throw the value away unless it is inside.
+  constexpr node_id kept_inside(node_id index, ends e) { return op(opcode::edge_constant, index, e.begin, e.end); }
+  constexpr node_id extent(ends e) { return op(opcode::max, minus(e.end, e.begin), integer(0)); }
+  // Or none.
+  constexpr cell constant_extent(ends e) const {
+    return is_constant(e.begin) && is_constant(e.end)
+               ? greater<cell>(p.nodes[e.end].payload - p.nodes[e.begin].payload, 0)
+               : none;
+  }
+
+  constexpr ends shape_of(int input, int d) {
+    return {make_leaf(p.nodes, opcode::shape, element::i32, input, 2 * d),
+            make_leaf(p.nodes, opcode::shape, element::i32, input, 2 * d + 1)};
+  }
+  constexpr ends probed(int probe, int stage, int d) {
+    const auto end = [&](bool is_end) {
+      const int known = p.nodes.size();
+      const node_id id = make_leaf(p.nodes, opcode::probed, element::i32, stage, probed_end{probe, d, is_end}.packed());
+      if (id >= known) p.probed_ends.push(id);
+      return id;
+    };
+    return {end(false), end(true)};
+  }
+
+  constexpr node_list nodes_under(node_id root) { return walk_(p.nodes, root); }
+
+  constexpr node_id replaced(node_id root, const node_list& from, const node_list& to) {
+    renamed_.forget_all();
+    bool moves = false;
+    for (int i = 0; i < from.size(); ++i)
+      if (from[i] != to[i]) moves = true, renamed_.set(from[i], to[i]);
+    if (!moves || p.nodes[root].is_uniform()) return root;
+    const auto may_change = [&](node_id id, const node& n) { return !n.is_uniform() && renamed_[id] == none; };
+    return substitute(p.nodes, walk_(p.nodes, root, may_change), renamed_);
+  }
+
+  // Those that no reduction under `root` binds.
+  constexpr node_list variables_in(node_id root) {
+    node_list found;
+    for (const node_id id : walk_(p.nodes, root, [](node_id, const node& n) { return !n.is_uniform(); })) {
+      const node& n = p.nodes[id];
+      if (n.op == opcode::variable) found.push(id);
+      if (n.op == opcode::reduce && found.contains(n.in[0])) found.erase(found.find(n.in[0]));
+    }
+    return found;
+  }
+
+  constexpr loop_variable loop_of(node_id range) const {
+    const variable_info& info = p.variables[p.nodes[range].index()];
+    return {range, {info.begin, info.end}, true};
+  }
+
+  // It answers to the same directives as `like`, if there is one.
+  constexpr node_id new_variable(variable_kind kind, ends over = {none, none}, node_id like = none) {
+    variable_info info{{}, kind, none, over.begin, over.end};
+    if (like != none) {
+      const variable_info& other = p.variables[p.nodes[like].index()];
+      info.label = other.label, info.handle = other.handle;
+    }
+    return make_variable(p.nodes, add_variable(p, static_cast<variable_info&&>(info)));
+  }
+
+  constexpr node_list new_axes(const node_list& like) {
+    node_list axes;
+    list<int> taken;
+    for (const node_id each : like) {
+      const bool is_free = each != none && p.nodes[each].op == opcode::variable && !taken.contains(handle_of(each));
+      taken.push(handle_of(axes[axes.push(new_variable(variable_kind::axis, {none, none}, is_free ? each : none))]));
+    }
+    return axes;
+  }
+
+  // A range over [0, count) that chooses among so many terms.
+  constexpr node_id new_chooser(node_id count) {
+    constexpr cell max_unrolled_terms = 32;
+    const node_id id = new_variable(variable_kind::range, {integer(0), count});
+    p.variables.back().is_unrolled = is_constant(count) && p.nodes[count].payload <= max_unrolled_terms;
+    return id;
+  }
+
+  constexpr node_id chosen(node_id chooser, const node_list& terms) {
+    node_id result = terms.back();
+    for (int i = terms.size() - 2; i >= 0; --i)
+      result = select(op(opcode::equal, chooser, integer(i)), terms[i], result);
+    return result;
+  }
+
+  // The first loop is innermost.
+  constexpr node_id reduced(opcode combine, const loop_list& loops, node_id term) {
+    node_list ranges;
+    for (const loop_variable& each : loops) ranges.push(new_variable(variable_kind::reduced, each.over, each.id));
+    term = replaced(term, ids_of(loops), ranges);
+    for (const node_id range : ranges)
+      term = p.nodes.intern({opcode::reduce, p.nodes[term].type, 2, {range, term}, 0, static_cast<int>(combine), 0});
+    return term;
+  }
+  constexpr node_id summed(const loop_list& loops, node_id term) { return reduced(opcode::add, loops, term); }
+
+  // The indices past the limit are dropped, once the graph is refused.
+  constexpr node_id read(int stage, const node_list& indices) {
+    return make_read(p, stage, {indices.begin(), lesser(indices.size(), max_rank)});
+  }
+
+  // Defined everywhere as `value`. Its label is `role`, then the subject's.
+  constexpr int new_stage(std::string_view role, const node_list& axes, node_id value) {
+    if (axes.size() > max_rank)
+      refuse_stage(p, subject, "has a derivative with more than ", max_rank,
+                   " dimensions; split it into simpler stages");
+    const stage_info& about = p.stages[subject];
+    stage_info info{{}, stage_kind::helper, p.nodes[value].type, lesser(axes.size(), max_rank), about.file, about.line};
+    if (!about.label.empty()) info.label = joined(role, about.label);
+    info.takes_empty_inputs = true;
+    const int stage = add_stage(p, static_cast<stage_info&&>(info));
+    add_definition(p, read(stage, axes), value);
+    return stage;
+  }
+
+  // A stage that has `value`, with a dimension for each of `variables`.
+  constexpr int as_stage(std::string_view role, node_id value, const node_list& variables) {
+    const node_list axes = new_axes(variables);
+    return new_stage(role, axes, replaced(value, variables, axes));
+  }
+
+  // A read of such a stage, whose dimensions follow those of what it reads.
+  constexpr node_id set_apart(std::string_view role, node_id value) {
+    const node_list free = variables_in(value);
+    list<int> first_dimension(free.size(), max_rank);
+    for (const node_id id : nodes_under(value))
+      for (int d = 0; p.nodes[id].op == opcode::read && d < p.nodes[id].count; ++d) {
+        const affine form = index_form_of(p.nodes, p.nodes[id].in[d]).numerator;
+        for (int i = 0; i < form.count; ++i)
+          if (const int v = free.find(form.atoms[i]); v != none) first_dimension[v] = lesser(first_dimension[v], d);
+      }
+    node_list variables;
+    for (int d = 0; d <= max_rank; ++d)
+      for (int v = 0; v < free.size(); ++v)
+        if (first_dimension[v] == d) variables.push(free[v]);
+    return read(as_stage(role, value, variables), variables);
+  }
+
+  // None for each dimension of an input.
+  constexpr node_list axes_of(int stage) const {
+    const stage_info& s = p.stages[stage];
+    if (s.definitions.empty()) return node_list(s.rank, none);
+    return operands_of(p.target_of(s.definitions[0]));
+  }
+
+  constexpr int handle_of(node_id variable) const { return p.variables[p.nodes[variable].index()].handle; }
+
+ private:
+  traversal walk_;
+  node_map renamed_;
+};
+
+}  // namespace pleat::detail

@@ -1,0 +1,173 @@
+// Copies stages into the form that is differentiated. A copy can be evaluated anywhere, since it reads inputs only
+// through edges; so an adjoint needs no bounds, only to be 0 where it does not count.
+#pragma once
+
+#include "../analysis/index_sources.hpp"
+#include "builder.hpp"
+
+namespace pleat::detail {
+
+constexpr bool is_sum(const node& n) { return n.op == opcode::reduce && n.extra == static_cast<int>(opcode::add); }
+
+constexpr bool has_steps(const definition_facts& facts) {
+  for (const free_variable v : facts.variables)
+    if (!v.independent) return true;
+  return false;
+}
+
+// Each stage that comes out has one of three forms:
+//   a first definition, and perhaps updates that only add to it;
+//   f = earlier, then one update with no steps that overwrites a part, and does not read f;
+//   f = earlier, then one update with steps.
+// A reduction is the whole of a stage, unless it reads the stage that it updates. Edges are written out.
+class forward_copy {
+ public:
+  // `varies` says which stages depend on what is wanted; the others are left in one piece. Edges that are `kept` stay.
+  constexpr forward_copy(builder& b, const survey& facts, const list<int>& order, const list<bool>& varies,
+                         const list<bool>& kept)
+      : b_(b), p_(b.p), facts_(facts), varies_(varies), kept_(kept), copies_(b.p.stages.size(), none) {
+    if (p_.target.has_fma) feeds_index_ = nodes_that_feed_indices(p_, facts, order);
+    for (const int stage : order) add(stage);
+  }
+
+  list<int> made;  // Producers first.
+
+  constexpr int operator[](int original) const { return copies_[original]; }
+
+  // For a stage that has no copy, or that is to be read in place of one.
+  constexpr void substitute_for(int original, int stage) { copies_[original] = stage; }
+
+  constexpr void add(int original) {
+    if (copies_[original] != none) return;
+    const stage_info info = p_.stages[original];
+    if (info.kind == stage_kind::input) return substitute_for(original, original);
+    b_.subject = original;
+    splits_ = varies_[original];
+    const node_list axes = b_.axes_of(original);
+    const node_id first = rewrite(info.definitions[0], none).value;
+    if (info.kind == stage_kind::edge && !kept_[original]) {
+      edge_bodies_.set(original, first);
+      return;
+    }
+    int current = start_stage(axes, first);
+    bool only_adds = true;
+    for (int step = 1; step < info.definitions.size(); ++step) {
+      const int d = info.definitions[step];
+      const bool adds = facts_[d].combine == opcode::add;
+      if (!splits_ || !is_float(info.type) || (adds && only_adds)) {
+        add_update(d, current, current);
+      } else if (!has_steps(facts_[d]) && covers_everything(d)) {
+        const definition_parts parts = rewrite(d, current);
+        current = start_stage(parts.indices, parts.value);
+        only_adds = true;
+      } else {
+        const int earlier = current;
+        current = start_stage(axes, b_.read(earlier, axes));
+        add_update(d, current, adds || has_steps(facts_[d]) ? current : earlier);
+        only_adds = adds;
+      }
+    }
+    copies_[original] = current;
+  }
+
+ private:
+  struct definition_parts {
+    node_list indices;
+    node_id value;
+  };
+
+  constexpr bool covers_everything(int d) const {
+    int axes = 0;
+    for (const free_variable v : facts_[d].variables) axes += v.dimension != none ? 1 : 0;
+    return axes == p_.target_of(d).count;
+  }
+
+  constexpr int start_stage(const node_list& axes, node_id value) {
+    return made[made.push(b_.new_stage("recomputed ", axes, value))];
+  }
+
+  constexpr void add_update(int d, int stage, int self) {
+    updated_ = stage;
+    const definition_parts parts = rewrite(d, self);
+    updated_ = none;
+    // What was set apart for it comes first.
+    made.erase(made.find(stage));
+    made.push(stage);
+    add_definition(p_, b_.read(stage, parts.indices), parts.value);
+  }
+
+  // Reads of the definition's own stage go to `self`.
+  constexpr definition_parts rewrite(int d, int self) {
+    const int own = p_.definitions[d].stage;
+    const bool is_first = self == none;
+    const node assign = p_.nodes[p_.definitions[d].root];
+    values_.forget_all();
+    set_apart_.forget_all();
+    for (const node_id id : facts_[d].nodes) {
+      node n = p_.nodes[id];
+      if (n.is_uniform() || n.op == opcode::variable || n.op == opcode::assign) continue;
+      for (int i = 0; i < n.count; ++i)
+        n.in[i] = is_sum(n) && is_sum(p_.nodes[n.in[i]]) ? values_[n.in[i]] : operand(n.in[i]);
+      if (n.op == opcode::read && n.payload == own)
+        values_.set(id, is_first ? id : b_.read(self, operands_of(n)));
+      else if (n.op == opcode::read)
+        values_.set(id, read_of_copy(n));
+      else
+        values_.set(id, must_stay_unfused(id) ? make_unhoisted(p_.nodes, n) : remake(p_.nodes, n));
+    }
+    const bool is_one_reduction = is_first && p_.nodes[assign.in[1]].op == opcode::reduce &&
+                                  (p_.stages[own].definitions.size() == 1 || is_sum(p_.nodes[assign.in[1]])) &&
+                                  p_.stages[own].kind != stage_kind::edge;
+    return {operands_of(p_.nodes[values_[assign.in[0]]]),
+            is_one_reduction ? values_[assign.in[1]] : operand(assign.in[1])};
+  }
+
+  // It could end up in a definition without the index that it feeds, and must still round as that does.
+  constexpr bool must_stay_unfused(node_id id) const {
+    const node& n = p_.nodes[id];
+    return id < feeds_index_.size() && feeds_index_[id] && is_float(n.type) &&
+           (n.op <= opcode::subtract || n.op == opcode::lerp);
+  }
+
+  constexpr node_id operand(node_id id) {
+    const node_id value = values_[id] == none ? id : values_[id];
+    if (p_.nodes[id].op != opcode::reduce || !splits_) return value;
+    if (set_apart_[id] != none) return set_apart_[id];
+    if (updated_ != none)
+      for (const node_id inner : b_.nodes_under(value))
+        if (p_.nodes[inner].op == opcode::read && p_.nodes[inner].payload == updated_) return set_apart_.set(id, value);
+    const node_id read = b_.set_apart("a reduction in ", value);
+    made.push(p_.nodes[read].index());
+    return set_apart_.set(id, read);
+  }
+
+  constexpr node_id read_of_copy(const node& read) {
+    const int source = read.index();
+    node_list indices = operands_of(read);
+    if (p_.stages[source].kind == stage_kind::input)
+      for (int d = 0; d < read.count; ++d) indices[d] = within_input(indices[d], b_.shape_of(source, d));
+    if (edge_bodies_[source] == none) return b_.read(copies_[source], indices);
+    return b_.replaced(edge_bodies_[source], b_.axes_of(source), indices);
+  }
+
+  constexpr node_id within_input(node_id index, ends shape) {
+    const node n = p_.nodes[index];
+    if (is_edge(n.op) && n.op <= opcode::edge_constant && ends{n.in[1], n.in[2]} == shape) return index;
+    return b_.kept_inside(index, shape);
+  }
+
+  builder& b_;
+  program& p_;
+  const survey& facts_;
+  const list<bool>& varies_;
+  const list<bool>& kept_;
+  list<int> copies_;
+  list<bool> feeds_index_;
+  node_map edge_bodies_;  // By stage.
+  node_map values_;
+  node_map set_apart_;
+  int updated_ = none;
+  bool splits_ = false;
+};
+
+}  // namespace pleat::detail

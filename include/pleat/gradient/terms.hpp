@@ -1,0 +1,134 @@
+// The terms of one adjoint stage: gathered where a read can be turned around, and scattered where it cannot.
+#pragma once
+
+#include "solve.hpp"
+
+namespace pleat::detail {
+
+class adjoint_terms {
+ public:
+  constexpr adjoint_terms() = default;
+  constexpr explicit adjoint_terms(const node_list& own_axes) : axes(own_axes) {}
+
+  node_list axes;
+  node_id gathered = none;
+
+  // `bounded` are the same indices wherever the adjoint counts, and stay near the stage's region where it does not.
+  constexpr void add(builder& b, const loop_list& loops, const node_list& indices, const node_list& bounded,
+                     node_id adjoint) {
+    const solution first = solver(b, loops).run(indices, axes, ~0U);
+    if (!leaves_nothing_open(b, loops, indices, first)) {
+      // Along a row, it is better to load densely and scatter than to gather.
+      const unsigned dimensions = first.solved & ~(first.strided & 1);
+      return add_scatter(b, loops, bounded, adjoint, solver(b, loops).run(indices, axes, dimensions));
+    }
+    if (!first.is_ambiguous || first.left.empty()) return add_gather(b, loops, indices, adjoint, first);
+
+    // In f(x + r), only the call knows which of the two is cheaper to loop over. The other's loop is made empty.
+    solution chosen[] = {first, solver(b, loops, true).run(indices, axes, ~0U)};
+    if (chosen[1].left.empty() || !leaves_nothing_open(b, loops, indices, chosen[1]))
+      return add_gather(b, loops, indices, adjoint, first);
+    const node_id first_work = work_of(b, first),
+                  is_first = b.op(opcode::less_equal, first_work, work_of(b, chosen[1]));
+    for (const int i : {0, 1}) {
+      for (loop_variable& each : chosen[i].left) {
+        const node_id ends_by_choice[] = {each.over.end, each.over.begin};
+        each.over.end = b.select(is_first, ends_by_choice[i], ends_by_choice[1 - i]);
+      }
+      add_gather(b, loops, indices, adjoint, chosen[i]);
+    }
+  }
+
+  constexpr int define(builder& b, std::string_view role, element type) const {
+    const int stage = b.new_stage(role, axes, gathered == none ? b.zero(type) : gathered);
+    for (const scatter& each : scatters_) {
+      node_list indices = each.indices[0];
+      node_id value = each.values[0];
+      if (each.values.size() > 1) {
+        const node_id tap = b.new_chooser(b.integer(each.values.size()));
+        for (int d = 0; d < indices.size(); ++d) {
+          node_list choices;
+          for (const node_list& at : each.indices) choices.push(at[d]);
+          indices[d] = b.chosen(tap, choices);
+        }
+        value = b.chosen(tap, each.values);
+        if (indices == each.indices[0] && value == each.values[0]) value = b.summed({b.loop_of(tap)}, value);
+      }
+      const node_id target = b.read(stage, indices);
+      add_definition(b.p, target, b.op(opcode::add, target, value));
+    }
+    return stage;
+  }
+
+ private:
+  // Scatters with the same loops are the taps of one update, so that they share their work.
+  struct scatter {
+    unsigned solved = 0;
+    list<ends> loops = {};
+    node_list ranges = {};
+    list<node_list> indices = {};
+    node_list values = {};
+  };
+  static constexpr int max_taps = 32;
+
+  static constexpr bool leaves_nothing_open(builder& b, const loop_list& loops, const node_list& indices,
+                                            const solution& s) {
+    const node_list open = ids_of(s.left);
+    for (int d = 0; d < indices.size(); ++d)
+      if ((s.solved >> d & 1) == 0)
+        for (const node_id v : b.variables_in(b.replaced(indices[d], ids_of(loops), s.values)))
+          if (open.contains(v)) return false;
+    return true;
+  }
+
+  static constexpr node_id work_of(builder& b, const solution& s) {
+    node_id work = make_number(b.p.nodes, element::f64, 1);
+    for (const loop_variable& each : s.left)
+      work = b.op(opcode::multiply, work, make_cast(b.p.nodes, element::f64, b.extent(each.over)));
+    return work;
+  }
+
+  constexpr void add_gather(builder& b, const loop_list& loops, const node_list& indices, node_id adjoint,
+                            const solution& s) {
+    const node_list ids = ids_of(loops);
+    node_id is_owed = none;
+    for (int d = 0; d < indices.size(); ++d)
+      if ((s.solved >> d & 1) == 0)
+        is_owed = b.both(is_owed, b.op(opcode::equal, axes[d], b.replaced(indices[d], ids, s.values)));
+    const node_id total = b.summed(s.left, b.masked(s.condition, b.replaced(adjoint, ids, s.values)));
+    gathered = b.plus(gathered, b.masked(is_owed, total));
+  }
+
+  constexpr void add_scatter(builder& b, const loop_list& loops, const node_list& indices, node_id adjoint,
+                             const solution& s) {
+    const node_list ids = ids_of(loops);
+    node_list at, moving;
+    for (int d = 0; d < indices.size(); ++d) {
+      at.push((s.solved >> d & 1) != 0 ? axes[d] : b.replaced(indices[d], ids, s.values));
+      moving.append(b.variables_in(at[d]));
+    }
+    loop_list inner, outer;
+    list<ends> key;
+    for (const loop_variable& each : s.left) (moving.contains(each.id) ? outer : inner).push(each);
+    for (const loop_variable& each : outer) key.push(each.over);
+
+    int same = 0;
+    while (same < scatters_.size() && (scatters_[same].solved != s.solved || !(scatters_[same].loops == key) ||
+                                       scatters_[same].values.size() == max_taps))
+      ++same;
+    if (same == scatters_.size()) {
+      scatters_.push({s.solved, key});
+      for (const loop_variable& each : outer)
+        scatters_.back().ranges.push(b.new_variable(variable_kind::range, each.over, each.id));
+    }
+    scatter& all = scatters_[same];
+    for (node_id& index : at) index = b.replaced(index, ids_of(outer), all.ranges);
+    all.indices.push(at);
+    const node_id total = b.summed(inner, b.masked(s.condition, b.replaced(adjoint, ids, s.values)));
+    all.values.push(b.replaced(total, ids_of(outer), all.ranges));
+  }
+
+  list<scatter> scatters_;
+};
+
+}  // namespace pleat::detail

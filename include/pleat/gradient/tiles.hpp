@@ -1,0 +1,69 @@
+// Collects contributions that read a history tile by tile, so that only the tiles in flight hold one.
+#pragma once
+
+#include "sweep.hpp"
+
+namespace pleat::detail {
+
+// Whether one stage can collect both, as its planes.
+constexpr bool are_collected_together(const builder& b, const contribution& x, const contribution& y) {
+  if (b[x.adjoint].type != b[y.adjoint].type || x.indices.size() != y.indices.size()) return false;
+  if (!(ids_of(x.scope) == ids_of(y.scope))) return false;
+  const auto bare = [&](node_id index) {
+    return b[index].op == opcode::edge_constant && b[b[index].in[0]].op == opcode::variable ? b[index].in[0] : index;
+  };
+  for (int d = 0; d < x.indices.size(); ++d)
+    if (bare(x.indices[d]) != bare(y.indices[d])) return false;
+  return true;
+}
+
+// `across` are the loops that the history is kept for each point of, and `along` the rest. The stages from
+// `first_guest` on are computed in the tiles. Returns a stage with a last dimension that counts through `group`.
+constexpr int collect_in_tiles(builder& b, const loop_list& across, loop_list along, const list<contribution>& group,
+                               int first_guest) {
+  constexpr int tile_width = 64;
+  along.append(group[0].scope);
+  node_list adjoints, indices = group[0].indices;
+  for (const contribution& each : group) {
+    adjoints.push(each.adjoint);
+    for (int d = 0; d < indices.size(); ++d)
+      if (b[indices[d]].op == opcode::edge_constant && each.indices[d] != indices[d]) indices[d] = b[indices[d]].in[0];
+  }
+  const node_id plane = b.new_chooser(b.integer(group.size()));
+  list<int> order{b.handle_of(plane)};
+  const bool is_unrolled = b.p.variables.back().is_unrolled;
+  indices.push(plane);
+  const int stage =
+      b.new_stage("a sum in the adjoint of ", b.new_axes(node_list(indices.size(), none)), b.zero(b[adjoints[0]].type));
+
+  node_id target = b.read(stage, indices), value = b.chosen(plane, adjoints);
+  const node_list used = b.variables_in(b.op(opcode::add, target, value));
+  const int within = b.handle_of(b.new_variable(variable_kind::axis));
+  node_list from, to;
+  list<int> tiles;
+  for (int i = 0; i < along.size() + across.size(); ++i) {
+    const loop_variable& each = i < along.size() ? along[i] : across[i - along.size()];
+    if (!used.contains(each.id)) {
+      value = b.summed({each}, value);
+      continue;
+    }
+    from.push(each.id);
+    (i < along.size() ? order : tiles).push(b.handle_of(to[to.push(b.new_variable(variable_kind::range, each.over))]));
+  }
+  target = b.replaced(target, from, to);
+  add_definition(b.p, target, b.op(opcode::add, target, b.replaced(value, from, to)));
+  if (tiles.empty()) return stage;
+
+  list<directive>& all = b.p.directives;
+  order.push(within), order.append(tiles);
+  all.push({directive_kind::split, stage, 1, {tiles[0], tiles[0], within}, true, tile_width});
+  all.push({directive_kind::reorder, stage, 1, order});
+  all.push({directive_kind::vectorize, stage, 1, {within}});
+  if (is_unrolled) all.push({directive_kind::unroll, stage, 1, {order[0]}});
+  for (const int loop : tiles) all.push({directive_kind::parallel, stage, 1, {loop}});
+  for (int guest = first_guest; guest < stage; ++guest)
+    all.push({directive_kind::compute_at, guest, 0, {tiles[0]}, false, 0, 0, stage});
+  return stage;
+}
+
+}  // namespace pleat::detail
