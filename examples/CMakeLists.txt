@@ -20,3 +20,5 @@ add_executable(sharpen demo/sharpen.cpp)
 set_target_properties(sharpen PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(sharpen PRIVATE image pleat::pleat)
 add_custom_target(demo COMMAND sharpen WORKING_DIRECTORY ${PROJECT_BINARY_DIR} USES_TERMINAL)
+
+add_subdirectory(fitting)

@@ -52,4 +52,5 @@ file(GENERATE OUTPUT ${flags} CONTENT "
 add_executable(bench_compile_cost compile_cost.cpp)
 target_compile_definitions(bench_compile_cost PRIVATE
   BENCH_COMPILER="${CMAKE_CXX_COMPILER}" BENCH_FLAGS_FILE="${flags}" BENCH_SOURCE_DIR="${bench_dir}")
-add_custom_target(compile_cost COMMAND bench_compile_cost small_call ${workloads} stages_40 stages_160 USES_TERMINAL)
+add_custom_target(compile_cost USES_TERMINAL COMMAND bench_compile_cost small_call ${workloads} stages_40 stages_160
+  deblur harris_gradient unsharp_gradient bilateral_grid_gradient deblur_gradient deblur_kernel_gradient)

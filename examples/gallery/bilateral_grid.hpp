@@ -73,6 +73,14 @@ constexpr void bilateral_grid(pleat::graph& g) {
   grid.compute_at(out, y).update(0).reorder(c, x, i, j, y).unroll(c);  // Successive pixels go to different cells.
   samples.compute_at(grid, y);
   nearest.compute_at(grid, y);
+
+  // For gradient<>, which recomputes the grid in much the same way.
+  const auto blurred_grid = recomputed(along_y), sums = recomputed(grid);
+  blurred_grid.compute_root().bound(c, 0, 2).reorder_storage(c, x, z, y);
+  blurred_grid.reorder(c, x, z, y).unroll(c).vectorize(x).parallel(y);
+  recomputed(along_x).store_root().compute_at(blurred_grid, y).reorder_storage(x, z, c, y);
+  recomputed(along_z).compute_at(blurred_grid, y);
+  sums.compute_at(blurred_grid, y).update(0).reorder(c, x, i, j, y).unroll(c);
 }
 
 }  // namespace gallery

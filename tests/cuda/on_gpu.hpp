@@ -36,6 +36,9 @@ class mirrors {
     }(std::make_integer_sequence<int, N>{});
   }
   template <element_type T> T of(T number) { return number; }
+  template <class View> auto of(const accumulated<View>& destination) {
+    return pleat::accumulate(of(destination.target));
+  }
 
   void copy_back() {
     for (auto& [host, device] : all_) pleat::copy(device, host);
@@ -61,6 +64,13 @@ struct tested {
   }
 
   template <pleat::detail::definition_function Def> static constexpr support::mirrored_pipeline<Def> pipeline{};
+
+  template <pleat::detail::definition_function Def, pleat::detail::label... Names>
+  static void gradient(const auto&... given) {
+    support::mirrors on_device;
+    pleat::gradient<Def, Names...>(pleat::gpu{}, on_device.of(given)...);
+    on_device.copy_back();
+  }
 
   template <pleat::detail::definition_function Def> static void run(support::arrays& given) {
     using namespace support;

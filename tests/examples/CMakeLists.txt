@@ -6,3 +6,7 @@ target_compile_definitions(test_examples PRIVATE TEST_CARDS="${CMAKE_CURRENT_SOU
 
 add_dependencies(test_examples sharpen)
 target_compile_definitions(test_examples PRIVATE SHARPEN_PROGRAM="$<TARGET_FILE:sharpen>")
+
+foreach(example deblur wave learn_grid)
+  add_test(NAME examples/${example} COMMAND ${example})
+endforeach()

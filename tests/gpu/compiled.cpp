@@ -1,5 +1,6 @@
 #include "on_emulator.hpp"
 
 #include "constructs.hpp"
+#include "gradient/calls.hpp"
 #include "operations.hpp"
 #include "random_cases.hpp"

@@ -43,6 +43,11 @@ struct tested {
   template <pleat::detail::definition_function Def>
   static constexpr auto pipeline = [](auto&&... given) { pleat::pipeline<Def>(support::emulator{}, given...); };
 
+  template <pleat::detail::definition_function Def, pleat::detail::label... Names>
+  static void gradient(auto&&... given) {
+    pleat::gradient<Def, Names...>(support::emulator{}, given...);
+  }
+
   template <pleat::detail::definition_function Def> static void run(support::arrays& given) {
     auto device = pleat::detail::elsewhere<support::emulator>::make<Def>({});
     pleat::detail::run_compiled_gpu_plan<Def>(arguments_of(given).data(), device);

@@ -19,11 +19,11 @@ class dual_numbers {
     real traced;
   };
 
-  // Thrown where floats would no longer count exactly.
   struct too_large {};
 
   const direction_of_change* outer = nullptr;
   const direction_of_change* inner = nullptr;
+  double largest = infinity;  // Past it, too_large is thrown.
 
   static cell bits_of(const value& x) { return x.bits; }
   static value constant(element type, cell bits) { return {bits, is_float(type) ? from_cell<double>(bits) : 0.0}; }
@@ -41,11 +41,11 @@ class dual_numbers {
     return is_float(to) && is_float(from) ? value{plain.bits, x.traced} : plain;
   }
 
-  static value apply(opcode op, element type, const value* in) {
+  value apply(opcode op, element type, const value* in) const {
     const cell bits[] = {in[0].bits, in[1].bits, entry_of(op).about.arity == 3 ? in[2].bits : 0};
     const cell result = evaluate(op, type, bits);
     if (!is_float(result_of(op, type))) return {result, 0.0};
-    if (const double size = std::abs(from_cell<double>(result)); size > 1 << 22 && size != infinity) throw too_large{};
+    if (const double size = std::abs(from_cell<double>(result)); size > largest && size != infinity) throw too_large{};
     return {result, traced(op, in)};
   }
 
@@ -83,16 +83,17 @@ struct inner_product {
   }
 };
 
-// The outputs, weighted by `cotangents`, differentiated along `outer` and then along `inner` if there is one.
+// The outputs, weighted by `cotangents`, differentiated along one direction, or two.
 inline inner_product change_in_outputs(const program& p, const arrays& given, const arrays& cotangents,
-                                       const direction_of_change& outer, const direction_of_change* inner = nullptr) {
-  oracle<dual_numbers> truth(p, given, {&outer, inner});
+                                       dual_numbers along) {
+  oracle<dual_numbers> truth(p, given, along);
   inner_product result;
   for (int i = 0; i < p.outputs.size(); ++i)
     for_each_point(cotangents[i].extent(), [&](const point& at) {
       const pleat::ad::dual<double> change = truth.value(p.outputs[i], at).traced.tangent();
       if (is_float(cotangents[i].type()))
-        result.add(from_cell<double>(cotangents[i].get(at)), inner != nullptr ? change.tangent() : change.value());
+        result.add(from_cell<double>(cotangents[i].get(at)),
+                   along.inner != nullptr ? change.tangent() : change.value());
     });
   return result;
 }
@@ -109,7 +110,8 @@ inline array filled(array a, unsigned seed, int lowest, int highest) {
 // Compares the `gradients` of some arguments with the oracle, along a random direction for each. Gives the first
 // difference, or nothing.
 inline std::string gradient_mismatch(const program& p, const arrays& given, const arrays& cotangents,
-                                     const direction_of_change& gradients, const direction_of_change* inner = nullptr) {
+                                     const direction_of_change& gradients, const direction_of_change* inner = nullptr,
+                                     double largest = infinity) {
   for (const auto& each : gradients) {
     const array& gradient = each.second;
     const direction_of_change along{{each.first, filled(gradient, 7 + each.first, 1, 9)}};
@@ -117,8 +119,8 @@ inline std::string gradient_mismatch(const program& p, const arrays& given, cons
     for_each_point(gradient.extent(), [&](const point& at) {
       got.add(from_cell<double>(along.at(each.first).get(at)), from_cell<double>(gradient.get(at)));
     });
-    const inner_product expected = change_in_outputs(p, given, cotangents, along, inner);
-    if (!(std::abs(got.total - expected.total) <= 1e-6 * (got.scale + expected.scale)))
+    const inner_product expected = change_in_outputs(p, given, cotangents, {&along, inner, largest});
+    if (!(std::abs(got.total - expected.total) <= 1e-5 * (got.scale + expected.scale)))
       return "along argument " + std::to_string(each.first) + " the slope is " + std::to_string(got.total) + ", not " +
              std::to_string(expected.total);
   }

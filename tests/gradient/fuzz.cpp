@@ -114,7 +114,7 @@ struct gradient_case {
         for_each_point(got.extent(),
                        [&](const point& at) { got.set(at, to_cell(from_cell<double>(got.get(at)) - 1)); });
     }
-    return {true, gradient_mismatch(p, given, cotangents, gradients, is_second_order ? &inner : nullptr)};
+    return {true, gradient_mismatch(p, given, cotangents, gradients, is_second_order ? &inner : nullptr, 1 << 22)};
   }
 };
 

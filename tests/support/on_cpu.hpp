@@ -7,4 +7,6 @@ struct tested {
   static void skip_if_absent() {}
 
   template <pleat::detail::definition_function Def> static constexpr auto pipeline = pleat::pipeline<Def>;
+  template <pleat::detail::definition_function Def, pleat::detail::label... Names>
+  static constexpr auto gradient = pleat::gradient<Def, Names...>;
 };

@@ -127,18 +127,18 @@ template <class Numbers = plain_numbers> class oracle {
       }
       case opcode::reduce: {
         const int range = p_.nodes[n.in[0]].index();
-        number operands[] = {Numbers::constant(n.type, identity_of(static_cast<opcode>(n.extra), n.type)), {}};
+        number operands[3] = {Numbers::constant(n.type, identity_of(static_cast<opcode>(n.extra), n.type)), {}};
         for (cell r = integer(p_.variables[range].begin, c); r < integer(p_.variables[range].end, c); ++r) {
           c.variables[range] = r;
           operands[1] = evaluate(n.in[1], c);
-          operands[0] = Numbers::apply(static_cast<opcode>(n.extra), n.type, operands);
+          operands[0] = numbers_.apply(static_cast<opcode>(n.extra), n.type, operands);
         }
         return operands[0];
       }
       default: {
         number operands[3] = {};
         for (int i = 0; i < n.count; ++i) operands[i] = evaluate(n.in[i], c);
-        return Numbers::apply(n.op, operand_type(p_.nodes, n), operands);
+        return numbers_.apply(n.op, operand_type(p_.nodes, n), operands);
       }
     }
   }

@@ -86,7 +86,7 @@ class random_schedule {
     for (const free_variable v : facts.variables)
       if (v.dimension == none && !p_.variables[v.id].is_unrolled) names.push(name_of(v.id));
     for (const free_variable v : facts.variables)
-      if (v.dimension != none) names.push(name_of(v.id));
+      if (v.dimension != none && !p_.variables[v.id].is_unrolled) names.push(name_of(v.id));
     if (!is_stored || pick_.one_in(4)) return names;
     for (const node_id id : facts.nodes)
       if (p_.nodes[id].op == opcode::reduce && pick_.one_in(2)) {

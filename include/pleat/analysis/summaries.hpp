@@ -71,6 +71,7 @@ struct stage_summary {
                       // read.
   interval promises[max_rank];
   bool may_be_unbounded;  // An edge that is never stored.
+  int planes;             // A dimension whose axis is_unrolled, or none.
   bool is_live;           // Whether an output needs it.
 };
 

@@ -152,12 +152,14 @@ constexpr summaries<list> summaries_of(const program& p, const survey& facts, un
                      0,
                      {},
                      stage.kind == stage_kind::edge,
+                     none,
                      false});
   }
   for (const int stage : out.order) out.stages[stage].is_live = true;
   for (const directive& d : p.directives) {
     const int dimension = d.kind == directive_kind::bound ? dimension_named(p, facts, d.stage, d.names[0]) : none;
     if (dimension == none) continue;
+    if (p.variables[d.names[0]].is_unrolled) out.stages[d.stage].planes = dimension;
     out.stages[d.stage].promised |= 1U << dimension;
     out.stages[d.stage].promises[dimension] = {static_cast<int>(d.factor), static_cast<int>(d.end)};
   }

@@ -27,11 +27,15 @@ template <class Given> struct forwarded {
   Given&& get() const { return static_cast<Given&&>(*address); }
 };
 
+inline constexpr int max_described_arguments = 256;
+
 // What a call must know of a definition before it can say which plan it needs.
 template <int Names> struct gradient_interface {
   int arguments = 0;
   int outputs = 0;
   int named[Names + 1] = {};
+  element types[max_described_arguments] = {};  // Of the inputs and params, then the outputs.
+  int ranks[max_described_arguments] = {};
   oversized<char, 1024> refusal;
 };
 
@@ -102,9 +106,14 @@ inline constexpr auto interface_of = [] {
   graph g{host};
   Def(g);
   program& p = access::program_of(g);
-  gradient_interface<sizeof...(Names)> result{p.arguments.size(), p.outputs.size(), {}, {}};
+  gradient_interface<sizeof...(Names)> result{p.arguments.size(), p.outputs.size(), {}, {}, {}, {}};
+  for (int a = 0; a < result.arguments + result.outputs && a < max_described_arguments; ++a) {
+    const int stage = a < result.arguments ? p.arguments[a].stage : p.outputs[a - result.arguments];
+    if (a < result.arguments) result.types[a] = p.arguments[a].type;
+    if (stage != none) result.types[a] = p.stages[stage].type, result.ranks[a] = p.stages[stage].rank;
+  }
   list<int> named;
-  for (const std::string_view name : {Names.view()...}) {
+  for (const std::string_view name : std::initializer_list<std::string_view>{Names.view()...}) {
     int at = 0;
     while (at < p.arguments.size() && view_of(p.arguments[at].label) != name) ++at;
     if (at == p.arguments.size())

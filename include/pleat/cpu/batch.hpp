@@ -1,8 +1,8 @@
 // The way between raw registers and xsimd.
 #pragma once
 
+#include "../core/xsimd.hpp"
 #include "lanes.hpp"
-#include "xsimd.hpp"
 
 namespace pleat::detail {
 inline namespace PLEAT_ISA {

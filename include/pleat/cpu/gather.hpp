@@ -4,7 +4,7 @@
 #include "memory.hpp"
 
 #if PLEAT_VECTOR_BYTES >= 32
-#include "xsimd.hpp"
+#include "../core/xsimd.hpp"
 #endif
 
 namespace pleat::detail {

@@ -17,7 +17,7 @@ class account {
 
   // `term` is in the account's axes.
   constexpr void add_anywhere(builder& b, node_id term) {
-    direct_.gathered = b.plus(direct_.gathered, term);
+    direct_.gather(b, term);
     unbounded_ = ~0U;
   }
 
@@ -66,10 +66,9 @@ class account {
         if (each.rules[d].kind == opcode::edge_clamp && ++folds % 4 != 0)
           b.p.directives.push({directive_kind::compute_inline, stage});
       }
-      direct_.gathered = b.plus(direct_.gathered, b.read(stage, axes()));
+      direct_.gather(b, b.read(stage, axes()));
     }
-    direct_.gathered = b.plus(direct_.gathered, start);
-    return direct_.define(b, "the adjoint of ", type_);
+    return direct_.define(b, "the adjoint of ", type_, start);
   }
 
  private:
@@ -131,11 +130,8 @@ class account {
       const loop_variable each = loops[ids_of(loops).find(used[d])];
       if (!each.is_range) continue;
       used[d] = b.kept_inside(each.id, each.over);
-      if (const cell extent = b.constant_extent(each.over); extent > 0 && extent <= max_promised) {
-        const int axis = b.handle_of(b.axes_of(stage)[d]);
-        b.p.directives.push(
-            {directive_kind::bound, stage, 0, {axis}, true, b[each.over.begin].payload, b[each.over.end].payload});
-      }
+      if (const cell extent = b.constant_extent(each.over); extent > 0 && extent <= max_promised)
+        b.promise(stage, d, each.over);
     }
     return b.read(stage, used);
   }

@@ -127,6 +127,8 @@ class builder {
     if (like != none) {
       const variable_info& other = p.variables[p.nodes[like].index()];
       info.label = other.label, info.handle = other.handle;
+      info.is_unrolled = kind == variable_kind::axis && other.kind == variable_kind::axis && other.is_unrolled &&
+                         other.handle == p.nodes[like].index();
     }
     return make_variable(p.nodes, add_variable(p, static_cast<variable_info&&>(info)));
   }
@@ -192,8 +194,22 @@ class builder {
     return new_stage(role, axes, replaced(value, variables, axes));
   }
 
-  // A read of such a stage, whose dimensions follow those of what it reads.
+  // A read of such a stage, which has all the variables of `value`.
   constexpr node_id set_apart(std::string_view role, node_id value) {
+    const node_list variables = in_order_of_reads(value);
+    return read(as_stage(role, value, variables), variables);
+  }
+
+  // The stage is then computed over all of these constant ends, and must not be read beyond them.
+  constexpr void promise(int stage, int d, ends all) {
+    if (p.refused()) return;
+    const int axis = handle_of(axes_of(stage)[d]);
+    p.directives.push(
+        {directive_kind::bound, stage, 0, {axis}, true, p.nodes[all.begin].payload, p.nodes[all.end].payload});
+  }
+
+  // The variables of `value`, by the first dimension in which it reads along each.
+  constexpr node_list in_order_of_reads(node_id value) {
     const node_list free = variables_in(value);
     list<int> first_dimension(free.size(), max_rank);
     for (const node_id id : nodes_under(value))
@@ -206,7 +222,7 @@ class builder {
     for (int d = 0; d <= max_rank; ++d)
       for (int v = 0; v < free.size(); ++v)
         if (first_dimension[v] == d) variables.push(free[v]);
-    return read(as_stage(role, value, variables), variables);
+    return variables;
   }
 
   // None for each dimension of an input.

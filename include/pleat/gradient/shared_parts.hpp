@@ -1,5 +1,5 @@
 // Makes stages of what a definition's contributions have in common. Each is about to be moved to the point that it is
-// owed to, and would there work out the common part again. The schedule may still inline them.
+// owed to, and would there work out the common part again. Parts are planes of one stage, so that they share a loop.
 #pragma once
 
 #include "sweep.hpp"
@@ -20,19 +20,29 @@ class part_sharer {
       for (const node_id id : walk(b_.p.nodes, each.adjoint, may_be_shared))
         if (places_[id] == none && !b_[id].is_uniform()) places_.set(id, parts_.push(part_for(id)));
 
+    list<int> sharers;
     for (int c = 0; c < all_.size(); ++c)
-      if (const int root = places_[all_[c].adjoint]; root != none)
-        offer(parts_[root], ~c - 1, std::popcount(parts_[root].variables) < loops + all_[c].scope.size());
-    for (int place = parts_.size() - 1; place >= 0; --place) choose_home(place);
+      if (const int root = places_[all_[c].adjoint]; root != none && !keeps_to_itself(c))
+        sharers.push(c),
+            offer(parts_[root], ~c - 1, std::popcount(parts_[root].variables) < loops + all_[c].scope.size());
+    list<int> chosen;
+    for (int place = parts_.size() - 1; place >= 0; --place)
+      if (choose_home(place)) chosen.push(place);
+
+    for (const int c : sharers)
+      if (const int root = places_[all_[c].adjoint]; repeats_work_of(chosen, root)) chosen.include(root);
 
     node_map replaced;
-    for (part& each : parts_) settle(each, replaced);
-    for (contribution& each : all_)
-      if (replaced[each.adjoint] != none) each.adjoint = replaced[each.adjoint];
+    while (!chosen.empty()) store_with_its_like(chosen, replaced);
+    for (const part& each : parts_)
+      if (node n = b_[each.id]; each.home != none && replaced[each.id] == none && take_operands(n, replaced))
+        replaced.set(each.id, remake(b_.p.nodes, n));
+    for (const int c : sharers)
+      if (const node_id now = replaced[all_[c].adjoint]; now != none) all_[c].adjoint = now;
   }
 
  private:
-  static constexpr int cost_worth_a_stage = 4;
+  static constexpr int cost_worth_a_stage = 4, max_planes = 8;
 
   struct part {
     node_id id;
@@ -53,15 +63,28 @@ class part_sharer {
       return made;
     }
     bool is_plain_read = n.op == opcode::read;
+    const bool is_dear = is_float(n.type) && (is_approximate(n.op) || n.op == opcode::divide || n.op == opcode::sqrt);
+    if ((n.depends & on_data) != 0 && has_parts(n)) made.cost = is_dear ? cost_worth_a_stage : 1;
     for (int i = 0; i < n.count; ++i) {
       if (places_[n.in[i]] == none) continue;
       const part& operand = parts_[places_[n.in[i]]];
       made.variables |= operand.variables;
+      if (has_parts(n)) made.cost = lesser(made.cost + operand.cost, 1 << 20);
       made.widest_read = greater(made.widest_read, operand.widest_read);
       is_plain_read = is_plain_read && std::popcount(operand.variables) <= 1;
     }
     if (is_plain_read) made.widest_read = std::popcount(made.variables);
     return made;
+  }
+
+  // An input's adjoint has loops of its own, and what it shared would have to be stored whole.
+  constexpr bool keeps_to_itself(int c) const {
+    constexpr int cost_worth_memory = 24;
+    const contribution& own = all_[c];
+    for (const contribution& other : all_)
+      if (other.to == own.to && &other != &own) return false;
+    return own.scope.empty() && (own.to < 0 || b_.p.stages[own.to].kind == stage_kind::input) &&
+           parts_[places_[own.adjoint]].cost < cost_worth_memory;
   }
 
   static constexpr void offer(part& each, int home, bool is_in_a_loop) {
@@ -76,28 +99,59 @@ class part_sharer {
            std::popcount(each.variables) <= each.widest_read;
   }
 
-  constexpr void choose_home(int place) {
-    part& each = parts_[place];
+  // Returns whether it is to be stored.
+  constexpr bool choose_home(int place) {
+    const part& each = parts_[place];
     const node& n = b_[each.id];
-    if (!has_parts(n) || each.home == none) return;
-    const bool passes_on = each.is_repeated && !can_stand_alone(each);
-    if (each.is_repeated) each.home = place;
+    if (!has_parts(n) || each.home == none) return false;
+    if (each.is_repeated && each.cost >= cost_worth_a_stage && can_stand_alone(each)) return true;
     for (int i = 0; i < n.count; ++i)
       if (const int operand = places_[n.in[i]]; operand != none)
-        offer(parts_[operand], each.home, passes_on || parts_[operand].variables != each.variables);
+        offer(parts_[operand], each.home, each.is_repeated || parts_[operand].variables != each.variables);
+    return false;
   }
 
-  constexpr void settle(part& each, node_map& replaced) {
-    node n = b_[each.id];
-    if (!has_parts(n) || each.home == none) return;
-    const bool is_dear = is_approximate(n.op) || n.op == opcode::divide || n.op == opcode::sqrt;
-    each.cost = (n.depends & on_data) == 0 ? 0 : is_dear && is_float(n.type) ? cost_worth_a_stage : 1;
-    for (int i = 0; i < n.count; ++i)
-      if (places_[n.in[i]] != none) each.cost = lesser(each.cost + parts_[places_[n.in[i]]].cost, 1 << 20);
-    node_id now = take_operands(n, replaced) ? remake(b_.p.nodes, n) : each.id;
-    if (each.is_repeated && each.cost >= cost_worth_a_stage && can_stand_alone(each))
-      now = b_.set_apart("a part of the adjoint of ", now), each.cost = 0;
-    if (now != each.id) replaced.set(each.id, now);
+  // Whether a part would gather again much of what the stored parts do. Then it had better be stored with them.
+  constexpr bool repeats_work_of(const list<int>& chosen, int place) {
+    constexpr int most_repeated_gathers = 2;
+    const part& own = parts_[place];
+    node_list stored;
+    for (const int other : chosen)
+      if (parts_[other].variables == own.variables) stored.push(parts_[other].id);
+    if (stored.empty() || !is_float(b_[own.id].type) || std::popcount(own.variables) > own.widest_read) return false;
+    node_map theirs;
+    for (const node_id root : stored)
+      for (const node_id id : b_.nodes_under(root)) theirs.set(id, 0);
+    int gathers = 0;
+    for (const node_id id :
+         traversal{}(b_.p.nodes, own.id, [&](node_id inner, const node&) { return !stored.contains(inner); })) {
+      const node& n = b_[id];
+      bool is_gather = false;
+      for (int d = 0; n.op == opcode::read && d < n.count; ++d)
+        is_gather = is_gather || (b_[n.in[d]].depends & on_data) != 0;
+      gathers += is_gather && theirs[id] != none ? 1 : 0;
+    }
+    return gathers > most_repeated_gathers;
+  }
+
+  // Takes the last of `chosen`, and others that have its type and variables.
+  constexpr void store_with_its_like(list<int>& chosen, node_map& replaced) {
+    const part first = parts_[chosen.back()];
+    node_list planes;
+    for (int i = chosen.size() - 1; i >= 0 && planes.size() < max_planes; --i)
+      if (const part& each = parts_[chosen[i]];
+          each.variables == first.variables && b_[each.id].type == b_[first.id].type)
+        planes.push(each.id), chosen.erase(i);
+    node_list at = b_.in_order_of_reads(first.id);
+    if (planes.size() == 1) {
+      replaced.set(first.id, b_.read(b_.as_stage("a part of the adjoint of ", first.id, at), at));
+      return;
+    }
+    const node_id plane = at[at.push(b_.new_variable(variable_kind::axis))];
+    b_.p.variables.back().is_unrolled = true;
+    const int stage = b_.as_stage("parts of the adjoint of ", b_.chosen(plane, planes), at);
+    b_.promise(stage, at.size() - 1, {b_.integer(0), b_.integer(planes.size())});
+    for (int i = 0; i < planes.size(); ++i) at.back() = b_.integer(i), replaced.set(planes[i], b_.read(stage, at));
   }
 
   builder& b_;

@@ -11,15 +11,31 @@ class adjoint_terms {
   constexpr explicit adjoint_terms(const node_list& own_axes) : axes(own_axes) {}
 
   node_list axes;
-  node_id gathered = none;
+
+  // Terms that are scaled by one slope are added first, so that they pay for one product.
+  constexpr void gather(builder& b, node_id term, bool is_negated = false, int depth = 0) {
+    constexpr int max_depth = 4;
+    const node n = b[term];
+    if (n.op == opcode::negate) return gather(b, n.in[0], !is_negated, depth);
+    if (n.op <= opcode::subtract && n.extra == 0 && depth < max_depth && b[n.in[1]].op == opcode::scale) {
+      gather(b, n.in[0], is_negated, depth + 1);
+      return gather(b, n.in[1], is_negated != (n.op == opcode::subtract), depth + 1);
+    }
+    const bool is_scaled = n.op == opcode::scale;
+    const int place = slopes_.include(is_scaled ? n.in[1] : none);
+    sums_.grow_to(slopes_.size(), {});
+    sums_[place].push(is_negated ? b.op(opcode::negate, is_scaled ? n.in[0] : term) : is_scaled ? n.in[0] : term);
+  }
 
   // `bounded` are the same indices wherever the adjoint counts, and stay near the stage's region where it does not.
   constexpr void add(builder& b, const loop_list& loops, const node_list& indices, const node_list& bounded,
                      node_id adjoint) {
     const solution first = solver(b, loops).run(indices, axes, ~0U);
-    if (!leaves_nothing_open(b, loops, indices, first)) {
+    unsigned sparse = 0;
+    for (int d = 0; d < indices.size(); ++d) sparse |= is_sparse(b, loops, indices[d]) ? 1U << d : 0;
+    if (sparse != 0 || !leaves_nothing_open(b, loops, indices, first)) {
       // Along a row, it is better to load densely and scatter than to gather.
-      const unsigned dimensions = first.solved & ~(first.strided & 1);
+      const unsigned dimensions = first.solved & ~sparse & ~(first.strided & 1);
       return add_scatter(b, loops, bounded, adjoint, solver(b, loops).run(indices, axes, dimensions));
     }
     if (!first.is_ambiguous || first.left.empty()) return add_gather(b, loops, indices, adjoint, first);
@@ -39,7 +55,13 @@ class adjoint_terms {
     }
   }
 
-  constexpr int define(builder& b, std::string_view role, element type) const {
+  constexpr int define(builder& b, std::string_view role, element type, node_id last = none) const {
+    node_id gathered = none;
+    for (int i = 0; i < slopes_.size(); ++i) {
+      const node_id total = total_of(b, sums_[i]);
+      gathered = b.plus(gathered, slopes_[i] == none ? total : b.op(opcode::scale, total, slopes_[i]));
+    }
+    gathered = b.plus(gathered, last);
     const int stage = b.new_stage(role, axes, gathered == none ? b.zero(type) : gathered);
     for (const scatter& each : scatters_) {
       node_list indices = each.indices[0];
@@ -81,6 +103,26 @@ class adjoint_terms {
     return true;
   }
 
+  // A square's two operands give the same terms twice.
+  static constexpr node_id total_of(builder& b, const node_list& terms) {
+    bool are_pairs = terms.size() % 2 == 0;
+    for (int i = 0; are_pairs && i < terms.size(); i += 2) are_pairs = terms[i] == terms[i + 1];
+    node_id total = none;
+    for (int i = 0; i < terms.size(); i += are_pairs ? 2 : 1) total = b.plus(total, terms[i]);
+    return are_pairs ? b.op(opcode::add, total, total) : total;
+  }
+
+  // Whether the read misses most of some dimension, as one of a single row or of every sixth column does.
+  static constexpr bool is_sparse(builder& b, const loop_list& loops, node_id index) {
+    constexpr cell longest_dense_stride = 4;
+    const index_form form = index_form_of(b.p.nodes, index);
+    if (b[index].is_uniform()) return !b.is_constant(form.edge == none ? index : b[index].in[0]);
+    cell shortest = INT_MAX;
+    for (const loop_variable& each : loops)
+      if (const cell k = form.numerator.coefficient_of(each.id); k != 0) shortest = lesser(shortest, greater(k, -k));
+    return shortest != INT_MAX && shortest > longest_dense_stride * form.divisor;
+  }
+
   static constexpr node_id work_of(builder& b, const solution& s) {
     node_id work = make_number(b.p.nodes, element::f64, 1);
     for (const loop_variable& each : s.left)
@@ -96,7 +138,7 @@ class adjoint_terms {
       if ((s.solved >> d & 1) == 0)
         is_owed = b.both(is_owed, b.op(opcode::equal, axes[d], b.replaced(indices[d], ids, s.values)));
     const node_id total = b.summed(s.left, b.masked(s.condition, b.replaced(adjoint, ids, s.values)));
-    gathered = b.plus(gathered, b.masked(is_owed, total));
+    gather(b, b.masked(is_owed, total));
   }
 
   constexpr void add_scatter(builder& b, const loop_list& loops, const node_list& indices, node_id adjoint,
@@ -128,6 +170,8 @@ class adjoint_terms {
     all.values.push(b.replaced(total, ids_of(outer), all.ranges));
   }
 
+  node_list slopes_;  // none for the terms that have none.
+  list<node_list> sums_;
   list<scatter> scatters_;
 };
 

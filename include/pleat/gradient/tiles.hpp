@@ -59,7 +59,8 @@ constexpr int collect_in_tiles(builder& b, const loop_list& across, loop_list al
   all.push({directive_kind::split, stage, 1, {tiles[0], tiles[0], within}, true, tile_width});
   all.push({directive_kind::reorder, stage, 1, order});
   all.push({directive_kind::vectorize, stage, 1, {within}});
-  if (is_unrolled) all.push({directive_kind::unroll, stage, 1, {order[0]}});
+  // With no other loop inside it, a tile would be widened to a long piece of the row.
+  if (is_unrolled && group.size() > 1) all.push({directive_kind::unroll, stage, 1, {order[0]}});
   for (const int loop : tiles) all.push({directive_kind::parallel, stage, 1, {loop}});
   for (int guest = first_guest; guest < stage; ++guest)
     all.push({directive_kind::compute_at, guest, 0, {tiles[0]}, false, 0, 0, stage});

@@ -19,7 +19,7 @@ struct variable_info {
   int handle = none;  // The user's variable that directives call this one by.
   node_id begin = none;
   node_id end = none;
-  bool is_unrolled = false;  // A short range that only chooses among terms, which unrolling folds away.
+  bool is_unrolled = false;  // A short variable that only chooses among terms, which unrolling folds away.
 };
 
 enum class stage_kind : std::uint8_t {

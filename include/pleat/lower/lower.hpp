@@ -174,13 +174,22 @@ class lowering {
       if (differs || (has_lanes && !keeps_promised)) add_kernel(d, shape, inside);
       shape = fewer;
     }
+    // With no step to overlap, the columns that an edge leaves over would nearly fill a vector.
+    if (const int quarter = p_.target.vector_bytes / size_of(stage.type) / 4;
+        has_lanes && quarter > 1 && !inside.guards.empty() && reads_its_destination(d))
+      shape.lanes = quarter, add_kernel(d, shape, inside);
     shape.vector_variable = none;
     return add_kernel(d, shape, {facts_[d].nodes, {}});
   }
 
+  constexpr bool reads_its_destination(int d) const {
+    for (const node_id read : facts_[d].reads)
+      if (p_.stages[p_.nodes[read].index()].is_destination) return true;
+    return false;
+  }
+
   constexpr int add_kernel(int d, const kernel_shape& shape, const interior& inside) {
-    bool may_overlap = p_.stages[p_.definitions[d].stage].definitions[0] == d;
-    for (const node_id read : facts_[d].reads) may_overlap &= !p_.stages[p_.nodes[read].index()].is_destination;
+    const bool may_overlap = p_.stages[p_.definitions[d].stage].definitions[0] == d && !reads_its_destination(d);
     kernel_builder builder(p_, out_.stages, uniforms_, summaries_);
     builder.build(d, facts_[d], inside.nodes, shape);
     emitter layout(builder.graph, out_.code);

@@ -83,9 +83,19 @@ constexpr slide_verdict verdict_on(program& p, const survey& facts, const list<i
 
 constexpr plan_stage storage_of(program& p, const survey& facts, const stage_summary& summary, const placement& place,
                                 const windows& seen, int stage) {
-  plan_stage s{
-      {}, place.compute.is_root(),       place.store != place.compute, slidable_dimensions(p, facts, stage), 0, {},
-      0,  overwrite_in(p, facts, stage), slide_verdict::not_kept};
+  plan_stage s{{},
+               place.compute.is_root(),
+               place.store != place.compute,
+               slidable_dimensions(p, facts, stage),
+               0,
+               {},
+               0,
+               overwrite_in(p, facts, stage),
+               slide_verdict::not_kept,
+               false};
+  if (const list<int>& definitions = p.stages[stage].definitions; !definitions.empty())
+    if (const node& first = p.nodes[p.value_of(definitions[0])]; first.op == opcode::read)
+      s.starts_in_place = p.stages[first.index()].is_destination;
   if (summary.rank > 1 && p.stages[stage].definitions.size() == 1 && !p.outputs.contains(stage) &&
       (summary.promised >> place.storage_order[0] & 1) != 0)
     if (const cell extent = summary.promises[place.storage_order[0]].extent(); extent <= 8)

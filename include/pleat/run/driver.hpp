@@ -116,6 +116,7 @@ class driver {
     const table<int> definitions = here_.state.definitions_of(stage);
     const overwrite skipped = here_.tables.stages[stage].skipped;
     region first = here_.state.stored(stage);
+    if (here_.tables.stages[stage].starts_in_place && here_.stores[stage].block == nullptr) first.empty = true;
     if (skipped.definition != none && !here_.state.boxes[skipped.definition].empty) {
       const interval all = first.of[skipped.dimension],
                      dead = here_.state.boxes[skipped.definition].of[skipped.variable];

@@ -77,11 +77,12 @@ struct row_link {
   int dimension = none;
   int halo = 0;
   bool broken = false;
+  bool mixes_planes = false;  // One plane of the head needs others of this stage.
 };
 
 // The link that one footprint offers its stage, where the reader's variable `row` follows the strips.
 constexpr row_link link_through(const summaries<table>& tables, const footprint& f, int row, const row_link& reader) {
-  row_link link{reader.head, none, reader.halo, reader.broken || row == none};
+  row_link link{reader.head, none, reader.halo, reader.broken || row == none, reader.mixes_planes};
   const auto follows_rows = [&](const span& s) {
     for (int i = 0; i < s.count; ++i)
       if (s.sources[i] == ~row && s.coefficients[i] > 0) return s.edge <= opcode::edge_constant;
@@ -93,8 +94,9 @@ constexpr row_link link_through(const summaries<table>& tables, const footprint&
     const bool is_stencil = s.count > 1 || (s.count == 1 && s.high > s.low);
     if (s.dimension == link.dimension)
       link.halo += static_cast<int>(lesser<cell>(s.high - s.low, 1024)) + 4 * (s.count - 1);
-    link.broken = link.broken || (s.dimension == link.dimension) != follows_rows(s) ||
-                  (s.dimension > link.dimension && is_stencil && s.sources[0] < 0);
+    link.broken = link.broken || (s.dimension == link.dimension) != follows_rows(s);
+    link.mixes_planes = link.mixes_planes || (link.dimension != none && s.dimension > link.dimension &&
+                                              (is_stencil || s.count == 0 || s.sources[0] >= 0 || s.divisor > 1));
   }
   link.broken = link.broken || link.dimension == none || (link.dimension == 0 && tables.stages[f.stage].rank > 1);
   return link;
@@ -127,11 +129,14 @@ constexpr void choose_sites(const program& p, const survey& facts, const summari
 
     if (!w.place.inlined) {
       bool joins = !w.is_placed && !w.has_loops && !w.is_host && p.stages[s].owner == s && !link.broken &&
-                   link.halo <= max_fused_halo;
+                   link.halo <= max_fused_halo && link.dimension != none &&
+                   (tables.stages[s].promised >> link.dimension & 1) == 0;
       for (const int d : definitions) joins = joins && variable_in_dimension(facts[d], link.dimension) != none;
       if (joins) {
         const definition_facts& head = facts[p.stages[link.head].definitions[0]];
         w.place.compute = {link.head, p.variables[head.variables[links[link.head].dimension].id].handle};
+        stages[link.head].keeps_planes_together |=
+            link.mixes_planes || definitions.size() > 1 || p.stages[s].rank < p.stages[link.head].rank;
       } else {
         const bool can_lead = w.place.compute.is_root() && !w.has_loops && !w.is_host && definitions.size() == 1 &&
                               (p.stages[s].rank < 2 || w.place.storage_order[0] == 0);
@@ -144,7 +149,7 @@ constexpr void choose_sites(const program& p, const survey& facts, const summari
         row_link& theirs = links[f.stage];
         const bool clashes = theirs.head != none && (theirs.head != offer.head || theirs.dimension != offer.dimension);
         theirs = {offer.head, offer.dimension, greater(theirs.halo, offer.halo),
-                  theirs.broken || offer.broken || clashes};
+                  theirs.broken || offer.broken || clashes, theirs.mixes_planes || offer.mixes_planes};
       }
   }
 }

@@ -84,9 +84,18 @@ class reduction_lifter {
     return handles;
   }
 
+  constexpr bool has_few_points() const {
+    stage_summary promises{};
+    for (const directive& each : p_.directives)
+      if (each.kind == directive_kind::bound && each.stage == stage_ && promises.rank < max_rank)
+        promises.promises[promises.rank++] = {static_cast<int>(each.factor), static_cast<int>(each.end)};
+    promises.promised = ~0U;
+    return promises.rank == p_.stages[stage_].rank && detail::has_few_points(promises);
+  }
+
   // Unasked, only if a long range runs along rows and no axis does, or the axes are too few to fill the machine.
   constexpr bool is_worth_lifting(const reduction_chain& chain) {
-    const bool has_few_axes = facts_.variables.size() <= (p_.target.is_gpu ? 1 : 0);
+    const bool has_few_axes = facts_.variables.size() <= (p_.target.is_gpu ? 1 : 0) || has_few_points();
     list<node_id> reads;
     bool reads_itself = false, is_named = false, is_long_row = false;
     for (const node_id id : walk_(p_.nodes, chain.term)) {
@@ -95,11 +104,8 @@ class reduction_lifter {
       reads_itself = reads_itself || p_.nodes[id].payload == stage_;
     }
     for (const int r : chain.ranges) {
-      const node &begin = p_.nodes[p_.variables[r].begin], &end = p_.nodes[p_.variables[r].end];
-      const bool is_short =
-          begin.op == opcode::constant && end.op == opcode::constant && end.payload - begin.payload < 32;
       is_named = is_named || named_.contains(p_.variables[r].handle);
-      is_long_row = is_long_row || (!is_short && (has_few_axes || runs_along_rows(p_, reads, r)));
+      is_long_row = is_long_row || (is_long_range(p_, r) && (has_few_axes || runs_along_rows(p_, reads, r)));
     }
     if (is_named && reads_itself)
       refuse_stage(p_, stage_, "schedules a reduction that reads the stage itself; write that reduction as an update");

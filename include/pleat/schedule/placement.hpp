@@ -14,6 +14,7 @@ struct wishes {
   bool must_be_stored = false;
   bool has_loops = false;
   bool is_host = false;
+  bool keeps_planes_together = false;  // Else what is computed in its strips would be computed for each plane.
 };
 
 // Those that can be checked before the graph is touched.

@@ -77,14 +77,12 @@ constexpr schedule schedule_of(program& p, const survey& facts, const summaries<
   choose_sites(p, facts, tables, stages);
 
   schedule result{{}, list<nest>(p.definitions.size(), {}), list<list<int>>(p.definitions.size(), {})};
-  list<int> least_guest_rank(p.stages.size(), none);
+  list<bool> hosts(p.stages.size(), false), reduces_inside(p.stages.size(), false);
   for (int s = 0; s < p.stages.size(); ++s) {
     placement place = stages[s].place;
     if (const int owner = p.stages[s].owner; owner != s) place.store = place.compute = stages[owner].place.compute;
     result.placements.push(place);
-    if (stages[s].is_placed || place.compute.is_root() || p.stages[s].owner != s) continue;
-    int& least = least_guest_rank[place.compute.stage];
-    least = least == none ? p.stages[s].rank : lesser(least, p.stages[s].rank);
+    if (!stages[s].is_placed && !place.compute.is_root() && p.stages[s].owner == s) hosts[place.compute.stage] = true;
   }
 
   const list<list<int>> own = loop_directives_by_stage(p);
@@ -92,14 +90,16 @@ constexpr schedule schedule_of(program& p, const survey& facts, const summaries<
     for (const int d : p.stages[s].definitions) {
       const bool is_given = follow_directives(p, d, facts[d], own[s], result);
       nest& n = result.nests[d];
-      if (result.placements[s].inlined || p.refused()) continue;
-      const bool reduces = !plain_reductions(p, facts[d]).empty();
+      if (p.refused()) continue;
+      bool reduces = !plain_reductions(p, facts[d]).empty();
       if (reduces && !is_given && result.unrolled[d].empty()) result.unrolled[d] = short_reductions(p, facts[d]);
+      reduces = reduces && result.unrolled[d].empty();
+      for (const node_id read : facts[d].reads) reduces = reduces || reduces_inside[p.nodes[read].index()];
+      reduces_inside[s] = reduces && result.placements[s].inlined;
+      if (result.placements[s].inlined) continue;
 
-      const bool hosts = least_guest_rank[s] != none;
-      const loop_context context{tables.stages[s], result.placements[s], hosts,
-                                 hosts && least_guest_rank[s] < p.stages[s].rank,
-                                 reduces && result.unrolled[d].empty()};
+      const loop_context context{tables.stages[s], result.placements[s], hosts[s], stages[s].keeps_planes_together,
+                                 reduces};
       if (is_given)
         refuse_unsafe_loops(p, s, n, facts[d]);
       else if (stages[p.stages[s].owner].is_host)

@@ -22,17 +22,55 @@ constexpr std::size_t next_stride(std::size_t steps, std::size_t snapshots) {
   }
 }
 
+inline void check_room_for(std::size_t snapshots) {
+  if (snapshots == 0) fail("a checkpointed loop needs room for at least 1 snapshot, not 0");
+}
+
+// Gives a loop's states from the last to the first, keeping at most `room` of them.
+template <class State> class snapshots {
+ public:
+  snapshots(State start, std::size_t room) : room_(room) { kept_.push_back(current_ = {0, std::move(start)}); }
+
+  // The state before step `target`. On the way it takes the snapshots that serve best to reverse the steps up to there.
+  template <class Advance> const State& before(std::size_t target, Advance advance) {
+    if (current_.step == target) return current_.state;
+    while (kept_[count_ - 1].step > target) --count_;
+    snapshot moving = std::move(current_);
+    current_.step = SIZE_MAX;  // If a step throws, no state is left half done.
+    moving = kept_[count_ - 1];
+    while (moving.step < target) {
+      const std::size_t stop = moving.step + next_stride(target + 1 - moving.step, room_ - count_ + 1);
+      for (; moving.step < stop; ++moving.step) advance(moving.state, moving.step);
+      if (moving.step == target) break;
+      if (count_ == kept_.size())
+        kept_.push_back(moving);
+      else
+        kept_[count_] = moving;
+      ++count_;
+    }
+    return (current_ = std::move(moving)).state;
+  }
+
+ private:
+  struct snapshot {
+    std::size_t step;
+    State state;
+  };
+
+  std::size_t room_;
+  snapshot current_;
+  std::vector<snapshot> kept_;  // Those past count_ are spent, and held only for their memory.
+  std::size_t count_ = 1;
+};
+
 template <class T, class Step> class checkpointed_run {
  public:
   checkpointed_run(std::vector<T> start, std::vector<T> params, std::size_t steps, std::size_t room, Step step)
-      : params_(std::move(params)), steps_(steps), room_(room), step_(std::move(step)) {
-    snapshots_.push_back(current_ = {0, std::move(start)});
-  }
+      : params_(std::move(params)), steps_(steps), step_(std::move(step)), states_(std::move(start), room) {}
 
   // Leaves behind the snapshots that the reverse sweep needs first.
   std::vector<T> forward() {
-    advance_to(steps_ - 1);
-    std::vector<T> end = current_.state;
+    std::vector<T> end = state_before(steps_ - 1);
     take_step(end, params_, steps_ - 1);
     return end;
   }
@@ -45,9 +83,8 @@ template <class T, class Step> class checkpointed_run {
     std::vector<ad::var<T>> before(of_state.size()), after, params(params_.size());
     const auto input = [&](const T& value) { return tape.input(value); };
     for (std::size_t i = steps_; i-- > 0;) {
-      advance_to(i);
       tape.clear();
-      std::ranges::transform(current_.state, before.begin(), input);
+      std::ranges::transform(state_before(i), before.begin(), input);
       std::ranges::transform(params_, params.begin(), input);
       take_step(after = before, params, i);
       tape.backward(after, of_state);
@@ -57,26 +94,8 @@ template <class T, class Step> class checkpointed_run {
   }
 
  private:
-  struct snapshot {
-    std::size_t step;
-    std::vector<T> state;
-  };
-
-  // Makes the state before step `target` current, taking the snapshots that serve best to reverse the steps up to it.
-  void advance_to(std::size_t target) {
-    if (current_.step == target) return;
-    while (snapshots_[kept_ - 1].step > target) --kept_;
-    snapshot moving = std::exchange(current_, {steps_, {}});  // If a step throws, no state is left half done.
-    moving = snapshots_[kept_ - 1];
-    while (moving.step < target) {
-      const std::size_t stop = moving.step + next_stride(target + 1 - moving.step, room_ - kept_ + 1);
-      for (; moving.step < stop; ++moving.step) take_step(moving.state, params_, moving.step);
-      if (moving.step == target) break;
-      if (kept_ == snapshots_.size()) snapshots_.emplace_back();
-      snapshots_[kept_] = moving;
-      ++kept_;
-    }
-    current_ = std::move(moving);
+  const std::vector<T>& state_before(std::size_t i) {
+    return states_.before(i, [this](std::vector<T>& state, std::size_t step) { take_step(state, params_, step); });
   }
 
   template <class V> void take_step(std::vector<V>& state, const std::vector<V>& params, std::size_t i) {
@@ -87,11 +106,9 @@ template <class T, class Step> class checkpointed_run {
   }
 
   std::vector<T> params_;
-  std::size_t steps_, room_;
+  std::size_t steps_;
   Step step_;
-  snapshot current_;
-  std::vector<snapshot> snapshots_;  // Those past kept_ are spent, and held only for their memory.
-  std::size_t kept_ = 1;
+  snapshots<std::vector<T>> states_;
 };
 
 template <class T> std::vector<T> values_of(const std::vector<ad::var<T>>& xs) {
@@ -109,7 +126,7 @@ namespace pleat::ad {
 template <class V, class Step>
 std::vector<V> checkpointed_loop(std::vector<V> state, const std::vector<V>& params, std::size_t steps,
                                  std::size_t snapshots, Step step) {
-  if (snapshots == 0) pleat::detail::fail("a checkpointed loop needs room for at least 1 snapshot, not 0");
+  detail::check_room_for(snapshots);
   if constexpr (detail::recorded<V>) {
     if (steps == 0) return state;
     detail::checkpointed_run run(detail::values_of(state), detail::values_of(params), steps, snapshots,

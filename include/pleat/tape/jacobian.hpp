@@ -6,7 +6,7 @@
 #include "tape.hpp"
 
 #if PLEAT_VECTOR_BYTES > 0
-#include <xsimd/xsimd.hpp>
+#include "../core/xsimd.hpp"
 #endif
 
 namespace pleat::detail::taping {

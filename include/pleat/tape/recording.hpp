@@ -91,7 +91,7 @@ template <class T> class [[gnu::visibility("default")]] recording : public write
       }
       Reverse function;
     };
-    if (!make_room(bulk_bytes, results)) refuse(results);
+    reserve_bulk(results);
     bulk_record<T>* const added = new (storage.take<record>(1).data()) record(std::move(reverse));
     added->first_result = slots;
     added->results = results;
@@ -102,6 +102,11 @@ template <class T> class [[gnu::visibility("default")]] recording : public write
     slots += results;
     place_fence();
     return base + added->first_result;
+  }
+
+  // Throws now if that record would not fit.
+  void reserve_bulk(std::size_t results) {
+    if (!make_room(bulk_bytes, results)) refuse(results);
   }
 
   // Gives the id of the first.

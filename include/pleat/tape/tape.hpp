@@ -9,6 +9,10 @@
 
 namespace pleat::detail::taping {
 
+template <class A> inline constexpr bool is_tape_array = false;
+template <class A>
+concept whole_array = is_tape_array<A>;
+
 struct tape_access {
   template <class T> static recording<T>& recording_of(ad::tape<T>& tape) { return tape.recording_; }
 };
@@ -35,6 +39,13 @@ template <class T = double> class tape {
     recording_.template append<detail::no_leaves>(id);
     return detail::var_access::make(value, id);
   }
+
+  // For the arrays of <pleat/bridge.hpp>.
+  template <detail::whole_array Array> Array input(const Array& values) {
+    static_assert(std::same_as<T, double>, "pleat: arrays are recorded on a tape<double>, whatever they hold");
+    return values.as_input(recording_);
+  }
+  template <detail::whole_array Array> auto grad(const Array& values) const { return values.gradient_on(recording_); }
 
   // An input for each value, at the cost of one record in all.
   template <std::ranges::sized_range Values> std::vector<var<T>> inputs(const Values& values) {

@@ -1,0 +1,88 @@
+"""Times the peers of the gradient benchmarks, and adds them to those benchmarks' results.
+
+Usage: peers.py <folder of arrays> <folder of results> [<workload>...]
+Each measurement is a process of its own, confined to as many cores as pleat was given.
+"""
+
+import csv
+import ctypes
+import importlib
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy
+from workloads import INPUTS, load
+
+METHODS = {"halide": ("Adams2019", "Li2018", "Mullapudi2016"), "jax": ("Jax",), "torch": ("Torch",)}
+SECONDS_TO_GIVE_UP = 90
+KEEP_FREED_MEMORY = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(1 << 40), "MALLOC_ARENA_MAX": "1"}
+
+
+def flush_to_zero() -> None:
+    """Threads that start later inherit it. The word at 28 in glibc's fenv_t is x86's MXCSR."""
+    libm, state = ctypes.CDLL("libm.so.6"), (ctypes.c_uint32 * 8)()
+    libm.fegetenv(state)
+    state[7] |= 0x8040
+    libm.fesetenv(state)
+
+
+def best_time(run: Callable[[], Any]) -> float:
+    times: list[float] = []
+    while len(times) < 12 and sum(times) < 2:
+        start = time.perf_counter()
+        run()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def measure_one(arrays: Path, workload: str, method: str) -> None:
+    inputs = [load(arrays, name) for name in INPUTS[workload]]
+    flush_to_zero()
+    if method in METHODS["halide"]:
+        run = importlib.import_module("with_halide").runner(method, workload, inputs)
+    else:
+        module = importlib.import_module("with_arrays")
+        run = module.runner(getattr(module, method)(), workload, inputs)
+    expected = load(arrays, workload).astype("float64")
+    error = numpy.linalg.norm(numpy.asarray(run()).reshape(-1) - expected) / numpy.linalg.norm(expected)
+    if not error < 0.01:
+        sys.exit(f"it differs from pleat by {error:.2g}")
+    print(best_time(run))
+
+
+def seconds_for(arrays: Path, workload: str, method: str, threads: int) -> float | None:
+    cores = ",".join(map(str, sorted(os.sched_getaffinity(0))[:threads]))
+    command = ["taskset", "-c", cores, sys.executable, "-B", __file__, "--one", str(arrays), workload, method]
+    environment = os.environ | KEEP_FREED_MEMORY | {name: str(threads) for name in ("HL_NUM_THREADS", "OMP_NUM_THREADS")}
+    try:
+        done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=SECONDS_TO_GIVE_UP, check=True)
+    except subprocess.TimeoutExpired:
+        print(f"{workload}, {method}, {threads}: no result in {SECONDS_TO_GIVE_UP} s", flush=True)
+        return None
+    except subprocess.CalledProcessError as failure:
+        print(f"{workload}, {method}, {threads}: {failure.stderr.strip()[-200:] or failure.returncode}", flush=True)
+        return None
+    seconds = float(done.stdout.split()[-1])
+    print(f"{workload}, {method}, {threads}: {1e3 * seconds:.1f} ms", flush=True)
+    return seconds
+
+
+def main(arrays: Path, results: Path, workloads: list[str]) -> None:
+    for workload in workloads:
+        with (results / f"{workload}.csv").open("a", newline="") as file:
+            for threads in sorted({1, len(os.sched_getaffinity(0))}):
+                for peer, methods in METHODS.items():
+                    if times := [t for method in methods if (t := seconds_for(arrays, workload, method, threads))]:
+                        csv.writer(file, lineterminator="\n").writerow((workload, peer, threads, min(times)))
+
+
+if __name__ == "__main__":
+    if sys.argv[1] == "--one":
+        measure_one(Path(sys.argv[2]), sys.argv[3], sys.argv[4])
+    else:
+        main(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:] or list(INPUTS))

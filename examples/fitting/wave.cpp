@@ -1,0 +1,52 @@
+// Recovers the speed of a wave in each cell, from what a row of receivers heard. Each gradient runs back through 500
+// steps, and keeps 32 of their states.
+#include "fitting/flush_to_zero.hpp"
+#include "fitting/report.hpp"
+#include "fitting/wave_survey.hpp"
+
+namespace {
+
+constexpr int size = 256, cells = size * size;
+using field = fitting::wave_survey::field;
+
+field moved(const field& speed, const field& direction, float distance) {
+  field result{size, size};
+  for (int i = 0; i < cells; ++i) result.data()[i] = speed.data()[i] + distance * direction.data()[i];
+  return result;
+}
+
+bool matches_central_differences(const fitting::wave_survey& survey, const field& speed, const field& slopes) {
+  constexpr float distance = 0.02f;
+  const field direction = moved(survey.true_speed(), speed, -1);
+  double slope = 0;
+  for (int i = 0; i < cells; ++i) slope += double{direction.data()[i]} * slopes.data()[i];
+  const double rise =
+      survey.misfit({}, moved(speed, direction, distance)) - survey.misfit({}, moved(speed, direction, -distance));
+  std::printf("Towards the truth the slope is %.5g, and central differences give %.5g\n", slope, rise / (2 * distance));
+  return std::abs(rise / (2 * distance) / slope - 1) < 0.01;
+}
+
+bool invert() {
+  constexpr int descents = 20, snapshots = 32;
+  fitting::flush_to_zero();
+  const fitting::wave_survey survey(size, 500);
+  field speed = survey.first_guess(), slopes;
+  const double first = survey.gradient({}, speed, slopes, snapshots);
+  const bool is_right = matches_central_differences(survey, speed, slopes);
+
+  double loss = first;
+  float distance = 0.01f;
+  for (int descent = 1; descent <= descents; ++descent, distance *= 2) {
+    while (!(survey.misfit({}, moved(speed, slopes, -distance)) < loss) && distance > 1e-9f) distance /= 2;
+    speed = moved(speed, slopes, -distance);
+    loss = survey.gradient({}, speed, slopes, snapshots);
+    fitting::show_progress(descent, descents, loss);
+  }
+  const field truth = survey.true_speed();
+  fitting::write_side_by_side("wave.png", {fitting::as_colour(speed), fitting::as_colour(truth)}, 0.495f, 0.525f);
+  return is_right && loss < first / 10;
+}
+
+}  // namespace
+
+int main() { return fitting::exit_status_of(invert); }

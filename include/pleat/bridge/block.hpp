@@ -1,0 +1,72 @@
+// The memory of an array on a tape.
+#pragma once
+
+#include <cstring>
+
+#include "../api/arguments.hpp"
+#include "../run/call.hpp"
+
+namespace pleat::detail::taping {
+
+struct host_memory {
+  template <class T, int N> using view = pleat::view<T, N>;
+  template <class T, int N> using buffer = pleat::buffer<T, N>;
+
+  static void check(cpu) {}
+  static void* take(std::size_t bytes) { return allocate_aligned(bytes); }
+  static void give_back(void* memory) { free_aligned(memory); }
+  static void zero(void* memory, std::size_t bytes) { std::memset(memory, 0, bytes); }
+
+  template <class T> static void add(T* to, const T* from, std::size_t count) {
+    for (std::size_t i = 0; i < count; ++i) to[i] += from[i];
+  }
+
+  // They have one region.
+  template <class From, class To> static void copy(const From& from, To&& to) {
+    static_assert(!is_on_device<From>, "pleat: this array is in device memory; make an ad::device_array of it");
+    const array_argument source = erased(from), target = erased(to);
+    store ends[2] = {};
+    for (const int i : {0, 1}) {
+      ends[i].window = source.extent;
+      for (int d = 0; d < From::rank; ++d)
+        ends[i].at.strides[d] = (i == 0 ? target : source).strides[d], ends[i].at.masks[d] = -1;
+      anchor(ends[i], (i == 0 ? target : source).data, sizeof(*to.data()));
+    }
+    storekeeper::for_each_plane(ends[0].at, ends[1].at, source.extent, sizeof(*to.data()),
+                                copy_one_by_one<typename From::value_type>);
+  }
+};
+
+// Dense, and not initialised.
+template <class T, int N, class Memory> class block {
+ public:
+  using view = typename Memory::template view<T, N>;
+
+  explicit block(const box<N>& region) : shape_(nullptr, region) {
+    shape_ = {static_cast<T*>(Memory::take(greater(shape_.bytes, sizeof(T)))), region};
+  }
+  block(const block&) = delete;
+  block& operator=(const block&) = delete;
+  ~block() { Memory::give_back(shape_.all.data()); }
+
+  const box<N>& region() const { return shape_.all.region(); }
+  std::size_t size() const { return shape_.bytes / sizeof(T); }
+
+  view all() const {
+    return [&]<int... D>(std::integer_sequence<int, D...>) {
+      return view{shape_.all.data(), {shape_.all.extent(D)...}}.with_origin({shape_.all.begin(D)...});
+    }(std::make_integer_sequence<int, N>{});
+  }
+
+  void zero() { Memory::zero(shape_.all.data(), shape_.bytes); }
+  void add(const block& more) { Memory::add(shape_.all.data(), more.shape_.all.data(), size()); }
+
+  // These two reach the host's memory, first index fastest.
+  void read(T* values) const { Memory::copy(all(), dense_array<T, N>(values, region()).all); }
+  void write(const T* values) { Memory::copy(dense_array<const T, N>(values, region()).all, all()); }
+
+ private:
+  dense_array<T, N> shape_;
+};
+
+}  // namespace pleat::detail::taping

@@ -1,0 +1,113 @@
+// Pipelines as records on a tape.
+#include <catch2/matchers/catch_matchers_string.hpp>
+
+#include <pleat/bridge.hpp>
+
+#include "support/on_cpu.hpp"
+
+template <class T, int N> using tested_array = pleat::ad::array<T, N>;
+using tested_place = pleat::cpu;
+
+#include "loops.hpp"
+
+using namespace pleat;
+using Catch::Matchers::ContainsSubstring;
+
+namespace {
+
+std::vector<float> numbers_in(view<const float, 1> v) { return {v.data(), v.data() + v.extent(0)}; }
+
+const float one_two_three[] = {1, 2, 3};
+const view<const float, 1> counting{one_two_three, {3}};
+
+}  // namespace
+
+TEST_CASE("a call is one record, between scalar code before and after it") {
+  ad::tape<double> tape;
+  const line a = tape.input(line{counting});
+  const real k = tape.input(3), twice = 2 * k;
+  line out{three};
+  real total;
+  const std::size_t before = tape.records();
+  ad::pipeline<mix>(a, a, twice, out, total);
+  CHECK(tape.records() == before + 2);
+  CHECK(numbers_in(out.value()) == std::vector<float>{6, 24, 54});
+
+  const real first = out.vars()[0], loss = total * k + first;
+  for (int sweep = 0; sweep < 2; ++sweep) {
+    tape.backward(loss);
+    CHECK(tape.grad(k) == 4 * 3 * 14 + 2);
+    CHECK(numbers_in(tape.grad(a)) == std::vector<float>{48, 72, 108});
+    CHECK(numbers_in(tape.grad(out)) == std::vector<float>{1, 0, 0});
+  }
+  tape.backward(twice);
+  CHECK(numbers_in(tape.grad(a)) == std::vector<float>{0, 0, 0});
+}
+
+TEST_CASE("passive and stale arrays record nothing") {
+  ad::tape<double> tape;
+  const line stale = tape.input(line{counting});
+  tape.clear();
+  const line a = tape.input(stale);
+  line out{three};
+  real total;
+  ad::pipeline<mix>(stale, detach(a), real{2}, out, total);
+  CHECK((tape.records() == 1 && total.value() == 28));
+
+  ad::pipeline<mix>(stale, a, real{2}, out, total);
+  tape.backward(total);
+  CHECK(numbers_in(tape.grad(a)) == std::vector<float>{2, 4, 6});
+  CHECK(numbers_in(tape.grad(stale)) == std::vector<float>{0, 0, 0});
+}
+
+TEST_CASE("a plain input may change after the call, unless it is borrowed") {
+  for (const bool borrows : {false, true}) {
+    ad::tape<double> tape;
+    const line a = tape.input(line{counting});
+    buffer<float, 1> plain{3}, out{3};
+    plain(1) = 5;
+    real total;
+    if (borrows)
+      ad::pipeline<mix>(a, ad::borrow(plain), 1, out, total);
+    else
+      ad::pipeline<mix>(a, plain, 1, out, total);
+    plain(1) = 7;
+    tape.backward(total);
+    CHECK(numbers_in(tape.grad(a)) == std::vector<float>{0, borrows ? 7.0f : 5.0f, 0});
+  }
+}
+
+TEST_CASE("a jacobian's seeds keep their arrays apart") {
+  const auto squares = [](const std::vector<real>& x) {
+    const line a{three, x};
+    line out{three};
+    real total;
+    ad::pipeline<mix>(a, a, real{1}, out, total);
+    std::vector<real> all = out.vars();
+    all.push_back(total);
+    return all;
+  };
+  const auto slopes = ad::jacobian(squares, std::vector{1.0, 2.0, 3.0});
+  for (std::size_t row = 0; row < 4; ++row)
+    for (std::size_t column = 0; column < 3; ++column)
+      CHECK(slopes[row][column] == (row == column || row == 3 ? 2.0 * static_cast<double>(column + 1) : 0));
+}
+
+TEST_CASE("a call that throws changes neither its outputs nor the tape") {
+  ad::tape<double> tape{3};
+  const line a = tape.input(line{counting}), b = tape.input(a);
+  line wide{box<1>{{0, 4}}}, out{three};
+  real total = 5;
+  CHECK_THROWS_WITH(ad::pipeline<mix>(a, b, real{1}, wide, total), ContainsSubstring("input 'a' has [0, 3)"));
+  CHECK_THROWS_WITH(ad::pipeline<mix>(a, b, real{1}, out, total), ContainsSubstring("the tape is full"));
+  CHECK((tape.records() == 2 && total.value() == 5 && out.value()(0) == 0));
+  CHECK_THROWS_WITH((line{three, std::vector<real>(2)}), "pleat: an array of 3 elements is given 2");
+}
+
+TEST_CASE("a checkpointed step may not reach round its params") {
+  ad::tape<double> tape;
+  const real outside = tape.input(2);
+  const auto step = [&](auto& state, const auto&, std::size_t) { std::get<0>(state) *= outside; };
+  CHECK_THROWS_WITH(ad::checkpointed_loop(std::tuple{real{1}}, std::tuple{}, 3, 2, step),
+                    ContainsSubstring("uses an active value from outside; pass that among the params"));
+}
