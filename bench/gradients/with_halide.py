@@ -31,6 +31,12 @@ def clamped(image: Any, shape: tuple[int, ...]) -> Any:
     return hl.BoundaryConditions.repeat_edge(image, [(0, extent) for extent in reversed(shape)])
 
 
+def extended(image: Any) -> Any:
+    """Adjoints read beyond what the forward pass does."""
+    axes = [x, y, c][: image.dimensions()]
+    return stage(axes, hl.BoundaryConditions.repeat_edge(image)[tuple(axes)])
+
+
 def real(value: float) -> Any:
     return hl.f32(float(numpy.float32(value)))
 
@@ -98,8 +104,7 @@ def placed(a: Any, origin: int) -> Any:
 def of_image(scheduler: str, maths: Any, image: Any, cotangent: Any) -> Callable[[], Any]:
     origin = (image.shape[-1] - cotangent.shape[-1]) // 2
     source, weights, result = parameter(image.shape), parameter(cotangent.shape, origin), numpy.empty_like(image)
-    axes = [x, y, c][: image.ndim]
-    pixels, seed = stage(axes, source[tuple(axes)]), stage(axes[: cotangent.ndim], weights[tuple(axes[: cotangent.ndim])])
+    pixels, seed = extended(source), hl.BoundaryConditions.constant_exterior(weights, 0.0)
     region = [(origin, extent) for extent in reversed(cotangent.shape)]
     slopes = hl.propagate_adjoints(maths(pixels, image.shape), seed, region)
     call = compiled(scheduler, [source, weights], [(slopes[pixels], image.shape, 0)])
@@ -108,11 +113,12 @@ def of_image(scheduler: str, maths: Any, image: Any, cotangent: Any) -> Callable
 
 def deblur(scheduler: str, seen: Any, kernel: Any, wants_kernel: bool) -> Callable[[], Any]:
     guess, weights, data = parameter(seen.shape), parameter(kernel.shape, -4), parameter(seen.shape)
-    pixels, taps = stage([x, y, c], guess[x, y, c]), stage([x, y], weights[x, y])
+    pixels, taps = extended(guess), extended(weights)
     u, k = clamped(pixels, seen.shape), hl.RDom([(-4, 9), (-4, 9)])
     blurred = stage([x, y, c], hl.f32(0))
     blurred[x, y, c] += taps[k.x, k.y] * u[x - k.x, y - k.y, c]
-    miss, across, down = blurred[x, y, c] - data[x, y, c], u[x + 1, y, c] - u[x, y, c], u[x, y + 1, c] - u[x, y, c]
+    miss = blurred[x, y, c] - extended(data)[x, y, c]
+    across, down = u[x + 1, y, c] - u[x, y, c], u[x, y + 1, c] - u[x, y, c]
     roughness = hl.sqrt(across * across + down * down + real(0.0001))
     energy = stage([x, y, c], 0.5 * miss * miss + real(0.0002) * roughness)
     slopes = hl.propagate_adjoints(energy, stage([x, y, c], hl.f32(1)), [(0, n) for n in reversed(seen.shape)])
@@ -128,7 +134,7 @@ def wave(scheduler: str, damping: Any, observed: Any) -> Callable[[], Any]:
     """It keeps every state. The step's gradient also adds what later steps owe."""
     shape = (SIDE, SIDE)
     given = [parameter(shape) for _ in range(7)]
-    now, before, speed, d, owed, owed_before, d_speed = (stage([x, y], each[x, y]) for each in given)
+    now, before, speed, d, owed, owed_before, d_speed = (extended(each) for each in given)
     pulse = hl.Param(hl.Float(32))
     pulse.set_estimate(1.0)
 

@@ -38,9 +38,9 @@ template <class State> class snapshots {
     snapshot moving = std::move(current_);
     current_.step = SIZE_MAX;  // If a step throws, no state is left half done.
     moving = kept_[count_ - 1];
-    while (moving.step < target) {
+    while (target > moving.step) {  // nvcc would take `step <` for a template.
       const std::size_t stop = moving.step + next_stride(target + 1 - moving.step, room_ - count_ + 1);
-      for (; moving.step < stop; ++moving.step) advance(moving.state, moving.step);
+      for (; stop > moving.step; ++moving.step) advance(moving.state, moving.step);
       if (moving.step == target) break;
       if (count_ == kept_.size())
         kept_.push_back(moving);
