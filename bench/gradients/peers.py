@@ -59,9 +59,13 @@ def measure_one(arrays: Path, workload: str, method: str) -> None:
 def seconds_for(arrays: Path, workload: str, method: str, threads: int) -> float | None:
     cores = ",".join(map(str, sorted(os.sched_getaffinity(0))[:threads]))
     command = ["taskset", "-c", cores, sys.executable, "-B", __file__, "--one", str(arrays), workload, method]
-    environment = os.environ | KEEP_FREED_MEMORY | {name: str(threads) for name in ("HL_NUM_THREADS", "OMP_NUM_THREADS")}
+    environment = (
+        os.environ | KEEP_FREED_MEMORY | {name: str(threads) for name in ("HL_NUM_THREADS", "OMP_NUM_THREADS")}
+    )
     try:
-        done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=SECONDS_TO_GIVE_UP, check=True)
+        done = subprocess.run(
+            command, env=environment, capture_output=True, text=True, timeout=SECONDS_TO_GIVE_UP, check=True
+        )
     except subprocess.TimeoutExpired:
         print(f"{workload}, {method}, {threads}: no result in {SECONDS_TO_GIVE_UP} s", flush=True)
         return None

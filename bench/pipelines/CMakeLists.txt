@@ -51,6 +51,19 @@ file(GENERATE OUTPUT ${flags} CONTENT "
 " CONDITION $<COMPILE_LANGUAGE:CXX>)
 add_executable(bench_compile_cost compile_cost.cpp)
 target_compile_definitions(bench_compile_cost PRIVATE
-  BENCH_COMPILER="${CMAKE_CXX_COMPILER}" BENCH_FLAGS_FILE="${flags}" BENCH_SOURCE_DIR="${bench_dir}")
+  BENCH_COMPILER="${CMAKE_CXX_COMPILER}" BENCH_FLAGS="@${flags}" BENCH_SOURCE_DIR="${bench_dir}" BENCH_SOURCE="pleat.cpp")
 add_custom_target(compile_cost USES_TERMINAL COMMAND bench_compile_cost small_call ${workloads} stages_40 stages_160
   deblur harris_gradient unsharp_gradient bilateral_grid_gradient deblur_gradient deblur_kernel_gradient)
+
+find_program(PLEAT_NVCC nvcc)
+if(PLEAT_NVCC)
+  string(JOIN " " caps ${nvcc_caps} ${gcc_caps})
+  file(GENERATE OUTPUT ${flags}_for_nvcc CONTENT "
+    -std=c++20 -arch=sm_90 -O2 -c -o \"${CMAKE_CURRENT_BINARY_DIR}/measured.o\" ${caps}
+    -I\"$<JOIN:$<TARGET_PROPERTY:bench_harness,INCLUDE_DIRECTORIES>,\" -I\">\"
+  " CONDITION $<COMPILE_LANGUAGE:CXX>)
+  add_executable(bench_nvcc_cost compile_cost.cpp)
+  target_compile_definitions(bench_nvcc_cost PRIVATE
+    BENCH_COMPILER="${PLEAT_NVCC}" BENCH_FLAGS="--options-file=${flags}_for_nvcc" BENCH_SOURCE_DIR="${bench_dir}" BENCH_SOURCE="pleat.cu")
+  add_custom_target(nvcc_cost COMMAND bench_nvcc_cost stages_40 stages_160 USES_TERMINAL)
+endif()

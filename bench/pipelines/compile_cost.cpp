@@ -1,4 +1,4 @@
-// Prints the time and the peak memory that it takes to compile the pleat.cpp of each workload named.
+// Prints the time and the peak memory that it takes to compile one file of each workload named.
 #include <spawn.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -12,8 +12,8 @@ extern char** environ;
 int main(int argc, char** argv) {
   std::printf("%-18s %8s %12s %9s\n", "workload", "seconds", "CPU seconds", "peak MB");
   for (int i = 1; i < argc; ++i) {
-    std::string compiler = BENCH_COMPILER, flags = "@" BENCH_FLAGS_FILE;
-    std::string source = BENCH_SOURCE_DIR "/" + std::string(argv[i]) + "/pleat.cpp";
+    std::string compiler = BENCH_COMPILER, flags = BENCH_FLAGS;
+    std::string source = BENCH_SOURCE_DIR "/" + std::string(argv[i]) + "/" BENCH_SOURCE;
     char* const command[] = {compiler.data(), flags.data(), source.data(), nullptr};
 
     const auto start = std::chrono::steady_clock::now();

@@ -48,20 +48,25 @@ class wave_survey {
     using array = ad::array<float, 2>;
     ad::tape<double> tape;
     const array at_rest{speed.region()}, guess = tape.input(array{speed});
+    const auto misfit_after = [&](int t, const array& u) {
+      ad::var<double> result;
+      ad::pipeline<gallery::wave_misfit>(where, u, observed_at(t), result);
+      return result;
+    };
+    // Nothing in a step reads its new field, so the reverse sweep need not compute that again.
     const auto step = [&](auto& state, const auto& params, std::size_t i) {
-      auto& [now, before, total] = state;
+      auto& [now, before, so_far] = state;
       const int t = static_cast<int>(i);
+      if (t > 0) so_far += misfit_after(t - 1, now);
       ad::pipeline<gallery::wave_step>(where, now, before, std::get<0>(params), ad::borrow(damping), t, before);
       std::swap(now, before);
-      ad::var<double> more;
-      ad::pipeline<gallery::wave_misfit>(where, now, observed_at(t), more);
-      total += more;
     };
     const auto end = ad::checkpointed_loop(std::tuple{at_rest, at_rest, ad::var<double>{}}, std::tuple{guess}, steps_,
                                            snapshots, step);
-    tape.backward(std::get<2>(end));
+    const ad::var<double> total = std::get<2>(end) + misfit_after(steps_ - 1, std::get<0>(end));
+    tape.backward(total);
     d_speed = tape.grad(guess);
-    return std::get<2>(end).value();
+    return total.value();
   }
 
  private:

@@ -15,6 +15,13 @@ using Catch::Matchers::ContainsSubstring;
 
 namespace {
 
+constexpr void doubled(graph& g) {
+  const axis i{g};
+  const stage<float, 1> out{g};
+  out(i) = 2 * input<float, 1>{g, "a"}(i);
+  g.output(out);
+}
+
 std::vector<float> numbers_in(view<const float, 1> v) { return {v.data(), v.data() + v.extent(0)}; }
 
 const float one_two_three[] = {1, 2, 3};
@@ -98,10 +105,35 @@ TEST_CASE("a call that throws changes neither its outputs nor the tape") {
   const line a = tape.input(line{counting}), b = tape.input(a);
   line wide{box<1>{{0, 4}}}, out{three};
   real total = 5;
-  CHECK_THROWS_WITH(ad::pipeline<mix>(a, b, real{1}, wide, total), ContainsSubstring("input 'a' has [0, 3)"));
+  CHECK_THROWS_WITH(ad::pipeline<mix>(detach(a), detach(b), real{1}, wide, total),
+                    ContainsSubstring("input 'a' has [0, 3)"));
   CHECK_THROWS_WITH(ad::pipeline<mix>(a, b, real{1}, out, total), ContainsSubstring("the tape is full"));
   CHECK((tape.records() == 2 && total.value() == 5 && out.value()(0) == 0));
   CHECK_THROWS_WITH((line{three, std::vector<real>(2)}), "pleat: an array of 3 elements is given 2");
+}
+
+TEST_CASE("a replayed step computes an array only if it reads it") {
+  for (const bool reads : {false, true}) {
+    ad::tape<double> tape;
+    const line start = tape.input(line{counting});
+    // A replay is given an input that is too short, which only computing would notice.
+    bool is_spoiled = false;
+    const auto step = [&](auto& state, const auto&, std::size_t) {
+      line& now = std::get<0>(state);
+      line unused{three};
+      ad::pipeline<doubled>(is_spoiled ? line{box<1>{{0, 1}}, std::vector{now.vars()[0]}} : now, unused);
+      ad::pipeline<doubled>(now, now);
+      if (reads) unused.value();
+    };
+    const real last = std::get<0>(ad::checkpointed_loop(std::tuple{start}, std::tuple{}, 1, 1, step)).vars()[2];
+    is_spoiled = true;
+    if (reads) {
+      CHECK_THROWS_WITH(tape.backward(last), ContainsSubstring("input 'a' has [0, 1)"));
+    } else {
+      tape.backward(last);
+      CHECK(numbers_in(tape.grad(start)) == std::vector<float>{0, 0, 2});
+    }
+  }
 }
 
 TEST_CASE("a checkpointed step may not reach round its params") {

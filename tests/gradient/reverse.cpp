@@ -6,7 +6,9 @@
 #include "gallery/bilateral_grid.hpp"
 #include "gallery/deblur.hpp"
 #include "gallery/harris.hpp"
+#include "gallery/readme_blur.hpp"
 #include "gallery/unsharp.hpp"
+#include "gallery/wave.hpp"
 
 using namespace pleat;
 using Catch::Matchers::ContainsSubstring;
@@ -201,6 +203,53 @@ TEST_CASE("an edge folds back a border of any width, from any distance") {
   }
 }
 
+TEST_CASE("only the ends of a clamp run its margin's sum") {
+  differentiated wide(
+      [](graph& g) {
+        const axis x{g}, y{g};
+        const stage<double, 2> out{g};
+        out(x, y) = edge_clamp(input<double, 2>{g, "in"})(x, y);
+        g.output(out);
+      },
+      {0});
+  // Were every point of the border to run both sums, that would be 2,000 million steps of the interpreter.
+  const support::array in = support::filled({detail::element::f64, support::box_of({{0, 1000}, {0, 2}})}, 0, 1, 1);
+  const arrays given{in, support::filled({in.type(), support::box_of({{-300, 1300}, {-300, 302}})}, 0, 1, 1)};
+  for (const auto& got : {wide.on_cpu(given), wide.on_gpu(given)}) {
+    CHECK(detail::from_cell<double>(got.at(0).get({0, 0})) == 301 * 301);
+    CHECK(detail::from_cell<double>(got.at(0).get({5, 1})) == 301);
+  }
+}
+
+TEST_CASE("adding to a destination touches only what a sparse read did, and leaves few columns to scalar code") {
+  const auto adding = [](detail::definition_function define) {
+    return [=](graph& g) { define(g), turn_into_gradient(detail::access::program_of(g), {{0, true}}, false); };
+  };
+  support::array field = support::filled({detail::element::f32, support::box_of({{0, 64}, {0, 64}})}, 0, 1, 1);
+  const support::array in = field, alias = support::array::alias_of(field);
+
+  support::interpreted sparse(adding(gallery::wave_misfit));
+  arrays given{in, support::array_of<float>({0, 0}), scalar(1), alias, alias};
+  sparse.run(given);
+  CHECK(sparse.points("the adjoint of field") == 0);
+  CHECK(detail::from_cell<float>(field.get({14, 56})) == 2);
+
+  support::interpreted dense(adding(gallery::readme_blur), {.vector_bytes = 64});
+  given = {in, real_param(0), in, alias, alias};
+  dense.run(given);
+  CHECK(dense.scalar_points("the adjoint of in") <= 4 * 64);
+}
+
+TEST_CASE("several destinations are computed band by band") {
+  differentiated step(gallery::wave_step, {0, 1, 2});
+  const auto field = [](unsigned seed) {
+    return support::filled({detail::element::f32, support::box_of({{0, 20}, {0, 150}})}, seed, 0, 1);
+  };
+  CHECK(step.mismatch({field(1), field(2), field(3), field(4), whole(60), field(5)}) == "");
+  for (const char* label : {"the adjoint of before", "the adjoint of speed"})
+    CHECK(step.cpu.tables().stages[step.cpu.stage_labelled(label)].joins_last);
+}
+
 TEST_CASE("a gradient asks of its inputs what the pipeline does") {
   differentiated stencil(line_definition([](along_a_line& s) { return s.f(s.i) = s.a(s.i - 1) * s.a(s.i + 1), s.f; }),
                          {0});
@@ -356,6 +405,11 @@ TEST_CASE("the gallery's gradients slide, and hold a few rows") {
   // What nine taps share is worked out once for each point, in one loop.
   held(harris, {tall(100), floats({{2, 254}, {2, 98}}, 2)});
   CHECK(harris.points_of("parts of the adjoint of out") < 3 * 260 * 110);
+  // Two rows are unrolled, and each guards two products, not 27.
+  CHECK(harris.cpu.instructions(detail::opcode::not_equal, "the adjoint of across") == 2 * 2);
+  // The kernel's 81 totals take their lanes along the image.
+  const std::string_view totals = "a sum in the adjoint of a reduction in residual";
+  CHECK(deblur.cpu.fastest_kernel(totals, 1).vector_variable >= 2);
   CHECK(harris.points_of("parts of the adjoint of out") >= 3 * 256 * 100);
 }
 

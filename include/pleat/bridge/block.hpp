@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstring>
+#include <functional>
 
 #include "../api/arguments.hpp"
 #include "../run/call.hpp"
@@ -52,7 +53,11 @@ template <class T, int N, class Memory> class block {
   const box<N>& region() const { return shape_.all.region(); }
   std::size_t size() const { return shape_.bytes / sizeof(T); }
 
+  // It is filled only if it is used.
+  void fill_later(std::function<void()> fill) { fill_ = std::move(fill); }
+
   view all() const {
+    if (fill_) std::exchange(fill_, nullptr)();
     return [&]<int... D>(std::integer_sequence<int, D...>) {
       return view{shape_.all.data(), {shape_.all.extent(D)...}}.with_origin({shape_.all.begin(D)...});
     }(std::make_integer_sequence<int, N>{});
@@ -67,6 +72,7 @@ template <class T, int N, class Memory> class block {
 
  private:
   dense_array<T, N> shape_;
+  mutable std::function<void()> fill_;
 };
 
 }  // namespace pleat::detail::taping

@@ -50,6 +50,7 @@ template <class State, class Params, class Step> class checkpointed_arrays {
   template <class OfState> auto reverse(OfState of_state) {
     ad::tape<double> tape;
     recording<double>& records = tape_access::recording_of(tape);
+    records.is_replay = true;
     const auto inputs = [&]<class... Value>(const std::tuple<Value...>& all) {
       return std::apply([&](const Value&... each) { return std::tuple<Value...>{input_on(tape, each)...}; }, all);
     };

@@ -193,8 +193,6 @@ template <definition_function Def> class recorded_pipeline {
     std::tuple outputs{pending_output<type_at<first + Out>, interface_of<Def>.ranks[first + Out], memory,
                                       std::remove_reference_t<std::tuple_element_t<first + Out, Given>>>{
         std::get<first + Out>(given)}...};
-    pipeline<Def>(where, std::get<In>(kept).value()..., std::get<Out>(outputs).target()...);
-
     constexpr auto wanted = differentiated_positions<std::tuple_element_t<In, decltype(kept)>...>();
     const auto is_active = [](const auto& each) {
       if constexpr (is_differentiated<std::remove_cvref_t<decltype(each)>>) return each.link.at != 0;
@@ -202,6 +200,16 @@ template <definition_function Def> class recorded_pipeline {
     };
     const bool is_recorded = (is_active(std::get<In>(kept)) || ...);
     if (is_recorded) (std::get<In>(kept).keep(), ...), recording<double>::current().reserve_bulk(sizeof...(Out));
+    const auto compute = [=](auto&&... targets) { pipeline<Def>(where, std::get<In>(kept).value()..., targets...); };
+    // The next state of a replayed step is seldom read, since the sweep has passed it already.
+    if constexpr (sizeof...(Out) == 1 && is_tape_array<std::remove_cvref_t<std::tuple_element_t<first, Given>>>) {
+      auto& only = std::get<0>(outputs);
+      const auto target = only.target();
+      only.made->fill_later([=] { compute(target); });
+      if (!is_recorded || !recording<double>::current().is_replay) only.made->all();
+    } else {
+      compute(std::get<Out>(outputs).target()...);
+    }
     (std::get<Out>(outputs).deliver(), ...);
     if constexpr (!wanted.empty()) {
       if (!is_recorded) return;

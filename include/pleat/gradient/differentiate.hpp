@@ -104,7 +104,7 @@ class differentiation {
           refuse_stage(p_, stage, "has a rule for ", stage_name(p_, rule.source),
                        ", which it does not read; give a rule only for what it is computed from");
         varies_.stages[stage] = varies_.stages[stage] || varies_.has(rule.source);
-        kept_[stage] = true;
+        kept_[stage] = kept_[rule.share] = true;
         if (rule.source >= 0) kept_[rule.source] = true;
       }
     }

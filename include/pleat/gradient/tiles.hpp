@@ -5,15 +5,17 @@
 
 namespace pleat::detail {
 
+// No adjoint reaches what an edge_constant throws away.
+constexpr node_id without_idle_edge(const builder& b, node_id index) {
+  return b[index].op == opcode::edge_constant && b[b[index].in[0]].op == opcode::variable ? b[index].in[0] : index;
+}
+
 // Whether one stage can collect both, as its planes.
 constexpr bool are_collected_together(const builder& b, const contribution& x, const contribution& y) {
   if (b[x.adjoint].type != b[y.adjoint].type || x.indices.size() != y.indices.size()) return false;
   if (!(ids_of(x.scope) == ids_of(y.scope))) return false;
-  const auto bare = [&](node_id index) {
-    return b[index].op == opcode::edge_constant && b[b[index].in[0]].op == opcode::variable ? b[index].in[0] : index;
-  };
   for (int d = 0; d < x.indices.size(); ++d)
-    if (bare(x.indices[d]) != bare(y.indices[d])) return false;
+    if (without_idle_edge(b, x.indices[d]) != without_idle_edge(b, y.indices[d])) return false;
   return true;
 }
 
@@ -24,11 +26,8 @@ constexpr int collect_in_tiles(builder& b, const loop_list& across, loop_list al
   constexpr int tile_width = 64;
   along.append(group[0].scope);
   node_list adjoints, indices = group[0].indices;
-  for (const contribution& each : group) {
-    adjoints.push(each.adjoint);
-    for (int d = 0; d < indices.size(); ++d)
-      if (b[indices[d]].op == opcode::edge_constant && each.indices[d] != indices[d]) indices[d] = b[indices[d]].in[0];
-  }
+  for (const contribution& each : group) adjoints.push(each.adjoint);
+  for (node_id& index : indices) index = without_idle_edge(b, index);
   const node_id plane = b.new_chooser(b.integer(group.size()));
   list<int> order{b.handle_of(plane)};
   const bool is_unrolled = b.p.variables.back().is_unrolled;

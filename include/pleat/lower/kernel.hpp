@@ -302,8 +302,8 @@ class kernel_builder {
         evaluate_reduction(id, n);
         continue;
       }
-      const bool is_guarded = guards_reduction(p_.nodes, n) && at_[n.in[1]] == none;
       if (guards_reduction(p_.nodes, n)) evaluate_from(n.in[2]), evaluate_from(n.in[0]);
+      const bool is_guarded = guards_reduction(p_.nodes, n) && at_[n.in[1]] == none;
       if (is_guarded) evaluate_reduction(n.in[1], node(p_.nodes[n.in[1]]), in_any_copy(n.in[0]));
       const bool is_leaf = n.is_uniform() && (n.count == 0 || !is_prologue_);
       bool is_shared = true;

@@ -55,6 +55,7 @@ class lowering {
     for (const int stage : sites_.stored())
       for (const int d : p_.stages[stage].definitions)
         if (!p_.refused()) lower_definition(d, seen);
+    if (!p_.refused()) join_destinations();
     add_prologue(p_, uniforms_, summaries_, out_);
   }
 
@@ -64,6 +65,25 @@ class lowering {
     slice kernels = {};
     int cost = 0;
   };
+
+  // A gradient's destinations mostly read the same arrays. Those with a halo to compute again, or with loops of the
+  // user's, are left alone.
+  constexpr void join_destinations() {
+    constexpr int max_guests = 2;
+    list<int> group;
+    for (const int stage : sites_.stored()) {
+      const stage_info& s = p_.stages[stage];
+      if (s.kind == stage_kind::input || !out_.stages[stage].is_whole) continue;
+      const int d = s.definitions[0];
+      bool may_join = s.kind == stage_kind::helper && s.definitions.size() == 1 && s.rank >= 2 &&
+                      p_.outputs.contains(stage) && sites_.guests_of(d).size() <= max_guests;
+      for (const directive& each : p_.directives) may_join = may_join && each.stage != stage && each.consumer != stage;
+      bool joins = may_join && !group.empty() && p_.stages[group[0]].rank == s.rank;
+      for (const int source : sites_.captures_of(d)) joins = joins && !group.contains(source);
+      if (!(out_.stages[stage].joins_last = joins)) group.clear();
+      if (may_join) group.push(stage);
+    }
+  }
 
   constexpr void lower_definition(int d, const windows& seen) {
     const nest& given = chosen_.nests[d];

@@ -81,6 +81,7 @@ struct plan_stage {
   int tuple_size;       // The extent of the innermost dimension, if it is short and constant; else 0.
   overwrite skipped;    // What the first definition need not compute.
   slide_verdict verdict;
+  bool joins_last;       // It is computed side by side with the root stage before it.
   bool starts_in_place;  // Its first definition would copy the caller's array onto itself.
 };
 

@@ -92,6 +92,7 @@ constexpr plan_stage storage_of(program& p, const survey& facts, const stage_sum
                0,
                overwrite_in(p, facts, stage),
                slide_verdict::not_kept,
+               false,
                false};
   if (const list<int>& definitions = p.stages[stage].definitions; !definitions.empty())
     if (const node& first = p.nodes[p.value_of(definitions[0])]; first.op == opcode::read)

@@ -173,9 +173,12 @@ class thread_coder {
     in_loop(make_variable(p_.nodes, facts_.variables[v].id), none, none, v, [&] { in_loops(position - 1, body); });
   }
 
+  // A cell's points share their loops, so only a point on its own can skip one.
+  constexpr bool skips_loop(const node& n) const { return !is_fast_ && guards_reduction(p_.nodes, n); }
+
   constexpr slot value_of(node_id root) {
     const auto is_open = [&](node_id id, const node& n) {
-      return known_[id] == none && !n.is_uniform() && n.op != opcode::reduce && n.op != opcode::read;
+      return known_[id] == none && !n.is_uniform() && n.op != opcode::reduce && n.op != opcode::read && !skips_loop(n);
     };
     if (known_[root] == none && !is_open(root, p_.nodes[root])) evaluate(root);
     if (known_[root] == none)
@@ -197,9 +200,13 @@ class thread_coder {
       const int access = access_to(n, draft_.port_for(n.index()), false);
       return remember(id, add(opcode::load, n.type, {}, access), variables_in_access_);
     }
+    if (skips_loop(n)) value_of(n.in[0]), value_of(n.in[2]);
+    const bool is_guarded = skips_loop(n) && known_[n.in[1]] == none;
+    if (is_guarded) evaluate_reduction(n.in[1], node(p_.nodes[n.in[1]]), slot_of(n.in[0]));
     slot in[3] = {none, none, none};
     unsigned variables = 0;
     for (int i = 0; i < n.count; ++i) in[i] = slot_of(n.in[i]), variables |= variables_of(n.in[i]);
+    if (is_guarded) known_.set(n.in[1], none);
     if (n.op == opcode::cast) return remember(id, add(n.op, n.type, {in[0]}), variables);
 
     // The compiler cannot see that a Euclidean quotient or remainder by a power of two is a shift or a mask.
@@ -213,10 +220,11 @@ class thread_coder {
     return remember(id, elementwise(op, operand_type(p_.nodes, n), {in[0], in[1], in[2]}), variables);
   }
 
-  constexpr slot evaluate_reduction(node_id id, const node& n) {
+  constexpr slot evaluate_reduction(node_id id, const node& n, slot is_wanted = none) {
     const auto combine = static_cast<opcode>(n.extra);
     const slot begin = value_of(p_.variables[p_.nodes[n.in[0]].index()].begin);
-    const slot end = value_of(p_.variables[p_.nodes[n.in[0]].index()].end);
+    slot end = value_of(p_.variables[p_.nodes[n.in[0]].index()].end);
+    if (is_wanted != none) end = elementwise(opcode::select, element::i32, {is_wanted, end, begin});
     const slot total =
         add(opcode::accumulator, n.type, {add(opcode::constant, n.type, {}, identity_of(combine, n.type))});
     unsigned variables = 0;

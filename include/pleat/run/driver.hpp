@@ -57,10 +57,22 @@ class driver {
 
   // The call's regions are known, and every store that has a window is the caller's array.
   void compute_at_root(const visit& v) {
-    store& s = here_.stores[v.stage];
-    if (s.window.empty) allocate(v.stage);
-    s.streams = s.window.points() * size_of(here_.tables.bounds.stages[v.stage].type) >= here_.machine.streamed_bytes;
+    make_room(v.stage);
     run_definitions(v.stage);
+  }
+
+  // For stages of one definition each, none of which reads another. Band by band, what they all read is still cached.
+  void compute_side_by_side(table<visit> all) {
+    constexpr int rows_per_thread = 32;
+    region hull;
+    for (const visit& v : all) make_room(v.stage), hull.include(here_.state.stored(v.stage));
+    for (cell row = hull.of[1].begin; !hull.empty && row < hull.of[1].end; row += rows_per_thread * threads_)
+      for (const visit& v : all) {
+        region band = here_.state.stored(v.stage);
+        band.set(1, greater<cell>(row, band.of[1].begin),
+                 lesser<cell>(row + rows_per_thread * threads_, band.of[1].end));
+        run_definition(here_.state.definitions_of(v.stage)[0], band);
+      }
   }
 
   void release(slice stages) const {
@@ -87,6 +99,12 @@ class driver {
   table<int> numbers(slice part) const { return here_.tables.numbers[part]; }
   const plan_definition& plan_of(int definition) const { return here_.tables.definitions[definition]; }
   int stage_of(int definition) const { return here_.tables.bounds.definitions[definition].stage; }
+
+  void make_room(int stage) const {
+    store& s = here_.stores[stage];
+    if (s.window.empty) allocate(stage);
+    s.streams = s.window.points() * size_of(here_.tables.bounds.stages[stage].type) >= here_.machine.streamed_bytes;
+  }
 
   void allocate(int stage) const {
     if (const region& stored = here_.state.stored(stage); !stored.empty)

@@ -166,8 +166,9 @@ template <class T> class [[gnu::visibility("default")]] recording : public write
     restart();
   }
 
-  arena storage;  // For what bulk records keep.
-  arena scratch;  // For what they need only briefly.
+  bool is_replay = false;  // Of a step that has run before, and whose results only the sweep wants.
+  arena storage;           // For what bulk records keep.
+  arena scratch;           // For what they need only briefly.
 
  private:
   // A user's reverse function must not append to the records that are being read.
