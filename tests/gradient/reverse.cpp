@@ -226,7 +226,7 @@ TEST_CASE("adding to a destination touches only what a sparse read did, and leav
     return [=](graph& g) { define(g), turn_into_gradient(detail::access::program_of(g), {{0, true}}, false); };
   };
   support::array field = support::filled({detail::element::f32, support::box_of({{0, 64}, {0, 64}})}, 0, 1, 1);
-  const support::array in = field, alias = support::array::alias_of(field);
+  const support::array in = support::filled(field, 0, 1, 1), alias = support::array::alias_of(field);
 
   support::interpreted sparse(adding(gallery::wave_misfit));
   arrays given{in, support::array_of<float>({0, 0}), scalar(1), alias, alias};

@@ -128,7 +128,7 @@ class random_schedule {
   }
 
   // Cells, then tiles of some of the loops. A range has threads only where that has a chance of being allowed.
-  constexpr list<int> give_to_threads(int stage, int step, const definition_facts& facts, list<int> names) {
+  constexpr list<int> give_to_threads(int stage, int step, const definition_facts& facts, const list<int>& names) {
     list<int> tiled, inner;
     for (const int name : names) {
       const int v = position_of(facts, name);

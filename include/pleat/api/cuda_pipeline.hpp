@@ -32,16 +32,17 @@ template <int> struct array_of {
 
 template <definition_function Def, int Number, int... Array>
 const void* kernel_address(std::integer_sequence<int, Array...>) {
-  constexpr gpu_kernel k = gpu_plan_of<Def>.kernels[Number];
-  constexpr int threads = gpu_plan_of<Def>.sources.passes[k.passes.begin].threads;
+  constexpr gpu_kernel k = kernels_of<gpu_plan_of<Def>>.items[Number];
+  using source = source_slice<gpu_plan_of<Def>, k.original>;
+  constexpr int threads = source::passes.items[0].threads;
   return reinterpret_cast<const void*>(
       &kernel<of<Def>, k.original, threads, k.words, typename array_of<Array>::byte...>);
 }
 
 template <definition_function Def, int... Number>
 const void* const* kernel_addresses(std::integer_sequence<int, Number...>) {
-  static const void* const all[] = {
-      kernel_address<Def, Number>(std::make_integer_sequence<int, gpu_plan_of<Def>.kernels[Number].arrays>{})...};
+  static const void* const all[] = {kernel_address<Def, Number>(
+      std::make_integer_sequence<int, kernels_of<gpu_plan_of<Def>>.items[Number].arrays>{})...};
   return all;
 }
 

@@ -138,7 +138,7 @@ template <class T, int N, class Memory, class Given> struct pending_output {
       };
     else if constexpr (is_tape_value<Given>)
       return [link = array_access::become_result(given, at)](adjoint_view<double> adjoints) {
-        const auto owed = std::make_shared<block<T, 0, Memory>>(box<0>{});
+        auto owed = std::make_shared<block<T, 0, Memory>>(box<0>{});
         const auto number = static_cast<T>(link.collect(adjoints));
         owed->write(&number);
         return owed;

@@ -16,14 +16,60 @@ template <int Count, class T> constexpr own_table<T, Count> copy_of(table<T> all
   return copy;
 }
 
-// A kernel's own copy of its source. Indexing the whole plan's tables would make nvcc quadratic.
+// nvcc pays for the whole of a constant in each evaluation that touches it, which would make a long plan quadratic. So
+// the plan is touched once for each group of kernels, and a group only to give each kernel its own copy of its source.
+inline constexpr int kernels_per_group = 8;
+
+template <const gpu_plan<table>& Plan>
+inline constexpr auto kernels_of = copy_of<Plan.kernels.size()>(Plan.kernels, {0, Plan.kernels.size()});
+
+// Where the sources of a group's own kernels are, as if they were one kernel's.
+template <int Count> constexpr gpu_kernel span_of_group(const own_table<gpu_kernel, Count>& all, int group) {
+  gpu_kernel span{};
+  span.original = none;
+  for (int i = group * kernels_per_group; i < (group + 1) * kernels_per_group && i < Count; ++i) {
+    const gpu_kernel& k = all.items[i];
+    if (k.original != i) continue;
+    if (span.original == none) span = k;
+    span.passes.end = k.passes.end, span.axes.end = k.axes.end, span.code.end = k.code.end;
+    span.accesses.end = k.accesses.end, span.indices.end = k.indices.end;
+  }
+  return span;
+}
+
+template <const gpu_plan<table>& Plan, int Group> struct source_group {
+  static constexpr gpu_kernel span = span_of_group(kernels_of<Plan>, Group);
+
+  struct tables {
+    own_table<pass_shape, span.passes.size()> passes;
+    own_table<axis_shape, span.axes.size()> axes;
+    own_table<instruction, span.code.size()> code;
+    own_table<memory_access, span.accesses.size()> accesses;
+    own_table<access_index, span.indices.size()> indices;
+  };
+  static constexpr tables all{copy_of<span.passes.size()>(Plan.sources.passes, span.passes),
+                              copy_of<span.axes.size()>(Plan.sources.axes, span.axes),
+                              copy_of<span.code.size()>(Plan.sources.code, span.code),
+                              copy_of<span.accesses.size()>(Plan.sources.accesses, span.accesses),
+                              copy_of<span.indices.size()>(Plan.sources.indices, span.indices)};
+};
+
+template <int Count, class T, int All> constexpr own_table<T, Count> part_of(const own_table<T, All>& all, int first) {
+  return copy_of<Count>(table<T>(all.items, All), {first, first + Count});
+}
+
+// Of a kernel that is its own original.
 template <const gpu_plan<table>& Plan, int Number> struct source_slice {
-  static constexpr gpu_kernel kernel = Plan.kernels[Number];
-  static constexpr auto passes = copy_of<kernel.passes.size()>(Plan.sources.passes, kernel.passes);
-  static constexpr auto axes = copy_of<kernel.axes.size()>(Plan.sources.axes, kernel.axes);
-  static constexpr auto code = copy_of<kernel.code.size()>(Plan.sources.code, kernel.code);
-  static constexpr auto accesses = copy_of<kernel.accesses.size()>(Plan.sources.accesses, kernel.accesses);
-  static constexpr auto indices = copy_of<kernel.indices.size()>(Plan.sources.indices, kernel.indices);
+  using group = source_group<Plan, Number / kernels_per_group>;
+  static constexpr gpu_kernel kernel = kernels_of<Plan>.items[Number];
+  static constexpr auto passes =
+      part_of<kernel.passes.size()>(group::all.passes, kernel.passes.begin - group::span.passes.begin);
+  static constexpr auto axes = part_of<kernel.axes.size()>(group::all.axes, kernel.axes.begin - group::span.axes.begin);
+  static constexpr auto code = part_of<kernel.code.size()>(group::all.code, kernel.code.begin - group::span.code.begin);
+  static constexpr auto accesses =
+      part_of<kernel.accesses.size()>(group::all.accesses, kernel.accesses.begin - group::span.accesses.begin);
+  static constexpr auto indices =
+      part_of<kernel.indices.size()>(group::all.indices, kernel.indices.begin - group::span.indices.begin);
 };
 
 template <class Source, int At> constexpr auto term_at() {

@@ -80,7 +80,8 @@ class lowering {
       for (const directive& each : p_.directives) may_join = may_join && each.stage != stage && each.consumer != stage;
       bool joins = may_join && !group.empty() && p_.stages[group[0]].rank == s.rank;
       for (const int source : sites_.captures_of(d)) joins = joins && !group.contains(source);
-      if (!(out_.stages[stage].joins_last = joins)) group.clear();
+      out_.stages[stage].joins_last = joins;
+      if (!joins) group.clear();
       if (may_join) group.push(stage);
     }
   }
