@@ -21,4 +21,6 @@ set_target_properties(sharpen PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINA
 target_link_libraries(sharpen PRIVATE image pleat::pleat)
 add_custom_target(demo COMMAND sharpen WORKING_DIRECTORY ${PROJECT_BINARY_DIR} USES_TERMINAL)
 
-add_subdirectory(fitting)
+if(NOT PLEAT_TEST_SUBSET)
+  add_subdirectory(fitting)
+endif()

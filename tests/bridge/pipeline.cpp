@@ -2,6 +2,7 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include <pleat/bridge.hpp>
+#include <pleat/eigen.hpp>
 
 #include "support/on_cpu.hpp"
 
@@ -49,6 +50,19 @@ TEST_CASE("a call is one record, between scalar code before and after it") {
   }
   tape.backward(twice);
   CHECK(numbers_in(tape.grad(a)) == std::vector<float>{0, 0, 0});
+}
+
+TEST_CASE("Eigen feeds a pipeline, and takes its result") {
+  using vector = Eigen::Matrix<real, 3, 1>;
+  ad::tape<double> tape;
+  const vector x = ad::inputs(tape, Eigen::Vector3d(1, 2, 3));
+  const vector scaled = x * x.sum();
+  line out{three};
+  ad::pipeline<doubled>(line{three, scaled.reshaped()}, out);
+  const std::vector<real> results = out.vars();
+  // That is 2 (sum of x) (sum of x^2).
+  tape.backward(Eigen::Map<const vector>(results.data()).dot(x));
+  CHECK(ad::grads(tape, x) == Eigen::Vector3d(52, 76, 100));
 }
 
 TEST_CASE("passive and stale arrays record nothing") {

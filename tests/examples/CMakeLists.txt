@@ -8,5 +8,7 @@ add_dependencies(test_examples sharpen)
 target_compile_definitions(test_examples PRIVATE SHARPEN_PROGRAM="$<TARGET_FILE:sharpen>")
 
 foreach(example deblur wave learn_grid)
-  add_test(NAME examples/${example} COMMAND ${example})
+  if(TARGET ${example})
+    add_test(NAME examples/${example} COMMAND ${example})
+  endif()
 endforeach()

@@ -17,7 +17,7 @@ PLEAT_IN_KERNEL constexpr int piece_width(int offset, int width, int first, int 
 template <class T, int Width> struct [[gnu::may_alias]] alignas(Width * sizeof(T)) piece {
   using word =
       std::conditional_t<sizeof(T) >= 4, T, std::conditional_t<Width * sizeof(T) == 2, std::uint16_t, unsigned>>;
-  static constexpr int per_word = sizeof(word) / sizeof(T);
+  static constexpr int per_word = sizeof(word) / sizeof(T);  // NOLINT(bugprone-sizeof-expression)
   word words[Width / per_word];
 
   PLEAT_IN_KERNEL void put(int i, T value) {
@@ -82,8 +82,8 @@ PLEAT_IN_KERNEL char* moved(char* pointer, cell bytes) {
 #ifdef __CUDA_ARCH__
   return pointer + bytes;
 #else
-  return reinterpret_cast<char*>(reinterpret_cast<std::uintptr_t>(pointer) +
-                                 bytes);  // NOLINT(performance-no-int-to-ptr)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return reinterpret_cast<char*>(reinterpret_cast<std::uintptr_t>(pointer) + bytes);
 #endif
 }
 

@@ -53,6 +53,30 @@ class stage_reverser {
   }
 
  private:
+  // Each group of contributions has a history of its own, which `contributions()` makes anew. It stands
+  // above its callers, or clang would not have instantiated it in time.
+  template <class Function>
+  constexpr void pay_in_tiles(const loop_list& across, const loop_list& along, Function contributions) {
+    list<bool> is_paid;
+    for (int next = 0; next != none; next = is_paid.find(false)) {
+      const int first_guest = b_.p.stages.size();
+      const list<contribution> all = contributions();
+      if (all.empty()) return;
+      is_paid.grow_to(all.size(), false);
+      list<contribution> group;
+      for (int i = next; i < all.size(); ++i)
+        if (!is_paid[i] && (i == next || are_collected_together(b_, all[next], all[i])))
+          group.push(all[i]), is_paid[i] = true;
+      const int collected = collect_in_tiles(b_, across, along, group, first_guest);
+      for (int plane = 0; plane < group.size(); ++plane) {
+        account& theirs = accounts_[group[plane].to];
+        node_list at = theirs.axes();
+        at.push(b_.integer(plane));
+        theirs.add_anywhere(b_, b_.read(collected, at));
+      }
+    }
+  }
+
   constexpr loop_list loops_of(const definition_facts& facts, bool independent, bool dependent) {
     loop_list loops;
     for (const free_variable v : facts.variables) {
@@ -123,29 +147,6 @@ class stage_reverser {
       loop_list own = loops;
       own.append(each.scope);
       accounts_[each.to].add(b_, own, each.indices, each.adjoint);
-    }
-  }
-
-  // Each group of contributions has a history of its own, which `contributions()` makes anew.
-  template <class Function>
-  constexpr void pay_in_tiles(const loop_list& across, const loop_list& along, Function contributions) {
-    list<bool> is_paid;
-    for (int next = 0; next != none; next = is_paid.find(false)) {
-      const int first_guest = b_.p.stages.size();
-      const list<contribution> all = contributions();
-      if (all.empty()) return;
-      is_paid.grow_to(all.size(), false);
-      list<contribution> group;
-      for (int i = next; i < all.size(); ++i)
-        if (!is_paid[i] && (i == next || are_collected_together(b_, all[next], all[i])))
-          group.push(all[i]), is_paid[i] = true;
-      const int collected = collect_in_tiles(b_, across, along, group, first_guest);
-      for (int plane = 0; plane < group.size(); ++plane) {
-        account& theirs = accounts_[group[plane].to];
-        node_list at = theirs.axes();
-        at.push(b_.integer(plane));
-        theirs.add_anywhere(b_, b_.read(collected, at));
-      }
     }
   }
 

@@ -189,7 +189,8 @@ class gpu_kernel_builder {
     cell least = size;
     for (const tile_dimension& each : tile.dimensions)
       least = lesser<cell>(least * lesser<cell>(greater<cell>(each.extent, 1), INT_MAX), INT_MAX);
-    if ((shared_bytes_ += least) > max_shared_bytes)
+    shared_bytes_ += least;
+    if (shared_bytes_ > max_shared_bytes)
       return refuse_stage(p_, tile.stage, "brings the shared memory of a block of ", stage_name(p_, stage_), " to ",
                           shared_bytes_, " bytes, but no device has more than ", max_shared_bytes,
                           "; make the tile smaller, or use compute_root");

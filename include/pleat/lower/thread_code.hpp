@@ -19,6 +19,30 @@ inline constexpr int widest_access = 16;  // Bytes.
 //   assign        a thread's total
 //   total
 class thread_coder {
+  // These two stand above their callers, or clang would not have instantiated them in time.
+
+  // Only a short innermost loop is unrolled unasked. What was worked out inside a loop is gone after it.
+  template <class Body> constexpr void in_loop(node_id variable, slot begin, slot end, int v, Body body) {
+    constexpr int usual_unrolling = 4, short_body = 1024;
+    const int at = code().size(), known = values_.size(), outer = loop_, loops_before = ++loops_;
+    loop_ = at;
+    remember(variable, add(opcode::loop, element::i32, {begin, end}, 0, v), 0);
+    body();
+    forget_since(known);
+    loop_ = outer;
+    instruction& made = code()[at];
+    made.payload = code().size() - at - 1;
+    const bool is_short = loops_ == loops_before && made.payload * (is_fast_ ? copies : 1) <= short_body;
+    made.step = v != none && tiles_.of[v].copies > 1 ? lesser(tiles_.of[v].copies, 32) : is_short ? usual_unrolling : 1;
+  }
+
+  // The ranges up to the axis at `position`, which is the outermost.
+  template <class Body> constexpr void in_loops(int position, Body body) {
+    if (position < 0 || !axes_[position].is_range) return body();
+    const int v = axes_[position].variable;
+    in_loop(make_variable(p_.nodes, facts_.variables[v].id), none, none, v, [&] { in_loops(position - 1, body); });
+  }
+
  public:
   // `axes` are in the order of a pass. `target_port` stands in for the stage's own port where it is written.
   constexpr thread_coder(program& p, kernel_draft& draft, int d, const definition_facts& facts,
@@ -150,28 +174,6 @@ class thread_coder {
   }
   constexpr slot slot_of(node_id id) const { return values_[known_[id]].at; }
   constexpr unsigned variables_of(node_id id) const { return values_[known_[id]].variables; }
-
-  // Only a short innermost loop is unrolled unasked. What was worked out inside a loop is gone after it.
-  template <class Body> constexpr void in_loop(node_id variable, slot begin, slot end, int v, Body body) {
-    constexpr int usual_unrolling = 4, short_body = 1024;
-    const int at = code().size(), known = values_.size(), outer = loop_, loops_before = ++loops_;
-    loop_ = at;
-    remember(variable, add(opcode::loop, element::i32, {begin, end}, 0, v), 0);
-    body();
-    forget_since(known);
-    loop_ = outer;
-    instruction& made = code()[at];
-    made.payload = code().size() - at - 1;
-    const bool is_short = loops_ == loops_before && made.payload * (is_fast_ ? copies : 1) <= short_body;
-    made.step = v != none && tiles_.of[v].copies > 1 ? lesser(tiles_.of[v].copies, 32) : is_short ? usual_unrolling : 1;
-  }
-
-  // The ranges up to the axis at `position`, which is the outermost.
-  template <class Body> constexpr void in_loops(int position, Body body) {
-    if (position < 0 || !axes_[position].is_range) return body();
-    const int v = axes_[position].variable;
-    in_loop(make_variable(p_.nodes, facts_.variables[v].id), none, none, v, [&] { in_loops(position - 1, body); });
-  }
 
   // A cell's points share their loops, so only a point on its own can skip one.
   constexpr bool skips_loop(const node& n) const { return !is_fast_ && guards_reduction(p_.nodes, n); }
