@@ -40,7 +40,7 @@ template <class T, int N, class Memory> class basic_array {
   // Of vars, the first index fastest, as one record.
   template <std::ranges::sized_range Vars>
   basic_array(const box<N>& region, const Vars& elements) : basic_array(region) {
-    if (std::ranges::size(elements) != values_->size())
+    if (std::cmp_not_equal(std::ranges::size(elements), values_->size()))
       fail("an array of %zu elements is given %zu", values_->size(),
            static_cast<std::size_t>(std::ranges::size(elements)));
     std::vector<T> numbers;
