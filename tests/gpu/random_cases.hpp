@@ -12,7 +12,7 @@
 #define PLEAT_COMPILED_CASES 10
 #endif
 #ifndef PLEAT_FIRST_COMPILED_CASE
-#define PLEAT_FIRST_COMPILED_CASE 0
+#define PLEAT_FIRST_COMPILED_CASE 6
 #endif
 
 namespace random_cases {

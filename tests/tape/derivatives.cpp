@@ -45,6 +45,8 @@ template <opcode Op> int check_table_entry() {
     check_slopes(
         op::about.name, 1, [](const double* x) { return op::value(x[0], std::round(x[1])); },
         [](const double* x, int) { return op::slope_a(x[0], std::round(x[1]), 0.); });
+  } else if constexpr (Op == opcode::detach) {
+    STATIC_CHECK(op::slope(1., 1.) == 0);
   } else if constexpr (requires { op::slope(0., 0.); }) {
     check_slopes(
         op::about.name, 1, [](const double* x) { return op::value(x[0]); },
