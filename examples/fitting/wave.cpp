@@ -1,4 +1,5 @@
-// Recovers the speed of a wave in each cell, from what a row of receivers heard. Each gradient runs back through 500
+// Fits the speed of a wave in each cell to what a row of receivers heard. With one source, the fast patch is found in
+// its direction but smeared along it. Each gradient runs back through 500
 // steps, and keeps 32 of their states.
 #include "fitting/flush_to_zero.hpp"
 #include "fitting/report.hpp"

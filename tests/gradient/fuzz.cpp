@@ -82,6 +82,8 @@ struct gradient_case {
     return {};
   } catch (dual_numbers::too_large) {
     return {};
+  } catch (const std::bad_alloc&) {
+    return {};  // Boxes round diagonal and sheared reads can outgrow any machine, as the manual says.
   } catch (const pleat::error& e) {
     return {true, e.what()};
   }
