@@ -17,7 +17,7 @@ namespace {
 using plan_runner = std::function<void(arrays&)>;
 
 // Nothing if the graph is refused.
-plan_runner runner_for(program& p, int threads) {
+plan_runner runner_for(program& p, int threads, bool poisons = true) {
   if (p.target.is_gpu) {
     const auto built = std::make_shared<gpu_plan<list>>(gpu_plan_for(p));
     if (p.refused()) return {};
@@ -25,9 +25,9 @@ plan_runner runner_for(program& p, int threads) {
   }
   const auto built = std::make_shared<plan<list>>(plan_for(p));
   if (p.refused()) return {};
-  return [built, threads](arrays& given) {
+  return [built, threads, poisons](arrays& given) {
     back_end machine = interpreting_back_end();
-    machine.poisons = true;
+    machine.poisons = poisons;
     machine.work_per_thread = machine.terms_per_total = 1;
     run_plan(borrowed(*built), budget::limit(machine), arguments_of(given).data(), pleat::cpu{threads});
   };
@@ -68,7 +68,9 @@ struct gradient_case {
     if (is_scheduled) add_random_schedule(reverse, pick);
     if (description != nullptr) *description += "which becomes\n" + describe(reverse);
 
-    const plan_runner run_forward = runner_for(forward, 1), run_reverse = runner_for(reverse, 1 + pick.below(3));
+    // A second derivative's boxes can be vast, and the budget must give up on it before they are touched.
+    const plan_runner run_forward = runner_for(forward, 1),
+                      run_reverse = runner_for(reverse, 1 + pick.below(3), !is_second_order);
     if (!run_forward) return {};
     if (!run_reverse) return is_scheduled || is_second_order ? outcome{} : outcome{true, string_of(reverse.refusal)};
     if (damage) damage(as_written);
