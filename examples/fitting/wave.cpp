@@ -16,24 +16,15 @@ field moved(const field& speed, const field& direction, float distance) {
   return result;
 }
 
-bool matches_central_differences(const fitting::wave_survey& survey, const field& speed, const field& slopes) {
-  constexpr float distance = 0.02f;
-  const field direction = moved(survey.true_speed(), speed, -1);
-  double slope = 0;
-  for (int i = 0; i < cells; ++i) slope += double{direction.data()[i]} * slopes.data()[i];
-  const double rise =
-      survey.misfit({}, moved(speed, direction, distance)) - survey.misfit({}, moved(speed, direction, -distance));
-  std::printf("Towards the truth the slope is %.5g, and central differences give %.5g\n", slope, rise / (2 * distance));
-  return std::abs(rise / (2 * distance) / slope - 1) < 0.01;
-}
-
 bool invert() {
   constexpr int descents = 20, snapshots = 32;
   fitting::flush_to_zero();
   const fitting::wave_survey survey(size, 500);
   field speed = survey.first_guess(), slopes;
   const double first = survey.gradient({}, speed, slopes, snapshots);
-  const bool is_right = matches_central_differences(survey, speed, slopes);
+  const auto [slope, by_differences] = survey.slopes_towards_truth(speed, slopes);
+  std::printf("Towards the truth the slope is %.6g, and central differences give %.6g\n", slope, by_differences);
+  const bool is_right = std::abs(by_differences / slope - 1) < 0.001;
 
   double loss = first;
   float distance = 0.01f;

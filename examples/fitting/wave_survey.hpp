@@ -7,6 +7,7 @@
 #include <pleat/bridge.hpp>
 
 #include "gallery/wave.hpp"
+#include "reference/wave.hpp"
 
 namespace fitting {
 
@@ -67,6 +68,20 @@ class wave_survey {
     tape.backward(total);
     d_speed = tape.grad(guess);
     return total.value();
+  }
+
+  // Along one direction: from a gradient, and from central differences of plain loops in doubles.
+  std::pair<double, double> slopes_towards_truth(const field& speed, const field& d_speed) const {
+    constexpr double distance = 1e-4;
+    const field truth = true_speed();
+    const auto misfit_at = [&](double moved) {
+      const reference::array<double, 2> there({size_, size_});
+      tabulate(there, [&](int x, int y) { return speed(x, y) + moved * (truth(x, y) - speed(x, y)); });
+      return reference::wave_misfit(there, {damping.data(), {size_, size_}}, {observed.data(), {size_ / 8, steps_}});
+    };
+    double slope = 0;
+    for (int i = 0; i < size_ * size_; ++i) slope += (double{truth.data()[i]} - speed.data()[i]) * d_speed.data()[i];
+    return {slope, (misfit_at(distance) - misfit_at(-distance)) / (2 * distance)};
   }
 
  private:

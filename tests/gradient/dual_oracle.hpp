@@ -98,15 +98,6 @@ inline inner_product change_in_outputs(const program& p, const arrays& given, co
   return result;
 }
 
-inline array filled(array a, unsigned seed, int lowest, int highest) {
-  std::mt19937 random(seed);
-  for_each_point(a.extent(), [&](const point& at) {
-    const int value = lowest + static_cast<int>(random() % (highest - lowest + 1));
-    a.set(at, is_float(a.type()) ? to_cell(static_cast<double>(value)) : value);
-  });
-  return a;
-}
-
 // Compares the `gradients` of some arguments with the oracle, along a random direction for each. Gives the first
 // difference, or nothing.
 inline std::string gradient_mismatch(const program& p, const arrays& given, const arrays& cotangents,

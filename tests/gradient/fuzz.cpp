@@ -17,7 +17,7 @@ namespace {
 using plan_runner = std::function<void(arrays&)>;
 
 // Nothing if the graph is refused.
-plan_runner runner_for(program& p, int threads, bool poisons = true) {
+plan_runner runner_for(program& p, int threads) {
   if (p.target.is_gpu) {
     const auto built = std::make_shared<gpu_plan<list>>(gpu_plan_for(p));
     if (p.refused()) return {};
@@ -25,9 +25,9 @@ plan_runner runner_for(program& p, int threads, bool poisons = true) {
   }
   const auto built = std::make_shared<plan<list>>(plan_for(p));
   if (p.refused()) return {};
-  return [built, threads, poisons](arrays& given) {
+  return [built, threads](arrays& given) {
     back_end machine = interpreting_back_end();
-    machine.poisons = poisons;
+    machine.poisons = true;
     machine.work_per_thread = machine.terms_per_total = 1;
     run_plan(borrowed(*built), budget::limit(machine), arguments_of(given).data(), pleat::cpu{threads});
   };
@@ -68,9 +68,7 @@ struct gradient_case {
     if (is_scheduled) add_random_schedule(reverse, pick);
     if (description != nullptr) *description += "which becomes\n" + describe(reverse);
 
-    // A second derivative's boxes can be vast, and the budget must give up on it before they are touched.
-    const plan_runner run_forward = runner_for(forward, 1),
-                      run_reverse = runner_for(reverse, 1 + pick.below(3), !is_second_order);
+    const plan_runner run_forward = runner_for(forward, 1), run_reverse = runner_for(reverse, 1 + pick.below(3));
     if (!run_forward) return {};
     if (!run_reverse) return is_scheduled || is_second_order ? outcome{} : outcome{true, string_of(reverse.refusal)};
     if (damage) damage(as_written);
@@ -84,8 +82,6 @@ struct gradient_case {
     return {};
   } catch (dual_numbers::too_large) {
     return {};
-  } catch (const std::bad_alloc&) {
-    return {};  // Boxes round diagonal and sheared reads can outgrow any machine, as the manual says.
   } catch (const pleat::error& e) {
     return {true, e.what()};
   }

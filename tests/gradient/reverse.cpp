@@ -240,14 +240,37 @@ TEST_CASE("adding to a destination touches only what a sparse read did, and leav
   CHECK(dense.scalar_points("the adjoint of in") <= 4 * 64);
 }
 
-TEST_CASE("several destinations are computed band by band") {
+TEST_CASE("several destinations are computed strip by strip, with what they share") {
   differentiated step(gallery::wave_step, {0, 1, 2});
   const auto field = [](unsigned seed) {
     return support::filled({detail::element::f32, support::box_of({{0, 20}, {0, 150}})}, seed, 0, 1);
   };
   CHECK(step.mismatch({field(1), field(2), field(3), field(4), whole(60), field(5)}) == "");
-  for (const char* label : {"the adjoint of before", "the adjoint of speed"})
-    CHECK(step.cpu.tables().stages[step.cpu.stage_labelled(label)].joins_last);
+  CHECK(step.cpu.tables().sites[0].visits.size() == 1);
+}
+
+TEST_CASE("a chain of sheared or unequal reads costs about what the pipeline does") {
+  for (const bool is_sheared : {true, false}) {
+    const auto define = [=](graph& g) {
+      axis x{g}, y{g};
+      input<double, 2> in{g, "in"};
+      stage<double, 2> last = edge_wrap(in);
+      for (int n = 0; n < 6; ++n) {
+        stage<double, 2> next{g, "link"};
+        next(x, y) =
+            is_sheared ? expr<double>(last(x + y, y) * last(x, y + x)) : expr<double>(last(x, y) * last(2 * x, y));
+        recomputed(last = next.compute_root()).compute_root();
+      }
+      g.output(last);
+    };
+    const arrays given{support::filled(random_doubles({{0, 3}, {0, 3}}, 1), 1, 1, 1),
+                       random_doubles({{0, 2}, {0, 2}}, 2)};
+    support::interpreted forward(define);
+    CHECK(forward.mismatch(given) == "");
+    differentiated chain(define, {0});
+    CHECK(chain.mismatch(given) == "");
+    CHECK(chain.points_of("recomputed link") <= 2 * (is_sheared ? 1500 : 140));
+  }
 }
 
 TEST_CASE("a gradient asks of its inputs what the pipeline does") {

@@ -86,6 +86,16 @@ TEST_CASE("unrolled rows share their loads") {
   CHECK(run.count(opcode::load) == 6);
 }
 
+TEST_CASE("a producer's unrolled rows serve every strip, even if they are all of it") {
+  checked<> run([](auto& p) {
+    stage<int, 2> f{p.g, "f"};
+    f(p.x, p.y) = p.in(p.x, p.y) + p.in(p.x, p.y + 1);
+    p.out(p.x, p.y) = f(p.x, p.y);
+    p.out.parallel(p.y, 4), f.compute_at(p.out, p.y).unroll(p.y, 4).vectorize(p.x);
+  });
+  for (const detail::kernel_loop& l : run.tables().kernel_loops[run.fastest_kernel("f").loops]) CHECK(!l.is_fixed);
+}
+
 TEST_CASE("unrolled rows of a separable integer stencil share their sums") {
   checked<std::int8_t> run([](auto& p) {
     expr<std::int8_t> total = 1;
@@ -127,7 +137,7 @@ TEST_CASE("unasked, a short sum is written out and a long one is blocked") {
         .count(opcode::accumulator);
   };
   CHECK(accumulators(5) == 0);
-  CHECK(accumulators(40) == 4);
+  CHECK(accumulators(40) == 6);
 }
 
 TEST_CASE("a sum along rows is vectorised along its range, unasked") {
@@ -135,7 +145,7 @@ TEST_CASE("a sum along rows is vectorised along its range, unasked") {
     range r{p.g, 0, 64};
     p.out(p.x, p.y) = sum(r, p.in(r, p.x) * p.in(r, p.y));
   });
-  CHECK(run.count(opcode::across_lanes, 1) == 1);
+  CHECK(run.count(opcode::across_lanes, 1) == 3);
   CHECK(run.count(opcode::gather, 1) == 0);
 }
 

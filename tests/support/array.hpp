@@ -105,4 +105,14 @@ inline std::vector<array_argument> arguments_of(const arrays& all) {
   return result;
 }
 
+// With random whole numbers.
+inline array filled(array a, unsigned seed, int lowest, int highest) {
+  std::mt19937 random(seed);
+  for_each_point(a.extent(), [&](const point& at) {
+    const int value = lowest + static_cast<int>(random() % (highest - lowest + 1));
+    a.set(at, is_float(a.type()) ? to_cell(static_cast<double>(value)) : value);
+  });
+  return a;
+}
+
 }  // namespace support

@@ -14,6 +14,7 @@
 namespace support {
 
 plan<list> plan_for(program& p);
+std::string directives_for(program& p);  // As cpu_schedule or gpu_schedule would print them.
 back_end interpreting_back_end();
 
 // `given`, with its outputs filled in by the oracle and no other byte changed.

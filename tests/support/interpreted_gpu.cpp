@@ -1,10 +1,12 @@
 #include "interpreted_gpu.hpp"
 
-#include <pleat/api/gpu_passes.hpp>
+#include <pleat/api/schedule_text.hpp>
 #include <pleat/gpu/call.hpp>
 #include <pleat/gpu/interpreter.hpp>
 
 namespace support {
+
+std::string directives_for(program& p) { return std::string(view_of(automatic_directives_of(p))); }
 
 gpu_plan<list> gpu_plan_for(program& p) { return compile_for_gpu(p); }
 

@@ -5,14 +5,16 @@
 
 namespace pleat::detail {
 
-// The trials differ in every number. Sizes are multiples of the likely tile sizes; inputs reach far past the outputs.
+// The trials differ in every number, and in where their middles are. Sizes are multiples of the likely tile sizes, and
+// inputs reach far past the outputs.
 struct trial {
   interval output;
   int input_reach;
   int integer;
   double real;
+  const region* shapes = nullptr;  // By stage. If there are any, the inputs and outputs have these instead.
 };
-inline constexpr trial trials[] = {{{0, 3840}, 100000, 3, 0.75}, {{-3840, 7680}, 200000, 7, 1.5}};
+inline constexpr trial trials[] = {{{0, 3840}, 100000, 3, 0.75}, {{-3840, 11520}, 200000, 7, 1.5}};
 
 // With no trial, params and shapes may have any value.
 constexpr extremes uniform_in(const program& p, node_id root, const trial* call, const node_map& probed,
@@ -37,6 +39,8 @@ constexpr extremes uniform_in(const program& p, node_id root, const trial* call,
       values.push(exactly(n.type, probed[id]));
     else if (n.op == opcode::param)
       values.push(sample(n.type));
+    else if (call->shapes != nullptr)
+      values.push(exactly(n.type, n.extra % 2 == 0 ? 0 : call->shapes[n.payload].of[n.extra / 2].end));
     else
       values.push(exactly(n.type, n.extra % 2 == 0 ? -call->input_reach : call->input_reach));
   }
@@ -44,8 +48,9 @@ constexpr extremes uniform_in(const program& p, node_id root, const trial* call,
   return call == nullptr || values.back().is_point() ? values.back() : sample(p.nodes[root].type);
 }
 
-constexpr void run_trial(const program& p, const uniform_list& uniforms, const trial* call, interval output,
-                         const demand& state) {
+// Returns what its probes found.
+constexpr node_map run_trial(const program& p, const uniform_list& uniforms, const trial* call, interval output,
+                             const demand& state) {
   traversal walk;
   node_map probed;
   for (int probe = 0;; ++probe) {
@@ -60,9 +65,13 @@ constexpr void run_trial(const program& p, const uniform_list& uniforms, const t
   for (const int stage : state.tables->outputs) {
     const stage_summary& s = state.tables->stages[stage];
     state.needs[stage] = {s.rank, false};
-    for (int d = 0; d < s.rank; ++d) state.needs[stage].of[d] = (s.promised >> d & 1) != 0 ? s.promises[d] : output;
+    for (int d = 0; d < s.rank; ++d) {
+      if (call != nullptr && call->shapes != nullptr) output = call->shapes[stage].of[d];
+      state.needs[stage].of[d] = (s.promised >> d & 1) != 0 ? s.promises[d] : output;
+    }
   }
   state.propagate(state.tables->order);
+  return probed;
 }
 
 constexpr bool is_unbounded(const region& r) {

@@ -7,22 +7,29 @@
 
 namespace pleat::detail {
 
+inline namespace PLEAT_ISA {
+inline constexpr machine any_gpu{.vector_bytes = widest_access,
+                                 .has_fma = true,
+                                 .is_gpu = true,
+                                 .max_nodes = PLEAT_MAX_NODES,
+                                 .max_accesses = PLEAT_MAX_ACCESSES};
+}
+
+constexpr scheduled schedule_for_gpu(program& p, survey& facts, scheduled s) {
+  if (!p.refused()) automatic_schedule(p).place_stages(facts, borrowed(s.bounds), s.uniforms);
+  if (!p.refused()) s.chosen = gpu_scheduler(p, facts, s.bounds.order).run();
+  if (!p.refused()) check_and_inline(p, facts, s.chosen, s.bounds, s.uniforms);
+  return s;
+}
+
 // The plan is whole only if `p` has not been refused.
 constexpr gpu_plan<list> compile_for_gpu(program& p) {
   gpu_plan<list> result;
   survey facts = checked_survey(p);
   if (p.refused()) return result;
-  keep_directives_for_target(p);
-  if (lift_reductions(p, facts)) facts = survey_of(p);
-  if (p.refused()) return result;
-
-  uniform_list uniforms;
-  summaries<list>& bounds = result.common.bounds = summaries_of(p, facts, uniforms);
-  const schedule chosen = gpu_scheduler(p, facts, bounds.order).run();
-  if (p.refused()) return result;
-
-  check_and_inline(p, facts, chosen, bounds, uniforms);
-  if (!p.refused()) lower_for_gpu(p, facts, chosen, uniforms, result);
+  scheduled s = schedule_for_gpu(p, facts, summarized_for_target(p, facts));
+  result.common.bounds = static_cast<summaries<list>&&>(s.bounds);
+  if (!p.refused()) lower_for_gpu(p, facts, s.chosen, s.uniforms, result);
   return result;
 }
 

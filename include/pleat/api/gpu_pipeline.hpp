@@ -9,12 +9,6 @@
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
-inline constexpr machine any_gpu{.vector_bytes = widest_access,
-                                 .has_fma = true,
-                                 .is_gpu = true,
-                                 .max_nodes = PLEAT_MAX_NODES,
-                                 .max_accesses = PLEAT_MAX_ACCESSES};
-
 template <definition_function Def, capacities Capacity = first_capacity>
 inline constexpr auto gpu_plan_within = [] {
   graph g{any_gpu};

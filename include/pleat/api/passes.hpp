@@ -3,8 +3,9 @@
 
 #include "../gradient/stand_ins.hpp"
 #include "../lower/lower.hpp"
+#include "../schedule/automatic.hpp"
 #include "../schedule/for_target.hpp"
-#include "../schedule/schedule.hpp"
+#include "../schedule/merge_loops.hpp"
 
 namespace pleat::detail {
 
@@ -41,22 +42,50 @@ constexpr void check_and_inline(program& p, survey& facts, const schedule& chose
   inline_stages(p, facts, bounds.order, chosen);
 }
 
+// What lowering needs besides the graph.
+struct scheduled {
+  summaries<list> bounds;
+  uniform_list uniforms;
+  schedule chosen;
+};
+
+constexpr scheduled summarized_for_target(program& p, survey& facts) {
+  scheduled result;
+  keep_directives_for_target(p);
+  if (lift_reductions(p, facts)) facts = survey_of(p);
+  if (!p.refused()) result.bounds = summaries_of(p, facts, result.uniforms);
+  return result;
+}
+
+constexpr scheduled schedule_for_cpu(program& p, survey& facts, scheduled s) {
+  automatic_schedule automatic(p);
+  if (!p.refused()) automatic.place_stages(facts, borrowed(s.bounds), s.uniforms);
+  if (p.refused()) return s;
+
+  const list<loop_merger::merger> mergers = loop_merger(p, facts).run();
+  for (const loop_merger::merger each : mergers) automatic.note_merger(each.stage, each.first);
+  if (!mergers.empty()) facts = survey_of(p), s.uniforms.clear(), s.bounds = summaries_of(p, facts, s.uniforms);
+
+  given_loops loops = loops_given(p, facts, s.bounds.order);
+  s.chosen = {placements_of(p, facts), {}, loops.unrolled};
+  if (!p.refused()) check_and_inline(p, facts, s.chosen, s.bounds, s.uniforms);
+  if (p.refused()) return s;
+
+  const int known = p.directives.size();
+  automatic.shape_loops(facts, s.bounds.order, s.chosen.placements);
+  follow_from(known, p, facts, loops);
+  refuse_unsafe_loops(p, facts, s.bounds.order, loops);
+  s.chosen.nests = static_cast<list<nest>&&>(loops.nests);
+  return s;
+}
+
 // The plan is whole only if `p` has not been refused.
 constexpr plan<list> compile(program& p, survey facts) {
   plan<list> result;
   if (p.refused()) return result;
-  keep_directives_for_target(p);
-  if (lift_reductions(p, facts)) facts = survey_of(p);
-  if (loop_merger(p, facts).run()) facts = survey_of(p);
-  if (p.refused()) return result;
-
-  uniform_list uniforms;
-  result.bounds = summaries_of(p, facts, uniforms);
-  const schedule chosen = schedule_of(p, facts, borrowed(result.bounds));
-  if (p.refused()) return result;
-
-  check_and_inline(p, facts, chosen, result.bounds, uniforms);
-  if (!p.refused()) lowering(p, facts, chosen, uniforms, result).run();
+  scheduled s = schedule_for_cpu(p, facts, summarized_for_target(p, facts));
+  result.bounds = static_cast<summaries<list>&&>(s.bounds);
+  if (!p.refused()) lowering(p, facts, s.chosen, s.uniforms, result).run();
   return result;
 }
 

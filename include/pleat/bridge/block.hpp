@@ -3,6 +3,7 @@
 
 #include <cstring>
 #include <functional>
+#include <memory>
 
 #include "../api/arguments.hpp"
 #include "../run/call.hpp"
@@ -58,13 +59,31 @@ template <class T, int N, class Memory> class block {
 
   view all() const {
     if (fill_) std::exchange(fill_, nullptr)();
+    if (std::exchange(is_blank_, false)) Memory::zero(shape_.all.data(), shape_.bytes);
     return [&]<int... D>(std::integer_sequence<int, D...>) {
       return view{shape_.all.data(), {shape_.all.extent(D)...}}.with_origin({shape_.all.begin(D)...});
     }(std::make_integer_sequence<int, N>{});
   }
 
-  void zero() { Memory::zero(shape_.all.data(), shape_.bytes); }
-  void add(const block& more) { Memory::add(shape_.all.data(), more.shape_.all.data(), size()); }
+  void zero() { is_blank_ = true; }
+  void add(const block& more) { Memory::add(all().data(), more.all().data(), size()); }
+
+  // Its values, for a call that reads each just before it writes it. Zeros are then one row, repeated.
+  view values_to_replace() {
+    if constexpr (N >= 2) {
+      if (is_blank_ && size() > 0) {
+        box<N> first = region();
+        for (int d = 1; d < N; ++d) first[d].end = first[d].begin + 1;
+        zero_row_ = std::make_unique<block>(first);
+        zero_row_->zero(), is_blank_ = false;
+        return [&]<int... D>(std::integer_sequence<int, D...>) {
+          return view{zero_row_->all().data(), {shape_.all.extent(D)...}, {int{D == 0}...}}.with_origin(
+              {shape_.all.begin(D)...});
+        }(std::make_integer_sequence<int, N>{});
+      }
+    }
+    return all();
+  }
 
   // These two reach the host's memory, first index fastest.
   void read(T* values) const { Memory::copy(all(), dense_array<T, N>(values, region()).all); }
@@ -73,6 +92,8 @@ template <class T, int N, class Memory> class block {
  private:
   dense_array<T, N> shape_;
   mutable std::function<void()> fill_;
+  mutable bool is_blank_ = false;
+  std::unique_ptr<block> zero_row_;
 };
 
 }  // namespace pleat::detail::taping

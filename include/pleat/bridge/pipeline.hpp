@@ -228,8 +228,9 @@ template <definition_function Def> class recorded_pipeline {
                         const auto&... values_and_cotangents) {
     std::vector<const void*> taken;
     const std::tuple shares{std::get<Wanted[W]>(kept).share(adjoints, taken)...};
+    const std::tuple so_far{std::get<W>(shares)->values_to_replace()...};
     pipeline<gradient_definition<Def, false, (~std::uint64_t{0} >> (64 - sizeof...(W))), Wanted[W]...>>(
-        where, values_and_cotangents..., std::get<W>(shares)->all()..., std::get<W>(shares)->all()...);
+        where, values_and_cotangents..., std::get<W>(so_far)..., std::get<W>(shares)->all()...);
     (std::get<Wanted[W]>(kept).settle(adjoints, std::get<W>(shares)), ...);
   }
 };

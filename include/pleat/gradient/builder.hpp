@@ -18,7 +18,8 @@ struct ends {
 struct loop_variable {
   node_id id;
   ends over;
-  bool is_range;  // Else it is an axis, and the adjoint is 0 of itself beyond its ends.
+  bool is_range;           // Else it is an axis, and the adjoint is 0 of itself beyond its ends.
+  bool may_stray = false;  // Solving for it can give values far beyond them.
 };
 
 using loop_list = list<loop_variable>;
@@ -161,7 +162,8 @@ class builder {
   // The first loop is innermost.
   constexpr node_id reduced(opcode combine, const loop_list& loops, node_id term) {
     node_list ranges;
-    for (const loop_variable& each : loops) ranges.push(new_variable(variable_kind::reduced, each.over, each.id));
+    for (const loop_variable& each : loops)
+      ranges.push(new_variable(variable_kind::reduced, each.over, each.is_range ? each.id : none));
     term = replaced(term, ids_of(loops), ranges);
     for (const node_id range : ranges)
       term = p.nodes.intern({opcode::reduce, p.nodes[term].type, 2, {range, term}, 0, static_cast<int>(combine), 0});

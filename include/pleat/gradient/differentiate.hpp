@@ -48,6 +48,8 @@ class differentiation {
     list<survey> facts;
     list<bool> passes_back;
     for (const int stage : made) passes_back.push(note_activity(stage, facts[facts.push({})]));
+    for (const survey& each : facts)
+      for (const definition_facts& one : each) accounts.uneven.note_reads(one);
 
     const int root = copies[order_.back()];
     if (active_.has(root)) accounts[root].add_anywhere(b_, make_number(p_.nodes, p_.stages[root].type, 1));

@@ -7,8 +7,6 @@
 
 namespace pleat::detail {
 
-constexpr bool is_sum(const node& n) { return n.op == opcode::reduce && n.extra == static_cast<int>(opcode::add); }
-
 constexpr bool has_steps(const definition_facts& facts) {
   for (const free_variable v : facts.variables)
     if (!v.independent) return true;

@@ -6,13 +6,20 @@
 #include "recurrence.hpp"
 #include "shared_parts.hpp"
 #include "tiles.hpp"
+#include "unevenness.hpp"
 
 namespace pleat::detail {
 
 class ledger {
  public:
   constexpr explicit ledger(builder& b)
-      : b_(b), stages_(b.p.stages.size(), {}), params_(b.p.arguments.size(), {}), like_(b.p.stages.size(), none) {}
+      : uneven(b.p),
+        b_(b),
+        stages_(b.p.stages.size(), {}),
+        params_(b.p.arguments.size(), {}),
+        like_(b.p.stages.size(), none) {}
+
+  unevenness uneven;
 
   // Directives will call the adjoint's axes what they call those of `like`.
   constexpr void name_axes_after(int stage, int like) { like_[stage] = like; }
@@ -146,6 +153,7 @@ class stage_reverser {
     for (const contribution& each : all) {
       loop_list own = loops;
       own.append(each.scope);
+      for (loop_variable& v : own) v.may_stray = !v.is_range && accounts_.uneven.has(each.to);
       accounts_[each.to].add(b_, own, each.indices, each.adjoint);
     }
   }

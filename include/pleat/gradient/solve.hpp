@@ -119,7 +119,7 @@ class solver {
     constexpr cell near = 1024;
     if (exact_.contains(loop.id)) return;
     const affine form = index_form_of(b_.p.nodes, value).numerator;
-    bool is_far = form.offset > near || form.offset < -near;
+    bool is_far = loop.may_stray || form.offset > near || form.offset < -near;
     for (int i = 0; i < form.count; ++i) is_far = is_far || b_[form.atoms[i]].op != opcode::variable;
     if (loop.is_range || is_far) result_.condition = b_.both(result_.condition, b_.inside(value, loop.over));
     if (is_far) value = b_.kept_inside(value, loop.over);

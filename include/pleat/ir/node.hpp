@@ -137,6 +137,8 @@ constexpr node_id make_mistake(node_table& nodes, element type, mistake which, c
   return make_leaf(nodes, opcode::mistake, type, number, static_cast<int>(which));
 }
 
+constexpr bool is_sum(const node& n) { return n.op == opcode::reduce && n.extra == static_cast<int>(opcode::add); }
+
 // The type that an elementwise node computes in.
 constexpr element operand_type(const node_table& nodes, const node& n) { return nodes[n.in[n.count - 1]].type; }
 

@@ -62,11 +62,13 @@ enum class directive_kind : std::uint8_t {
   vectorize,
   unroll,
   parallel,
+  grain,
   gpu_blocks,
   gpu_threads,
   compute_inline,
   compute_root,
   compute_at,
+  compute_with,
   store_root,
   store_at,
   fold_storage,
@@ -85,7 +87,8 @@ struct directive {
   bool has_factor = false;
   cell factor = 0;      // Or the begin of a bound.
   cell end = 0;         // Of a bound.
-  int consumer = none;  // Of compute_at and store_at.
+  int consumer = none;  // Of compute_at, compute_with and store_at.
+  bool is_automatic = false;
 };
 
 // What has an adjoint: a stage, or the complement of a param's place among the arguments.

@@ -103,6 +103,7 @@ constexpr void refuse_unrolling(program& p, int stage, int variable, cell copies
 
 struct placement {
   bool inlined = false;
+  bool is_alongside = false;  // An output that is computed piece by piece, in a loop of another.
   site compute = {};
   site store = {};
   list<int> storage_order = {};           // Dimensions, innermost first.

@@ -12,6 +12,7 @@ class node_map {
   constexpr node_map() = default;
   node_map(const node_map&) = delete;
   constexpr node_map(node_map&&) = default;
+  constexpr node_map& operator=(node_map&&) = default;
   constexpr ~node_map() = default;
 
   constexpr void forget_all() { ++epoch_, count_ = 0; }

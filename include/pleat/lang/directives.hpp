@@ -31,6 +31,9 @@ template <class Self> class loop_directives {
   constexpr Self parallel(variable v) const { return note(directive_kind::parallel, {v}); }
   constexpr Self parallel(variable v, cell factor) const { return note(directive_kind::parallel, {v}, factor); }
 
+  // Each call lengthens the steps of a parallel loop, by a whole factor, until each has at least so many points.
+  constexpr Self grain(variable v, cell points) const { return note(directive_kind::grain, {v}, points); }
+
   // The first axis given to gpu_threads is the one that neighbouring threads run along.
   template <std::derived_from<variable>... V> constexpr Self gpu_blocks(variable first, const V&... more) const {
     static_assert(sizeof...(V) < 3, "pleat: give gpu_blocks one to three axes");

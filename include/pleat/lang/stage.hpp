@@ -107,6 +107,11 @@ template <class T, int N> class stage : public detail::loop_directives<stage<T, 
   constexpr stage compute_at(const detail::loop_directives<Consumer>& consumer, variable loop) const {
     return place(kind::compute_at, detail::access::id(consumer), loop);
   }
+  // For two outputs that nothing reads: each step of the other's loop computes the same points of this one.
+  template <class Other>
+  constexpr stage compute_with(const detail::loop_directives<Other>& other, variable loop) const {
+    return place(kind::compute_with, detail::access::id(other), loop);
+  }
   template <class Consumer>
   constexpr stage store_at(const detail::loop_directives<Consumer>& consumer, variable loop) const {
     return place(kind::store_at, detail::access::id(consumer), loop);

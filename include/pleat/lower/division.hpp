@@ -10,6 +10,8 @@ struct shape_loop {
   int variable = none;
   int copies = 1;
   interval fixed = {};  // Not empty if the copies are known to be these coordinates.
+
+  friend constexpr bool operator==(const shape_loop&, const shape_loop&) = default;
 };
 
 struct kernel_shape {
@@ -18,6 +20,7 @@ struct kernel_shape {
   int lanes = 0;            // 0 for the native width.
   int vector_copies = 1;    // From unrolling the vector loop.
   cell longest = max_step;  // No box is longer along the vector variable.
+  bool is_guessed = false;  // Some copies are fixed only because the definition compares them with constants.
 };
 
 struct division {
@@ -42,7 +45,7 @@ class divider {
     pass_modes_through_fusions();
     for (int l = 0; l < n.loops.size(); ++l) fix_factor(l);
     for (int position = sites.size() - 1; position >= 0; --position)
-      if (sites[position] != none) coarsen(position, slides_further_out[position]);
+      if (sites[position] != none) lengthen(position, slides_further_out[position]);
     fuse_parallel_loops();
     take_kernel_loops();
     if (!result_.driven.empty()) merge_small_tasks(result_.driven.back());
@@ -84,6 +87,8 @@ class divider {
       each.copies = static_cast<int>(copies);
       if (copies > 1 && seen_.constant_interval(d_, each.variable).extent() == copies)
         each.fixed = seen_.constant_interval(d_, each.variable);
+      else if (copies > 1 && copies == channels_of(each.variable))
+        each.fixed = {0, each.copies}, shape.is_guessed = true;
       all_copies = lesser(all_copies * each.copies, max_copies + 1);
     }
     if (all_copies > max_copies) refuse_unrolling(p_, stage(), none, all_copies);
@@ -93,6 +98,12 @@ class divider {
  private:
   constexpr int stage() const { return p_.definitions[d_].stage; }
   constexpr int variable_of(int l) const { return result_.loops.tracks[result_.loops.loops[l].track].variable; }
+
+  constexpr int channels_of(int v) const {
+    const free_variable each = facts_.variables[v];
+    if (each.dimension == none) return 0;
+    return channels_in(cases_of(p_.nodes, facts_.nodes, each.id), each.dimension, p_.stages[stage()].rank);
+  }
 
   // Copies of an ordered range may be jammed only if no other loop has an order to keep, or it is whole and innermost.
   constexpr bool may_jam(int v) const {
@@ -139,7 +150,7 @@ class divider {
   }
 
   // A site in the innermost run of loops would be reached every few points, so it takes a long piece of the row.
-  constexpr void coarsen(int position, bool whole_row) {
+  constexpr void lengthen(int position, bool whole_row) {
     nest& n = result_.loops;
     loop& each = n.loops[n.order[position]];
     if (each.step >= p_.target.min_run) return;

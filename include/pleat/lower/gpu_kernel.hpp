@@ -63,12 +63,10 @@ class gpu_kernel_builder {
   constexpr tiling own_tiling() {
     const nest& n = c_.chosen.nests[d_];
     const int threads = outermost_position(n, loop_mode::threads);
-    int first_outside = n.order.size();
-    for (int position = n.order.size() - 1; position >= 0; --position)
-      if (n.loops[n.order[position]].mode == loop_mode::blocks) first_outside = position;
+    int first_outside = innermost_position(n, loop_mode::blocks);
+    if (first_outside == none) first_outside = threads + 1;
     if (first_outside < threads)
       refuse_stage(p_, stage_, "has a gpu_threads loop outside a gpu_blocks loop; reorder them, threads innermost");
-    if (outermost_position(n, loop_mode::blocks) == none) first_outside = threads + 1;
 
     for (const int guest : guests_) {
       const site at = c_.chosen.placements[guest].compute;

@@ -118,7 +118,14 @@ class inliner {
     return p_.nodes[range.begin].op == opcode::constant && p_.nodes[range.end].op == opcode::constant;
   }
 
+  // Of a sum of a sum, the loop goes outside, so that terms which are written out can share their loads.
   constexpr node_id unrolled(const node& n) {
+    if (node inner = p_.nodes[n.in[1]]; is_sum(n) && is_sum(inner)) {
+      node terms = n;
+      terms.in[1] = inner.in[1], terms.payload = std::exchange(inner.payload, 0);
+      inner.in[1] = unrolled(terms);
+      return remake(p_.nodes, inner);
+    }
     const cell begin = p_.nodes[range_of(n).begin].payload, end = p_.nodes[range_of(n).end].payload;
     const list<node_id> term = walk_(p_.nodes, n.in[1]);
     node_id total = make_constant(p_.nodes, n.type, identity_of(static_cast<opcode>(n.extra), n.type));

@@ -1,6 +1,7 @@
 // A kernel's code: a flat list in which each loop is followed by its body.
 #pragma once
 
+#include "../analysis/periods.hpp"
 #include "../ir/schedule.hpp"
 
 namespace pleat::detail {
@@ -16,8 +17,6 @@ constexpr element type_in(slot s) { return static_cast<element>(s % 16); }
 constexpr bool varies(slot s) { return s / 16 % 2 != 0; }
 constexpr int number_of(slot s) { return s / 32; }
 inline constexpr int slot_kinds = 32;
-
-inline constexpr int max_phases = 4;  // The most values that one store interleaves.
 
 // The vector loop has no operands, but says what it is by a varying in[0].
 // Addresses are 64-bit integers. Operands are converted to the type that the instruction computes in.

@@ -8,21 +8,6 @@
 
 namespace pleat::detail {
 
-// The least k for which, with v = k * u + phase, each small division of v becomes plain u; or 1.
-constexpr int phases_of(const node_table& nodes, const list<node_id>& order, node_id variable) {
-  int phases = 1;
-  for (const node_id id : order) {
-    const node& n = nodes[id];
-    if (n.type != element::i32 || n.count != 2 || nodes[n.in[1]].op != opcode::constant) continue;
-    const cell divisor = period_of(nodes, n);
-    if (divisor < 2 || divisor > max_phases) continue;
-    const affine form = affine_of(nodes, n.in[0]);
-    if (form.count == 1 && form.coefficient_of(variable) % divisor != 0 && divisor % phases == 0)
-      phases = static_cast<int>(divisor);
-  }
-  return phases;
-}
-
 class kernel_builder {
  public:
   constexpr kernel_builder(program& p, const list<plan_stage>& storage, uniform_list& uniforms, summarizer& summaries)

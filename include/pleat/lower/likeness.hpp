@@ -12,7 +12,7 @@ struct likeness {
 
 constexpr likeness likeness_of(const program& p, int d, const definition_facts& facts, const kernel_shape& shape,
                                const plan<list>& out, node_map& places) {
-  likeness result{{shape.vector_variable, shape.lanes, shape.vector_copies, shape.longest,
+  likeness result{{shape.vector_variable, shape.lanes, shape.vector_copies, shape.longest, shape.is_guessed,
                    static_cast<cell>(facts.combine), p.stages[p.definitions[d].stage].definitions[0] == d},
                   {p.definitions[d].stage}};
   list<cell>& key = result.key;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "emit.hpp"
-#include "interior.hpp"
+#include "joined_rows.hpp"
 #include "kernel.hpp"
 #include "likeness.hpp"
 #include "prologue.hpp"
@@ -45,8 +45,7 @@ class lowering {
     const windows seen(p_, out_, uniforms_, chosen_, positions_);
     out_.stages.grow_to(p_.stages.size(), {});
     for (const int stage : sites_.stored()) {
-      plan_stage& s = out_.stages[stage] =
-          storage_of(p_, facts_, out_.bounds.stages[stage], chosen_.placements[stage], seen, stage);
+      plan_stage& s = out_.stages[stage] = storage_of(p_, facts_, out_.bounds, chosen_.placements[stage], seen, stage);
       if (s.kept) s.verdict = verdict_on(p_, facts_, sites_.readers_of(stage), seen, stage, s.slidable);
     }
 
@@ -55,7 +54,6 @@ class lowering {
     for (const int stage : sites_.stored())
       for (const int d : p_.stages[stage].definitions)
         if (!p_.refused()) lower_definition(d, seen);
-    if (!p_.refused()) join_destinations();
     add_prologue(p_, uniforms_, summaries_, out_);
   }
 
@@ -65,26 +63,6 @@ class lowering {
     slice kernels = {};
     int cost = 0;
   };
-
-  // A gradient's destinations mostly read the same arrays. Those with a halo to compute again, or with loops of the
-  // user's, are left alone.
-  constexpr void join_destinations() {
-    constexpr int max_guests = 2;
-    list<int> group;
-    for (const int stage : sites_.stored()) {
-      const stage_info& s = p_.stages[stage];
-      if (s.kind == stage_kind::input || !out_.stages[stage].is_whole) continue;
-      const int d = s.definitions[0];
-      bool may_join = s.kind == stage_kind::helper && s.definitions.size() == 1 && s.rank >= 2 &&
-                      p_.outputs.contains(stage) && sites_.guests_of(d).size() <= max_guests;
-      for (const directive& each : p_.directives) may_join = may_join && each.stage != stage && each.consumer != stage;
-      bool joins = may_join && !group.empty() && p_.stages[group[0]].rank == s.rank;
-      for (const int source : sites_.captures_of(d)) joins = joins && !group.contains(source);
-      out_.stages[stage].joins_last = joins;
-      if (!joins) group.clear();
-      if (may_join) group.push(stage);
-    }
-  }
 
   constexpr void lower_definition(int d, const windows& seen) {
     const nest& given = chosen_.nests[d];
@@ -103,11 +81,12 @@ class lowering {
     unsigned kernel_variables = 0;
     for (const int l : parts.inside) kernel_variables |= 1U << parts.loops.loops[l].track;
     plan_definition result{add_tracks(parts.loops),
-                           add_loops(d, parts, cost),
+                           add_loops(d, parts),
                            add_all(out_.numbers, parts.driven),
                            {first_kernel, out_.kernels.size()},
                            add_all(out_.numbers, sites_.captures_of(d)),
                            add_all(out_.numbers, sites_.guests_of(d)),
+                           add_all(out_.numbers, sites_.outputs_with(d)),
                            kernel_variables,
                            cost,
                            facts_[d].combine};
@@ -127,7 +106,7 @@ class lowering {
     return add_all(out_.tracks, tracks);
   }
 
-  constexpr slice add_loops(int d, const division& parts, int cost) {
+  constexpr slice add_loops(int d, const division& parts) {
     const nest& n = parts.loops;
     list<plan_loop> loops;
     for (int l = 0; l < n.loops.size(); ++l) {
@@ -135,10 +114,8 @@ class lowering {
       bool reduces = false;
       for (const int part : n.unfused(l))
         reduces = reduces || !facts_[d].variables[n.tracks[n.loops[part].track].variable].independent;
-      const int min_points =
-          each.min_points == 0 ? 0 : 1 + each.min_points * 64 / greater(cost, 64);  // Fewer, if dear.
-      loops.push({each.track, each.coarser, n.finer_than(l), each.step, min_points, each.mode == loop_mode::parallel,
-                  reduces, l == parts.by_runs, parts.sites[l]});
+      loops.push({each.track, each.coarser, n.finer_than(l), each.step, each.min_points,
+                  each.mode == loop_mode::parallel, reduces, l == parts.by_runs, parts.sites[l]});
     }
     return add_all(out_.loops, loops);
   }
@@ -172,8 +149,7 @@ class lowering {
     return out_.bounds.footprints.push(f);
   }
 
-  // As scheduled; without the unrolling and the extra lanes that a box might be too small for; and plain. Returns the
-  // cost of a point.
+  // As scheduled; with only its fixed copies; with none; and plain. Returns the cost of a point.
   constexpr int add_kernels(int d, kernel_shape shape) {
     if (p_.target.vector_bytes == 0 || shape.lanes == 1 || shape.longest == 1) shape.vector_variable = none;
     const bool has_lanes = shape.vector_variable != none;
@@ -181,36 +157,51 @@ class lowering {
     if (has_lanes) inside.nodes = with_stencils_regrouped(p_.nodes, inside.nodes);
     const stage_summary stage = out_.bounds.stages[p_.definitions[d].stage];
 
-    for (const bool keeps_promised : {true, false}) {
-      kernel_shape fewer = shape;
-      bool differs = false;
-      for (shape_loop& each : fewer.loops) {
-        const int dimension = facts_[d].variables[each.variable].dimension;
-        const bool is_promised = !each.fixed.empty() && (dimension == none || (stage.promised >> dimension & 1) != 0);
-        if (is_promised && p_.variables[facts_[d].variables[each.variable].id].is_unrolled) continue;
-        if (each.copies > 1 && !(keeps_promised && is_promised)) each = {each.variable}, differs = true;
-      }
-      if (has_lanes && shape.lanes * shape.vector_copies * size_of(stage.type) > 2 * p_.target.vector_bytes)
-        fewer.lanes = 0, fewer.vector_copies = 1, differs = true;
-      if (differs || (has_lanes && !keeps_promised)) add_kernel(d, shape, inside);
-      shape = fewer;
-    }
-    // With no step to overlap, the columns that an edge leaves over would nearly fill a vector.
-    if (const int quarter = p_.target.vector_bytes / size_of(stage.type) / 4;
-        has_lanes && quarter > 1 && !inside.guards.empty() && reads_its_destination(d))
-      shape.lanes = quarter, add_kernel(d, shape, inside);
+    const int first = out_.kernels.size(), native = p_.target.vector_bytes / size_of(stage.type);
+    const bool is_wide = has_lanes && shape.lanes * shape.vector_copies > native;
+    const kernel_shape fixed = with_fewer_copies(d, shape, true);
+    kernel_shape least = with_fewer_copies(d, fixed, false);
+    if (!(fixed.loops == shape.loops)) add_kernel(d, shape, inside);
+    if (!(least.loops == fixed.loops) || (has_lanes && fixed.loops == shape.loops)) add_kernel(d, fixed, inside);
+
+    // If the others serve nearly every box, the last with lanes is narrow, for short rows and the ends of updates.
+    const bool is_narrow = !is_wide && !shape.is_guessed && native >= 8;
+    const bool is_needed = is_wide || !(least.loops == shape.loops) || (is_narrow && inside.nodes.size() <= 256);
+    if (is_wide) least.lanes = 0, least.vector_copies = 1;
+    if (is_narrow) least.lanes = greater(native / 4, 4), least.vector_copies = 1;
+    if (has_lanes && is_needed) add_kernel(d, least, inside);
+    if (shape.vector_variable == 0 && may_overlap(d)) let_rows_join(d, first);
+    shape = least;
     shape.vector_variable = none;
     return add_kernel(d, shape, {facts_[d].nodes, {}});
   }
 
-  constexpr bool reads_its_destination(int d) const {
+  // A variable that only chooses among terms always keeps its copies.
+  constexpr kernel_shape with_fewer_copies(int d, kernel_shape shape, bool keeps_fixed) const {
+    for (shape_loop& each : shape.loops)
+      if (each.fixed.empty() || !(keeps_fixed || p_.variables[facts_[d].variables[each.variable].id].is_unrolled))
+        each = {each.variable};
+    return shape;
+  }
+
+  constexpr void let_rows_join(int d, int first_kernel) {
+    const joined_rows rows = joined_rows_of(p_, d, facts_[d], summaries_);
+    for (int k = first_kernel; k < out_.kernels.size() && rows.is_possible; ++k) {
+      plan_kernel& kernel = out_.kernels[k];
+      kernel.joins_rows = true, kernel.row_guards = add_all(out_.guards, rows.guards);
+      for (int i = kernel.ports.begin; i < kernel.ports.end; ++i)
+        out_.ports[i].joins_rows = rows.stages.contains(out_.ports[i].stage);
+    }
+  }
+
+  // Computing a point twice is harmless, unless it reads what was there.
+  constexpr bool may_overlap(int d) const {
     for (const node_id read : facts_[d].reads)
-      if (p_.stages[p_.nodes[read].index()].is_destination) return true;
-    return false;
+      if (p_.stages[p_.nodes[read].index()].is_destination) return false;
+    return p_.stages[p_.definitions[d].stage].definitions[0] == d;
   }
 
   constexpr int add_kernel(int d, const kernel_shape& shape, const interior& inside) {
-    const bool may_overlap = p_.stages[p_.definitions[d].stage].definitions[0] == d && !reads_its_destination(d);
     kernel_builder builder(p_, out_.stages, uniforms_, summaries_);
     builder.build(d, facts_[d], inside.nodes, shape);
     emitter layout(builder.graph, out_.code);
@@ -232,9 +223,16 @@ class lowering {
     const bool may_stream = lanes > 1 && out_.stages[stage].is_whole && p_.stages[stage].definitions.size() == 1;
     for (int i = code.begin; i < code.end && may_stream; ++i)
       if (out_.code[i].op == opcode::store) out_.code[i].step = 1;
-    out_.kernels.push({code, add_all(out_.kernel_loops, builder.loops), add_all(out_.ports, builder.memory.ports),
-                       add_all(out_.guards, inside.guards), lanes, shape.vector_variable, builder.coordinate_limit,
-                       may_overlap});
+    out_.kernels.push({code,
+                       add_all(out_.kernel_loops, builder.loops),
+                       add_all(out_.ports, builder.memory.ports),
+                       add_all(out_.guards, inside.guards),
+                       lanes,
+                       shape.vector_variable,
+                       builder.coordinate_limit,
+                       may_overlap(d),
+                       false,
+                       {}});
     return layout.cost + 1;
   }
 

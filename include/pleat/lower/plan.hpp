@@ -35,6 +35,7 @@ struct plan_definition {
   slice kernels;              // Fastest first. The last takes any box.
   slice captures;             // In `numbers`: the stages from outside that it or its guests use.
   slice guests;               // In `numbers`: the stages that are computed inside it.
+  slice outputs;              // In `numbers`: itself and those computed alongside it, if there are any.
   unsigned kernel_variables;  // A bit for each that the kernel loops along.
   int cost;                   // Operations per point, guests included.
   opcode combine;
@@ -81,8 +82,7 @@ struct plan_stage {
   int tuple_size;       // The extent of the innermost dimension, if it is short and constant; else 0.
   overwrite skipped;    // What the first definition need not compute.
   slide_verdict verdict;
-  bool joins_last;       // It is computed side by side with the root stage before it.
-  bool starts_in_place;  // Its first definition would copy the caller's array onto itself.
+  int starts_as;  // A destination's own input, if the first definition only copies that; else none.
 };
 
 struct kernel_loop {
@@ -100,6 +100,7 @@ struct kernel_port {
   bool gathers;   // With 32-bit offsets.
   bool written;
   interval entries;  // Of a table that is loaded whole; else empty.
+  bool joins_rows = false;
 };
 
 // The kernel assumes that an index stays within two values, either of which may be none.
@@ -119,6 +120,8 @@ struct plan_kernel {
   int vector_variable;
   int coordinate_limit;  // Beyond it, indices that were simplified could wrap.
   bool may_overlap;      // Whether computing a point twice is harmless.
+  bool joins_rows;       // Whether it may take several rows as one, where these guards of them hold.
+  slice row_guards;
 };
 
 // Where a uniform comes from: a param, an input's shape, a probe, or the prologue.

@@ -10,7 +10,7 @@ namespace pleat::detail {
 constexpr void add_prologue(program& p, uniform_list& uniforms, summarizer& summaries, plan<list>& out) {
   kernel_builder builder(p, out.stages, uniforms, summaries);
   builder.build_prologue();
-  out.kernels[0] = {emitter(builder.graph, out.code).run(), {}, {}, {}, 1, none, INT_MAX, false};
+  out.kernels[0] = {emitter(builder.graph, out.code).run(), {}, {}, {}, 1, none, INT_MAX, false, false, {}};
 
   list<int> argument_of(p.stages.size(), none);
   for (const argument& each : p.arguments) {

@@ -21,11 +21,17 @@ class site_builder {
         guests_(p.definitions.size(), {}),
         readers_(p.stages.size(), {}) {
     // Inlining may have folded the last read of a stage away.
-    for (const int stage : realization_order(p, facts)) {
+    list<int> roots;
+    for (const bool is_alongside : {true, false})
+      for (const int output : p.outputs)
+        if (chosen.placements[output].is_alongside == is_alongside) roots.push(output);
+    for (const int stage : order_from(p, facts, roots)) {
       rank_[stage] = stored_.push(stage);
       for (const int d : p.stages[stage].definitions) {
         producers_[d] = producers_of(p, facts[d]);
         for (const int producer : producers_[d]) readers_[producer].push(d);
+        for (const int output : roots)
+          if (chosen.placements[output].is_alongside && host_of(output) == stage) producers_[d].include(output);
         footprints_[d].grow_to(producers_[d].size(), none);
       }
     }
@@ -36,7 +42,17 @@ class site_builder {
   constexpr const list<int>& readers_of(int stage) const { return readers_[stage]; }
   constexpr const list<int>& guests_of(int d) const { return guests_[d]; }
 
+  constexpr list<int> outputs_with(int d) const {
+    list<int> all;
+    for (const int guest : guests_[d])
+      if (chosen_.placements[guest].is_alongside) all.push(guest);
+    if (!all.empty()) all.push(p_.definitions[d].stage);
+    return all;
+  }
+
   constexpr void find_guests() {
+    for (int stage = 0; stage < p_.stages.size(); ++stage)
+      if (chosen_.placements[stage].is_alongside && rank_[stage] != none) check_alongside(stage);
     for (const int stage : stored_) check_host(stage);
     for (const int stage : stored_)
       for (const int d : p_.stages[stage].definitions)
@@ -97,6 +113,23 @@ class site_builder {
     detail::refuse_site(p_, stage, chosen_.placements[stage].compute, why...);
   }
 
+  // Each point must be computed in just one step, and nothing may need it sooner.
+  constexpr void check_alongside(int stage) {
+    const site at = chosen_.placements[stage].compute;
+    for (const int each : {stage, at.stage})
+      if (!p_.outputs.contains(each) || !readers_[each].empty() || p_.stages[each].definitions.size() != 1 ||
+          p_.stages[each].rank != p_.stages[stage].rank || out_.bounds.stages[each].promised != 0 ||
+          chosen_.placements[at.stage].is_alongside)
+        return refuse_stage(p_, stage, "is computed with ", stage_name(p_, at.stage),
+                            ", but both must be outputs of one ",
+                            "rank, with no update or bound, that nothing reads; remove its compute_with");
+    const nest& n = chosen_.nests[p_.stages[at.stage].definitions[0]];
+    for (int position = greater(n.position_of(at.name), 0); position < n.order.size(); ++position)
+      if (const loop& l = n.loops[n.order[position]];
+          n.tracks[l.track].variable == none || (l.coarser != none && n.order.find(l.coarser) < position))
+        return refuse_site(stage, "whose steps overlap; name a loop with no fused or finer one outside it");
+  }
+
   constexpr void check_host(int stage) {
     const placement& place = chosen_.placements[stage];
     if (!place.compute.is_root() && rank_[place.compute.stage] <= rank_[stage])
@@ -148,8 +181,11 @@ class site_builder {
 
   constexpr int footprint_of(int reader, int stage) {
     int& known = footprints_[reader][producers_[reader].find(stage)];
-    if (known == none) known = summaries_.add_footprint(reader, stage, facts_[reader].reads, true);
-    return known;
+    if (known != none) return known;
+    if (!chosen_.placements[stage].is_alongside)
+      return known = summaries_.add_footprint(reader, stage, facts_[reader].reads, true);
+    const node target = p_.target_of(reader);
+    return known = summaries_.add_footprint(reader, stage, {make_read(p_, stage, {target.in, target.count})}, true);
   }
 
   // The stage computed at `here` that `stage` is, or is computed inside; none if it is left to the loops inside.

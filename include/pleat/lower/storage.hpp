@@ -6,16 +6,6 @@
 
 namespace pleat::detail {
 
-constexpr unsigned slidable_dimensions(const program& p, const survey& facts, int stage) {
-  unsigned all = ~0U;
-  for (const int d : p.stages[stage].definitions) {
-    unsigned pure = 0;
-    for (const free_variable v : facts[d].variables) pure |= v.dimension == none ? 0 : 1U << v.dimension;
-    all &= pure;
-  }
-  return all;
-}
-
 // Looks for f(x, r) = ... f(x, r - k) ..., with no earlier update reading f. Where r goes, the first definition is
 // dead.
 constexpr overwrite overwrite_in(const program& p, const survey& facts, int stage) {
@@ -81,10 +71,27 @@ constexpr slide_verdict verdict_on(program& p, const survey& facts, const list<i
   return overlaps ? slide_verdict::slides : slide_verdict::no_overlap;
 }
 
-constexpr plan_stage storage_of(program& p, const survey& facts, const stage_summary& summary, const placement& place,
+// That a dimension can have in any call, as far as a promise shows; or constant indices, if it was moved to the front.
+constexpr cell longest_extent(const summaries<list>& bounds, int stage, int dimension) {
+  const stage_summary& summary = bounds.stages[stage];
+  if ((summary.promised >> dimension & 1) != 0) return summary.promises[dimension].extent();
+  if (dimension == 0) return max_step;
+  wide_interval all{max_step, -max_step};
+  for (const footprint& f : bounds.footprints)
+    for (int i = f.spans.begin; i < f.spans.end && f.stage == stage; ++i) {
+      const span& s = bounds.spans[i];
+      if (s.dimension != dimension) continue;
+      if (s.count != 0 || s.divisor != 1 || s.begin != none) return max_step;
+      all = {lesser(all.lo, s.low), greater(all.hi, s.high)};
+    }
+  return all.lo <= all.hi ? all.hi - all.lo + 1 : max_step;
+}
+
+constexpr plan_stage storage_of(program& p, const survey& facts, const summaries<list>& bounds, const placement& place,
                                 const windows& seen, int stage) {
+  const stage_summary& summary = bounds.stages[stage];
   plan_stage s{{},
-               place.compute.is_root(),
+               place.compute.is_root() || place.is_alongside,
                place.store != place.compute,
                slidable_dimensions(p, facts, stage),
                0,
@@ -92,15 +99,17 @@ constexpr plan_stage storage_of(program& p, const survey& facts, const stage_sum
                0,
                overwrite_in(p, facts, stage),
                slide_verdict::not_kept,
-               false,
-               false};
+               none};
   if (const list<int>& definitions = p.stages[stage].definitions; !definitions.empty())
-    if (const node& first = p.nodes[p.value_of(definitions[0])]; first.op == opcode::read)
-      s.starts_in_place = p.stages[first.index()].is_destination;
-  if (summary.rank > 1 && p.stages[stage].definitions.size() == 1 && !p.outputs.contains(stage) &&
-      (summary.promised >> place.storage_order[0] & 1) != 0)
-    if (const cell extent = summary.promises[place.storage_order[0]].extent(); extent <= 8)
+    if (const node& first = p.nodes[p.value_of(definitions[0])];
+        first.op == opcode::read && p.stages[first.index()].is_destination)
+      s.starts_as = first.index();
+  if (summary.rank > 1 && p.stages[stage].definitions.size() == 1 && !p.outputs.contains(stage))
+    if (const cell extent = longest_extent(bounds, stage, place.storage_order[0]); extent <= 8)
       s.tuple_size = static_cast<int>(extent);
+
+  bool slides_elsewhere = false;
+  for (int i = 1; i < summary.rank; ++i) slides_elsewhere |= seen.steps_along(stage, place.storage_order[i]);
   for (int i = 0; i < p.stages[stage].rank; ++i) {
     const int d = s.storage_order[i] = place.storage_order[i];
     if (place.folds[d] != 0 && place.folds[d] < seen.window(stage, d))
@@ -108,6 +117,7 @@ constexpr plan_stage storage_of(program& p, const survey& facts, const stage_sum
                    " or more are needed at once; fold it to more, or compute it at an inner loop");
     // Rows stay contiguous: along them, what is still needed moves to the front instead.
     if (i == 0 || !s.kept || (s.slidable >> d & 1) == 0 || !seen.moves(stage, d)) continue;
+    if (!seen.steps_along(stage, d) && slides_elsewhere) continue;  // It only moves from tile to tile.
     s.folded |= 1U << d;
     s.folds[d] = static_cast<int>(lesser<cell>(place.folds[d], 1024));
   }

@@ -1,6 +1,7 @@
 // Runs the sites on made-up calls, to see which extents are constant and which storage can be folded.
 #pragma once
 
+#include "../analysis/pieces.hpp"
 #include "../analysis/trials.hpp"
 #include "plan.hpp"
 
@@ -8,27 +9,6 @@ namespace pleat::detail {
 
 // For each definition, the site at each position of its nest, or none.
 using site_positions = list<list<int>>;
-
-// One piece from the middle of `whole`, as the loops from `position` outwards cut it.
-constexpr region piece_at(const nest& n, int position, region whole, bool next = false) {
-  list<int> entered;
-  for (int i = position; i < n.order.size(); ++i) entered.push(n.order[i]);
-  for (int t = n.tracks.size() - 1; t >= 0; --t) {
-    cell step = max_step;
-    int finest = none;
-    for (const int l : entered)
-      if (n.loops[l].track == t && (n.loops[l].coarser == none || entered.contains(n.loops[l].coarser)) &&
-          n.loops[l].step <= step)
-        step = n.loops[l].step, finest = l;
-    const track& each = n.tracks[t];
-    if (each.variable == none && step == 1) entered.append({each.inner, each.outer});
-    if (each.variable == none || step >= whole.of[each.variable].extent()) continue;
-    const cell begin = whole.of[each.variable].begin + (whole.of[each.variable].extent() / 2 - 1) / step * step +
-                       (next && n.unfused(n.order[position])[0] == finest ? step : 0);
-    whole.set(each.variable, begin, begin + step);
-  }
-  return whole;
-}
 
 // What one trial sees: where each definition runs, and how much of each stage is needed, at a time and in all.
 struct sighting {
@@ -100,6 +80,10 @@ class windows {
   constexpr bool moves(int stage, int dimension) const {
     const region& part = seen_[1].windows[stage];
     return !part.empty && part.of[dimension].extent() < seen_[1].needs[stage].of[dimension].extent();
+  }
+
+  constexpr bool steps_along(int stage, int dimension) const {
+    return first_window(stage).of[dimension] != next_window(stage).of[dimension];
   }
 
   constexpr const region& first_window(int stage) const { return seen_[1].windows[stage]; }

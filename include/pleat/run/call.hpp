@@ -28,14 +28,11 @@ class call {
     admission(tables_, given_, here_.state, here_.uniforms).run(here_.machine);
     bind_arrays();
     const table<visit> visits = tables_.visits[tables_.sites[0].visits];
-    for (int end = visits.size(), begin = 0; end > 0; end = begin) {
-      for (begin = end - 1; begin > 0 && tables_.stages[visits[begin - 1].stage].joins_last;) --begin;
-      if (begin + 1 == end)
-        driver_.compute_at_root(visits[begin]);
-      else
-        driver_.compute_side_by_side(visits[slice{begin, end}]);
-      for (const visit& v : visits[slice{begin, end}]) driver_.release(v.releases);
+    for (int i = visits.size() - 1; i >= 0; --i) {
+      driver_.compute_at_root(visits[i].stage);
+      driver_.release(visits[i].releases);
     }
+
     for (int i = 0; i < bounds().outputs.size(); ++i) {
       // An output that others read more of, or whose updates go beyond it, was made in scratch.
       store& made = here_.stores[bounds().outputs[i]];

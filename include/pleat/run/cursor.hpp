@@ -61,11 +61,15 @@ class cursor {
     return {0, counts_[track.inner] * counts_[track.outer]};
   }
 
+  // Of one piece, along the other variables. The steps of the tracks before `except` are known by now.
   cell row_points(const plan_definition& d, int except) const {
     cell points = 1;
-    for (int v = 0; v < whole_.rank; ++v)
-      if (v != except && (d.kernel_variables >> v & 1) != 0)
-        points = lesser(points * whole_.of[v].extent(), cell{1} << 20);
+    for (int v = 0; v < whole_.rank; ++v) {
+      if (v == except || (d.kernel_variables >> v & 1) == 0) continue;
+      const int l = tracks_[v].coarsest;
+      const cell step = !loops_[l].parallel ? max_step : v < except ? steps_[l] : loops_[l].step;
+      points = lesser(points * lesser(whole_.of[v].extent(), step), cell{1} << 20);
+    }
     return points;
   }
 

@@ -56,23 +56,11 @@ class driver {
   }
 
   // The call's regions are known, and every store that has a window is the caller's array.
-  void compute_at_root(const visit& v) {
-    make_room(v.stage);
-    run_definitions(v.stage);
-  }
-
-  // For stages of one definition each, none of which reads another. Band by band, what they all read is still cached.
-  void compute_side_by_side(table<visit> all) {
-    constexpr int rows_per_thread = 32;
-    region hull;
-    for (const visit& v : all) make_room(v.stage), hull.include(here_.state.stored(v.stage));
-    for (cell row = hull.of[1].begin; !hull.empty && row < hull.of[1].end; row += rows_per_thread * threads_)
-      for (const visit& v : all) {
-        region band = here_.state.stored(v.stage);
-        band.set(1, greater<cell>(row, band.of[1].begin),
-                 lesser<cell>(row + rows_per_thread * threads_, band.of[1].end));
-        run_definition(here_.state.definitions_of(v.stage)[0], band);
-      }
+  void compute_at_root(int stage) {
+    const int first = here_.state.definitions_of(stage)[0];
+    if (plan_of(first).outputs.size() > 0) return compute_together(first);
+    make_room(stage);
+    run_definitions(stage);
   }
 
   void release(slice stages) const {
@@ -100,6 +88,21 @@ class driver {
   const plan_definition& plan_of(int definition) const { return here_.tables.definitions[definition]; }
   int stage_of(int definition) const { return here_.tables.bounds.definitions[definition].stage; }
 
+  // The loops run over the hull of several outputs, unless most of that would be a gap between them.
+  [[gnu::noinline]] void compute_together(int definition) {
+    const table<int> outputs = numbers(plan_of(definition).outputs);
+    region hull;
+    cell points = 0;
+    for (const int stage : outputs)
+      make_room(stage), hull.include(here_.state.needs[stage]), points += here_.state.needs[stage].points();
+    if (hull.points() / 2 < lesser<cell>(points, 1 << 29)) return run_definition(definition, hull);
+    for (const int stage : outputs) {
+      for (const int other : outputs)
+        here_.state.needs[other].empty = other != stage || here_.stores[other].window.empty;
+      run_definition(definition, here_.stores[stage].window);
+    }
+  }
+
   void make_room(int stage) const {
     store& s = here_.stores[stage];
     if (s.window.empty) allocate(stage);
@@ -117,14 +120,15 @@ class driver {
       const region need = need_at(here_.tables, here_.state, v);
       const plan_stage& layout = here_.tables.stages[v.stage];
       const bool slides = v.computed && layout.kept;
-      const region fresh = slides ? storekeeper::missing(here_.stores[v.stage], need, layout.slidable) : need;
+      const region fresh = slides ? missing_part(here_.stores[v.stage].valid, need, layout.slidable) : need;
       here_.state.ask(v.stage, fresh);
       if (slides && !fresh.empty)
         here_.keeper().slide(here_.stores[v.stage], v.stage, need, here_.state.stored(v.stage), fresh == need);
     }
     for (int i = visits.size() - 1; i >= 0; --i) {
       if (!visits[i].computed) continue;
-      if (!here_.tables.stages[visits[i].stage].kept) allocate(visits[i].stage);
+      if (const plan_stage& layout = here_.tables.stages[visits[i].stage]; !layout.kept && !layout.is_whole)
+        allocate(visits[i].stage);
       run_definitions(visits[i].stage);
       release(visits[i].releases);
     }
@@ -134,7 +138,9 @@ class driver {
     const table<int> definitions = here_.state.definitions_of(stage);
     const overwrite skipped = here_.tables.stages[stage].skipped;
     region first = here_.state.stored(stage);
-    if (here_.tables.stages[stage].starts_in_place && here_.stores[stage].block == nullptr) first.empty = true;
+    if (const int start = here_.tables.stages[stage].starts_as;
+        start != none && here_.stores[start].at.origin == here_.stores[stage].at.origin)
+      first.empty = true;
     if (skipped.definition != none && !here_.state.boxes[skipped.definition].empty) {
       const interval all = first.of[skipped.dimension],
                      dead = here_.state.boxes[skipped.definition].of[skipped.variable];
@@ -158,7 +164,11 @@ class driver {
   }
 
   void launch(int definition, const region& box) const {
-    launcher(here_, definition, stage_of(definition)).launch(plan_of(definition).kernels.begin, box);
+    const launcher kernels(here_, definition, stage_of(definition));
+    if (plan_of(definition).outputs.size() == 0) return kernels.launch(plan_of(definition).kernels.begin, box);
+    region own = box;
+    own.restrict_to(here_.state.needs[stage_of(definition)]);
+    if (!own.empty) kernels.launch(plan_of(definition).kernels.begin, own);
   }
 
   [[gnu::noinline]] void run_loop(int definition, cursor& at, int level, const region& box) {
@@ -264,7 +274,7 @@ class driver {
   // A guest of a loop outside this one is already computed, and is shared.
   void adopt(int guest, const store& outside, const job& work) const {
     const table<int> driven = numbers(plan_of(work.definition).driven);
-    bool is_shared = false;
+    bool is_shared = here_.tables.stages[guest].is_whole;
     for (int level = 0; level < work.level; ++level)
       if (const int site = work.at.loop(driven[level]).site; site != none)
         for (const visit& v : here_.tables.visits[here_.tables.sites[site].visits])

@@ -27,7 +27,8 @@ class launcher {
   [[gnu::noinline]] void launch(int kernel, const region& box) const {
     if (kernel == last_) return call_in_place(kernel, box);
     const plan_kernel& k = here_.tables.kernels[kernel];
-    region core = core_of(k, box);
+    region core = core_of(k, box, k.guards);
+    if (core.empty && k.joins_rows && launch_joined(kernel, box)) return;
     if (core.empty) return launch(kernel + 1, box);
 
     // An update's order may matter. Else the core goes first, and brings its borders into the cache.
@@ -55,7 +56,7 @@ class launcher {
   table<kernel_port> ports_of(const plan_kernel& k) const { return here_.tables.ports[k.ports]; }
 
   // The largest part of `box` that the kernel can serve.
-  region core_of(const plan_kernel& k, const region& box) const {
+  region core_of(const plan_kernel& k, const region& box, slice guards) const {
     region core = box;
     for (const kernel_loop& l : loops_of(k)) {
       const interval all = box.of[l.variable];
@@ -63,7 +64,7 @@ class launcher {
       if (l.block == 1 || l.is_fixed) continue;
       wide_interval part{all.begin, all.end - 1};
       if (l.variable == k.vector_variable)
-        for (const guard& g : here_.tables.guards[k.guards]) obey(here_.state, g, box, l.variable, part);
+        for (const guard& g : here_.tables.guards[guards]) obey(here_.state, g, box, l.variable, part);
       cell begin = part.lo, end = part.hi + 1;
       if (l.alignment > 1)
         begin = ceil_divide(begin, l.alignment) * l.alignment, end = floor_divide(end, l.alignment) * l.alignment;
@@ -75,6 +76,32 @@ class launcher {
           (p.gathers && !s.is_near) || (!p.entries.empty() && (s.window.empty || !covers(s.window.of[0], p.entries))))
         return {};
     return core;
+  }
+
+  // Rows that are too short for the lanes are run as one, if in every array they lie end to end.
+  [[gnu::noinline]] bool launch_joined(int kernel, const region& box) const {
+    const plan_kernel& k = here_.tables.kernels[kernel];
+    const cell width = box.of[0].extent();
+    for (const kernel_port& p : ports_of(k))
+      if (const port& at = here_.stores[p.stage].at;
+          needs_staging(p) || (p.joins_rows && (at.strides[0] != 1 || at.strides[1] != width || at.masks[1] != -1)))
+        return false;
+    wide_interval columns{box.of[0].begin, box.of[0].end - 1}, rows{box.of[1].begin, box.of[1].end - 1};
+    for (const guard& g : here_.tables.guards[k.guards]) obey(here_.state, g, box, 0, columns);
+    for (const guard& g : here_.tables.guards[k.row_guards]) obey(here_.state, g, box, 1, rows);
+    const cell end = box.of[0].begin + width * greater<cell>(rows.hi + 1 - rows.lo, 0);
+    if (columns.hi + 1 - columns.lo != width || rows.hi < rows.lo || end > INT_MAX) return false;
+
+    region joined = box;
+    joined.set(0, box.of[0].begin, end), joined.set(1, rows.lo, rows.lo + 1);
+    if (!(core_of(k, joined, {}) == joined)) return false;
+    call_in_place(kernel, joined);
+    for (const wide_interval side : {wide_interval{box.of[1].begin, rows.lo}, {rows.hi + 1, box.of[1].end}}) {
+      region rest = box;
+      rest.set(1, side.lo, side.hi);
+      if (!rest.empty) call_in_place(last_, rest);
+    }
+    return true;
   }
 
   bool needs_staging(const kernel_port& p) const {

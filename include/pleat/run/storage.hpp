@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "../analysis/pieces.hpp"
 #include "../core/message.hpp"
 #include "back_end.hpp"
 #include "points.hpp"
@@ -57,7 +58,9 @@ class storekeeper {
     cell count = 1;
     for (int i = 0; i < window.rank; ++i) {
       const int d = order[i];
-      const cell extent = window.of[d].extent();
+      const plan_stage& layout = tables_.stages[stage];
+      const cell extent =
+          greater<cell>(window.of[d].extent(), i == 0 && d == layout.storage_order[0] ? layout.tuple_size : 0);
       s.at.strides[d] = count;
       s.at.masks[d] = (rings >> d & 1) != 0 ? static_cast<int>(extent - 1) : -1;
       if (__builtin_mul_overflow(count, extent, &count) || count > cell{1} << 44)
@@ -108,26 +111,6 @@ class storekeeper {
       p.from = at_address<void>(address_of(from, at.data(), part.rank, size));
       f(p);
     });
-  }
-
-  // The part of `need` that is not there yet. If that is not one slab at an end, it is all of it.
-  static region missing(const store& s, const region& need, unsigned slidable) {
-    if (need.empty || s.valid.empty) return need;
-    region fresh = need;
-    int moved = 0;
-    for (int d = 0; d < need.rank; ++d) {
-      const interval have = s.valid.of[d], want = need.of[d];
-      if (covers(have, want)) continue;
-      if (++moved > 1 || (slidable >> d & 1) == 0) return need;
-      if (want.begin >= have.begin && want.begin < have.end)
-        fresh.of[d].begin = have.end;
-      else if (want.end <= have.end && want.end > have.begin)
-        fresh.of[d].end = have.begin;
-      else
-        return need;
-    }
-    fresh.empty = moved == 0;
-    return fresh;
   }
 
   // Makes room for `stored`, keeping what is already there of `need` unless all of it is about to be computed.

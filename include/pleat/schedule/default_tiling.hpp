@@ -1,6 +1,7 @@
 // The tiling of a definition that has neither gpu_blocks nor gpu_threads.
 #pragma once
 
+#include "../analysis/summaries.hpp"
 #include "tiling.hpp"
 
 namespace pleat::detail {
@@ -11,10 +12,9 @@ constexpr cell dependent_steps(const program& p, const definition_facts& facts, 
   cell steps = 1;
   for (int v = 0; v < facts.variables.size(); ++v) {
     if (facts.variables[v].independent || (only != none && v != only)) continue;
-    const variable_info& range = p.variables[facts.variables[v].id];
-    const node &begin = p.nodes[range.begin], &end = p.nodes[range.end];
-    if (begin.op != opcode::constant || end.op != opcode::constant) return long_enough;
-    steps = lesser(steps * greater<cell>(end.payload - begin.payload, 0), long_enough);
+    const cell extent = constant_extent_of(p, facts.variables[v].id);
+    if (extent == none) return long_enough;
+    steps = lesser(steps * extent, long_enough);
   }
   return steps;
 }
@@ -50,7 +50,8 @@ constexpr void choose_cell(const definition_facts& facts, const stage_summary& s
   list<int> long_axes;
   for (const int v : t.order) {
     const int dimension = facts.variables[v].dimension;
-    if (is_short(stage, dimension))
+    if (dimension != none && (stage.promised >> dimension & 1) != 0 &&
+        (stage.promises[dimension].extent() <= max_short_extent || dimension == stage.planes))
       room /= t.of[v].copies = static_cast<int>(stage.promises[dimension].extent());
     else
       long_axes.push(v);

@@ -25,6 +25,7 @@ constexpr bool applies_to_target(const directive& d, const list<bool>& for_gpu, 
   if (shapes_loops(d.kind)) return for_gpu[d.stage] == is_gpu;
   switch (d.kind) {
     case directive_kind::compute_at: return for_gpu[d.consumer] == is_gpu;
+    case directive_kind::compute_with: return !is_gpu && !for_gpu[d.consumer];
     case directive_kind::store_at:  // Nothing slides on a GPU.
     case directive_kind::store_root:
     case directive_kind::fold_storage: return !is_gpu && !for_gpu[d.stage];

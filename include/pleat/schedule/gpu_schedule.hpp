@@ -27,23 +27,17 @@ class gpu_scheduler {
 
   constexpr schedule run() {
     if (p_.refused()) return {};
-    result_ = {{}, list<nest>(p_.definitions.size(), {}), list<list<int>>(p_.definitions.size(), {})};
-    const list<list<int>> own = loop_directives_by_stage(p_);
-    for (const int s : order_)
-      for (const int d : p_.stages[s].definitions) {
-        if (follow_directives(p_, d, facts_[d], own[s], result_) && !p_.refused())
-          refuse_unsafe_loops(p_, s, result_.nests[d], facts_[d]);
-        if (result_.unrolled[d].empty()) result_.unrolled[d] = short_reductions(p_, facts_[d]);
-      }
+    const given_loops given = loops_given(p_, facts_, order_);
+    refuse_unsafe_loops(p_, facts_, order_, given);
+    result_ = {{}, given.nests, given.unrolled};
     for (int i = order_.size() - 1; i >= 0 && !p_.refused(); --i)
       if (!stages_[order_[i]].place.compute.is_root()) place(order_[i]);
     if (p_.refused()) return {};
 
-    choose_inlining(p_, facts_, order_, stages_);
     for (int s = 0; s < p_.stages.size(); ++s) {
       result_.placements.push(stages_[s].place);
       result_.placements[s].compute = stages_[p_.stages[s].owner].place.compute;
-      if (stages_[s].is_host) refuse_uses_outside(s);
+      if (stages_[s].is_host()) refuse_uses_outside(s);
     }
     return result_;
   }

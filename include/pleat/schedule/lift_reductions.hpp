@@ -1,7 +1,9 @@
 // Turns reductions inside expressions into updates, where their ranges need loops that a schedule can reach.
 #pragma once
 
-#include "default_loops.hpp"
+#include "../analysis/order.hpp"
+#include "loops.hpp"
+#include "patterns.hpp"
 
 namespace pleat::detail {
 
@@ -85,12 +87,12 @@ class reduction_lifter {
   }
 
   constexpr bool has_few_points() const {
-    stage_summary promises{};
+    cell points = 1;
+    int bounds = 0;
     for (const directive& each : p_.directives)
-      if (each.kind == directive_kind::bound && each.stage == stage_ && promises.rank < max_rank)
-        promises.promises[promises.rank++] = {static_cast<int>(each.factor), static_cast<int>(each.end)};
-    promises.promised = ~0U;
-    return promises.rank == p_.stages[stage_].rank && detail::has_few_points(promises);
+      if (each.kind == directive_kind::bound && each.stage == stage_ && points <= max_few_points)
+        points *= each.end - each.factor, ++bounds;
+    return bounds == p_.stages[stage_].rank && points <= max_few_points;
   }
 
   // Unasked, only if a long range runs along rows and no axis does, or the axes are too few to fill the machine.

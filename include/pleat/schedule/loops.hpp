@@ -6,11 +6,19 @@
 
 namespace pleat::detail {
 
+// What directives call a variable. Of several copies of one, only the first answers to its name.
+constexpr int loop_name(const program& p, const definition_facts& facts, int v) {
+  const int id = facts.variables[v].id, handle = p.variables[id].handle;
+  for (int other = 0; other < facts.variables.size() && id != handle; ++other)
+    if (facts.variables[other].id < id && p.variables[facts.variables[other].id].handle == handle) return id;
+  return handle;
+}
+
 // Ranges innermost, then axes. Each variable's loop has the variable's index.
 constexpr nest plain_nest(const program& p, const definition_facts& facts) {
   nest n;
   for (int v = 0; v < facts.variables.size(); ++v) {
-    n.loops.push({p.variables[facts.variables[v].id].handle, n.tracks.push({v})});
+    n.loops.push({loop_name(p, facts, v), n.tracks.push({v})});
     if (facts.variables[v].dimension == none) n.order.push(v);
   }
   for (int v = 0; v < facts.variables.size(); ++v)
@@ -19,10 +27,10 @@ constexpr nest plain_nest(const program& p, const definition_facts& facts) {
 }
 
 constexpr const char* name_of(directive_kind kind) {
-  constexpr const char* names[] = {"split",      "fuse",       "reorder",     "vectorize",      "unroll",
-                                   "parallel",   "gpu_blocks", "gpu_threads", "compute_inline", "compute_root",
-                                   "compute_at", "store_root", "store_at",    "fold_storage",   "reorder_storage",
-                                   "bound",      "update"};
+  constexpr const char* names[] = {
+      "split",      "fuse",         "reorder",         "vectorize",    "unroll",     "parallel",     "grain",
+      "gpu_blocks", "gpu_threads",  "compute_inline",  "compute_root", "compute_at", "compute_with", "store_root",
+      "store_at",   "fold_storage", "reorder_storage", "bound",        "update"};
   return names[static_cast<int>(kind)];
 }
 
@@ -57,6 +65,10 @@ constexpr void apply(program& p, const directive& d, nest& n) {
                         "; use one from 1 to 2^31 - 1");
 
   if (d.kind == directive_kind::reorder) return n.reorder(loops);
+  if (d.kind == directive_kind::grain) {
+    n.loops[loops[0]].min_points = static_cast<int>(d.factor);
+    return;
+  }
   if (d.kind == directive_kind::fuse) return give_name(p, d, n, n.fuse(loops[0], loops[1]), d.names[2]);
   const int inner = loops[0], outer = d.has_factor ? n.split(inner, d.factor) : inner;
   if (d.kind == directive_kind::split) {
@@ -115,6 +127,10 @@ constexpr void refuse_unsafe_loops(program& p, int stage, const nest& n, const d
     if (each.mode != loop_mode::serial && !n.order.contains(l))
       refuse_stage(p, stage, "fuses a loop that is already parallel, vectorized or unrolled; fuse first");
 
+    if (each.min_points != 0 &&
+        (each.mode != loop_mode::parallel || each.coarser != none || n.tracks[each.track].variable == none))
+      refuse_stage(p, stage, "gives a grain to a loop that cannot have one; give it to the outermost loop of an axis, ",
+                   "and make that parallel");
     const int v = dependent_variable(n, l, facts);
     const char* const directive = each.mode == loop_mode::vector     ? "vectorize"
                                   : each.mode == loop_mode::parallel ? "parallel"

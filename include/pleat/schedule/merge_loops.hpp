@@ -13,13 +13,18 @@ class loop_merger {
     for (int d = 0; d < facts.size(); ++d)
       for (const int producer : producers_of(p, facts[d])) readers_[producer].push(d);
     for (const directive& d : p.directives) {
-      own_[d.stage].push(d);
+      if (p.stages[d.stage].kind == stage_kind::declared) own_[d.stage].push(d);
       if (d.consumer != none) hosts_.include(d.consumer);
     }
   }
 
-  // Returns whether the graph changed.
-  constexpr bool run() {
+  struct merger {
+    int stage;
+    int first;  // Of those that it stands for.
+  };
+
+  constexpr list<merger> run() {
+    list<merger> made;
     list<int> merged;
     for (int reader = 0; reader < facts_.size(); ++reader) {
       const list<int> producers = producers_of(p_, facts_[reader]);
@@ -31,10 +36,11 @@ class loop_merger {
             group.push(producers[k]);
         if (group.size() == 1) continue;
         merge(group);
+        made.push({p_.stages.size() - 1, group[0]});
         merged.append(group);
       }
     }
-    return !merged.empty();
+    return made;
   }
 
  private:
@@ -96,6 +102,7 @@ class loop_merger {
                    make(p_.nodes, opcode::equal, axes.back(), make_constant(p_.nodes, element::i32, i)),
                    p_.value_of(definition_of(group[i])), value);
     add_definition(p_, make_read(p_, all, axes), value);
+    p_.variables[plane].is_unrolled = true;
 
     list<int> order{plane};
     for (int d = 0; d < first.count; ++d) order.push(p_.nodes[first.in[d]].index());

@@ -13,8 +13,12 @@ struct wishes {
   bool has_store = false;
   bool must_be_stored = false;
   bool has_loops = false;
-  bool is_host = false;
-  bool keeps_planes_together = false;  // Else what is computed in its strips would be computed for each plane.
+  bool has_threads = false;
+  bool has_helpers = false;
+  bool has_storage_order = false;
+  list<int> sites = {};  // The names of its loops that others are computed or stored at.
+
+  constexpr bool is_host() const { return !sites.empty(); }
 };
 
 // Those that can be checked before the graph is touched.
@@ -25,7 +29,8 @@ constexpr void validate_directives(program& p) {
       refuse_stage(p, d.stage, "is given ", name_of(d.kind), ", but only stages have a schedule; copy it into a stage");
     if (d.step < 0 || (d.step > 0 && d.step >= stage.definitions.size()))
       refuse_stage(p, d.stage, "lacks the update that update(i) asks for; update(0) is the first after its definition");
-    const bool needs_consumer = d.kind == directive_kind::compute_at || d.kind == directive_kind::store_at;
+    const bool needs_consumer = d.kind == directive_kind::compute_at || d.kind == directive_kind::compute_with ||
+                                d.kind == directive_kind::store_at;
     if (d.names.contains(none) || (needs_consumer && d.consumer == none))
       refuse_stage(p, d.stage, "gives ", name_of(d.kind), " an empty handle; declare it with a graph");
   }
@@ -59,27 +64,30 @@ constexpr list<wishes> wishes_of(program& p, const survey& facts) {
   for (const directive& d : p.directives) {
     wishes& w = all[d.stage];
     if (p.stages[d.stage].definitions.empty() || d.kind == directive_kind::update) continue;
-    if (d.consumer != none) all[d.consumer].is_host = all[d.consumer].must_be_stored = true;
+    if (d.consumer != none) all[d.consumer].sites.include(d.names[0]), all[d.consumer].must_be_stored = true;
     if (shapes_loops(d.kind)) {
       // Unrolling a reduction changes only the expression, which may still be inlined.
       const bool is_axis = dimension_named(p, facts, d.stage, d.names.empty() ? none : d.names[0]) != none;
       if (d.kind != directive_kind::unroll || is_axis || p.variables[d.names[0]].kind == variable_kind::axis)
         w.has_loops = w.must_be_stored = true;
-    } else if (d.kind <= directive_kind::compute_at) {
+      w.has_threads = w.has_threads || d.kind >= directive_kind::parallel;
+    } else if (d.kind <= directive_kind::compute_with) {
+      w.place.is_alongside = d.kind == directive_kind::compute_with;
       w.is_placed = true;
       w.place.inlined = d.kind == directive_kind::compute_inline;
-      w.place.compute = d.kind == directive_kind::compute_at ? site{d.consumer, d.names[0]} : site{};
+      w.place.compute = d.consumer != none ? site{d.consumer, d.names[0]} : site{};
     } else if (d.kind <= directive_kind::store_at) {
       w.has_store = w.must_be_stored = true;
       w.place.store = d.kind == directive_kind::store_at ? site{d.consumer, d.names[0]} : site{};
     } else {
       apply_to_storage(p, facts, d, w.place);
+      w.has_storage_order = w.has_storage_order || d.kind == directive_kind::reorder_storage;
       w.must_be_stored = w.must_be_stored || d.kind != directive_kind::bound;
     }
   }
   for (const int output : p.outputs) {
     wishes& w = all[output];
-    if (w.place.inlined || !w.place.compute.is_root() || !w.place.store.is_root())
+    if (w.place.inlined || (!w.place.compute.is_root() && !w.place.is_alongside) || !w.place.store.is_root())
       refuse_stage(p, output, "is an output, so is computed whole; remove its compute_inline, compute_at or store_at");
     w.is_placed = true;
     w.place.storage_order.clear();  // The caller's view decides.
@@ -87,7 +95,8 @@ constexpr list<wishes> wishes_of(program& p, const survey& facts) {
   }
   for (int s = 0; s < p.stages.size(); ++s) {
     wishes& w = all[s];
-    if (p.stages[s].owner != s) all[p.stages[s].owner].must_be_stored = all[p.stages[s].owner].has_loops = true;
+    if (wishes& owner = all[p.stages[s].owner]; &owner != &w)
+      owner.must_be_stored = owner.has_loops = owner.has_helpers = true;
     if (w.place.inlined && w.must_be_stored)
       refuse_stage(p, s, "is compute_inline, but has updates, loops or storage; use compute_root or compute_at");
     if (!w.is_placed && !w.place.store.is_root()) w.is_placed = true, w.place.compute = w.place.store;

@@ -1,7 +1,8 @@
 // How a definition's points are dealt out to a GPU's blocks and threads, as its loops say.
 #pragma once
 
-#include "default_loops.hpp"
+#include "loops.hpp"
+#include "patterns.hpp"
 
 namespace pleat::detail {
 
@@ -29,10 +30,10 @@ struct tiling {
   bool is_open = false;  // The call gives tiles whatever shape fits its extents.
 };
 
-constexpr bool ranges_move_target(const program& p, int d, const definition_facts& facts) {
-  for (const free_variable v : facts.variables)
-    if (!v.independent && moves_target(p, d, v.id)) return true;
-  return false;
+constexpr int innermost_position(const nest& n, loop_mode mode) {
+  for (int position = 0; position < n.order.size(); ++position)
+    if (n.loops[n.order[position]].mode == mode) return position;
+  return none;
 }
 
 constexpr int outermost_position(const nest& n, loop_mode mode) {

@@ -1,0 +1,114 @@
+// Random pipelines with no schedule or with part of one, and their printed schedules, on both back ends.
+#include <catch2/catch_test_macros.hpp>
+
+#include <pleat/schedule/placement.hpp>
+
+#include "pasting.hpp"
+#include "support/fuzzer.hpp"
+#include "support/interpreted_gpu.hpp"
+
+using namespace support;
+
+namespace {
+
+// Keeps each stage's loops or its placement, or both, or neither.
+void add_partial_schedule(program& p, choices& pick) {
+  add_random_schedule(p, pick);
+  list<int> kept;
+  for (int stage = 0; stage < p.stages.size(); ++stage) kept.push(pick.below(4));
+  for (int i = p.directives.size() - 1; i >= 0; --i) {
+    const directive& d = p.directives[i];
+    const bool has_lost_its_loop =
+        d.consumer != none && kept[d.consumer] < 2 && p.variables[d.names[0]].label[0] == 'v';
+    if ((kept[d.stage] >> (shapes_loops(d.kind) ? 1 : 0) & 1) == 0 || has_lost_its_loop) p.directives.erase(i);
+  }
+}
+
+// Leaves no placement open, in the plainest way.
+void inline_or_store_the_rest(program& p, bool inlines) {
+  const list<wishes> asked = wishes_of(p, survey_of(p));
+  for (int s = 0; s < asked.size(); ++s)
+    if (!asked[s].is_placed && p.stages[s].kind != stage_kind::input) {
+      const bool is_inlined = !asked[s].must_be_stored && (inlines || p.stages[s].kind == stage_kind::edge);
+      p.directives.push({is_inlined ? directive_kind::compute_inline : directive_kind::compute_root, s});
+    }
+}
+
+// Inlining can fold away the last read of a stage, and with it the reason to refuse its directives.
+bool needs_every_guest(const program& compiled) {
+  const list<int> needed = realization_order(compiled, survey_of(compiled));
+  return std::ranges::all_of(compiled.directives,
+                             [&](const directive& d) { return d.consumer == none || needed.contains(d.stage); });
+}
+
+struct automatic_case {
+  bool is_gpu;
+  bool is_partial;
+
+  outcome operator()(choices& pick, std::string* description) const {
+    machine target{pick.among({16, 32, 64, 0}), pick.one_in(2), false, 50000, 32, pick.among({1, 1, 256, 2})};
+    if (is_gpu) target.vector_bytes = 16, target.is_gpu = true;
+    const choices start = pick;
+    const auto make = [&](choices& from, bool is_scheduled) {
+      program p{target};
+      add_random_graph(p, from);
+      if (const int last = p.outputs[0]; from.one_in(4)) p.outputs.push(add_twin_of(p, last));
+      if (is_scheduled) add_partial_schedule(p, from);
+      return p;
+    };
+    const auto again = [&](bool is_scheduled) {
+      choices from = start;
+      return make(from, is_scheduled);
+    };
+    const program as_written = again(false);
+    program p = make(pick, is_partial);
+    if (description != nullptr) {
+      program shown = again(is_partial);
+      *description = describe(p) + directives_for(shown);
+    }
+
+    const plan<list> on_cpu = is_gpu ? plan<list>{} : plan_for(p);
+    const gpu_plan<list> on_gpu = is_gpu ? gpu_plan_for(p) : gpu_plan<list>{};
+    for (int inlines = 0; p.refused() && inlines < 2; ++inlines) {
+      program plain = again(is_partial);
+      inline_or_store_the_rest(plain, inlines != 0);
+      is_gpu ? void(gpu_plan_for(plain)) : void(plan_for(plain));
+      if (!is_partial || (!plain.refused() && needs_every_guest(plain)))
+        return {true, "it need not have been refused: " + string_of(p.refusal)};
+    }
+    if (p.refused()) return {};
+
+    if (!is_partial) {
+      program printed = again(false), pasted = again(false);
+      paste(directives_for(printed), pasted);
+      const bool is_same = is_gpu ? gpu_plan_for(pasted).sources.code == on_gpu.sources.code
+                                  : are_alike(borrowed(plan_for(pasted)), borrowed(on_cpu));
+      if (!is_same) return {true, "its printed schedule gives another plan " + string_of(pasted.refusal)};
+    }
+    if (!is_gpu) return check_random_call(as_written, borrowed(on_cpu), interpreting_back_end(), pick);
+    return check_random_call(as_written, [&](arrays& given) { run_within_budget(borrowed(on_gpu), given, {}); }, pick);
+  }
+
+  // Another output that reads what the stage's first definition does.
+  static int add_twin_of(program& p, int stage) {
+    stage_info info = p.stages[stage];
+    const int d = info.definitions[0];
+    info.label = joined("twin"), info.owner = none, info.definitions.clear();
+    const int twin = add_stage(p, info);
+    const node target = p.target_of(d);
+    add_definition(p, make_read(p, twin, {target.in, target.count}), p.value_of(d));
+    return twin;
+  }
+};
+
+}  // namespace
+
+TEST_CASE("no automatic schedule changes a result") {
+  CHECK(fuzz_as_asked(1000, automatic_case{false, false}) == "");
+  CHECK(fuzz_as_asked(1000, automatic_case{false, true}) == "");
+}
+
+TEST_CASE("no automatic GPU schedule changes a result") {
+  CHECK(fuzz_as_asked(300, automatic_case{true, false}) == "");
+  CHECK(fuzz_as_asked(300, automatic_case{true, true}) == "");
+}

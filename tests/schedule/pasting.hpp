@@ -1,0 +1,62 @@
+// Does to a graph what a compiler would do with its printed schedule.
+#pragma once
+
+#include <algorithm>
+#include <sstream>
+
+#include <pleat/schedule/loops.hpp>
+
+#include "support/describe.hpp"
+#include "support/interpreted.hpp"
+
+namespace support {
+
+template <class T> int labelled(const list<T>& all, std::string_view label) {
+  for (int i = 0; i < all.size(); ++i)
+    if (view_of(all[i].label) == label) return i;
+  return none;
+}
+
+inline void paste(const std::string& schedule, program& p) {
+  std::istringstream lines(schedule);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with("axis ")) add_variable(p, {joined(line.substr(5, line.find('{') - 5))});
+    if (line.starts_with("axis ") || line.starts_with("//")) continue;
+
+    std::ranges::replace_if(line, [](char c) { return c == '(' || c == ',' || c == '.' || c == ';'; }, ' ');
+    std::istringstream calls(line);
+    std::string word;
+    calls >> word;
+    const int stage = labelled(p.stages, word);
+    int step = 0;
+    for (std::string call; std::getline(calls, call, ')');) {
+      std::istringstream words(call);
+      if (!(words >> word)) break;
+      directive d{directive_kind::split, stage, step};
+      while (word != name_of(d.kind)) d.kind = static_cast<directive_kind>(static_cast<int>(d.kind) + 1);
+      while (words >> word)
+        if (std::isdigit(word[0]) != 0)
+          d.has_factor = true, d.factor = std::stoi(word);
+        else if (const int consumer = labelled(p.stages, word); consumer != none)
+          d.consumer = consumer;
+        else
+          d.names.push(labelled(p.variables, word));
+      if (d.kind == directive_kind::update)
+        step = static_cast<int>(d.factor) + 1;
+      else
+        p.directives.push(d);
+    }
+  }
+}
+
+// In their loops, sites and code.
+inline bool are_alike(const plan<table>& a, const plan<table>& b) {
+  const auto same_loop = [](const plan_loop& x, const plan_loop& y) {
+    return x.step == y.step && x.min_points == y.min_points && x.parallel == y.parallel && x.site == y.site;
+  };
+  return std::ranges::equal(a.code, b.code) && std::ranges::equal(a.numbers, b.numbers) &&
+         std::ranges::equal(a.loops, b.loops, same_loop) &&
+         std::ranges::equal(a.visits, b.visits, {}, &visit::stage, &visit::stage);
+}
+
+}  // namespace support
