@@ -18,6 +18,13 @@ function(pleat_add_benchmark name)
   set_property(GLOBAL APPEND PROPERTY pleat_benchmarks bench_${name})
 endfunction()
 
+# Each of these files is one call, and clang-tidy would compile the whole pipeline to check it.
+function(pleat_add_compiled name)
+  add_library(${name} OBJECT ${ARGN})
+  target_link_libraries(${name} PRIVATE bench_harness)
+  set_target_properties(${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+endfunction()
+
 add_subdirectory(pipelines)
 add_subdirectory(gradients)
 add_subdirectory(tape)

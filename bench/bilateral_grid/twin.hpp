@@ -5,7 +5,7 @@
 
 namespace twins {
 
-inline twin bilateral_grid() {
+inline twin bilateral_grid(bool by_hand) {
   constexpr int cell = 8;
   ImageParam in(Float(32), 2, "in");
   Param<float> r("r");
@@ -33,6 +33,12 @@ inline twin bilateral_grid() {
   };
   out(x, y) = sample(0) / sample(1);
 
+  twin whole{{in, r}, out};
+  if (!by_hand) {
+    fix_size(in, {1536, 2560}), fix_size(out, {1536, 2560}), r.set_estimate(0.1f);
+    return whole;
+  }
+
   // With c and z stored fastest, one dense load fetches the four values that a pixel needs from a corner of its cell.
   // That takes half the time of sixteen gathers along x.
   const int v = lanes<float>();
@@ -52,7 +58,7 @@ inline twin bilateral_grid() {
   // Successive pixels go to different cells, so that an addition seldom waits for the one before.
   sums.compute_at(along_x, y).reorder_storage(c, x, z, y).bound(c, 0, 2).vectorize(x, v);
   sums.update().reorder(c, x, pixel.x, pixel.y, y).vectorize(c);
-  return {{in, r}, out};
+  return whole;
 }
 
 }  // namespace twins

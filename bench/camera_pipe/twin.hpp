@@ -57,7 +57,7 @@ inline Func tone_curve(const Expr& gamma, const Expr& contrast, const Expr& blac
 
 }  // namespace camera
 
-inline twin camera_pipe() {
+inline twin camera_pipe(bool by_hand) {
   using namespace camera;
   ImageParam in(UInt(16), 2, "in"), warm(Float(32), 2, "warm"), cool(Float(32), 2, "cool");
   Param<float> temperature("temperature"), gamma("gamma"), contrast("contrast"), sharpness("sharpness");
@@ -84,6 +84,15 @@ inline twin camera_pipe() {
   strength() = u8_sat(32 * sharpness);
   out(x, y, c) = u8_sat(value + mask * strength() / 32);
 
+  twin whole{{in, warm, cool, temperature, gamma, contrast, sharpness, black, white}, out};
+  if (!by_hand) {
+    fix_size(in, {2592, 1968}), fix_size(warm, {4, 3}), fix_size(cool, {4, 3}), fix_size(out, {2560, 1920, 3});
+    temperature.set_estimate(3700.0f), gamma.set_estimate(2.0f), contrast.set_estimate(50.0f),
+        sharpness.set_estimate(1.0f);
+    black.set_estimate(25), white.set_estimate(1023);
+    return whole;
+  }
+
   // Two rows a step and even widths, so that every parity in the mosaic is known.
   constexpr int strip = 64;
   const int v = 2 * lanes<std::uint16_t>();
@@ -99,7 +108,7 @@ inline twin camera_pipe() {
   g_at_b.compute_with(g_at_r, x, LoopAlignStrategy::AlignStart);
   curved.reorder(c, x, y).tile(x, y, xi, yi, v, 2, TailStrategy::RoundUp).vectorize(xi).unroll(yi).unroll(c);
   for (Func f : {rgb, corrected}) f.compute_at(curved, x).reorder(c, x, y).vectorize(x).unroll(y).unroll(c);
-  return {{in, warm, cool, temperature, gamma, contrast, sharpness, black, white}, out};
+  return whole;
 }
 
 }  // namespace twins

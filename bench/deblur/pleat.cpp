@@ -1,11 +1,12 @@
 // The gallery's deblur, compiled apart.
 #include "gallery/deblur.hpp"
 #include "gradients/with_pleat.hpp"
+#include "pipelines/scheduling.hpp"
 #include "reference/view_of.hpp"
 
-double bench::with_pleat::deblur(int threads, const blurred_photo& given) {
+template <> double bench::with_pleat::deblur<bench::compiled>(int threads, const blurred_photo& given) {
   double loss = 0;
-  pleat::pipeline<gallery::deblur>(pleat::cpu{threads}, view_of(given.guess), view_of(given.kernel),
-                                   view_of(given.seen), loss);
+  pleat::pipeline<as_asked<gallery::deblur>>(pleat::cpu{threads}, view_of(given.guess), view_of(given.kernel),
+                                             view_of(given.seen), loss);
   return loss;
 }

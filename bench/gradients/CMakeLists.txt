@@ -5,13 +5,14 @@ set(arrays ${CMAKE_CURRENT_BINARY_DIR}/arrays)
 add_compile_definitions(BENCH_ARRAYS_DIR="${arrays}")
 
 list(TRANSFORM gradients REPLACE ".+" "${PROJECT_SOURCE_DIR}/bench/\\0/pleat.cpp" OUTPUT_VARIABLE sources)
-add_library(bench_gradients_pleat OBJECT ${sources})
-target_link_libraries(bench_gradients_pleat PRIVATE bench_harness)
-set_target_properties(bench_gradients_pleat PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+pleat_add_compiled(bench_gradients_pleat ${sources})
+list(FILTER sources INCLUDE REGEX _gradient/)
+pleat_add_compiled(bench_gradients_auto ${sources})
+target_compile_definitions(bench_gradients_auto PRIVATE BENCH_AUTOMATIC)
 
 pleat_add_benchmark(image_gradients images.cpp)
 target_link_libraries(bench_image_gradients PRIVATE
-  image bench_gradients_pleat bench_harris_pleat bench_unsharp_pleat bench_bilateral_grid_pleat)
+  image bench_gradients_pleat bench_gradients_auto bench_harris_pleat bench_unsharp_pleat bench_bilateral_grid_pleat)
 pleat_add_benchmark(wave_gradient wave.cpp)
 
 find_package(Python3 REQUIRED)

@@ -26,8 +26,12 @@ template <int N> array<float, N> cotangent_over(std::array<int, N> extent, std::
   return a;
 }
 
-void measure(const char* name, const bench::runner& gradient, const bench::runner& primal) {
-  bench::measure({"gradients", name, {{"pleat", gradient}, {"primal", primal}}});
+// `gradient` is generic in the scheduling. The one by hand leaves its answer.
+void measure(const char* name, auto gradient, const bench::runner& primal) {
+  const bench::runner unscheduled = [&](int threads) { gradient.template operator()<bench::automatic>(threads); };
+  const bench::runner scheduled = [&](int threads) { gradient.template operator()<bench::by_hand>(threads); };
+  bench::measure({"gradients", name, {{"pleat_auto", unscheduled}, {"pleat", scheduled}, {"primal", primal}}});
+  scheduled(0);
 }
 
 }  // namespace
@@ -43,28 +47,31 @@ int main() {
   const auto of_corners = cotangent_over<2>({plane.extent[0] - 6, plane.extent[1] - 6}, {3, 3});
   const array<float, 2> corners(of_corners.extent, of_corners.origin);
   measure(
-      "harris_gradient", [&](int t) { harris_gradient(t, colour, of_corners, d_colour); },
-      [&](int t) { harris(t, colour, corners); });
+      "harris_gradient", [&]<bench::scheduling How>(int t) { harris_gradient<How>(t, colour, of_corners, d_colour); },
+      [&](int t) { harris<bench::by_hand>(t, colour, corners); });
   save("of_corners", of_corners), save("harris_gradient", d_colour);
 
   const auto of_colour = cotangent_over<3>(colour.extent);
   measure(
-      "unsharp_gradient", [&](int t) { unsharp_gradient(t, colour, of_colour, d_colour); },
-      [&](int t) { unsharp(t, colour, result); });
+      "unsharp_gradient", [&]<bench::scheduling How>(int t) { unsharp_gradient<How>(t, colour, of_colour, d_colour); },
+      [&](int t) { unsharp<bench::by_hand>(t, colour, result); });
   save("of_colour", of_colour), save("unsharp_gradient", d_colour);
 
   const auto of_plane = cotangent_over<2>(plane.extent);
   measure(
-      "bilateral_grid_gradient", [&](int t) { bilateral_grid_gradient(t, plane, 0.1f, of_plane, d_plane); },
-      [&](int t) { bilateral_grid(t, plane, 0.1f, filtered); });
+      "bilateral_grid_gradient",
+      [&]<bench::scheduling How>(int t) { bilateral_grid_gradient<How>(t, plane, 0.1f, of_plane, d_plane); },
+      [&](int t) { bilateral_grid<bench::by_hand>(t, plane, 0.1f, filtered); });
   save("of_plane", of_plane), save("bilateral_grid_gradient", d_plane);
 
   const array<float, 2> kernel = fitting::disc_kernel(), d_kernel(kernel.extent, kernel.origin);
   const array<float, 3> seen = fitting::blurred_with_noise(colour, kernel);
   const blurred_photo given{seen, kernel, seen};
-  const auto loss = [&](int t) { deblur(t, given); };
-  measure("deblur_gradient", [&](int t) { deblur_gradient(t, given, d_colour); }, loss);
+  const auto loss = [&](int t) { deblur<bench::by_hand>(t, given); };
+  measure("deblur_gradient", [&]<bench::scheduling How>(int t) { deblur_gradient<How>(t, given, d_colour); }, loss);
   save("kernel", kernel), save("seen", seen), save("deblur_gradient", d_colour);
-  measure("deblur_kernel_gradient", [&](int t) { deblur_kernel_gradient(t, given, d_colour, d_kernel); }, loss);
+  measure(
+      "deblur_kernel_gradient",
+      [&]<bench::scheduling How>(int t) { deblur_kernel_gradient<How>(t, given, d_colour, d_kernel); }, loss);
   save("deblur_kernel_gradient", d_kernel);
 }

@@ -24,9 +24,13 @@ int main(int argc, char** argv) {
   std::printf("\nThe gradient of %d steps peaks at %.0f MB\n", steps, static_cast<double>(usage.ru_maxrss) * 1024e-6);
   if (argc > 1) return 0;
 
-  bench::measure({"gradients", "wave_gradient", {{"pleat", gradient}, {"primal", [&](int threads) {
-                                                                         survey.misfit({threads}, guess);
-                                                                       }}}});
+  const auto [slope, by_differences] = survey.slopes_towards_truth(guess, slopes);
+  std::printf("Its slope is %.6g, and central differences give %.6g\n", slope, by_differences);
+  if (!(std::abs(by_differences / slope - 1) < 0.001)) return 1;
+
+  // It has no directives, so the two variants are one.
+  const auto primal = [&](int threads) { survey.misfit({threads}, guess); };
+  bench::measure({"gradients", "wave_gradient", {{"pleat_auto", gradient}, {"pleat", gradient}, {"primal", primal}}});
   bench::save("damping", survey.damping.data(), size * size);
   bench::save("observed", survey.observed.data(), size / 8 * steps);
   bench::save("wave_gradient", slopes.data(), size * size);

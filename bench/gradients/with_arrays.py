@@ -29,6 +29,10 @@ class Jax:
         h, w = a.shape[1] - 8, a.shape[2] - 8
         return sum(kernel[j, i] * a[:, 8 - j : 8 - j + h, 8 - i : 8 - i + w] for j in range(9) for i in range(9))
 
+    def kept(self, a: Any) -> Any:
+        """XLA would otherwise fuse a chain of stencils, and evaluate the first hundreds of times."""
+        return self.jax.lax.optimization_barrier(a)
+
     def count(self, size: int, places: Any, values: Any) -> Any:
         return self.xp.zeros(size, values.dtype).at[places].add(values)
 
@@ -56,6 +60,9 @@ class Torch:
 
     def convolve(self, a: Any, kernel: Any) -> Any:
         return self.xp.nn.functional.conv2d(a[None], kernel.flip(0, 1).expand(3, 1, 9, 9), groups=3)[0]
+
+    def kept(self, a: Any) -> Any:
+        return a
 
     def count(self, size: int, places: Any, values: Any) -> Any:
         return self.xp.zeros(size).index_add(0, places, values)
@@ -88,12 +95,12 @@ def along(f: Any, axis: int, weights: Any) -> Any:
     return sum(w * f[(slice(None),) * axis + (slice(i, i + length),)] for i, w in enumerate(weights))
 
 
-def harris(_: Peer, rgb: Any, cotangent: Any) -> Any:
-    grey = luma(rgb[:, 1:-1, 1:-1])
-    across = sum(w * (shifted(grey, 1, k) - shifted(grey, -1, k)) for k, w in SOBEL)
-    down = sum(w * (shifted(grey, k, 1) - shifted(grey, k, -1)) for k, w in SOBEL)
+def harris(peer: Peer, rgb: Any, cotangent: Any) -> Any:
+    grey = peer.kept(luma(rgb[:, 1:-1, 1:-1]))
+    across = peer.kept(sum(w * (shifted(grey, 1, k) - shifted(grey, -1, k)) for k, w in SOBEL))
+    down = peer.kept(sum(w * (shifted(grey, k, 1) - shifted(grey, k, -1)) for k, w in SOBEL))
     a, b, c = (
-        sum(shifted(f, i, j) for j in (-1, 0, 1) for i in (-1, 0, 1))
+        peer.kept(sum(shifted(f, i, j) for j in (-1, 0, 1) for i in (-1, 0, 1)))
         for f in (across * across, down * down, across * down)
     )
     return (cotangent * (a * b - c * c - 0.04 * (a + b) * (a + b))).sum()

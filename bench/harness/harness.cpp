@@ -102,7 +102,10 @@ void measure(const workload& work) {
     for (int round = 0; round < rounds; ++round)
       for (std::size_t i = 0; i < watches.size(); ++i) watches[i].take_turn(work.variants[i].run, threads);
     for (std::size_t i = 0; i < watches.size(); ++i)
-      results.push_back({work.name, work.variants[i].name, threads, watches[i].best()});
+      if (i > 0 && work.variants[i].name == work.variants[i - 1].name)
+        results.back().seconds = std::min(results.back().seconds, watches[i].best());
+      else
+        results.push_back({work.name, work.variants[i].name, threads, watches[i].best()});
   }
   write_results(std::filesystem::path(BENCH_RESULTS_DIR) / work.group / (work.name + ".csv"), results);
   print_table(work.group, results);

@@ -20,13 +20,13 @@ void print_time(double seconds) {
     std::printf(" %9.3f ms", seconds * 1e3);
 }
 
-// The geometric mean of pleat's time over the peer's, in those rows that have both.
-void print_ratio(const table& rows, const std::string& peer) {
+// The geometric mean of the subject's time over the peer's, in those rows that have both.
+void print_ratio(const table& rows, const std::string& subject, const std::string& peer) {
   double log_sum = 0;
   int count = 0;
   for (const auto& [workload, seconds] : rows) {
-    if (!seconds.contains("pleat") || !seconds.contains(peer)) continue;
-    log_sum += std::log(seconds.at("pleat") / seconds.at(peer));
+    if (!seconds.contains(subject) || !seconds.contains(peer)) continue;
+    log_sum += std::log(seconds.at(subject) / seconds.at(peer));
     ++count;
   }
   if (count > 0)
@@ -35,7 +35,7 @@ void print_ratio(const table& rows, const std::string& peer) {
     std::printf(" %13s", "-");
 }
 
-void print_rows(const table& rows, int threads, const std::vector<std::string>& variants,
+void print_rows(const table& rows, int threads, const std::vector<std::string>& variants, const std::string& subject,
                 const std::vector<std::string>& peers) {
   for (const auto& [workload, seconds] : rows) {
     std::printf("%-18s %7d", workload.c_str(), threads);
@@ -45,12 +45,12 @@ void print_rows(const table& rows, int threads, const std::vector<std::string>& 
       else
         std::printf(" %12s", "-");
     }
-    for (const std::string& peer : peers) print_ratio({{workload, seconds}}, peer);
+    for (const std::string& peer : peers) print_ratio({{workload, seconds}}, subject, peer);
     std::printf("\n");
   }
   if (rows.size() < 2) return;
   std::printf("%-18s %7d%*s", "geometric mean", threads, static_cast<int>(13 * variants.size()), "");
-  for (const std::string& peer : peers) print_ratio(rows, peer);
+  for (const std::string& peer : peers) print_ratio(rows, subject, peer);
   std::printf("\n");
 }
 
@@ -84,14 +84,15 @@ void print_table(const std::string& title, const std::vector<result>& results) {
     by_threads[r.threads][r.workload][r.variant] = r.seconds;
     if (std::ranges::find(variants, r.variant) == variants.end()) variants.push_back(r.variant);
   }
-  std::vector<std::string> peers = variants;
-  std::erase(peers, "pleat");
-
-  std::printf("\n%-18s %7s", title.c_str(), "threads");
-  for (const std::string& variant : variants) std::printf(" %12s", variant.c_str());
-  for (const std::string& peer : peers) std::printf(" %13s", ("pleat/" + peer).c_str());
-  std::printf("\n");
-  for (const auto& [threads, rows] : by_threads) print_rows(rows, threads, variants, peers);
+  for (const std::string subject : {"pleat", "pleat_auto"}) {
+    std::vector<std::string> peers = variants;
+    if (std::erase(peers, subject) == 0) continue;
+    std::printf("\n%-18s %7s", title.c_str(), "threads");
+    for (const std::string& variant : variants) std::printf(" %12s", variant.c_str());
+    for (const std::string& peer : peers) std::printf(" %13s", ("/" + peer).c_str());
+    std::printf("  (ratios of %s)\n", subject.c_str());
+    for (const auto& [threads, rows] : by_threads) print_rows(rows, threads, variants, subject, peers);
+  }
   std::fflush(stdout);
 }
 

@@ -17,7 +17,8 @@ struct result {
 void write_results(const std::filesystem::path& file, const std::vector<result>& results);
 std::vector<result> read_results(const std::filesystem::path& file);
 
-// A row per workload and thread count: each variant's time, then pleat's over each other's, with geometric means.
+// A row per workload and thread count: each variant's time, then pleat's over each other's, with geometric
+// means. Then the same for pleat_auto.
 void print_table(const std::string& title, const std::vector<result>& results);
 
 }  // namespace bench

@@ -1,8 +1,8 @@
 // The gallery's harris, compiled apart from its peers.
 #include "gallery/harris.hpp"
-#include "pipelines/with_pleat.hpp"
+#include "pipelines/scheduling.hpp"
 #include "reference/view_of.hpp"
 
-void bench::with_pleat::harris(int threads, grid<const float, 3> in, grid<float, 2> out) {
-  pleat::pipeline<gallery::harris>(pleat::cpu{.threads = threads}, view_of(in), view_of(out));
+template <> void bench::with_pleat::harris<bench::compiled>(int threads, grid<const float, 3> in, grid<float, 2> out) {
+  pleat::pipeline<as_asked<gallery::harris>>(pleat::cpu{.threads = threads}, view_of(in), view_of(out));
 }

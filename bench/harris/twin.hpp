@@ -5,7 +5,7 @@
 
 namespace twins {
 
-inline twin harris() {
+inline twin harris(bool by_hand) {
   ImageParam in(Float(32), 3, "in");
   Var x("x"), y("y"), yo("yo"), yi("yi");
   Func g("g"), ix("ix"), iy("iy"), xx("xx"), yy("yy"), xy("xy"), out("out");
@@ -26,6 +26,12 @@ inline twin harris() {
   const Expr a = box_sum(xx), b = box_sum(yy), c = box_sum(xy);
   out(x, y) = a * b - c * c - 0.04f * (a + b) * (a + b);
 
+  twin whole{{in}, out};
+  if (!by_hand) {
+    fix_size(in, {1536, 2560, 3}), fix_size(out, {1530, 2554}, 3);
+    return whole;
+  }
+
   // Sliding 3 rows a step lets neighbouring box sums share their products.
   constexpr int strip = 48, step = 3;
   const int v = lanes<float>();
@@ -33,7 +39,7 @@ inline twin harris() {
   for (Func f : {g, ix, iy}) f.store_at(out, yo).compute_at(out, y).vectorize(x, v).align_storage(x, v);
   for (Func f : {ix, iy}) f.split(y, y, yi, step, TailStrategy::GuardWithIf).reorder(yi, x, y).unroll(yi);
   ix.compute_with(iy, x);
-  return {{in}, out};
+  return whole;
 }
 
 }  // namespace twins

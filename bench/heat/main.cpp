@@ -39,7 +39,8 @@ int main() {
   std::ranges::copy(wave, start.data);
 
   const auto step = [](reference::grid<const float, 3> u, reference::grid<float, 3> next) {
-    return bench::variants(bench::with_pleat::heat, halide_heat_argv, reference::heat, u, next);
+    return bench::variants(bench::with_pleat::heat<bench::by_hand>, bench::with_pleat::heat<bench::automatic>,
+                           halide_heat_argv, reference::heat, u, next);
   };
   const auto first = step(start, odd), back = step(even, odd);
   auto variants = step(odd, even);

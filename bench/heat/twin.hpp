@@ -5,7 +5,7 @@
 
 namespace twins {
 
-inline twin heat() {
+inline twin heat(bool /*by_hand*/) {
   ImageParam field(Float(32), 3, "u");
   Var x("x"), y("y"), z("z");
   Func next("next");

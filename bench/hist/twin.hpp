@@ -5,7 +5,7 @@
 
 namespace twins {
 
-inline twin hist() {
+inline twin hist(bool by_hand) {
   ImageParam in(UInt(8), 3, "in");
   Var x("x"), y("y"), c("c"), i("i"), io("io"), yi("yi");
   Func grey("grey"), bin("bin"), row_counts("row_counts"), counts("counts"), cumulative("cumulative"), out("out");
@@ -26,6 +26,12 @@ inline twin hist() {
   const Expr green = e - 0.343f * (cb - 128) - 0.711f * (cr - 128);
   out(x, y, c) = u8(clamp(mux(c, {red, green, blue}), 0.0f, 255.0f));
 
+  twin whole{{in}, out};
+  if (!by_hand) {
+    fix_size(in, {1536, 2560, 3}), fix_size(out, {1536, 2560, 3});
+    return whole;
+  }
+
   // The scatter takes several rows in turn, so that an increment seldom waits for the one before.
   constexpr int rows = 4, strip = 8;
   const int v = lanes<float>();
@@ -39,7 +45,7 @@ inline twin hist() {
   cumulative.compute_root().update().unscheduled();
   start_at_zero(out.output_buffer());
   out.bound(c, 0, 3).reorder(c, x, y).unroll(c).parallel(y, strip).vectorize(x, 4 * v);
-  return {{in}, out};
+  return whole;
 }
 
 }  // namespace twins

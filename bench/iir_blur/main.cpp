@@ -9,6 +9,7 @@ int main() {
   const auto in = bench::photo_rgb<float>();
   const reference::array<float, 3> out(in.extent);
   const auto variants =
-      bench::variants(bench::with_pleat::iir_blur, halide_iir_blur_argv, reference::iir_blur, in, 0.5f, out);
+      bench::variants(bench::with_pleat::iir_blur<bench::by_hand>, bench::with_pleat::iir_blur<bench::automatic>,
+                      halide_iir_blur_argv, reference::iir_blur, in, 0.5f, out);
   bench::measure({"images", "iir_blur", variants, {.absolute = 1e-5}});
 }

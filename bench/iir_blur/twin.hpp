@@ -6,7 +6,7 @@
 namespace twins {
 
 // Blurs down the columns of `f`, then up them, and returns the result transposed.
-inline Func iir_pass(const Func& f, int height, const Expr& a) {
+inline Func iir_pass(const Func& f, int height, const Expr& a, bool by_hand) {
   Var x("x"), y("y"), c("c"), yo("yo"), xi("xi"), yi("yi"), task("task");
   Func scan, transposed;
 
@@ -17,6 +17,7 @@ inline Func iir_pass(const Func& f, int height, const Expr& a) {
   scan(x, down, c) = (1 - a) * scan(x, down - 1, c) + a * f(x, down, c);
   scan(x, up, c) = (1 - a) * scan(x, up + 1, c) + a * scan(x, up, c);
   transposed(x, y, c) = scan(y, x, c);
+  if (!by_hand) return transposed;
 
   // A task scans a band of columns as one vector, and transposes it out in blocks held in registers.
   constexpr int band = 128, block = 8;
@@ -29,17 +30,13 @@ inline Func iir_pass(const Func& f, int height, const Expr& a) {
   return transposed;
 }
 
-inline twin iir_blur() {
+inline twin iir_blur(bool by_hand) {
   constexpr int width = 1536, height = 2560;
   ImageParam in(Float(32), 3, "in");
   Param<float> a("a");
-  Func out = iir_pass(iir_pass(in, height, a), width, a);
+  Func out = iir_pass(iir_pass(in, height, a, by_hand), width, a, by_hand);
 
-  for (OutputImageParam array : {OutputImageParam(in), out.output_buffer()}) {
-    array.dim(0).set_bounds(0, width);
-    array.dim(1).set_bounds(0, height).set_stride(width);
-    array.dim(2).set_bounds(0, 3).set_stride(width * height);
-  }
+  fix_size(in, {width, height, 3}), fix_size(out, {width, height, 3}), a.set_estimate(0.5f);
   return {{in, a}, out};
 }
 

@@ -5,7 +5,7 @@
 
 namespace twins {
 
-inline twin local_laplacian() {
+inline twin local_laplacian(bool by_hand) {
   constexpr int depth = 8;
   ImageParam in(UInt(16), 3, "in");
   Param<int> levels("levels");
@@ -51,6 +51,13 @@ inline twin local_laplacian() {
   }
   out(x, y, c) = u16(clamp(in(x, y, c) * (result[0](x, y) + 0.01f) / (g + 0.01f), 0.0f, 65535.0f));
 
+  twin whole{{in, levels, alpha, beta}, out};
+  if (!by_hand) {
+    fix_size(in, {1536, 2560, 3}), fix_size(out, {1536, 2560, 3});
+    levels.set_estimate(8), alpha.set_estimate(1.0f / 7), beta.set_estimate(1.0f);
+    return whole;
+  }
+
   constexpr int strip = 32, first_small_level = 5;
   const int v = lanes<float>();
   start_at_zero(out.output_buffer());
@@ -76,7 +83,7 @@ inline twin local_laplacian() {
   }
   // Down-sampling reads each value many times, so it has a stored copy. The result reads only two levels k of them.
   remapped[0].clone_in(half_height[1]).store_at(remapped[1], yo).compute_at(remapped[1], y).vectorize(x, v);
-  return {{in, levels, alpha, beta}, out};
+  return whole;
 }
 
 }  // namespace twins

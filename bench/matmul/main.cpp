@@ -20,7 +20,9 @@ int main() {
     Eigen::setNbThreads(threads);
     matrix(c).noalias() = matrix(a) * matrix(b);
   };
-  auto variants = bench::variants(bench::with_pleat::matmul, halide_matmul_argv, reference::matmul, a, b, c);
+  auto variants =
+      bench::variants(bench::with_pleat::matmul<bench::by_hand>, bench::with_pleat::matmul<bench::automatic>,
+                      halide_matmul_argv, reference::matmul, a, b, c);
   variants.push_back({"eigen", with_eigen, variants.front().output});
   bench::measure({"numerics", "matmul", variants, {.relative = 1e-4}});
 }

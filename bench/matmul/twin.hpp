@@ -5,7 +5,7 @@
 
 namespace twins {
 
-inline twin matmul() {
+inline twin matmul(bool /*by_hand*/) {
   ImageParam a(Float(32), 2, "a"), b(Float(32), 2, "b");
   Var i("i"), j("j"), ii("ii"), ji("ji");
   Func dot("dot"), c("c");

@@ -1,7 +1,11 @@
 # The benchmarks of the gallery. Each has a folder beside this one, which holds main.cpp (the data and the plain loops),
 # pleat.cpp and twin.hpp.
 
-set(workloads blur harris unsharp stencil_chain bilateral_grid local_laplacian camera_pipe hist iir_blur heat matmul)
+set(images blur harris unsharp stencil_chain bilateral_grid local_laplacian camera_pipe hist iir_blur)
+set(workloads ${images} heat matmul)
+set(unscheduled optical_flow nl_means conv_layer multigrid lattice_boltzmann resize)
+set(PLEAT_BENCH_AUTOSCHEDULERS "Adams2019;Li2018;Mullapudi2016" CACHE STRING
+    "Halide's autoschedulers for the variant halide_auto. Adams2019 takes about ten minutes.")
 cmake_path(GET CMAKE_CURRENT_SOURCE_DIR PARENT_PATH bench_dir)
 
 pleat_require(Halide)
@@ -18,17 +22,36 @@ target_compile_options(bench_peers PRIVATE -O3)
 target_link_libraries(bench_peers PUBLIC bench_harness image Halide::Runtime)
 
 # The plain loops get -O3. pleat gets the preset's -O2, at which its compile time is measured too.
-foreach(name IN LISTS workloads ITEMS small_call)
+foreach(name IN LISTS workloads unscheduled ITEMS small_call edge_map)
   pleat_add_benchmark(${name} ${bench_dir}/${name}/main.cpp)
-  add_library(bench_${name}_pleat OBJECT ${bench_dir}/${name}/pleat.cpp)
-  target_link_libraries(bench_${name}_pleat PRIVATE bench_harness)
-  # The file is one call, and clang-tidy would compile the whole pipeline to check it.
-  set_target_properties(bench_${name}_pleat PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-  target_link_libraries(bench_${name} PRIVATE bench_${name}_pleat)
   set_source_files_properties(${bench_dir}/${name}/main.cpp PROPERTIES COMPILE_OPTIONS -O3)
-  target_link_libraries(bench_${name} PRIVATE bench_peers)
-  if(name IN_LIST workloads)
-    target_sources(bench_${name} PRIVATE halide_${name}.o)
+  pleat_add_compiled(bench_${name}_pleat ${bench_dir}/${name}/pleat.cpp)
+  target_link_libraries(bench_${name} PRIVATE bench_${name}_pleat bench_peers)
+endforeach()
+
+foreach(name IN LISTS workloads)
+  pleat_add_compiled(bench_${name}_auto ${bench_dir}/${name}/pleat.cpp)
+  target_compile_definitions(bench_${name}_auto PRIVATE BENCH_AUTOMATIC)
+  target_link_libraries(bench_${name} PRIVATE bench_${name}_auto)
+  target_sources(bench_${name} PRIVATE halide_${name}.o)
+endforeach()
+
+cmake_path(GET Halide_LIBRARY PARENT_PATH halide_libraries)
+foreach(name IN LISTS images unscheduled)
+  set(schedulers ${PLEAT_BENCH_AUTOSCHEDULERS})
+  if(name STREQUAL local_laplacian)
+    list(REMOVE_ITEM schedulers Adams2019)  # It has no answer after 400 seconds.
+  endif()
+  foreach(scheduler IN LISTS schedulers)
+    string(TOLOWER libautoschedule_${scheduler}.so library)
+    add_custom_command(OUTPUT halide_${name}_${scheduler}.o DEPENDS generate_twin
+      COMMAND generate_twin ${name} ${scheduler} ${halide_libraries}/${library})
+    target_sources(bench_${name} PRIVATE halide_${name}_${scheduler}.o)
+  endforeach()
+  list(TRANSFORM schedulers REPLACE ".+" "halide_${name}_\\0_argv" OUTPUT_VARIABLE functions)
+  list(JOIN functions , functions)
+  if(functions)
+    target_compile_definitions(bench_${name} PRIVATE BENCH_AUTOSCHEDULED=${functions})
   endif()
 endforeach()
 
@@ -52,7 +75,9 @@ file(GENERATE OUTPUT ${flags} CONTENT "
 add_executable(bench_compile_cost compile_cost.cpp)
 target_compile_definitions(bench_compile_cost PRIVATE
   BENCH_COMPILER="${CMAKE_CXX_COMPILER}" BENCH_FLAGS="@${flags}" BENCH_SOURCE_DIR="${bench_dir}" BENCH_SOURCE="pleat.cpp")
-add_custom_target(compile_cost USES_TERMINAL COMMAND bench_compile_cost small_call ${workloads} stages_40 stages_160
+set(compiled ${workloads} stages_40 stages_160)
+list(TRANSFORM compiled REPLACE ".+" "\\0;\\0_auto")
+add_custom_target(compile_cost USES_TERMINAL COMMAND bench_compile_cost small_call ${compiled}
   deblur harris_gradient unsharp_gradient bilateral_grid_gradient deblur_gradient deblur_kernel_gradient)
 
 find_program(PLEAT_NVCC nvcc)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <limits>
+#include <random>
 #include <type_traits>
 
 #include "image/image.hpp"
@@ -21,6 +22,11 @@ template <class T> void fill_from_photo(reference::grid<T, 2> plane, int channel
   constexpr float rounding = std::is_integral_v<T> ? 0.5f : 0;
   for (int y = 0; y < plane.extent[1]; ++y)
     for (int x = 0; x < plane.extent[0]; ++x) plane(x, y) = static_cast<T>(white * photo_at(x, y, channel) + rounding);
+}
+
+template <int N> void fill_with_noise(reference::grid<float, N> all, float low = -1, float high = 1) {
+  std::mt19937 random(static_cast<unsigned>(all.size()));
+  std::generate_n(all.data, all.size(), [&] { return std::uniform_real_distribution(low, high)(random); });
 }
 
 // The green channel. Integers span their type.

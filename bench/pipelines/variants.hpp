@@ -13,6 +13,13 @@
 #include "pipelines/with_pleat.hpp"
 #include "reference/grid.hpp"
 
+// The build lists the functions that Halide's autoschedulers made of this workload's twin.
+#ifdef BENCH_AUTOSCHEDULED
+extern "C" bench::twin BENCH_AUTOSCHEDULED;
+#else
+#define BENCH_AUTOSCHEDULED
+#endif
+
 namespace bench {
 
 template <class... Args> auto last_of(Args... args) { return std::get<sizeof...(Args) - 1>(std::tuple(args...)); }
@@ -36,16 +43,35 @@ std::vector<variant> loops_and_pleat(void (*pleat)(int, Args...), void (*loops)(
           {"pleat", [=](int threads) { pleat(threads, args...); }, take_output}};
 }
 
+// Of several variants with one name, the fastest counts.
 template <class... Args>
-std::vector<variant> variants(void (*pleat)(int, Args...), twin* halide, void (*loops)(Args...),
-                              std::type_identity_t<Args>... args) {
+void add_autoscheduled(std::vector<variant>& all, std::initializer_list<twin*> twins, Args... args) {
+  for (twin* each : twins)
+    all.push_back({"halide_auto", [=](int threads) { call_twin(each, threads, args...); }, all.front().output});
+}
+
+template <class... Args>
+std::vector<variant> variants(void (*pleat)(int, Args...), void (*pleat_auto)(int, Args...), twin* halide,
+                              void (*loops)(Args...), std::type_identity_t<Args>... args) {
   const auto out = last_of(args...);
   const std::vector<std::span<const std::byte>> inputs{bytes_read(args)...};
   const auto output = std::as_writable_bytes(std::span(out.data, out.size()));
 
   std::vector<variant> all = loops_and_pleat(pleat, loops, args...);
+  all.push_back({"pleat_auto", [=](int threads) { pleat_auto(threads, args...); }, all.front().output});
   all.push_back({"halide", [=](int threads) { call_twin(halide, threads, args...); }, all.front().output});
+  add_autoscheduled(all, {BENCH_AUTOSCHEDULED}, args...);
   all.push_back({"copy", [=](int threads) { move_once(threads, inputs, output); }});
+  return all;
+}
+
+// For a pipeline that has no hand schedule.
+template <class... Args>
+std::vector<variant> automatic_variants(void (*pleat)(int, Args...), void (*loops)(Args...),
+                                        std::type_identity_t<Args>... args) {
+  std::vector<variant> all = loops_and_pleat(pleat, loops, args...);
+  all.back().name = "pleat_auto";
+  add_autoscheduled(all, {BENCH_AUTOSCHEDULED}, args...);
   return all;
 }
 

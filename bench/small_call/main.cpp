@@ -6,6 +6,7 @@
 int main() {
   const auto in = bench::photo_plane<float>(8, 8);
   const reference::array<float, 2> out(in.extent);
-  const auto variants = bench::loops_and_pleat(bench::with_pleat::readme_blur, reference::readme_blur, in, 2.0f, out);
+  const auto variants =
+      bench::loops_and_pleat(bench::with_pleat::readme_blur<bench::by_hand>, reference::readme_blur, in, 2.0f, out);
   bench::measure({"overhead", "small_call", variants, {.absolute = 1e-6}});
 }

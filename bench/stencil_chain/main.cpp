@@ -8,7 +8,8 @@ extern "C" bench::twin halide_stencil_chain_argv;
 int main() {
   const auto in = bench::photo_plane<std::uint16_t>();
   const reference::array<std::uint16_t, 2> out(in.extent);
-  const auto variants =
-      bench::variants(bench::with_pleat::stencil_chain, halide_stencil_chain_argv, reference::stencil_chain<>, in, out);
+  const auto variants = bench::variants(bench::with_pleat::stencil_chain<bench::by_hand>,
+                                        bench::with_pleat::stencil_chain<bench::automatic>, halide_stencil_chain_argv,
+                                        reference::stencil_chain<>, in, out);
   bench::measure({"images", "stencil_chain", variants});
 }

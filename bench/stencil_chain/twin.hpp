@@ -8,7 +8,7 @@
 
 namespace twins {
 
-inline twin stencil_chain() {
+inline twin stencil_chain(bool by_hand) {
   constexpr int stages = 32;
   ImageParam in(UInt(16), 2, "in");
   Var x("x"), y("y"), yo("yo");
@@ -20,6 +20,12 @@ inline twin stencil_chain() {
     for (int i = -2; i <= 2; ++i)
       for (int j = -2; j <= 2; ++j) sum += (i + 3) * (j + 3) * f[n - 1](x + i, y + j);
     f[n](x, y) = sum;
+  }
+
+  twin whole{{in}, f[stages]};
+  if (!by_hand) {
+    fix_size(in, {1536, 2560}), fix_size(f[stages], {1536, 2560});
+    return whole;
   }
 
   // Every eleventh stage is stored whole, and those between slide. Tiles recompute their margins, so the fewer the
@@ -35,7 +41,7 @@ inline twin stencil_chain() {
     for (int n = std::max(0, last - group + 1); n < last; ++n)
       f[n].store_at(f[last], yo).compute_at(f[last], y).vectorize(x, v).align_storage(x, 2 * v);
   }
-  return {{in}, f[stages]};
+  return whole;
 }
 
 }  // namespace twins

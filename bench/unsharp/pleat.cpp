@@ -1,8 +1,8 @@
 // The gallery's unsharp, compiled apart from its peers.
 #include "gallery/unsharp.hpp"
-#include "pipelines/with_pleat.hpp"
+#include "pipelines/scheduling.hpp"
 #include "reference/view_of.hpp"
 
-void bench::with_pleat::unsharp(int threads, grid<const float, 3> in, grid<float, 3> out) {
-  pleat::pipeline<gallery::unsharp>(pleat::cpu{.threads = threads}, view_of(in), view_of(out));
+template <> void bench::with_pleat::unsharp<bench::compiled>(int threads, grid<const float, 3> in, grid<float, 3> out) {
+  pleat::pipeline<as_asked<gallery::unsharp>>(pleat::cpu{.threads = threads}, view_of(in), view_of(out));
 }

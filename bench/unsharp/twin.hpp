@@ -8,7 +8,7 @@
 
 namespace twins {
 
-inline twin unsharp() {
+inline twin unsharp(bool by_hand) {
   ImageParam in(Float(32), 3, "in");
   Var x("x"), y("y"), c("c"), yo("yo"), yi("yi");
   Func g("g"), columns("columns"), ratio("ratio"), out("out");
@@ -27,6 +27,12 @@ inline twin unsharp() {
   ratio(x, y) = (2 * g(x, y) - gaussian([&](int i) { return columns(x + i, y); })) / g(x, y);
   out(x, y, c) = ratio(x, y) * in(x, y, c);
 
+  twin whole{{in}, out};
+  if (!by_hand) {
+    fix_size(in, {1536, 2560, 3}), fix_size(out, {1536, 2560, 3});
+    return whole;
+  }
+
   // With the channels unrolled innermost, the ratio stays in a register and three streams are written at once.
   constexpr int strip = 32, step = 4;
   const int v = lanes<float>();
@@ -35,7 +41,7 @@ inline twin unsharp() {
   out.unroll(c).vectorize(x, v).parallel(yo);
   ratio.compute_at(out, x).vectorize(x, v);
   for (Func f : {g, columns}) f.store_at(out, yo).compute_at(out, y).vectorize(x, v).align_storage(x, v);
-  return {{in}, out};
+  return whole;
 }
 
 }  // namespace twins

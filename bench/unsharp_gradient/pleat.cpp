@@ -1,9 +1,12 @@
 // The gradient of the gallery's unsharp, compiled apart.
 #include "gallery/unsharp.hpp"
 #include "gradients/with_pleat.hpp"
+#include "pipelines/scheduling.hpp"
 #include "reference/view_of.hpp"
 
-void bench::with_pleat::unsharp_gradient(int threads, grid<const float, 3> in, grid<const float, 3> cotangent,
-                                         grid<float, 3> d_in) {
-  pleat::gradient<gallery::unsharp, "in">(pleat::cpu{threads}, view_of(in), view_of(cotangent), view_of(d_in));
+template <>
+void bench::with_pleat::unsharp_gradient<bench::compiled>(int threads, grid<const float, 3> in,
+                                                          grid<const float, 3> cotangent, grid<float, 3> d_in) {
+  pleat::gradient<as_asked<gallery::unsharp>, "in">(pleat::cpu{threads}, view_of(in), view_of(cotangent),
+                                                    view_of(d_in));
 }

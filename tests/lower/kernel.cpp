@@ -232,6 +232,21 @@ TEST_CASE("like definitions share their code") {
   CHECK(run.fastest_kernel("b").code.begin == run.fastest_kernel("c").code.begin);
 }
 
+TEST_CASE("like definitions share their code in wide tiles, whose halos differ") {
+  checked<> run([](auto& p) {
+    axis xo{p.g};
+    stage<int, 2> last = p.in;
+    for (const char* name : {"a", "b", "c"}) {
+      stage<int, 2> next{p.g, name};
+      next(p.x, p.y) = last(p.x, p.y) * 3 + last(p.x + 1, p.y);
+      last = next.compute_at(p.out, xo).vectorize(p.x);
+    }
+    p.out(p.x, p.y) = last(p.x, p.y);
+    p.out.split(p.x, xo, p.x, 512).reorder(p.x, p.y, xo);
+  });
+  CHECK(run.fastest_kernel("b").code.begin == run.fastest_kernel("c").code.begin);
+}
+
 TEST_CASE("stages that are read alike share one loop") {
   checked<> run([](auto& p) {
     stage<int, 2> a{p.g, "a"}, b{p.g, "b"};

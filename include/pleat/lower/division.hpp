@@ -14,6 +14,9 @@ struct shape_loop {
   friend constexpr bool operator==(const shape_loop&, const shape_loop&) = default;
 };
 
+// Longer rows all get the same code, so that stages whose tiles differ only by their halos can share it.
+inline constexpr cell short_row = 256;
+
 struct kernel_shape {
   list<shape_loop> loops;  // Outermost first.
   int vector_variable = none;
@@ -81,7 +84,7 @@ class divider {
       if (longest != 0) copies = lesser(copies, longest);
       if (each.variable == shape.vector_variable) {
         shape.vector_copies = static_cast<int>(copies);
-        shape.longest = longest == 0 ? max_step : longest;
+        shape.longest = longest == 0 || longest > short_row ? max_step : longest;
         continue;
       }
       each.copies = static_cast<int>(copies);

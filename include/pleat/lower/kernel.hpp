@@ -143,7 +143,7 @@ class kernel_builder {
         const node_id counter = graph.mark(graph.add(opcode::counter, element::i32, {after_}, phases),
                                            graph.about(after_).loops, is_vector);
         j.first = make(graph.nodes, opcode::multiply, counter, integer(phases));
-        if (is_vector && shape.longest <= 256) row_counter_ = outer_counter;
+        if (is_vector && shape.longest <= short_row) row_counter_ = outer_counter;
         outer_counter = counter;
         if (is_vector) memory.lane_counter = counter, graph.vector_scope = graph.innermost(), phases_ = phases;
       }
