@@ -6,5 +6,5 @@
 template <>
 void bench::with_pleat::bilateral_grid<bench::compiled>(int threads, grid<const float, 2> in, float r,
                                                         grid<float, 2> out) {
-  pleat::pipeline<as_asked<gallery::bilateral_grid>>(pleat::cpu{.threads = threads}, view_of(in), r, view_of(out));
+  pleat::pipeline<as_asked<gallery::bilateral_grid>>(on_cpu(threads), view_of(in), r, view_of(out));
 }

@@ -12,6 +12,6 @@ int main() {
   std::generate_n(in.data, in.size(), [random = std::mt19937()]() mutable { return random() % 4096; });
   const auto variants =
       bench::variants(bench::with_pleat::blur<bench::by_hand>, bench::with_pleat::blur<bench::automatic>,
-                      halide_blur_argv, reference::blur, in, out);
+                      bench::with_pleat::blur<bench::profiled>, halide_blur_argv, reference::blur, in, out);
   bench::measure({"images", "blur", variants});
 }

@@ -6,5 +6,5 @@
 template <>
 void bench::with_pleat::blur<bench::compiled>(int threads, grid<const std::uint16_t, 2> in,
                                               grid<std::uint16_t, 2> out) {
-  pleat::pipeline<as_asked<gallery::blur>>(pleat::cpu{.threads = threads}, view_of(in), view_of(out));
+  pleat::pipeline<as_asked<gallery::blur>>(on_cpu(threads), view_of(in), view_of(out));
 }

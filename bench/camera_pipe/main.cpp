@@ -37,8 +37,8 @@ int main() {
   const reference::array<std::uint8_t, 3> out({2560, 1920, 3});
   const auto variants =
       bench::variants(bench::with_pleat::camera_pipe<bench::by_hand>, bench::with_pleat::camera_pipe<bench::automatic>,
-                      halide_camera_pipe_argv, reference::camera_pipe, raw, {warm, {4, 3}}, {cool, {4, 3}}, temperature,
-                      gamma, contrast, sharpness, black, white, out);
+                      bench::with_pleat::camera_pipe<bench::profiled>, halide_camera_pipe_argv, reference::camera_pipe,
+                      raw, {warm, {4, 3}}, {cool, {4, 3}}, temperature, gamma, contrast, sharpness, black, white, out);
   // The last bit of a `pow` can move an entry of the tone curve by 1, which sharpening doubles.
   bench::measure({"images", "camera_pipe", variants, {.absolute = 2}});
 }

@@ -10,6 +10,6 @@ int main() {
   const reference::array<float, 2> out({in.extent[0] - 6, in.extent[1] - 6}, {3, 3});
   const auto variants =
       bench::variants(bench::with_pleat::harris<bench::by_hand>, bench::with_pleat::harris<bench::automatic>,
-                      halide_harris_argv, reference::harris, in, out);
+                      bench::with_pleat::harris<bench::profiled>, halide_harris_argv, reference::harris, in, out);
   bench::measure({"images", "harris", variants, {.absolute = 1e-7, .relative = 1e-4}});
 }

@@ -40,7 +40,7 @@ int main() {
 
   const auto step = [](reference::grid<const float, 3> u, reference::grid<float, 3> next) {
     return bench::variants(bench::with_pleat::heat<bench::by_hand>, bench::with_pleat::heat<bench::automatic>,
-                           halide_heat_argv, reference::heat, u, next);
+                           bench::with_pleat::heat<bench::profiled>, halide_heat_argv, reference::heat, u, next);
   };
   const auto first = step(start, odd), back = step(even, odd);
   auto variants = step(odd, even);

@@ -4,5 +4,5 @@
 #include "reference/view_of.hpp"
 
 template <> void bench::with_pleat::heat<bench::compiled>(int threads, grid<const float, 3> u, grid<float, 3> next) {
-  pleat::pipeline<as_asked<gallery::heat>>(pleat::cpu{.threads = threads}, view_of(u), view_of(next));
+  pleat::pipeline<as_asked<gallery::heat>>(on_cpu(threads), view_of(u), view_of(next));
 }

@@ -10,7 +10,7 @@ int main() {
   const reference::array<std::uint8_t, 3> out(in.extent);
   const auto variants =
       bench::variants(bench::with_pleat::hist<bench::by_hand>, bench::with_pleat::hist<bench::automatic>,
-                      halide_hist_argv, reference::hist, in, out);
+                      bench::with_pleat::hist<bench::profiled>, halide_hist_argv, reference::hist, in, out);
   // The last bit of a luma can move a pixel to the next bin.
   bench::measure({"images", "hist", variants, {.absolute = 1, .outliers = 1e-4}});
 }

@@ -5,5 +5,5 @@
 
 template <>
 void bench::with_pleat::hist<bench::compiled>(int threads, grid<const std::uint8_t, 3> in, grid<std::uint8_t, 3> out) {
-  pleat::pipeline<as_asked<gallery::hist>>(pleat::cpu{.threads = threads}, view_of(in), view_of(out));
+  pleat::pipeline<as_asked<gallery::hist>>(on_cpu(threads), view_of(in), view_of(out));
 }

@@ -8,8 +8,8 @@ extern "C" bench::twin halide_iir_blur_argv;
 int main() {
   const auto in = bench::photo_rgb<float>();
   const reference::array<float, 3> out(in.extent);
-  const auto variants =
-      bench::variants(bench::with_pleat::iir_blur<bench::by_hand>, bench::with_pleat::iir_blur<bench::automatic>,
-                      halide_iir_blur_argv, reference::iir_blur, in, 0.5f, out);
+  const auto variants = bench::variants(
+      bench::with_pleat::iir_blur<bench::by_hand>, bench::with_pleat::iir_blur<bench::automatic>,
+      bench::with_pleat::iir_blur<bench::profiled>, halide_iir_blur_argv, reference::iir_blur, in, 0.5f, out);
   bench::measure({"images", "iir_blur", variants, {.absolute = 1e-5}});
 }

@@ -5,5 +5,5 @@
 
 template <>
 void bench::with_pleat::iir_blur<bench::compiled>(int threads, grid<const float, 3> in, float a, grid<float, 3> out) {
-  pleat::pipeline<as_asked<gallery::iir_blur>>(pleat::cpu{.threads = threads}, view_of(in), a, view_of(out));
+  pleat::pipeline<as_asked<gallery::iir_blur>>(on_cpu(threads), view_of(in), a, view_of(out));
 }

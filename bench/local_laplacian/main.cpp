@@ -12,7 +12,8 @@ int main() {
   constexpr float alpha = 1.0f / (levels - 1), beta = 1;
   const auto variants = bench::variants(
       bench::with_pleat::local_laplacian<bench::by_hand>, bench::with_pleat::local_laplacian<bench::automatic>,
-      halide_local_laplacian_argv, reference::local_laplacian<>, in, levels, alpha, beta, out);
+      bench::with_pleat::local_laplacian<bench::profiled>, halide_local_laplacian_argv, reference::local_laplacian<>,
+      in, levels, alpha, beta, out);
   // The last bit of a luma can move a pixel to the next entry of the remapping table.
   bench::measure({"images", "local_laplacian", variants, {.absolute = 1, .outliers = 5e-4}});
 }

@@ -22,7 +22,7 @@ int main() {
   };
   auto variants =
       bench::variants(bench::with_pleat::matmul<bench::by_hand>, bench::with_pleat::matmul<bench::automatic>,
-                      halide_matmul_argv, reference::matmul, a, b, c);
+                      bench::with_pleat::matmul<bench::profiled>, halide_matmul_argv, reference::matmul, a, b, c);
   variants.push_back({"eigen", with_eigen, variants.front().output});
   bench::measure({"numerics", "matmul", variants, {.relative = 1e-4}});
 }

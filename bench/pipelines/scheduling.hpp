@@ -1,7 +1,11 @@
-// A gallery pipeline as it was scheduled by hand, or with no directive at all.
+// A gallery pipeline as it was scheduled by hand, with no directive at all, or under the profiler.
 #pragma once
 
+#ifdef BENCH_PROFILED
+#include <pleat/inspect.hpp>
+#else
 #include <pleat/pleat.hpp>
+#endif
 
 #include "pipelines/with_pleat.hpp"
 
@@ -9,10 +13,21 @@ namespace bench {
 
 // Each workload's pleat.cpp is compiled once for each.
 #ifdef BENCH_AUTOMATIC
-inline constexpr scheduling compiled = automatic;
+constexpr scheduling compiled = automatic;
+#elif defined(BENCH_PROFILED)
+constexpr scheduling compiled = profiled;
 #else
-inline constexpr scheduling compiled = by_hand;
+constexpr scheduling compiled = by_hand;
 #endif
+
+[[maybe_unused]] static auto on_cpu(int threads) {
+#ifdef BENCH_PROFILED
+  static pleat::profile figures;
+  return pleat::profiled(figures, pleat::cpu{.threads = threads});
+#else
+  return pleat::cpu{.threads = threads};
+#endif
+}
 
 template <auto Definition, scheduling How = compiled> constexpr void as_asked(pleat::graph& g) {
   Definition(g);

@@ -51,14 +51,16 @@ void add_autoscheduled(std::vector<variant>& all, std::initializer_list<twin*> t
 }
 
 template <class... Args>
-std::vector<variant> variants(void (*pleat)(int, Args...), void (*pleat_auto)(int, Args...), twin* halide,
-                              void (*loops)(Args...), std::type_identity_t<Args>... args) {
+std::vector<variant> variants(void (*pleat)(int, Args...), void (*pleat_auto)(int, Args...),
+                              void (*pleat_profiled)(int, Args...), twin* halide, void (*loops)(Args...),
+                              std::type_identity_t<Args>... args) {
   const auto out = last_of(args...);
   const std::vector<std::span<const std::byte>> inputs{bytes_read(args)...};
   const auto output = std::as_writable_bytes(std::span(out.data, out.size()));
 
   std::vector<variant> all = loops_and_pleat(pleat, loops, args...);
   all.push_back({"pleat_auto", [=](int threads) { pleat_auto(threads, args...); }, all.front().output});
+  all.push_back({"pleat_profiled", [=](int threads) { pleat_profiled(threads, args...); }, all.front().output});
   all.push_back({"halide", [=](int threads) { call_twin(halide, threads, args...); }, all.front().output});
   add_autoscheduled(all, {BENCH_AUTOSCHEDULED}, args...);
   all.push_back({"copy", [=](int threads) { move_once(threads, inputs, output); }});

@@ -7,7 +7,7 @@
 
 namespace bench {
 
-enum scheduling { by_hand, automatic };
+enum scheduling { by_hand, automatic, profiled };
 
 }  // namespace bench
 

@@ -9,7 +9,8 @@ int main() {
   const auto in = bench::photo_plane<std::uint16_t>();
   const reference::array<std::uint16_t, 2> out(in.extent);
   const auto variants = bench::variants(bench::with_pleat::stencil_chain<bench::by_hand>,
-                                        bench::with_pleat::stencil_chain<bench::automatic>, halide_stencil_chain_argv,
+                                        bench::with_pleat::stencil_chain<bench::automatic>,
+                                        bench::with_pleat::stencil_chain<bench::profiled>, halide_stencil_chain_argv,
                                         reference::stencil_chain<>, in, out);
   bench::measure({"images", "stencil_chain", variants});
 }

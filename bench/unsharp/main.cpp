@@ -13,6 +13,6 @@ int main() {
   const reference::array<float, 3> out(in.extent);
   const auto variants =
       bench::variants(bench::with_pleat::unsharp<bench::by_hand>, bench::with_pleat::unsharp<bench::automatic>,
-                      halide_unsharp_argv, reference::unsharp, in, out);
+                      bench::with_pleat::unsharp<bench::profiled>, halide_unsharp_argv, reference::unsharp, in, out);
   bench::measure({"images", "unsharp", variants, {.absolute = 1e-5}});
 }

@@ -1,5 +1,6 @@
-// What pleat makes of a definition.
+// What pleat makes of a definition, and what happens in its calls.
 #pragma once
 
-#include "api/schedule_text.hpp"
+#include "api/inspection.hpp"
+#include "api/watched.hpp"
 #include "pleat.hpp"

@@ -202,7 +202,7 @@ TEST_CASE("interleaved and transposed arrays reach the vector kernel through a c
        {support::layout::dense, support::layout::interleaved, support::layout::transposed}) {
     checked<> run([](auto& p) { p.out(p.x, p.y) = p.in(p.x, p.y) + 1; }, support::test_machine, shape);
     CHECK(run.scalar_points("out") == 0);
-    CHECK((run.counts().bytes_staged > 0) == (shape != support::layout::dense));
+    CHECK((run.counts().most_bytes_held > 0) == (shape != support::layout::dense));
   }
 }
 

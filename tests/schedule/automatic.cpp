@@ -262,9 +262,9 @@ TEST_CASE("tall and wide images use lanes, threads and little scratch") {
 TEST_CASE("a tiny call wakes no threads") {
   const interpreted run(definition(two_stencils));
   const auto parallel_loops = [&](int width, int height) {
-    detail::tally counts{};
+    support::tally counts(run.tables());
     detail::back_end machine = support::interpreting_back_end();
-    machine.counts = &counts;
+    machine.watch = &counts;
     arrays given = images(width, height);
     run_plan(run.tables(), machine, arguments_of(given).data(), cpu{4});
     return counts.parallel_loops.load();

@@ -36,17 +36,17 @@ template <bool IsPasted> constexpr void blur(graph& g) {
 }  // namespace
 
 TEST_CASE("a printed schedule is C++ that gives the same plan") {
-  constexpr std::string_view printed = cpu_schedule<blur<false>>();
+  constexpr std::string_view printed = cpu_schedule(pipeline<blur<false>>);
   std::string on_one_line(printed.substr(0, printed.size() - 1));
   std::ranges::replace(on_one_line, '\n', ' ');
   CHECK(on_one_line == EXPANDED_TEXT_OF(PASTED));
   CHECK(support::are_alike(support::interpreted(blur<false>).tables(), support::interpreted(blur<true>).tables()));
-  STATIC_CHECK(cpu_schedule<blur<true>>().empty());
+  STATIC_CHECK(cpu_schedule(pipeline<blur<true>>).empty());
 }
 
 TEST_CASE("the schedules of a GPU and of a gradient print too") {
-  CHECK_THAT(std::string(gpu_schedule<blur<false>>()), ContainsSubstring("tile.compute_"));
-  CHECK_THAT(std::string(cpu_schedule<blur<false>, "in">()),
+  CHECK_THAT(std::string(gpu_schedule(pipeline<blur<false>>)), ContainsSubstring("tile.compute_"));
+  CHECK_THAT(std::string(cpu_schedule(gradient<blur<false>, "in">)),
              ContainsSubstring("\nadjoint(in).split(adjoint(in).axis(1), strip, "));
 }
 

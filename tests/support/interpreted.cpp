@@ -51,8 +51,8 @@ std::string interpreted::refusal() {
 void interpreted::run(arrays& given, int threads) {
   if (!refusal().empty()) throw std::logic_error(refusal());
   back_end machine = interpreting_back_end();
-  counts_ = std::make_unique<tally>();
-  machine.counts = counts_.get();
+  counts_ = std::make_unique<tally>(tables_);
+  machine.watch = counts_.get();
   machine.poisons = true;
   machine.work_per_thread = machine.terms_per_total = 1;
   run_plan(tables_, machine, arguments_of(given).data(), pleat::cpu{threads});

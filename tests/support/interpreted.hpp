@@ -10,6 +10,7 @@
 #include <pleat/run/call.hpp>
 
 #include "array.hpp"
+#include "tally.hpp"
 
 namespace support {
 

@@ -1,7 +1,6 @@
 #include "interpreted_gpu.hpp"
 
-#include <pleat/api/schedule_text.hpp>
-#include <pleat/gpu/call.hpp>
+#include <pleat/api/inspection.hpp>
 #include <pleat/gpu/interpreter.hpp>
 
 namespace support {
@@ -11,13 +10,13 @@ std::string directives_for(program& p) { return std::string(view_of(automatic_di
 gpu_plan<list> gpu_plan_for(program& p) { return compile_for_gpu(p); }
 
 void run_interpreted(const gpu_plan<table>& plan, arrays& given, const emulator& where,
-                     const std::function<void(const kernel_launch&)>& before_block) {
+                     const std::function<void(const kernel_launch&)>& before_block, gpu_watcher* watch) {
   emulated_device device(where, [&](const kernel_launch& l, emulated_block& block) {
     if (before_block) before_block(l);
     const gpu_kernel& k = plan.kernels[l.kernel];
     run_emulated(interpreted_gpu_kernel{source_of(plan, k), k.steps}, l, block);
   });
-  run_gpu_plan(plan, interpreting_back_end(), arguments_of(given).data(), device);
+  run_gpu_plan(plan, interpreting_back_end(), arguments_of(given).data(), device, watch);
 }
 
 interpreted_gpu::interpreted_gpu(const definition_code& define) {

@@ -1,6 +1,8 @@
 // Runs a definition that is built at run time through the real GPU passes and block code, with no compiler or device.
 #pragma once
 
+#include <pleat/gpu/call.hpp>
+
 #include "emulated_device.hpp"
 #include "interpreted.hpp"
 #include "random_call.hpp"
@@ -14,7 +16,7 @@ gpu_plan<list> gpu_plan_for(program& p);
 
 // `before_block` may throw, to give up.
 void run_interpreted(const gpu_plan<table>& plan, arrays& given, const emulator& where,
-                     const std::function<void(const kernel_launch&)>& before_block = {});
+                     const std::function<void(const kernel_launch&)>& before_block = {}, gpu_watcher* watch = nullptr);
 
 // Cases that would take long are given up, and so are those that need more shared memory than there is.
 inline void run_within_budget(const gpu_plan<table>& plan, arrays& given, const emulator& where) {

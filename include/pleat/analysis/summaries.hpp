@@ -45,6 +45,7 @@ struct footprint {
   slice steps;
   slice spans;
   unsigned whole;  // A bit for each dimension with too many spans to keep: all that the call needs is assumed.
+  bool is_cut_short = false;  // An index went through so many stages that the last were bounded over the whole grid.
 };
 
 // An axis runs over a dimension of the region asked for; a range, between two values.
@@ -73,6 +74,7 @@ struct stage_summary {
   bool may_be_unbounded;  // An edge that is never stored.
   int planes;             // A dimension whose axis is_unrolled, or none.
   bool is_live;           // Whether an output needs it.
+  int owner;
 };
 
 template <template <class> class Table> struct summaries {

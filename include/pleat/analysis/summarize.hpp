@@ -88,6 +88,7 @@ class summarizer {
     }
     f.spans = add_all(out_.spans, all);
     f.steps.end = out_.steps.size();
+    f.is_cut_short = values_.is_cut_short;
     return out_.footprints.push(f);
   }
 
@@ -153,7 +154,8 @@ constexpr summaries<list> summaries_of(const program& p, const survey& facts, un
                      {},
                      stage.kind == stage_kind::edge,
                      none,
-                     false});
+                     false,
+                     stage.owner});
   }
   for (const int stage : out.order) out.stages[stage].is_live = true;
   for (const directive& d : p.directives) {

@@ -32,10 +32,13 @@ class value_bounder {
   constexpr value_bounder(const program& p, const survey& facts, list<value_step>& steps, uniform_list& uniforms)
       : p_(p), facts_(facts), steps_(steps), uniforms_(uniforms), anywhere_(p.stages.size(), none) {}
 
+  bool is_cut_short = false;  // Since the last start.
+
   // Steps made from now on are for this definition.
   constexpr void start(int definition) {
     definition_ = definition;
     first_step_ = steps_.size();
+    is_cut_short = false;
     in_definition_.forget_all();
   }
 
@@ -144,6 +147,7 @@ class value_bounder {
   constexpr int bound_read(const node& read, const node_map& steps) {
     const int stage = read.index();
     const bool here = follows_coordinates(stage) && steps_.size() - first_step_ < max_steps_of_substitution;
+    is_cut_short = is_cut_short || (!here && follows_coordinates(stage));
     if (!here && anywhere_[stage] != none) return anywhere_[stage];
     if (p_.stages[stage].definitions.size() != 1) return anywhere_[stage] = constant_step(any_value(read.type));
 

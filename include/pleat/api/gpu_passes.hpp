@@ -16,7 +16,9 @@ inline constexpr machine any_gpu{.vector_bytes = widest_access,
 }
 
 constexpr scheduled schedule_for_gpu(program& p, survey& facts, scheduled s) {
-  if (!p.refused()) automatic_schedule(p).place_stages(facts, borrowed(s.bounds), s.uniforms);
+  automatic_schedule automatic(p);
+  if (!p.refused()) automatic.place_stages(facts, borrowed(s.bounds), s.uniforms);
+  s.appraisals = automatic.appraisals();
   if (!p.refused()) s.chosen = gpu_scheduler(p, facts, s.bounds.order).run();
   if (!p.refused()) check_and_inline(p, facts, s.chosen, s.bounds, s.uniforms);
   return s;

@@ -47,6 +47,7 @@ struct scheduled {
   summaries<list> bounds;
   uniform_list uniforms;
   schedule chosen;
+  list<appraisal> appraisals;  // Of the stages that there were when they were placed.
 };
 
 constexpr scheduled summarized_for_target(program& p, survey& facts) {
@@ -61,6 +62,7 @@ constexpr scheduled schedule_for_cpu(program& p, survey& facts, scheduled s) {
   automatic_schedule automatic(p);
   if (!p.refused()) automatic.place_stages(facts, borrowed(s.bounds), s.uniforms);
   if (p.refused()) return s;
+  s.appraisals = automatic.appraisals();
 
   const list<loop_merger::merger> mergers = loop_merger(p, facts).run();
   for (const loop_merger::merger each : mergers) automatic.note_merger(each.stage, each.first);

@@ -5,6 +5,20 @@
 #include "parameters.hpp"
 
 namespace pleat::detail {
+
+class gpu_watcher {
+ public:
+  gpu_watcher() = default;
+  gpu_watcher(const gpu_watcher&) = delete;
+  gpu_watcher& operator=(const gpu_watcher&) = delete;
+  virtual ~gpu_watcher() = default;
+
+  // Every array has its address, and nothing has been launched.
+  virtual void prepared(const call_state& call, cell scratch_bytes) = 0;
+  virtual void launched(const call_state& call, const kernel_launch& l) = 0;
+  virtual void copied_out(int stage) = 0;
+};
+
 inline namespace PLEAT_ISA {
 
 class gpu_call {
@@ -19,16 +33,13 @@ class gpu_call {
         regions_(bounds_),
         uniforms_(plan.common.uniforms.size(), 0),
         arrays_(bounds_.stages.size(), {}),
-        last_uses_(bounds_.stages.size(), none),
+        last_uses_(last_uses_in(plan)),
         call_{plan, regions_, uniforms_.begin(), arrays_.begin(), device.limits()} {}
 
   // `host` runs the prologue.
-  void run(const back_end& host) {
+  void run(const back_end& host, gpu_watcher* watch) {
     admission(plan_.common, given_, regions_, uniforms_.begin()).run(host);
     bind_callers_arrays();
-    for (int number = 0; number < plan_.kernels.size(); ++number)
-      for (const gpu_port& port : plan_.ports[plan_.kernels[number].ports]) last_uses_[port.stage] = number;
-    for (const int stage : bounds_.outputs) last_uses_[stage] = INT_MAX;
     for (int number = 0; number < plan_.kernels.size(); ++number) prepare(number);
 
     const auto block =
@@ -36,16 +47,20 @@ class gpu_call {
             ? 0
             : reinterpret_cast<std::uintptr_t>(device_.take_scratch(scratch_.bytes(), call_.name_of(largest_)));
     for (global_array& a : arrays_) a.origin += a.is_scratch ? block : 0;
+    if (watch != nullptr) watch->prepared(call_, scratch_.bytes());
     for (auto& [l, partials] : launches_) {
       const gpu_kernel& k = plan_.kernels[l.kernel];
       for (const gpu_port& port : plan_.ports[k.ports])
         if (port.array >= 0) l.parameters[port.array] = static_cast<cell>(arrays_[port.stage].origin);
       if (k.shares == sharing::tree) l.parameters[last_pass(k).partials] = static_cast<cell>(block + partials);
       device_.launch(l);
+      if (watch != nullptr) watch->launched(call_, l);
     }
-    for (int i = 0; i < bounds_.outputs.size(); ++i)
-      if (arrays_[bounds_.outputs[i]].is_scratch && !outputs_[i].extent.empty)
-        copy_out(bounds_.outputs[i], outputs_[i]);
+    for (int i = 0; i < bounds_.outputs.size(); ++i) {
+      if (!arrays_[bounds_.outputs[i]].is_scratch || outputs_[i].extent.empty) continue;
+      copy_out(bounds_.outputs[i], outputs_[i]);
+      if (watch != nullptr) watch->copied_out(bounds_.outputs[i]);
+    }
   }
 
  private:
@@ -99,6 +114,9 @@ class gpu_call {
       if (arrays_[stage].bytes > arrays_[largest_].bytes) largest_ = stage;
     }
     if (!box.empty) add_launches(number, box);
+    if (const table<int> all = regions_.definitions_of(stage);
+        d == all[all.size() - 1] && !regions_.stored(stage).empty)
+      launches_.back().launch.completes_stage = true;
     for (const gpu_port& port : plan_.ports[k.ports])
       if (port.array >= 0 && last_uses_[port.stage] == number && arrays_[port.stage].bytes != 0)
         scratch_.give_back(arrays_[port.stage].offset);
@@ -193,8 +211,9 @@ class gpu_call {
 };
 
 [[gnu::noinline]] inline void run_gpu_plan(const gpu_plan<table>& plan, const back_end& host,
-                                           const array_argument* given, gpu_device& device) {
-  gpu_call(plan, given, device).run(host);
+                                           const array_argument* given, gpu_device& device,
+                                           gpu_watcher* watch = nullptr) {
+  gpu_call(plan, given, device).run(host, watch);
 }
 
 }  // namespace PLEAT_ISA

@@ -22,6 +22,7 @@ struct kernel_launch {
   cell shared_bytes;
   int arrays;
   std::vector<cell> parameters;  // Addresses of arrays, then words.
+  bool completes_stage = false;
 };
 
 // Between two arrays of one shape. Strides are in elements.

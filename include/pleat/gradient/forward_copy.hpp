@@ -81,7 +81,12 @@ class forward_copy {
   }
 
   constexpr int start_stage(const node_list& axes, node_id value) {
-    return made[made.push(b_.new_stage("recomputed ", axes, value))];
+    return note_made(b_.new_stage("recomputed ", axes, value));
+  }
+
+  constexpr int note_made(int stage) {
+    p_.stages[stage].holds = forward_values::recomputed;
+    return made[made.push(stage)];
   }
 
   constexpr void add_update(int d, int stage, int self) {
@@ -135,7 +140,7 @@ class forward_copy {
       for (const node_id inner : b_.nodes_under(value))
         if (p_.nodes[inner].op == opcode::read && p_.nodes[inner].payload == updated_) return set_apart_.set(id, value);
     const node_id read = b_.set_apart("a reduction in ", value);
-    made.push(p_.nodes[read].index());
+    note_made(p_.nodes[read].index());
     return set_apart_.set(id, read);
   }
 

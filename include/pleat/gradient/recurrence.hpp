@@ -235,6 +235,7 @@ class recurrence {
   // Runs the update again, and records what each step reads of the stage. Returns a read of each record.
   constexpr node_list record_history() {
     const int history = start_planes("the history of ", earlier_);
+    b_.p.stages[history].holds = forward_values::history;
     node_map now;
     for (const node_id id : facts_.nodes) {
       node n = b_[id];

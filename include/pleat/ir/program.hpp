@@ -30,6 +30,9 @@ enum class stage_kind : std::uint8_t {
   stand_in,  // Takes directives and reads for a stage that only differentiation will make.
 };
 
+// What a stage that differentiation made holds of the forward pass.
+enum class forward_values : std::uint8_t { none, recomputed, history };
+
 struct stage_info {
   text label;
   stage_kind kind = stage_kind::declared;
@@ -41,6 +44,7 @@ struct stage_info {
   list<int> definitions = {};
   bool takes_empty_inputs = false;  // Through any edge, since what it reads there does not count.
   bool is_destination = false;      // An input that is an output's own memory, read only at the point being written.
+  forward_values holds = forward_values::none;
 };
 
 struct definition {

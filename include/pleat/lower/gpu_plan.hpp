@@ -177,4 +177,13 @@ constexpr kernel_source<table> source_of(const gpu_plan<table>& plan, const gpu_
   return {all.passes[k.passes], all.axes[k.axes], all.code[k.code], all.accesses[k.accesses], all.indices[k.indices]};
 }
 
+// For each stage, the last kernel that touches it; INT_MAX for an output.
+constexpr list<int> last_uses_in(const gpu_plan<table>& plan) {
+  list<int> kernels(plan.common.bounds.stages.size(), none);
+  for (int number = 0; number < plan.kernels.size(); ++number)
+    for (const gpu_port& port : plan.ports[plan.kernels[number].ports]) kernels[port.stage] = number;
+  for (const int stage : plan.common.bounds.outputs) kernels[stage] = INT_MAX;
+  return kernels;
+}
+
 }  // namespace pleat::detail

@@ -33,6 +33,8 @@ class lowering {
         sites_(p, facts, chosen, summaries_, out),
         positions_(p.definitions.size(), {}) {}
 
+  constexpr const site_positions& positions() const { return positions_; }
+
   constexpr void run() {
     sites_.find_guests();
     if (p_.refused()) return;

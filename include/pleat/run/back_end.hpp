@@ -1,7 +1,5 @@
-// What the driver needs of a back end, and what it can report.
+// What the driver needs of a back end.
 #pragma once
-
-#include <atomic>
 
 #include "../lower/plan.hpp"
 
@@ -25,13 +23,7 @@ struct totals_functions {
   plane_function combine;
 };
 
-// Counts for tests, which must see an optimisation fire.
-struct tally {
-  static constexpr int max_stages = 64;
-  std::atomic<cell> points[max_stages];         // Computed by first definitions.
-  std::atomic<cell> scalar_points[max_stages];  // Computed by any definition's last kernel.
-  std::atomic<cell> bytes_held, most_bytes_held, bytes_staged, parallel_loops;
-};
+class watcher;
 
 struct back_end {
   void (*run)(const plan<table>& tables, int kernel, const kernel_arguments& arguments);
@@ -41,7 +33,7 @@ struct back_end {
   cell terms_per_total = 128;      // That are worth keeping a private total for.
   cell streamed_bytes = 24 << 20;  // A stage this large would not stay in the last cache anyway.
   bool poisons = false;            // Fills fresh storage with rubbish.
-  tally* counts = nullptr;
+  watcher* watch = nullptr;
 };
 
 // Calls f(to, from) with the addresses of each pair of elements.

@@ -26,6 +26,7 @@ class call {
 
   void run() {
     admission(tables_, given_, here_.state, here_.uniforms).run(here_.machine);
+    if (here_.watch != nullptr) here_.watch->admitted(here_.state);
     bind_arrays();
     const table<visit> visits = tables_.visits[tables_.sites[0].visits];
     for (int i = visits.size() - 1; i >= 0; --i) {
@@ -37,6 +38,7 @@ class call {
       // An output that others read more of, or whose updates go beyond it, was made in scratch.
       store& made = here_.stores[bounds().outputs[i]];
       if (made.block == nullptr) continue;
+      if (here_.watch != nullptr) here_.watch->turns_to(bounds().outputs[i]);
       store wanted{};
       bind(wanted, outputs_[i], bounds().outputs[i]);
       here_.keeper().copy(wanted.at, made.at, outputs_[i].extent, bounds().outputs[i]);
@@ -65,7 +67,8 @@ class call {
   void bind_arrays() const {
     for (const int stage : bounds().order) driver::clear(here_.stores[stage]);
     for (int a = 0; a < tables_.arguments.size(); ++a)
-      if (const int stage = tables_.arguments[a].stage; stage != none) bind(here_.stores[stage], given_[a], stage);
+      if (const int stage = tables_.arguments[a].stage; stage != none)
+        bind(here_.stores[stage], given_[a], stage), driver_.note_completed(stage);
     for (int i = 0; i < bounds().outputs.size(); ++i) {
       const int stage = bounds().outputs[i];
       const bool updates_can_run_there =

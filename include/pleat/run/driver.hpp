@@ -27,7 +27,8 @@ class driver {
  public:
   // `threads` is 1 inside a parallel loop.
   [[gnu::noinline]] driver(const plan<table>& tables, const back_end& machine, scratch& memory, int threads)
-      : here_{tables, machine, memory, {&tables.bounds, nullptr, nullptr, nullptr}, nullptr, nullptr, nullptr},
+      : here_{tables,  machine, memory,  {&tables.bounds, nullptr, nullptr, nullptr},
+              nullptr, nullptr, nullptr, machine.watch},
         threads_(threads) {
     const summaries<table>& b = tables.bounds;
     memory.reclaim();
@@ -58,9 +59,15 @@ class driver {
   // The call's regions are known, and every store that has a window is the caller's array.
   void compute_at_root(int stage) {
     const int first = here_.state.definitions_of(stage)[0];
+    if (here_.watch != nullptr) here_.watch->turns_to(stage);
     if (plan_of(first).outputs.size() > 0) return compute_together(first);
     make_room(stage);
     run_definitions(stage);
+    note_completed(stage);
+  }
+
+  void note_completed(int stage) const {
+    if (here_.watch != nullptr) here_.watch->completed(stage, here_.stores[stage].at, here_.state.needs[stage]);
   }
 
   void release(slice stages) const {
@@ -95,11 +102,16 @@ class driver {
     cell points = 0;
     for (const int stage : outputs)
       make_room(stage), hull.include(here_.state.needs[stage]), points += here_.state.needs[stage].points();
-    if (hull.points() / 2 < lesser<cell>(points, 1 << 29)) return run_definition(definition, hull);
+    if (here_.watch != nullptr) here_.watch->computes(stage_of(definition), here_.state.needs[stage_of(definition)]);
+    const bool is_one_loop = hull.points() / 2 < lesser<cell>(points, 1 << 29);
+    if (is_one_loop) run_definition(definition, hull);
     for (const int stage : outputs) {
-      for (const int other : outputs)
-        here_.state.needs[other].empty = other != stage || here_.stores[other].window.empty;
-      run_definition(definition, here_.stores[stage].window);
+      if (!is_one_loop) {
+        for (const int other : outputs)
+          here_.state.needs[other].empty = other != stage || here_.stores[other].window.empty;
+        run_definition(definition, here_.stores[stage].window);
+      }
+      note_completed(stage);
     }
   }
 
@@ -138,6 +150,7 @@ class driver {
     const table<int> definitions = here_.state.definitions_of(stage);
     const overwrite skipped = here_.tables.stages[stage].skipped;
     region first = here_.state.stored(stage);
+    if (here_.watch != nullptr) here_.watch->computes(stage, first);
     if (const int start = here_.tables.stages[stage].starts_as;
         start != none && here_.stores[start].at.origin == here_.stores[stage].at.origin)
       first.empty = true;
@@ -156,14 +169,13 @@ class driver {
 
   [[gnu::noinline]] void run_definition(int definition, const region& box) {
     if (box.empty) return;
-    if (here_.machine.counts != nullptr && here_.state.definitions_of(stage_of(definition))[0] == definition)
-      here_.machine.counts->points[stage_of(definition)] += box.points();
     if (plan_of(definition).driven.size() == 0) return launch(definition, box);
     cursor at(here_.tables, definition, box);
     run_loop(definition, at, 0, box);
   }
 
   void launch(int definition, const region& box) const {
+    if (here_.watch != nullptr) here_.watch->turns_to(stage_of(definition));
     const launcher kernels(here_, definition, stage_of(definition));
     if (plan_of(definition).outputs.size() == 0) return kernels.launch(plan_of(definition).kernels.begin, box);
     region own = box;
@@ -245,11 +257,12 @@ class driver {
                                      static_cast<std::uint32_t>(work.tasks * (seat + 1) / work.seats));
       work.memories[seat] = &scratch_of_this_thread(seat + 1);
     }
+    if (here_.watch != nullptr) here_.watch->forks(work.seats);
     const bool ran = thread_pool::instance().try_run(work.seats, take_seat, &work);
+    if (here_.watch != nullptr) here_.watch->joins();
     scratch::level(work.memories, work.seats);
     here_.memory.give_back(static_cast<void*>(work.memories));
     here_.memory.give_back(work.shares);
-    if (ran && here_.machine.counts != nullptr) ++here_.machine.counts->parallel_loops;
     return ran;
   }
 
@@ -259,6 +272,7 @@ class driver {
     const workplace& outside = work.parent.here_;
     const plan_definition& d = work.parent.plan_of(work.definition);
     driver own(outside.tables, outside.machine, *work.memories[seat], 1);
+    if (outside.watch != nullptr) own.here_.watch = &outside.watch->for_seat(seat);
     own.here_.uniforms = outside.uniforms;
     own.here_.state.needs = outside.state.needs;
     std::memcpy(static_cast<void*>(own.here_.state.values), outside.state.values,
@@ -269,6 +283,7 @@ class driver {
     cursor at = work.at;
     for (cell task = 0; (task = share::next(work.shares, work.seats, seat)) >= 0;) own.run_task(work, at, task);
     own.release(d.guests);
+    if (outside.watch != nullptr) own.here_.watch->turns_to(none);
   }
 
   // A guest of a loop outside this one is already computed, and is shared.

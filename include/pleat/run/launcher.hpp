@@ -15,8 +15,9 @@ struct workplace {
   store* stores;
   cell* uniforms;
   const port** ports;  // Room for any kernel's.
+  watcher* watch;
 
-  storekeeper keeper() const { return {tables, machine, memory}; }
+  storekeeper keeper() const { return {tables, machine, memory, watch}; }
 };
 
 class launcher {
@@ -151,8 +152,9 @@ class launcher {
       *next++ = l.alignment == 1 ? all.begin : all.begin / l.alignment;
       *next++ = l.alignment == 1 ? all.end : all.end / l.alignment;
     }
-    if (here_.machine.counts != nullptr && kernel == last_) here_.machine.counts->scalar_points[stage_] += box.points();
-    here_.machine.run(here_.tables, kernel, {here_.ports, limits, here_.uniforms, lead, streams});
+    const kernel_arguments arguments{here_.ports, limits, here_.uniforms, lead, streams};
+    if (here_.watch != nullptr) return here_.watch->run(here_.machine, here_.tables, {stage_, kernel, box, arguments});
+    here_.machine.run(here_.tables, kernel, arguments);
   }
 
   // Halves the box until its copies fit in the cache. An update keeps its order; else pieces are made wide, not thin.
@@ -204,7 +206,6 @@ class launcher {
       for (int d = 0; d < max_rank; ++d) order[d] = d == 0 ? p.dense : d <= p.dense ? d - 1 : d;
       keeper.allocate(copies[i], p.stage, part_used(p, box), order);
       if (!p.written) keeper.copy(copies[i].at, here_.stores[p.stage].at, copies[i].window, p.stage);
-      if (here_.machine.counts != nullptr) here_.machine.counts->bytes_staged += copies[i].bytes;
     }
     run_on_own_storage(kernel, box);
     for (int i = 0; i < ports.size(); ++i) {

@@ -66,6 +66,12 @@ class alignas(64) scratch {
     }
   }
 
+  std::size_t bytes() const {
+    std::size_t all = 0;
+    for (int order = 0; order < 64; ++order) all += static_cast<std::size_t>(counts_[order]) << order;
+    return all;
+  }
+
   // Takes back what a call that threw still held.
   void reclaim() {
     if (taken_ == 0) return;

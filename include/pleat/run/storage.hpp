@@ -5,9 +5,9 @@
 
 #include "../analysis/pieces.hpp"
 #include "../core/message.hpp"
-#include "back_end.hpp"
 #include "points.hpp"
 #include "scratch.hpp"
+#include "watcher.hpp"
 
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
@@ -18,6 +18,7 @@ struct store {
   region valid;   // What has been computed, for a stage that slides.
   void* block;    // Its scratch, if it has any.
   cell bytes;
+  int stage;
   bool is_near;     // Whether 32-bit offsets reach all of it.
   bool streams;     // Whether it is too large for the cache.
   bool is_settled;  // Whether its rings have been cut down since the window last started afresh.
@@ -47,8 +48,8 @@ inline void anchor(store& s, const void* first, int size) {
 
 class storekeeper {
  public:
-  storekeeper(const plan<table>& tables, const back_end& machine, scratch& memory)
-      : tables_(tables), machine_(machine), memory_(memory) {}
+  storekeeper(const plan<table>& tables, const back_end& machine, scratch& memory, watcher* watch)
+      : tables_(tables), machine_(machine), memory_(memory), watch_(watch) {}
 
   // `order` is innermost first. Dimensions in `rings` have the window's extent, which is a power of two.
   [[gnu::noinline]] void allocate(store& s, int stage, const region& window, const int* order,
@@ -69,20 +70,17 @@ class storekeeper {
       if (pads && i + 1 < window.rank) count = (ceil_divide(count, line) | 1) * line;
     }
     const cell stagger = count * size >= 16384 ? (stage * 9 % 32) * 64 : 0;
-    s.window = window;
+    s.window = window, s.stage = stage;
     s.bytes = count * size + stagger + 3;  // Narrow elements are gathered as words.
     s.block = memory_.take(static_cast<std::size_t>(s.bytes));
     anchor(s, static_cast<char*>(s.block) + stagger, size);
     if (machine_.poisons) std::memset(s.block, 0xA5, static_cast<std::size_t>(s.bytes));
-    if (tally* counts = machine_.counts) {
-      const cell held = counts->bytes_held += s.bytes;
-      if (held > counts->most_bytes_held) counts->most_bytes_held = held;
-    }
+    if (watch_ != nullptr) watch_->holds(stage, s.bytes);
   }
 
   [[gnu::noinline]] void release(store& s) const {
     if (s.block == nullptr) return;
-    if (machine_.counts != nullptr) machine_.counts->bytes_held -= s.bytes;
+    if (watch_ != nullptr) watch_->holds(s.stage, -s.bytes);
     memory_.give_back(s.block);
     s.block = nullptr;
     s.valid.empty = true;
@@ -158,6 +156,7 @@ class storekeeper {
   const plan<table>& tables_;
   const back_end& machine_;
   scratch& memory_;
+  watcher* watch_;
 };
 
 }  // namespace PLEAT_ISA

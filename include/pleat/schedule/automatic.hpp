@@ -97,6 +97,8 @@ class automatic_schedule {
         give_to_blocks(p_, g.definition, facts[g.definition], roles_[g.definition], names_);
   }
 
+  constexpr const list<appraisal>& appraisals() const { return chosen_.appraisals; }
+
   // The planes of a merged stage are computed as the first of them would have been.
   constexpr void note_merger(int merged, int first) {
     const int d = p_.stages[merged].definitions[0], like = p_.stages[first].definitions[0];

@@ -7,12 +7,22 @@
 
 namespace pleat::detail {
 
+// Why a stage is where it is.
+struct appraisal {
+  enum class ground { directive, price, stray_reads, confinement, shared_loop } is = ground::directive;
+  double inlined = infinity;  // These are infinite for a place that is ruled out.
+  double fused = infinity;
+  double at_root = infinity;
+  int groups = 0;  // That read it.
+};
+
 // What the choice of loops needs to know.
 struct grouping {
   list<group> groups;
   list<int> led;       // By each definition, or none.
   list<double> rows;   // That each stage gains at a step of its group; 0 if it is in none.
   list<double> reads;  // For a point of each definition, before inlining.
+  list<appraisal> appraisals;
 };
 
 class placement_chooser {
@@ -36,7 +46,8 @@ class placement_chooser {
         result_{{},
                 list<int>(p.definitions.size(), none),
                 list<double>(p.stages.size(), 0),
-                list<double>(p.definitions.size(), 0)} {}
+                list<double>(p.definitions.size(), 0),
+                list<appraisal>(p.stages.size(), {})} {}
 
   constexpr grouping run() {
     count_work();
@@ -118,6 +129,7 @@ class placement_chooser {
       return is_enclosed(stage, w.place.compute) ? join(stage) : stand_alone(stage, false);
     for (const int g : leaders_) {
       if (!is_free_output(stage) || !has_one_shape(stage, g)) continue;
+      result_.appraisals[stage].is = appraisal::ground::shared_loop;
       note(directive_kind::compute_with, stage, {result_.groups[g].loop},
            p_.definitions[result_.groups[g].definition].stage);
       return follow(stage, g);
@@ -129,6 +141,7 @@ class placement_chooser {
     if (best == choice::inlined) return note(directive_kind::compute_inline, stage), pass_through(stage);
     if (!w.has_storage_order && !p_.target.is_gpu) choose_storage_order(stage);
     if (!needed.is_root()) {
+      result_.appraisals[stage].is = appraisal::ground::confinement;
       note(directive_kind::compute_at, stage, {needed.name}, needed.stage);
       return is_enclosed(stage, needed) ? join(stage) : stand_alone(stage, false);
     }
@@ -145,16 +158,20 @@ class placement_chooser {
 
   constexpr choice cheapest(int stage) {
     const readers& r = readers_[stage];
+    appraisal& a = result_.appraisals[stage] = {appraisal::ground::stray_reads};
     // An edge may be read anywhere at all, and what it would then have to store has no bound.
     if (p_.stages[stage].kind == stage_kind::edge && !r.is_plain && may_inline(stage)) return choice::inlined;
     const double width = width_of(p_.stages[stage].type);
     const double loads = r.evaluations * prices_.load * width + r.gathers * prices_.gather;
-    const double at_root = cost_at_root(stage) + loads,
-                 fused = may_join(stage) ? cost_in_group(stage) + loads : infinity;
+    a.is = appraisal::ground::confinement, a.groups = r.groups.size();
+    a.at_root = cost_at_root(stage) + loads;
+    if (may_join(stage)) a.fused = cost_in_group(stage) + loads;
     // On a GPU only some reads can be given a tile, and the user asked for none.
     if (may_inline(stage) && p_.target.is_gpu && !r.confined_to.is_root()) return choice::inlined;
-    if (may_inline(stage) && cost_inlined(stage) <= lesser(at_root, fused)) return choice::inlined;
-    return fused < at_root ? choice::fused : choice::root;
+    a.is = appraisal::ground::price;
+    if (may_inline(stage)) a.inlined = cost_inlined(stage);
+    if (may_inline(stage) && a.inlined <= lesser(a.at_root, a.fused)) return choice::inlined;
+    return a.fused < a.at_root ? choice::fused : choice::root;
   }
 
   // Each group after the first fetches a region again.

@@ -1,0 +1,98 @@
+// What pleat chose for a pipeline or a gradient: as directives, and as a report.
+#pragma once
+
+#include "../inspect/directives.hpp"
+#include "../inspect/report.hpp"
+#include "gradient.hpp"
+#include "workings.hpp"
+
+namespace pleat {
+namespace detail {
+
+constexpr text automatic_directives_of(program& p) {
+  survey facts = checked_survey(p);
+  if (p.refused()) return {};
+  directive_printer printer(p);
+  scheduled summarized = summarized_for_target(p, facts);
+  printer.note_lifted_reductions();
+  (p.target.is_gpu ? schedule_for_gpu : schedule_for_cpu)(p, facts, summarized);
+  if (p.refused()) return {};
+  return printer.run();
+}
+
+template <template <class> class Table> struct printout {
+  Table<char> characters;
+
+  template <class Function> constexpr auto unpack(Function f) const { return f(characters); }
+};
+
+inline namespace PLEAT_ISA {
+
+template <definition_function Def, bool IsGpu, capacities Capacity = first_capacity>
+inline constexpr auto printout_within = [] {
+  graph g{IsGpu ? any_gpu : host};
+  Def(g);
+  program& p = access::program_of(g);
+  return kept_tables<printout<list>, Capacity>({automatic_directives_of(p)}, p);
+}();
+
+template <definition_function Def, bool IsGpu>
+inline constexpr const auto& kept_printout = printout_within<Def, IsGpu, printout_within<Def, IsGpu>.capacity_needed>;
+
+template <definition_function Def, bool IsGpu> constexpr auto schedule_text() {
+  if constexpr (!is_accepted<kept_printout<Def, IsGpu>>) {
+    return refusal<kept_printout<Def, IsGpu>>();
+  } else {
+    const table<char> all = constant_tables<printout<table>, kept_printout<Def, IsGpu>>().characters;
+    return std::string_view(all.begin(), static_cast<std::size_t>(all.size()));
+  }
+}
+
+// Calls f.operator()<Def>() with the definition that a pipeline or a gradient runs.
+template <definition_function Def> constexpr auto with_definition(compiled_pipeline<Def>, auto f) {
+  return f.template operator()<Def>();
+}
+
+template <definition_function Def, bool KeepsOutputs, label... Names>
+constexpr auto with_definition(compiled_gradient<Def, KeepsOutputs, Names...>, auto f) {
+  if constexpr (!is_accepted<interface_of<Def, Names...>>)
+    return refusal<interface_of<Def, Names...>>();
+  else
+    return [&]<int... Name>(std::integer_sequence<int, Name...>) {
+      return f
+          .template operator()<gradient_definition<Def, KeepsOutputs, 0, interface_of<Def, Names...>.named[Name]...>>();
+    }(std::make_integer_sequence<int, sizeof...(Names)>{});
+}
+
+auto report_for(auto compiled, machine target, workings (*work_out)(program&)) {
+  return with_definition(compiled, [&]<definition_function Def>() {
+    graph g{target};
+    Def(g);
+    return report(work_out(access::program_of(g)));
+  });
+}
+
+}  // namespace PLEAT_ISA
+}  // namespace detail
+
+inline namespace PLEAT_ISA {
+
+// Each of these takes a pipeline<def>, a gradient<def, names...> or a value_and_gradient<def, names...>.
+
+// The directives that pleat adds to a definition's own, as a std::string_view.
+constexpr auto cpu_schedule(auto compiled) {
+  return detail::with_definition(compiled,
+                                 []<detail::definition_function Def>() { return detail::schedule_text<Def, false>(); });
+}
+
+constexpr auto gpu_schedule(auto compiled) {
+  return detail::with_definition(compiled,
+                                 []<detail::definition_function Def>() { return detail::schedule_text<Def, true>(); });
+}
+
+// A report. If the definition is refused, they throw the reason.
+auto cpu_report(auto compiled) { return detail::report_for(compiled, detail::host, detail::cpu_workings); }
+auto gpu_report(auto compiled) { return detail::report_for(compiled, detail::any_gpu, detail::gpu_workings); }
+
+}  // namespace PLEAT_ISA
+}  // namespace pleat

@@ -1,0 +1,96 @@
+// profiled() and traced(): first arguments that have a call watched.
+#pragma once
+
+#include "../inspect/cpu_profiler.hpp"
+#include "../inspect/gpu_profiler.hpp"
+#include "../inspect/tracers.hpp"
+#include "gpu_pipeline.hpp"
+
+#ifdef __CUDACC__
+#include "../cuda/instruments.hpp"
+#include "cuda_pipeline.hpp"
+#endif
+
+namespace pleat {
+namespace detail {
+
+template <class Record, class Where> struct watched {
+  Record* record;
+  Where where;
+};
+
+template <class Record, class Where> inline constexpr bool says_where<watched<Record, Where>> = true;
+
+template <definition_function Def> constexpr void with_every_stage_stored(graph& g) {
+  Def(g);
+  store_every_stage(access::program_of(g));
+}
+
+template <class Record, definition_function Def> inline constexpr definition_function definition_for = Def;
+template <definition_function Def>
+inline constexpr definition_function definition_for<trace, Def> = with_every_stage_stored<Def>;
+
+#ifdef __CUDACC__
+template <> struct instruments_for<gpu> {
+  static constexpr bool on_device = true;
+
+  template <definition_function Def> static cuda_instruments make(gpu where) {
+    return {where, kernel_addresses<Def>(std::make_integer_sequence<int, gpu_plan_of<Def>.kernels.size()>{})};
+  }
+};
+#endif
+
+inline namespace PLEAT_ISA {
+
+template <class Record, class Where> struct elsewhere<watched<Record, Where>> {
+  template <definition_function Def, class... Given>
+  static auto call(const watched<Record, Where>& first, Given&&... given) {
+    return run<definition_for<Record, Def>>(*first.record, first.where, std::forward<Given>(given)...);
+  }
+
+ private:
+  template <definition_function Def, class... Given> static auto run(Record& record, cpu where, Given&&... given) {
+    if constexpr (!is_accepted<kept_plan<Def>>) {
+      return refusal<kept_plan<Def>>();
+    } else {
+      with_arguments<plan_of<Def>, false>(
+          [&](const array_argument* arguments) {
+            run_watched(record, plan_of<Def>, compiled_back_end<plan_of<Def>>::machine, arguments, where);
+          },
+          std::forward<Given>(given)...);
+    }
+  }
+
+  template <definition_function Def, class... Given>
+  static auto run(Record& record, const Where& where, Given&&... given)
+    requires(!std::same_as<Where, cpu>)
+  {
+    if constexpr (!is_accepted<kept_gpu_plan<Def>>) {
+      return refusal<kept_gpu_plan<Def>>();
+    } else {
+      with_arguments<host_part_of<Def>, instruments_for<Where>::on_device>(
+          [&](const array_argument* arguments) {
+            auto device = elsewhere<Where>::template make<Def>(where);
+            auto instruments = instruments_for<Where>::template make<Def>(where);
+            run_watched(record, gpu_plan_of<Def>, instruments,
+                        [&](gpu_watcher* watch) { run_compiled_gpu_plan<Def>(arguments, device, watch); });
+          },
+          std::forward<Given>(given)...);
+    }
+  }
+};
+
+}  // namespace PLEAT_ISA
+}  // namespace detail
+
+// In place of cpu{} or gpu{}: the call runs there, and adds its figures to the profile.
+template <class Where = cpu> detail::watched<profile, Where> profiled(profile& figures, Where where = {}) {
+  return {&figures, where};
+}
+
+// In place of cpu{} or gpu{}: the call runs there with every stage stored, and fills the trace afresh.
+template <class Where = cpu> detail::watched<trace, Where> traced(trace& seen, Where where = {}) {
+  return {&seen, where};
+}
+
+}  // namespace pleat

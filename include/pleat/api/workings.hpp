@@ -1,0 +1,43 @@
+// Runs the passes as the program runs, and keeps their workings: constant evaluation would take minutes to write a
+// page.
+#pragma once
+
+#include "../core/error.hpp"
+#include "../inspect/workings.hpp"
+#include "gpu_passes.hpp"
+
+namespace pleat::detail {
+
+inline void throw_if_refused(const program& p) {
+  if (p.refused()) throw error(std::string(view_of(p.refusal)));
+}
+
+// `lower` is given the workings so far, and the uniforms.
+workings workings_of(program& p, auto schedule_stages, auto lower) {
+  workings w{p, checked_survey(p)};
+  throw_if_refused(p);
+  w.written_order = realization_order(p, w.facts = w.written);
+  scheduled s = schedule_stages(p, w.facts, summarized_for_target(p, w.facts));
+  throw_if_refused(p);
+  w.chosen = std::move(s.chosen), w.appraisals = std::move(s.appraisals), w.for_gpu.common.bounds = std::move(s.bounds);
+  lower(w, s.uniforms);
+  throw_if_refused(p);
+  w.names = distinct_names(borrowed(w.tables().bounds));
+  return w;
+}
+
+inline workings cpu_workings(program& p) {
+  return workings_of(p, schedule_for_cpu, [&](workings& w, uniform_list& uniforms) {
+    lowering pass(p, w.facts, w.chosen, uniforms, w.for_gpu.common);
+    pass.run();
+    if (!p.refused()) w.seen.emplace(p, w.tables(), uniforms, w.chosen, pass.positions());
+  });
+}
+
+inline workings gpu_workings(program& p) {
+  return workings_of(p, schedule_for_gpu, [&](workings& w, uniform_list& uniforms) {
+    lower_for_gpu(p, w.facts, w.chosen, uniforms, w.for_gpu);
+  });
+}
+
+}  // namespace pleat::detail

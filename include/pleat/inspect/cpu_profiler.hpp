@@ -1,0 +1,185 @@
+// Profiles a call on the CPU. Each thread keeps accounts of its own, which are added up when a parallel loop ends.
+#pragma once
+
+#include <chrono>
+#include <deque>
+
+#include "../run/call.hpp"
+#include "../schedule/likely_call.hpp"
+#include "profile.hpp"
+#include "stack_gauge.hpp"
+
+namespace pleat::detail {
+inline namespace PLEAT_ISA {
+
+class alignas(64) thread_profiler : public watcher {
+ public:
+  using clock = std::chrono::steady_clock;
+
+  thread_profiler(std::size_t count, const std::vector<cell>& known_frames) : stages(count), frames(known_frames) {}
+
+  std::vector<stage_account> stages;
+  std::vector<cell> frames;
+  cell held = 0;
+  cell peak = 0;
+  std::uintptr_t stack_top = 0;
+
+  static std::uintptr_t stack_here() { return reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)); }
+
+  void computes(int stage, const region& points) final {
+    turns_to(stage);
+    stages[stage].computed += static_cast<cell>(volume(points));
+  }
+
+  // The clock is read only when the stage changes.
+  void turns_to(int stage) final {
+    if (stage != current_) charge(clock::now()), current_ = stage;
+  }
+
+  void holds(int stage, cell bytes) final {
+    stage_account& a = stages[stage];
+    a.allocations += bytes > 0 ? 1 : 0;
+    a.peak = greater(a.peak, a.held += bytes);
+    peak = greater(peak, held += bytes);
+  }
+
+  void run(const back_end& machine, const plan<table>& tables, const kernel_run& k) final {
+    cell& frame = frames[k.kernel];
+    if (frame == 0) repaint_stack();
+    machine.run(tables, k.kernel, k.arguments);
+    if (frame == 0) frame = repaint_stack() + 8;
+    stages[k.stage].stack = greater(stages[k.stage].stack, static_cast<cell>(stack_top - stack_here()) + frame);
+  }
+
+ protected:
+  static double seconds_in(clock::duration d) { return std::chrono::duration<double>(d).count(); }
+
+  void charge(clock::time_point now) {
+    if (const double spent = seconds_in(now - std::exchange(since_, now)); current_ != none)
+      stages[current_].seconds += spent, stages[current_].thread_seconds += spent;
+  }
+
+  int current_ = none;
+  clock::time_point since_;
+};
+
+// The calling thread's.
+class cpu_profiler final : public thread_profiler {
+ public:
+  cpu_profiler(const profile_keeper& keeper, const plan<table>& tables)
+      : thread_profiler(static_cast<std::size_t>(tables.bounds.stages.size()), keeper.frames()),
+        keeper_(keeper),
+        tables_(tables) {
+    frames.resize(static_cast<std::size_t>(tables.kernels.size()));
+    stack_top = stack_here();
+  }
+
+  void admitted(const demand& whole) override {
+    is_admitted_ = true;
+    for (const int stage : tables_.bounds.order) stages[stage].needed = static_cast<cell>(volume(whole.needs[stage]));
+    span_begin_ = seconds_in(clock::now() - start_);
+  }
+
+  // Outputs that are computed together get one span, as the one whose loops they share.
+  void completed(int stage, const port& /*values*/, const region& /*needed*/) override {
+    if (!has_code(stage) || !is_at_root(stage)) return;
+    charge(clock::now());
+    const double now = seconds_in(since_ - start_);
+    call_.timeline.push_back(
+        {static_cast<std::size_t>(stage), std::exchange(span_begin_, now), now, greater(peak, held)});
+    call_.peak = greater(call_.peak, std::exchange(peak, 0));
+  }
+
+  void forks(int seats) override {
+    while (seats_.size() < static_cast<std::size_t>(seats)) seats_.emplace_back(stages.size(), frames);
+    stack_at_fork_ = static_cast<cell>(stack_top - stack_here());
+    charge(clock::now());
+    seats_in_use_ = seats;
+  }
+
+  watcher& for_seat(int seat) override {
+    seats_[seat].stack_top = stack_here();
+    return seats_[seat];
+  }
+
+  // The loop's time is shared among its stages as its threads' time was. Each seat keeps its own memory until the
+  // end, so their peaks add up.
+  void joins() override {
+    const clock::time_point now = clock::now();
+    const double wall = seconds_in(now - std::exchange(since_, now));
+    double working = 0;
+    cell more = 0;
+    for (int seat = 0; seat < seats_in_use_; ++seat) {
+      for (const stage_account& a : seats_[seat].stages) working += a.seconds;
+      more += std::exchange(seats_[seat].peak, 0), seats_[seat].held = 0;
+    }
+    peak = greater(peak, held + more);
+    for (const int stage : tables_.bounds.order) collect(stage, working > 0 ? wall / working : 0);
+    seats_in_use_ = 0;
+  }
+
+  // Whether the call returned or threw. One that was refused leaves no trace.
+  void finish() {
+    if (!is_admitted_) return;
+    if (seats_in_use_ > 0) joins();
+    charge(clock::now());
+    call_.seconds = seconds_in(since_ - start_);
+    call_.peak = greater(call_.peak, peak);
+    call_.stages = std::move(stages);
+    for (std::size_t seat = 0; seat <= seats_.size(); ++seat)
+      call_.kept += static_cast<cell>(scratch_of_this_thread(static_cast<int>(seat)).bytes());
+    for (const thread_profiler& seat : seats_)
+      for (std::size_t k = 0; k < frames.size(); ++k) frames[k] = greater(frames[k], seat.frames[k]);
+    keeper_.frames() = std::move(frames);
+    keeper_.add(call_, [&](int stage) { return has_code(stage); });
+  }
+
+ private:
+  bool has_code(int stage) const {
+    const slice own = tables_.bounds.stages[stage].definitions;
+    return own.size() > 0 && tables_.definitions[tables_.bounds.stage_definitions[own.begin]].kernels.size() > 0;
+  }
+
+  bool is_at_root(int stage) const {
+    return std::ranges::count(tables_.visits[tables_.sites[0].visits], stage, &visit::stage) > 0;
+  }
+
+  void collect(int stage, double wall_share) {
+    stage_account& all = stages[stage];
+    cell held_at_once = all.held;
+    for (int seat = 0; seat < seats_in_use_; ++seat) {
+      const stage_account a = std::exchange(seats_[seat].stages[stage], {});
+      all.seconds += a.seconds * wall_share, all.thread_seconds += a.seconds;
+      all.computed += a.computed, all.allocations += a.allocations, all.held += a.held;
+      held_at_once += a.peak;
+      if (a.stack > 0) all.stack = greater(all.stack, stack_at_fork_ + a.stack);
+    }
+    all.peak = greater(all.peak, held_at_once);
+  }
+
+  profile_keeper keeper_;
+  const plan<table>& tables_;
+  clock::time_point start_ = clock::now();
+  call_account call_;
+  std::deque<thread_profiler> seats_;
+  int seats_in_use_ = 0;
+  cell stack_at_fork_ = 0;
+  double span_begin_ = 0;
+  bool is_admitted_ = false;
+};
+
+inline void run_watched(profile& figures, const plan<table>& tables, back_end machine, const array_argument* given,
+                        cpu where) {
+  cpu_profiler profiler({figures, tables.bounds}, tables);
+  machine.watch = &profiler;
+  try {
+    run_plan(tables, machine, given, where);
+  } catch (...) {
+    profiler.finish();
+    throw;
+  }
+  profiler.finish();
+}
+
+}  // namespace PLEAT_ISA
+}  // namespace pleat::detail

@@ -1,0 +1,234 @@
+// For each stage: what was chosen, and why.
+#pragma once
+
+#include "accesses.hpp"
+#include "profile.hpp"
+
+namespace pleat::detail {
+
+class explainer {
+ public:
+  explicit explainer(const workings& w) : w_(w), p_(w.p), plan_(w.tables()), gpu_(borrowed(w.for_gpu)) {}
+
+  document run() {
+    explain_gradient();
+    for (const int stage : plan_.bounds.order) {
+      if (p_.stages[stage].kind == stage_kind::input) continue;
+      out_.add(0, w_.stage(stage));
+      out_.add(1, keyword("place"), ": ", place_of(stage));
+      out_.add(1, keyword("why"), ": ", reason_for(stage));
+      if (p_.stages[stage].holds != forward_values::none)
+        out_.add(1, keyword("gradient"), ": ", role_in_gradient(stage));
+      if (w_.is_computed(stage) && !plan_.stages[stage].is_whole && !p_.target.is_gpu)
+        out_.add(1, keyword("sliding"), ": ", sliding_of(stage)),
+            out_.add(1, keyword("folding"), ": ", folding_of(stage));
+      for (const int d : p_.stages[stage].definitions) explain_definition(d);
+    }
+    return std::move(out_);
+  }
+
+ private:
+  const placement& placed(int stage) const { return w_.chosen.placements[stage]; }
+
+  phrase loop_at(site at) const {
+    return at.is_root() ? said("root") : said(w_.variable(at.name), " of ", w_.stage(at.stage));
+  }
+
+  phrase place_of(int stage) const {
+    const placement& place = placed(stage);
+    if (merged_into(stage) != none) return said("a plane of ", w_.stage(merged_into(stage)));
+    if (place.inlined) return said(place.compute.is_root() ? "inline" : "in each thread's registers");
+    if (!w_.is_computed(stage)) return said("nowhere, since no read of it is left once its readers are simplified");
+    if (place.is_alongside) return said("computed along with ", loop_at(place.compute));
+    if (place.compute.is_root()) return said("computed at root");
+    if (p_.target.is_gpu) return said("computed at ", loop_at(place.compute), ", in shared memory");
+    return said("computed at ", loop_at(place.compute),
+                place.store == place.compute ? phrase{} : said(", stored at ", loop_at(place.store)));
+  }
+
+  int merged_into(int stage) const {
+    if (!placed(stage).inlined) return none;
+    const node& value = p_.nodes[p_.value_of(p_.stages[stage].definitions[0])];
+    return value.op == opcode::read && value.index() >= w_.appraisals.size() ? value.index() : none;
+  }
+
+  phrase reason_for(int stage) const {
+    if (stage >= w_.appraisals.size() || merged_into(stage) != none)
+      return said("stages that read the same and are read alike share one loop, and so their loads");
+    if (p_.stages[stage].owner != stage)
+      return said("a reduction that needs loops of its own goes wherever ", w_.stage(p_.stages[stage].owner), " does");
+    const appraisal& a = w_.appraisals[stage];
+    switch (a.is) {
+      case appraisal::ground::price: return prices_of(stage, a);
+      case appraisal::ground::stray_reads:
+        return said("an edge that is read at irregular indices could need storage without bound");
+      case appraisal::ground::confinement: return said("it reads a stage that a directive keeps inside a loop");
+      case appraisal::ground::shared_loop: return said("outputs of one shape share a loop, and so their producers");
+      default:
+        if (p_.outputs.contains(stage) && !placed(stage).is_alongside) return said("it is an output");
+        return said("a directive says so",
+                    p_.stages[stage].kind == stage_kind::helper ? ", which differentiation may have written" : "");
+    }
+  }
+
+  phrase prices_of(int stage, const appraisal& a) const {
+    const auto price = [](double operations, const char* excuse) {
+      return operations == infinity ? said("is ruled out, since ", excuse) : said(formatted("%.3g", operations));
+    };
+    return said("it is cheapest, in operations for a likely call: at root ", price(a.at_root, ""), "; inline ",
+                price(a.inlined, p_.stages[stage].definitions.size() > 1
+                                     ? "it has updates"
+                                     : "it is too large, or has loops or storage of its own"),
+                "; in its reader's loop ",
+                price(a.fused, a.groups > 1 ? "several loop nests read it"
+                                            : "no step of that needs only a part of it that may go there"));
+  }
+
+  bool is_saved(int stage) const { return !placed(stage).inlined && w_.is_computed(stage); }
+
+  phrase role_in_gradient(int stage) const {
+    const char* const until =
+        plan_.stages[stage].is_whole ? "saved whole, until its last reader" : "saved a piece at a time";
+    if (p_.stages[stage].holds == forward_values::history) return said("what each step of a recurrence read, ", until);
+    return said("forward values, ", is_saved(stage) ? until : "recomputed wherever they are read");
+  }
+
+  void explain_gradient() {
+    std::vector<phrase> saved, recomputed;
+    for (const int stage : plan_.bounds.order)
+      if (p_.stages[stage].holds != forward_values::none)
+        (is_saved(stage) ? saved : recomputed).push_back(said(w_.stage(stage)));
+    if (p_.relatives.empty()) return;
+    out_.add(0, "the forward values that the gradient needs, all worked out from the inputs in the same call");
+    out_.add(1, keyword("saved"), " for their readers: ", saved.empty() ? said("none") : listed(saved));
+    out_.add(1, keyword("recomputed"), " at each read: ", recomputed.empty() ? said("none") : listed(recomputed));
+  }
+
+  phrase dimensions_of(int stage, auto is_wanted) const {
+    std::vector<phrase> all;
+    for (int d = 0; d < p_.stages[stage].rank; ++d)
+      if (is_wanted(d)) all.push_back(said(w_.dimension_of(stage, d)));
+    return listed(all, " and ");
+  }
+
+  phrase sliding_of(int stage) const {
+    const phrase moving = dimensions_of(stage, [&](int d) { return w_.seen->steps_along(stage, d); });
+    switch (plan_.stages[stage].verdict) {
+      case slide_verdict::slides: return said("yes", moving.empty() ? "" : ", along ", moving);
+      case slide_verdict::not_kept:
+        return said("no, since its storage lasts for one step; store_root or store_at would keep it");
+      case slide_verdict::nothing_moves: return said("no, since each step needs the same part");
+      case slide_verdict::several_move: return said("no, since each step moves along ", moving, " at once");
+      case slide_verdict::not_monotonic: return said("no, since its reads do not move in one direction");
+      case slide_verdict::scatters: return said("no, since an update runs along the dimension that moves");
+      default: return said("no, since one step needs nothing of what the last did");
+    }
+  }
+
+  phrase folding_of(int stage) const {
+    const plan_stage& s = plan_.stages[stage];
+    if (s.folded != 0)
+      return said("a ring along ", dimensions_of(stage, [&](int d) { return (s.folded >> d & 1) != 0; }));
+    if (!s.kept) return said("no, since it holds only one step's part anyway");
+    if (s.verdict == slide_verdict::scatters) return said("no, since an update needs all of that dimension");
+    if (p_.stages[stage].rank > 0 && w_.seen->moves(stage, s.storage_order[0]))
+      return said("no, since rows stay contiguous; what is still needed of one moves to its front");
+    return said("no, since each step needs all of it");
+  }
+
+  void explain_definition(int d) {
+    const int stage = w_.stage_of(d), step = p_.stages[stage].definitions.find(d);
+    const std::size_t before = out_.lines.size();
+    const int depth = step == 0 ? 1 : 2;
+    for (const directive& each : p_.directives)
+      if (each.stage == stage && each.step == step &&
+          (shapes_loops(each.kind) || each.kind >= directive_kind::fold_storage) && each.kind != directive_kind::update)
+        out_.add(depth, keyword(each.is_automatic ? "chosen" : "given"), ": ", spelt(each),
+                 each.is_automatic ? purpose_of(each, d) : "");
+    if (w_.is_computed(stage)) explain_loads(d, depth);
+    explain_caps(d, depth);
+    if (step > 0 && out_.lines.size() > before)
+      out_.lines.insert(out_.lines.begin() + static_cast<std::ptrdiff_t>(before), {1, w_.definition(d)});
+  }
+
+  phrase spelt(const directive& d) const {
+    std::vector<phrase> arguments;
+    for (const int name : d.names) arguments.push_back(said(w_.variable(name)));
+    if (d.has_factor) arguments.push_back(said(d.factor));
+    if (d.kind == directive_kind::bound) arguments.push_back(said(d.end));
+    return said(name_of(d.kind), "(", listed(arguments), ")");
+  }
+
+  const char* purpose_of(const directive& each, int d) const {
+    const bool is_range = !each.names.empty() && p_.variables[each.names[0]].kind != variable_kind::axis;
+    switch (each.kind) {
+      case directive_kind::vectorize:
+        return is_range ? ", since its terms lie along that range" : ", since it is stored along that axis";
+      case directive_kind::unroll:
+        if (w_.chosen.unrolled[d].contains(each.names[0])) return ", since the reduction is short";
+        return each.has_factor ? ", so that neighbours share loads and hide latency" : ", since it is short";
+      case directive_kind::split:
+        return p_.target.is_gpu ? ", so that a block's tiles fit in shared memory"
+                                : ", for pieces that threads share and the cache holds";
+      case directive_kind::grain: return ", so that a step repays the cost of starting it";
+      case directive_kind::reorder_storage: return ", so that lanes or gathers find neighbours in memory";
+      default: return "";
+    }
+  }
+
+  // Of the fastest code.
+  void explain_loads(int d, int depth) {
+    std::map<int, std::map<std::string, int>> counts;
+    const auto count = [&](table<instruction> code, const access_notes& notes) {
+      for (const auto& [at, note] : notes)
+        if (is_load(code[at].op)) ++counts[note.stage][note.kind];
+    };
+    if (!p_.target.is_gpu) {
+      const plan_kernel& k = plan_.kernels[plan_.definitions[d].kernels.begin];
+      count(part_of(plan_.code, k.code), accesses_in(plan_, k));
+    }
+    for (const gpu_kernel& k : gpu_.kernels)
+      for (int number = 0; number < k.notes.size(); ++number) {
+        if (const pass_notes& n = gpu_.notes[k.notes.begin + number];
+            n.definition != d || n.role > pass_role::own || !counts.empty())
+          continue;
+        const pass_shape& pass = source_of(gpu_, k).passes[number];
+        const slice code = pass.has_interior ? pass.fast : pass.plain;
+        count(source_of(gpu_, k).code[code], accesses_in(gpu_, k, code));
+      }
+    for (const auto& [stage, kinds] : counts) {
+      std::vector<phrase> all;
+      for (const auto& [kind, loads] : kinds) all.push_back(said(loads, " ", kind));
+      out_.add(depth, keyword("loads"), " of ", w_.stage(stage), ": ", listed(all));
+    }
+  }
+
+  void explain_caps(int d, int depth) {
+    std::set<int> too_many, too_deep, too_long;
+    for (const footprint& f : plan_.bounds.footprints) {
+      if (f.definition == d && f.whole != 0) too_many.insert(f.stage);
+      if (f.definition == d && f.is_cut_short) too_deep.insert(f.stage);
+    }
+    for (const node_id id : w_.facts[d].reads)
+      for (int i = 0; i < p_.nodes[id].count; ++i)
+        if (const affine form = index_form_of(p_.nodes, p_.nodes[id].in[i]).numerator;
+            form.count == 1 && p_.nodes[form.atoms[0]].op <= opcode::subtract && !p_.nodes[form.atoms[0]].is_uniform())
+          too_long.insert(p_.nodes[id].index());
+    const auto report = [&](const std::set<int>& stages, const auto&... what) {
+      for (const int stage : stages) out_.add(depth, keyword("cap"), ": it reads ", w_.stage(stage), " at ", what...);
+    };
+    report(too_many, "more than PLEAT_MAX_ACCESSES = ", p_.target.max_accesses,
+           " unrelated indices, so each piece is taken to need all of it");
+    report(too_deep, "an index that comes through too many stages to follow, so the bounds are loose");
+    report(too_long, "a sum of more than ", max_terms,
+           " terms, or too deep or large a one, so the bounds may be loose and the loads gathers");
+  }
+
+  const workings& w_;
+  const program& p_;
+  const plan<list>& plan_;
+  gpu_plan<table> gpu_;
+  document out_;
+};
+
+}  // namespace pleat::detail

@@ -1,0 +1,141 @@
+// The graph as it was written, as formulas.
+#pragma once
+
+#include <charconv>
+#include <map>
+
+#include "workings.hpp"
+
+namespace pleat::detail {
+
+// In the fewest digits that give it back.
+inline std::string constant_text(element type, cell value) {
+  if (type == element::boolean) return value != 0 ? "true" : "false";
+  if (type == element::u64) return std::to_string(static_cast<std::uint64_t>(value));
+  if (!is_float(type)) return std::to_string(value);
+  char digits[32];
+  return {digits, type == element::f32 ? std::to_chars(digits, std::end(digits), from_cell<float>(value)).ptr
+                                       : std::to_chars(digits, std::end(digits), from_cell<double>(value)).ptr};
+}
+
+inline bool is_operator(opcode op) { return is_elementwise(op) && (entry_of(op).about.name[0] | ' ') - 'a' + 0U >= 26; }
+
+inline phrase operation_phrase(opcode op, const std::vector<phrase>& operands) {
+  const char* const name = entry_of(op).about.name;
+  if (!is_operator(op)) return said(name, "(", listed(operands), ")");
+  return operands.size() == 1 ? said(name, operands[0]) : said(operands[0], " ", name, " ", operands[1]);
+}
+
+inline const char* reduction_name(int combine) {
+  const auto op = static_cast<opcode>(combine);
+  return op == opcode::add ? "sum" : op == opcode::multiply ? "product" : op == opcode::min ? "minimum" : "maximum";
+}
+
+// Writes one definition. A part that is long, or is used twice, gets a line of its own, so the text grows as the graph.
+class formula_writer {
+ public:
+  formula_writer(const workings& w, document& out) : w_(w), nodes_(w.p.nodes), out_(out) {}
+
+  void write(const definition_facts& facts) {
+    const node& assign = nodes_[facts.nodes.back()];
+    for (const node_id id : facts.nodes)
+      for (int i = 0; i < nodes_[id].count; ++i) ++uses_[nodes_[id].in[i]];
+    target_ = assign.in[0];
+    phrase all = said(part(assign.in[0]), " = ", part(assign.in[1]));
+    for (const free_variable v : facts.variables)
+      if (v.dimension == none) say(all, said(", for ", range(v.id)));
+    out_.add(1, all);
+  }
+
+ private:
+  static constexpr std::size_t longest_repeated = 24, longest_part = 100;
+
+  phrase stage(int number) const {
+    const char* const quote = on_one_line(w_.names[number]).find(' ') == std::string::npos ? "" : "`";
+    return said(quote, w_.stage(number), quote);
+  }
+
+  phrase range(int id) {
+    const variable_info& r = w_.p.variables[id];
+    return said(w_.variable(id), " in [", part(r.begin), ", ", part(r.end), ")");
+  }
+
+  phrase part(node_id root) {
+    for (const node_id id :
+         traversal{}(nodes_, root, [&](node_id each, const node&) { return !parts_.contains(each); })) {
+      if (parts_.contains(id)) continue;
+      const phrase words = spelt(nodes_[id]);
+      const bool stays = id == root || id == target_ || nodes_[id].count == 0 ||
+                         plain_text(words).size() <= (uses_[id] > 1 ? longest_repeated : longest_part);
+      parts_[id] = stays ? piece{words, nodes_[id].op} : piece{said("t", named_++), opcode::variable};
+      if (!stays) out_.add(1, parts_[id].words, " = ", words);
+    }
+    return parts_[root].words;
+  }
+
+  phrase spelt(const node& n) {
+    std::vector<phrase> in;
+    for (int i = 0; i < n.count; ++i) {
+      const piece& operand = parts_[n.in[i]];
+      const bool is_bare =
+          !is_operator(n.op) || !is_operator(operand.op) || (n.count == 2 && binds_tighter(operand.op, n.op, i));
+      in.push_back(is_bare ? operand.words : said("(", operand.words, ")"));
+    }
+    switch (n.op) {
+      case opcode::constant: return said(constant_text(n.type, n.payload));
+      case opcode::param: return said(view_of(w_.p.arguments[n.index()].label));
+      case opcode::variable: return said(w_.variable(n.index()));
+      case opcode::read: return said(stage(n.index()), "(", listed(in), ")");
+      case opcode::cast: return said(name_of(n.type), "(", in[0], ")");
+      case opcode::shape: return said(stage(n.index()), n.extra % 2 == 0 ? ".begin(" : ".end(", n.extra / 2, ")");
+      case opcode::probed:
+        return said(stage(n.index()), probed_end::of(n.extra).is_end ? ".end(" : ".begin(",
+                    probed_end::of(n.extra).dimension, ")");
+      case opcode::reduce: return said(reduction_name(n.extra), "(", range(nodes_[n.in[0]].index()), ", ", in[1], ")");
+      default:
+        if (n.op == opcode::add && nodes_[n.in[1]].op == opcode::constant && in[1][0].text[0] == '-')
+          return said(in[0], " - ", in[1][0].text.substr(1));
+        return operation_phrase(n.op, in);
+    }
+  }
+
+  // Only arithmetic goes without brackets.
+  static bool binds_tighter(opcode inner, opcode outer, int side) {
+    const auto level = [](opcode op) { return op <= opcode::subtract ? 1 : op <= opcode::negate ? 2 : 0; };
+    if (level(inner) == 0 || (level(outer) == 0 && !is_comparison(outer))) return false;
+    return level(inner) > level(outer) || (level(inner) == level(outer) && side == 0);
+  }
+
+  struct piece {
+    phrase words;
+    opcode op = opcode::variable;
+  };
+
+  const workings& w_;
+  const node_table& nodes_;
+  document& out_;
+  std::map<node_id, piece> parts_;
+  std::map<node_id, int> uses_;
+  node_id target_ = none;
+  int named_ = 0;
+};
+
+inline document formulas_of(const workings& w) {
+  document out;
+  for (const argument& each : w.p.arguments)
+    if (each.stage == none)
+      out.add(0, keyword("param"), " ", view_of(each.label), ": ", name_of(each.type));
+    else
+      out.add(0, keyword("input"), " ", w.stage(each.stage), ": ", name_of(each.type), ", rank ",
+              w.p.stages[each.stage].rank);
+  for (const int stage : w.written_order) {
+    const stage_info& s = w.p.stages[stage];
+    if (s.kind == stage_kind::input) continue;
+    out.add(0, keyword(w.p.outputs.contains(stage) ? "output" : "stage"), " ", w.stage(stage), ": ", name_of(s.type));
+    for (const int d : s.definitions)
+      if (d < w.written.size()) formula_writer(w, out).write(w.written[d]);
+  }
+  return out;
+}
+
+}  // namespace pleat::detail

@@ -1,0 +1,62 @@
+// The lines that the loop nests of the CPU and of a GPU have in common.
+#pragma once
+
+#include "formulas.hpp"
+
+namespace pleat::detail {
+
+class nest_writer {
+ protected:
+  explicit nest_writer(const workings& w) : w_(w), p_(w.p) {}
+
+  // Nothing unless both its ends are constants.
+  phrase constant_range(int id) const {
+    const variable_info& r = p_.variables[id];
+    if (r.kind == variable_kind::axis || constant_extent_of(p_, id) == none) return {};
+    return within(p_.nodes[r.begin].payload, p_.nodes[r.end].payload);
+  }
+
+  // The name of the only such loop along a variable, or else the variable's.
+  word loop_along(int d, int v, loop_mode mode, table<int> left_out = {}) const {
+    const nest& n = w_.chosen.nests[d];
+    list<int> names;
+    for (const int l : n.order)
+      if (n.loops[l].track == v && n.loops[l].mode == mode && std::ranges::count(left_out, l) == 0)
+        names.push(n.loops[l].name);
+    return names.size() == 1 && names[0] != none ? w_.variable(names[0]) : w_.variable_of(d, v);
+  }
+
+  // Returns the depth of what follows.
+  int consume(int d, int depth) {
+    std::vector<phrase> read;
+    for (const int producer : producers_of(p_, w_.facts[d])) read.push_back(said(w_.stage(producer)));
+    if (read.empty()) return depth;
+    out_.add(depth, keyword("consume"), " ", listed(read));
+    return depth + 1;
+  }
+
+  void compute(int d, int depth) {
+    out_.add(depth, keyword("compute"), " ", w_.definition(d));
+    for (const int name : w_.chosen.unrolled[d])
+      out_.add(depth + 1, keyword("unrolled"), " ", w_.variable(name), constant_range(name));
+    reductions_in(p_.value_of(d), depth + 1);
+  }
+
+  const workings& w_;
+  const program& p_;
+  document out_;
+
+ private:
+  void reductions_in(node_id root, int depth) {
+    const auto is_outside = [](node_id, const node& n) { return n.op != opcode::reduce; };
+    for (const node_id id : traversal{}(p_.nodes, root, is_outside)) {
+      const node& n = p_.nodes[id];
+      if (is_outside(id, n)) continue;
+      const int range = p_.nodes[n.in[0]].index();
+      out_.add(depth, keyword("for"), " ", w_.variable(range), constant_range(range), ": a ", reduction_name(n.extra));
+      reductions_in(n.in[1], depth + 1);
+    }
+  }
+};
+
+}  // namespace pleat::detail

@@ -1,0 +1,147 @@
+// The values that a call's stages had.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <optional>
+
+#include "../core/buffer.hpp"
+#include "../run/storage.hpp"
+#include "../run/stored_cells.hpp"
+#include "names.hpp"
+
+namespace pleat {
+namespace detail {
+class trace_keeper;
+}
+
+struct nan_place {
+  std::string stage;
+  std::vector<int> point;
+
+  friend bool operator==(const nan_place&, const nan_place&) = default;
+};
+
+class trace {
+ public:
+  // Of the stages whose values are to be kept.
+  trace(std::initializer_list<std::string> names = {}) {
+    for (const std::string& name : names) kept_[name];
+  }
+
+  // Over the region that the last call needed.
+  template <detail::element_type T, int N> buffer<T, N> values(const std::string& name) const {
+    const auto found = kept_.find(name);
+    if (found == kept_.end())
+      detail::fail("the trace does not keep '%s'; name it where the trace is declared", name.c_str());
+    if (!has_call_) detail::fail("the trace has no values of '%s' yet; pass traced() of it to a call", name.c_str());
+    const array& all = found->second;
+    if (all.type != detail::element_of<T> || all.rank != N)
+      detail::fail("'%s' is %s of rank %d, but %s of rank %d is asked for", name.c_str(), name_of(all.type), all.rank,
+                   name_of(detail::element_of<T>), N);
+    box<N> region{};
+    for (int d = 0; d < N && !all.region.empty; ++d) region[d] = all.region.of[d];
+    buffer<T, N> copy{region};
+    std::ranges::copy(all.bytes, reinterpret_cast<char*>(copy.data()));
+    return copy;
+  }
+
+  // The first NaN of each input and stage that has one, producers first.
+  const std::vector<nan_place>& nans() const { return nans_; }
+  std::optional<nan_place> first_nan() const { return nans_.empty() ? std::nullopt : std::optional(nans_.front()); }
+
+ private:
+  friend detail::trace_keeper;
+
+  struct array {
+    detail::element type = detail::element::i32;
+    int rank = 0;
+    detail::region region;
+    std::vector<char> bytes;
+  };
+
+  std::map<std::string, array> kept_;
+  std::vector<nan_place> nans_;
+  bool has_call_ = false;
+};
+
+namespace detail {
+
+// An edge may be read with no bound, and has no values of its own.
+constexpr bool is_left_inline(stage_kind kind, int definitions, bool is_output) {
+  return kind == stage_kind::edge && definitions == 1 && !is_output;
+}
+
+// Whatever the schedule said, each stage then has all its values at one time.
+constexpr void store_every_stage(program& p) {
+  list<directive> kept;
+  for (const directive& d : p.directives)
+    if (d.kind == directive_kind::bound) kept.push(d);
+  for (int stage = 0; stage < p.stages.size(); ++stage) {
+    if (p.stages[stage].definitions.empty() || p.stages[stage].kind == stage_kind::stand_in) continue;
+    if (is_left_inline(p.stages[stage].kind, p.stages[stage].definitions.size(), p.outputs.contains(stage))) {
+      kept.push({directive_kind::compute_inline, stage});
+    } else {
+      kept.push({directive_kind::compute_root, stage});
+      kept.push({directive_kind::reorder_storage, stage});  // Else it could be merged with another.
+    }
+  }
+  p.directives = static_cast<list<directive>&&>(kept);
+}
+
+// Fills a trace from one call.
+class trace_keeper {
+ public:
+  trace_keeper(trace& out, const summaries<table>& bounds)
+      : out_(out), bounds_(bounds), names_(distinct_names(bounds)) {
+    for (const auto& entry : out.kept_) stage_named(entry.first);
+  }
+
+  void start() const {
+    out_.has_call_ = true;
+    out_.nans_.clear();
+    for (auto& [name, all] : out_.kept_) {
+      const stage_summary& s = bounds_.stages[stage_named(name)];
+      all = {s.type, s.rank, {}, {}};
+    }
+  }
+
+  // A lifted reduction has no name in the definition, so its NaN is reported of the stage that it is part of.
+  bool wants(int stage) const {
+    const stage_summary& s = bounds_.stages[stage];
+    return s.is_live && s.owner == stage && (is_float(s.type) || out_.kept_.contains(names_[stage]));
+  }
+
+  void add(int stage, const port& values, const region& needed) const {
+    const element type = bounds_.stages[stage].type;
+    const auto kept = out_.kept_.find(names_[stage]);
+    if (kept != out_.kept_.end()) kept->second.region = needed;
+    bool has_nan = false;
+    for_each_point(needed, [&](const point& at) {
+      const char* const from = at_address<char>(address_of(values, at.data(), needed.rank, size_of(type)));
+      if (kept != out_.kept_.end()) kept->second.bytes.insert(kept->second.bytes.end(), from, from + size_of(type));
+      if (has_nan || !is_float(type) || !std::isnan(from_cell<double>(read_element(type, from)))) return;
+      has_nan = true;
+      out_.nans_.push_back({names_[stage], {at.begin(), at.begin() + needed.rank}});
+    });
+  }
+
+ private:
+  int stage_named(const std::string& name) const {
+    const auto stage = static_cast<int>(std::ranges::find(names_, name) - names_.begin());
+    if (stage == bounds_.stages.size() || !bounds_.stages[stage].is_live || bounds_.stages[stage].owner != stage)
+      fail("the trace asks for '%s', but no stage that the outputs need has that name", name.c_str());
+    if (const stage_summary& s = bounds_.stages[stage];
+        is_left_inline(s.kind, s.definitions.size(), std::ranges::count(bounds_.outputs, stage) > 0))
+      fail("the trace asks for '%s', but an edge is never stored; ask for what it reads", name.c_str());
+    return stage;
+  }
+
+  trace& out_;
+  const summaries<table>& bounds_;
+  std::vector<std::string> names_;
+};
+
+}  // namespace detail
+}  // namespace pleat

@@ -1,0 +1,41 @@
+// What a call on the CPU can report as it goes.
+#pragma once
+
+#include "back_end.hpp"
+
+namespace pleat::detail {
+
+// One kernel, about to run on one box of a stage's definition.
+struct kernel_run {
+  int stage;
+  int kernel;
+  const region& box;
+  const kernel_arguments& arguments;
+};
+
+// Each is told of one thread's work at a time.
+class watcher {
+ public:
+  watcher() = default;
+  watcher(const watcher&) = delete;
+  watcher& operator=(const watcher&) = delete;
+  virtual ~watcher() = default;
+
+  // The arguments have passed their checks. `whole` does not last.
+  virtual void admitted(const demand& /*whole*/) {}
+  // An input, or a stage at root, has all its values.
+  virtual void completed(int /*stage*/, const port& /*values*/, const region& /*needed*/) {}
+  virtual void computes(int /*stage*/, const region& /*points*/) {}
+  virtual void turns_to(int /*stage_or_none*/) {}
+  virtual void holds(int /*stage*/, cell /*more_or_fewer_bytes*/) {}
+  virtual void run(const back_end& machine, const plan<table>& tables, const kernel_run& k) {
+    machine.run(tables, k.kernel, k.arguments);
+  }
+
+  // Between forks and joins, each seat's thread asks for its watcher. No seat does if the pool is busy.
+  virtual void forks(int /*seats*/) {}
+  virtual watcher& for_seat(int /*seat*/) { return *this; }
+  virtual void joins() {}
+};
+
+}  // namespace pleat::detail

@@ -1,0 +1,43 @@
+// Counts what a call does, for tests that must see an optimisation fire.
+#pragma once
+
+#include <atomic>
+#include <vector>
+
+#include <pleat/run/watcher.hpp>
+
+namespace support {
+
+using namespace pleat::detail;
+
+class tally final : public watcher {
+ public:
+  explicit tally(const plan<table>& tables)
+      : points(tables.stages.size()), scalar_points(tables.stages.size()), tables_(tables) {}
+
+  std::vector<std::atomic<cell>> points;         // Computed by first definitions.
+  std::vector<std::atomic<cell>> scalar_points;  // Computed by any definition's last kernel.
+  std::atomic<cell> bytes_held = 0, most_bytes_held = 0, parallel_loops = 0;
+
+  void holds(int /*stage*/, cell bytes) override {
+    if (const cell held = bytes_held += bytes; held > most_bytes_held) most_bytes_held = held;
+  }
+
+  void run(const back_end& machine, const plan<table>& tables, const kernel_run& k) override {
+    const table<int> definitions = tables_.bounds.stage_definitions[tables_.bounds.stages[k.stage].definitions];
+    if (k.kernel < tables_.definitions[definitions[0]].kernels.end) points[k.stage] += k.box.points();
+    for (const int d : definitions)
+      if (k.kernel + 1 == tables_.definitions[d].kernels.end) scalar_points[k.stage] += k.box.points();
+    watcher::run(machine, tables, k);
+  }
+
+  watcher& for_seat(int seat) override {
+    parallel_loops += seat == 0 ? 1 : 0;
+    return *this;
+  }
+
+ private:
+  plan<table> tables_;
+};
+
+}  // namespace support
