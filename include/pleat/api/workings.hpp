@@ -30,7 +30,12 @@ inline workings cpu_workings(program& p) {
   return workings_of(p, schedule_for_cpu, [&](workings& w, uniform_list& uniforms) {
     lowering pass(p, w.facts, w.chosen, uniforms, w.for_gpu.common);
     pass.run();
-    if (!p.refused()) w.seen.emplace(p, w.tables(), uniforms, w.chosen, pass.positions());
+    if (p.refused()) return;
+    w.seen.emplace(p, w.tables(), uniforms, w.chosen, pass.positions());
+    const summaries<table> bounds = borrowed(w.tables().bounds);
+    const owned_demand any_call(bounds);
+    run_trial(p, uniforms, nullptr, {-(1 << 30), 1 << 30}, any_call);
+    for (int d = 0; d < p.definitions.size(); ++d) w.widest_boxes.push(any_call.boxes[d]);
   });
 }
 

@@ -78,7 +78,7 @@ class cpu_nest_writer : nest_writer {
   phrase bounds_of(int d, int v, const plan_loop* coarser, cell step) const {
     if (coarser != nullptr && coarser->step < max_step)
       return coarser->min_points != 0 ? phrase{} : within(0, ceil_divide(coarser->step, step));
-    const interval all = v == none ? interval{} : w_.seen->constant_interval(d, v);
+    const interval all = v == none ? interval{} : w_.constant_interval(d, v);
     if (all.empty()) return {};
     return step == 1 ? within(all.begin, all.end) : within(0, ceil_divide(all.extent(), step));
   }

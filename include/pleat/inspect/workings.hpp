@@ -19,6 +19,7 @@ struct workings {
   list<appraisal> appraisals = {};
   gpu_plan<list> for_gpu = {};  // For the CPU, only its common part.
   std::optional<windows> seen = {};
+  list<region> widest_boxes = {};  // Of each definition, whatever the call.
   std::vector<std::string> names = {};
 
   const plan<list>& tables() const { return for_gpu.common; }
@@ -31,6 +32,12 @@ struct workings {
     for (const pass_notes& notes : for_gpu.notes)
       if (notes.definition == first) return true;
     return !p.target.is_gpu && tables().definitions[first].kernels.size() > 0;
+  }
+
+  // Empty unless it is constant. Two trials that agree may do so by chance.
+  interval constant_interval(int d, int v) const {
+    const interval likely = seen->constant_interval(d, v);
+    return likely == widest_boxes[d].of[v] ? likely : interval{};
   }
 
   word stage(int number) const { return {names[number], word::role::stage, number}; }
