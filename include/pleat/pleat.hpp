@@ -1,9 +1,17 @@
 // Array pipelines, compiled by the C++ compiler.
 #pragma once
 
+// An error lists each header on the way to the one that it is in, so those that hold most checks come first.
+// clang-format off
+#include "lang/expression.hpp"
+#include "lang/misuse.hpp"
+#include "lang/stage.hpp"
+#include "api/refusal.hpp"
+#include "api/pipeline.hpp"
+// clang-format on
+
 #include "api/adjoints.hpp"
 #include "api/gradient.hpp"
-#include "api/pipeline.hpp"
 #include "core/buffer.hpp"
 #include "lang/cmath.hpp"
 #include "lang/edges.hpp"

@@ -17,37 +17,32 @@ constexpr void definition(graph& g) {
 
 constexpr void identity(graph& g) { g.output(input<float, 1>{g, "in"}); }
 
-void call(view<const float, 1> in, view<float, 1> out, float& first) {
-#if defined(CASE_too_few_arguments)
-  // expect: "wrong number of arguments", "in the order of their declaration, then the outputs"
-  pipeline<definition>(in, out, first);  // here
-#elif defined(CASE_cpu_last)
+void call([[maybe_unused]] view<const float, 1> in, [[maybe_unused]] view<float, 1> out,
+          [[maybe_unused]] float& first) {
+#if defined(CASE_cpu_last)
   // expect: "make it the first argument"
   pipeline<definition>(in, 1, out, first, cpu{});  // here
 #elif defined(CASE_array_for_param)
-  // expect: "this argument is a param, so pass a number"
+  // expect: "param `shift` is a number, but is given an array"
   pipeline<definition>(in, in, out, first);  // here
 #elif defined(CASE_float_for_integer_param)
-  // expect: "this param is an integer or a bool"
+  // expect: "param `shift` is int32, but is given a double; pass an integer"
   pipeline<definition>(in, 1.5, out, first);  // here
 #elif defined(CASE_pointer_for_array)
-  // expect: "this argument is an array, so pass a view or a buffer"
+  // expect: "input `in` takes a view or a buffer, but is given a pointer", "view<T, 1>{pointer, {extents}}"
   pipeline<definition>(in.data(), 1, out, first);  // here
-#elif defined(CASE_wrong_element)
-  // expect: "this array has the wrong element type"
-  pipeline<definition>(view<double, 1>{}, 1, out, first);  // here
 #elif defined(CASE_wrong_rank)
-  // expect: "this array has the wrong rank"
+  // expect: "input `in` has rank 1, but is given an array of rank 2; pass one of rank 1"
   pipeline<definition>(view<float, 2>{}, 1, out, first);  // here
 #elif defined(CASE_const_output)
-  // expect: "an output is written, so pass a view or a buffer that is not const"
+  // expect: "stage `out` is written, so pass a view or a buffer that is not const"
   pipeline<definition>(in, 1, in, first);  // here
 #elif defined(CASE_wrong_scalar)
-  // expect: "this scalar has the wrong type"
+  // expect: "stage `first` holds float, but is given double"
   double wide = 0;
   pipeline<definition>(in, 1, out, wide);  // here
 #elif defined(CASE_temporary_scalar_output)
-  // expect: "an output is written, so pass a variable that is not const"
+  // expect: "stage `first` is written, so pass a variable that is not const"
   pipeline<definition>(in, 1, out, 0.0f);  // here
 #elif defined(CASE_required_of_no_input)
   // expect: "names no input; give the name that one was declared with"

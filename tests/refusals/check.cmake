@@ -4,12 +4,13 @@
 #   // expect: "rows", "move the update above that read"
 #   rows(x) += 1;  // here
 #
-# The output must hold every quoted text, and name the line marked `here` if there is one.
+# The first error, with its notes, must hold every quoted text. It must name the line marked `here`, or with no such
+# mark a stage. If `most_lines` is set, the whole output must be no longer.
 
 cmake_minimum_required(VERSION 3.25)
 
 file(READ ${source} text)
-string(REGEX MATCH "if defined\\(CASE_${case}\\)[^\n]*(\n([^#\n][^\n]*)?|\n#(define|include)[^\n]*)*" block "${text}")
+string(REGEX MATCH "if defined\\(CASE_${case}\\)[^\n]*(\n#(define|include)[^\n]*|\n([^#\n][^\n]*)?)*" block "${text}")
 string(REGEX MATCH "// expect:[^\n]*(\n *// *(expect: *)?\"[^\n]*)*" expectations "${block}")
 if(NOT expectations MATCHES "\".+\"")
   message(FATAL_ERROR "CASE_${case} has no line like // expect: \"text\"")
@@ -18,23 +19,42 @@ endif()
 set(ENV{LC_ALL} C)
 execute_process(COMMAND ${compile} -DCASE_${case} ${source} RESULT_VARIABLE failed ERROR_VARIABLE output)
 message("${output}")
-string(REGEX REPLACE "\"}, label<[0-9]+>{\"" "" output "${output}")  # clang gets a long message in lines.
 if(NOT failed)
   message(FATAL_ERROR "CASE_${case} compiled, but must be refused")
 endif()
 
-function(expect wanted)
-  string(FIND "${output}" "${wanted}" position)
-  if(position EQUAL -1)
-    message(SEND_ERROR "The compiler's output lacks: ${wanted}")
-  endif()
+function(count_lines result lines)
+  string(REGEX REPLACE "[^\n]+" "" newlines "${lines}")
+  string(LENGTH "${newlines}" count)
+  set(${result} ${count} PARENT_SCOPE)
 endfunction()
+
+count_lines(length "${output}")
+message("CASE_${case} prints ${length} lines")
+if(most_lines AND length GREATER most_lines)
+  message(SEND_ERROR "The compiler's output is longer than ${most_lines} lines")
+endif()
+
+# The source that g++ and clang echo could supply the very text that a case expects.
+string(REGEX REPLACE "\n *[0-9]* \\| [^\n]*" "" first_error "${output}")
+string(REGEX REPLACE "\"}, label<[0-9]+>{\"" "" first_error "${first_error}")  # clang gets a long message in lines.
+
+# The second error starts at its own line, or at what g++ or nvcc prints to introduce it.
+string(FIND "${first_error}" " error: " start)
+math(EXPR start "${start} + 1")
+string(SUBSTRING "${first_error}" ${start} -1 rest)
+if(rest MATCHES "\n([^\n]*( error: |: In [a-z]|: At global scope)|>> output from).*")
+  string(REPLACE "${CMAKE_MATCH_0}" "" first_error "${first_error}")
+endif()
 
 # Not a foreach: the texts may hold semicolons and brackets, which CMake's lists cannot.
 while(expectations MATCHES "\"(([^\"\\]|\\\\.)+)\"(.*)")
   set(expectations "${CMAKE_MATCH_3}")
   string(REPLACE "\\\"" "\"" wanted "${CMAKE_MATCH_1}")
-  expect("${wanted}")
+  string(FIND "${first_error}" "${wanted}" position)
+  if(position EQUAL -1)
+    message(SEND_ERROR "The first error lacks: ${wanted}")
+  endif()
 endwhile()
 
 string(FIND "${block}" "// here" mark)
@@ -42,10 +62,11 @@ if(NOT mark EQUAL -1)
   string(FIND "${text}" "${block}" start)
   math(EXPR mark "${start} + ${mark}")
   string(SUBSTRING "\n${text}" 0 ${mark} above)
-  string(REGEX REPLACE "[^\n]" "" newlines "${above}")
-  string(LENGTH "${newlines}" line)
+  count_lines(line "${above}")
   cmake_path(GET source FILENAME name)
-  if(NOT output MATCHES "${name}:${line}[^0-9]")
-    message(SEND_ERROR "The compiler's output does not name ${name}:${line}")
+  if(NOT first_error MATCHES "${name}[:(]${line}[^0-9]|line ${line} of [^\n]*${name}")
+    message(SEND_ERROR "The first error does not name ${name}:${line}")
   endif()
+elseif(NOT first_error MATCHES "pleat: (stage|input) `")
+  message(SEND_ERROR "The first error names no stage")
 endif()

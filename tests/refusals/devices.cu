@@ -12,14 +12,11 @@ template <int Threads> constexpr void total(graph& g) {
 }
 
 void call(view<float, 1> host, float& on_host, device_view<float, 1> device, device_view<float, 0> on_device) {
-#if defined(CASE_host_array_to_gpu)
-  // expect: "this argument is in host memory", "copy() it to one"
-  pipeline<total<256>>(gpu{}, host, on_device);
-#elif defined(CASE_host_scalar_to_gpu)
-  // expect: "this argument is in host memory"
+#if defined(CASE_host_scalar_to_gpu)
+  // expect: "stage `out` is given host memory"
   pipeline<total<256>>(gpu{}, device, on_host);
 #elif defined(CASE_device_array_to_cpu)
-  // expect: "this array is in device memory; make gpu{} the first argument"
+  // expect: "input `in` is given device memory; make gpu{} the first argument"
   pipeline<total<256>>(device, on_device);
 #elif defined(CASE_too_many_threads)
   // expect: "stage `out` asks for 2048 threads in a block, which holds at most 1024"

@@ -19,7 +19,7 @@ constexpr void definition(graph& g) {
 void call(view<float, 1> in, view<int, 1> counts, view<float, 1> cotangent, view<float, 1> slopes) {
 #if defined(CASE_unknown_name)
   // expect: "the gradient in `inn` is asked for", "no input or param has that name"
-  gradient<definition, "inn">(in, counts, cotangent, slopes);
+  gradient<definition, "inn">(in, counts, cotangent, slopes);  // here
 #elif defined(CASE_integer_input)
   // expect: "input `counts` is int32, which has no gradient"
   gradient<definition, "counts">(in, counts, cotangent, counts);
@@ -29,6 +29,12 @@ void call(view<float, 1> in, view<int, 1> counts, view<float, 1> cotangent, view
 #elif defined(CASE_accumulated_cotangent)
   // expect: "accumulate() is for a gradient's destination"
   gradient<definition, "in">(in, counts, accumulate(cotangent), slopes);  // here
+#elif defined(CASE_no_names)
+  // expect: "name 1 to 64 inputs or params"
+  gradient<definition>(in, counts, cotangent, slopes);  // here
+#elif defined(CASE_swapped_inputs)
+  // expect: "input `in` holds float, but is given int32"
+  gradient<definition, "in">(counts, in, cotangent, slopes);  // here
 #else
   gradient<definition, "in">(in, counts, cotangent, accumulate(slopes));
 #endif

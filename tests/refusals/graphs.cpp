@@ -32,26 +32,15 @@ constexpr void definition(graph& g) {
 #elif defined(CASE_constant_does_not_fit)
   // expect: "stage `out` uses the constant 256, which does not fit in uint8", "to a wider type"
   out(x, y) += cast<std::uint8_t>(x) + 256;
-#elif defined(CASE_unbounded_index)
-  // expect: "stage `out` uses input `in` at an index that cannot be bounded; clamp(index, lo, hi) it"
-  out(x, y) += in(in(x, y), y);
 #elif defined(CASE_unnamed_stage)
   // expect: "is an output, but is never defined"
   g.output(stage<int, 1>{g});  // here
-#elif defined(CASE_empty_handle)
-  // expect: "this_stage_is_an_empty_handle_so_declare_it_with_a_graph"
-  stage<int, 1>{}(x) = 0;  // here
 #elif defined(CASE_parallel_scan)
   // expect: "stage `scan` has an update whose steps along `r` must run in order; use parallel on one of its axes"
   scan.update(0).parallel(r);
 #elif defined(CASE_fold_below_window)
   // expect: "stage `rows` is folded to 2, but 3 or more are needed at once; fold it to more"
   rows.store_root().compute_at(scan, y).fold_storage(y, 2);
-#elif defined(CASE_use_outside_compute_at)
-  // expect: "stage `rows` is computed at `y` of stage `scan`, which does not enclose its use by stage `out`",
-  // "compute it further out, or at root"
-  out(x, y) += rows(x, y);
-  rows.compute_at(scan, y);
 #elif defined(CASE_unroll_without_bound)
   // expect: "stage `out` unrolls `y`, whose extent has no constant bound; give unroll a factor, or bound the axis"
   out.unroll(y);

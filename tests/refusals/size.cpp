@@ -28,10 +28,10 @@ template <int Stages> constexpr void doubling_chain(graph& g) {
 
 #if defined(CASE_too_many_nodes)
 // expect: "the_graph_has_too_many_nodes_so_use_ranges_or_raise_PLEAT_MAX_NODES_above", "500"
-auto order() { return pipeline<long_sum<2000>>.order(); }
+auto order() { return pipeline<long_sum<2000>>.order(); }  // here
 #elif defined(CASE_too_many_nodes_once_inlined)
 // expect: "the graph has more than 500 nodes", "define PLEAT_MAX_NODES to be larger"
-auto order() { return pipeline<doubling_chain<20>>.order(); }
+auto order() { return pipeline<doubling_chain<20>>.order(); }  // here
 #else
 auto orders() { return std::pair(pipeline<long_sum<3>>.order(), pipeline<doubling_chain<2>>.order()); }
 #endif

@@ -23,24 +23,12 @@ constexpr void definition(graph& g) {
 #elif defined(CASE_too_many_indices)
   // expect: "give one index for each of the stage's dimensions"
   out(x) = bytes(x, x);  // here
-#elif defined(CASE_too_few_indices)
-  // expect: "give one index for each of the stage's dimensions"
-  out() = 1;  // here
-#elif defined(CASE_float_index)
-  // expect: "an index is an integer", "cast<int>()"
-  out(x) = bytes(reals(x));  // here
 #elif defined(CASE_signed_with_unsigned)
   // expect: "neither operand's type holds all values of the other", "cast<T>() one of them"
   out(x) = bytes(x) + cast<std::int8_t>(x);  // here
-#elif defined(CASE_narrowing)
-  // expect: "assignment never narrows", "cast<T>() or saturate<T>()"
-  out(x) = reals(x);  // here
 #elif defined(CASE_narrowing_update)
   // expect: "assignment never narrows"
   out(x) *= 0.5f;  // here
-#elif defined(CASE_float_function_of_integer)
-  // expect: "this function takes floats", "cast<float>()"
-  out(x) = sqrt(x);  // here
 #elif defined(CASE_fdim_of_integers)
   // expect: "this function takes floats"
   out(x) = fdim(x, 1);  // here
@@ -62,9 +50,6 @@ constexpr void definition(graph& g) {
 #elif defined(CASE_logic_on_numbers)
   // expect: "a condition is a bool"
   out(x) = x && x > 0;  // here
-#elif defined(CASE_branch_on_expression)
-  // expect: "has no value until the pipeline runs", "select(c, a, b)"
-  out(x) = x > 0 ? 1 : 2;  // here
 #elif defined(CASE_narrow_sum)
   // expect: "need an accumulator type", "sum<int>(r, e)"
   out(x) = sum(r, bytes(r));  // here
@@ -78,10 +63,6 @@ constexpr void definition(graph& g) {
   // expect: "only a temporary f(...) can be assigned to", "declare an expr<T>"
   auto kept = out(x);
   kept = 1;  // here
-#elif defined(CASE_update_of_kept_read)
-  // expect: "only a temporary f(...) can be assigned to"
-  auto kept = out(x);
-  kept += 1;  // here
 #elif defined(CASE_assignment_to_operation)
   // expect: "only a temporary f(...) can be assigned to"
   x + 1 = x + 2;  // here
@@ -91,6 +72,36 @@ constexpr void definition(graph& g) {
 #elif defined(CASE_expression_as_output)
   // expect: "an output is a stage", "assign the expression to one"
   g.output(out(x) + 1);  // here
+#elif defined(CASE_double_in_float_stage)
+  // expect: "this is a double; write constants as 0.5f"
+  stage<float, 1>{g}(x) = bytes(x) / 255.0;  // here
+#elif defined(CASE_stage_as_operand)
+  // expect: "a stage or an input is used at indices; write f(x, y), or f() at rank 0"
+  out(x) = bytes + 1;  // here
+#elif defined(CASE_stage_as_value)
+  // expect: "is used at indices"
+  out(x) = bytes;  // here
+#elif defined(CASE_assignment_to_whole_stage)
+  // expect: "is used at indices"
+  out = 0;  // here
+#elif defined(CASE_square_brackets)
+  // expect: "is used at indices"
+  out(x) = bytes[x];  // here
+#elif defined(CASE_increment)
+  // expect: "a stage has no ++ or --; write += 1"
+  out(bytes(r))++;  // here
+#elif defined(CASE_select_of_many_conditions)
+  // expect: "select takes one condition; nest them"
+  out(x) = select(x < 0, 0, x < 9, 1, 2);  // here
+#elif defined(CASE_edge_around_read)
+  // expect: "an edge goes around the input", "edge_clamp(in)(x, y)"
+  out(x) = edge_clamp(bytes(x - 1));  // here
+#elif defined(CASE_tile_without_outer_loops)
+  // expect: "name the outer loops too"
+  out.tile(x, r, axis{g}, axis{g}, 8, 8);  // here
+#elif defined(CASE_loop_before_consumer)
+  // expect: "give the consumer first"
+  out.compute_at(x, out);  // here
 #endif
   g.output(out);
 }

@@ -37,7 +37,9 @@ constexpr void validate_read(program& p, int d, const node& read) {
   int made_earlier = 0;
   for (const int other : source.definitions) made_earlier += other < d ? 1 : 0;
 
-  if (read.extra == 0)
+  if (read.extra == 0 && read.index() == reader)
+    refuse_stage(p, reader, "is updated before it is defined; define it above, as in f(x, y) = 0");
+  else if (read.extra == 0)
     refuse_stage(p, read.index(), "is read before it is defined; define it above that read");
   else if (read.extra < made_earlier)
     refuse_stage(p, read.index(),

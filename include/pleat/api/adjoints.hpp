@@ -47,11 +47,11 @@ constexpr adjoint_type<Handle> relative_handle(kinship is, std::string_view role
 // The derivative of `loss` in each element of whatever is `wanted`: inputs, params or stages. adjoint() gives them.
 template <class T, int N, class... Wanted>
 constexpr auto differentiate(const stage<T, N>& loss, const Wanted&... wanted) {
-  static_assert(N == 0 && std::floating_point<T>,
-                "pleat: a loss is a float stage of rank 0; sum the stage, times its cotangent, over ranges");
+  constexpr bool is_loss = N == 0 && std::floating_point<T>;
+  static_assert(is_loss, "pleat: a loss is a float stage of rank 0; sum the stage, times its cotangent, over ranges");
   constexpr bool are_quantities = sizeof...(Wanted) > 0 && (detail::has_adjoint<Wanted> && ...);
   static_assert(are_quantities, "pleat: after the loss, give the inputs, params or stages to differentiate it in");
-  if constexpr (are_quantities) {
+  if constexpr (is_loss && are_quantities) {
     detail::program& p = detail::program_of(detail::access::owner(loss));
     (detail::program_of(detail::access::owner(wanted)), ...);
     const int root = detail::access::id(loss);

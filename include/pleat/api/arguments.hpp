@@ -3,6 +3,8 @@
 
 #include "../core/buffer.hpp"
 #include "../run/overlap.hpp"
+#include "constant_tables.hpp"
+#include "refusal.hpp"
 #include "required.hpp"
 
 namespace pleat::detail {
@@ -13,14 +15,15 @@ struct expectation {
   role is;
   element type;
   int rank;
+  int name;  // Where it starts among the plan's names.
 };
 
 constexpr expectation expected_at(const plan<table>& tables, int position) {
   const int inputs = tables.arguments.size();
   const int stage = position < inputs ? tables.arguments[position].stage : tables.bounds.outputs[position - inputs];
-  if (stage == none) return {role::param, tables.arguments[position].type, 0};
-  return {position < inputs ? role::input : role::output, tables.bounds.stages[stage].type,
-          tables.bounds.stages[stage].rank};
+  if (stage == none) return {role::param, tables.arguments[position].type, 0, tables.arguments[position].name};
+  const auto& about = tables.bounds.stages[stage];
+  return {position < inputs ? role::input : role::output, about.type, about.rank, about.name};
 }
 
 template <class A> inline constexpr bool is_array = false;
@@ -28,6 +31,91 @@ template <class T, int N> inline constexpr bool is_array<view<T, N>> = true;
 template <class T, int N> inline constexpr bool is_array<buffer<T, N>> = true;
 
 template <class A> inline constexpr bool is_on_device = false;
+
+enum class form { number, array, pointer, other };
+
+// What the checks need to know of an argument's C++ type.
+struct offer {
+  form is = form::other;
+  element type = element::i32;
+  int rank = 0;
+  bool is_writable = false;
+  bool is_on_device = false;
+};
+
+template <class Given> constexpr offer offer_of() {
+  using Plain = std::remove_cvref_t<Given>;
+  if constexpr (is_array<Plain>)
+    return {form::array, element_of<typename Plain::value_type>, Plain::rank,
+            !std::is_const_v<std::remove_pointer_t<decltype(std::declval<Given&>().data())>>, is_on_device<Plain>};
+  else if constexpr (element_type<Plain>)
+    return {form::number, element_of<Plain>, 0, std::is_same_v<Given, Plain&>};
+  else
+    return {std::is_pointer_v<std::decay_t<Given>> ? form::pointer : form::other};
+}
+
+// Why the argument will not do, to follow its name; or nothing, if it will.
+constexpr text objection(expectation wanted, offer given, bool runs_on_device) {
+  constexpr const char* in_order = "inputs and params go in the order of their declaration, then outputs";
+  const char* const type = name_of(wanted.type);
+  if (wanted.is == role::param) {
+    if (given.is != form::number)
+      return joined("is a number, but is given ", given.is == form::array ? "an array; " : "something else; ",
+                    in_order);
+    if (is_float(given.type) && !is_float(wanted.type))
+      return joined("is ", type, ", but is given a ", name_of(given.type), "; pass an integer, or declare it a float");
+    return {};
+  }
+  if (given.is == form::number && wanted.rank > 0) return joined("is an array, but is given a number; ", in_order);
+  if (given.is == form::pointer || given.is == form::other)
+    return joined("takes a view or a buffer, but is given ", given.is == form::pointer ? "a pointer" : "another type",
+                  "; wrap the memory, as in ", runs_on_device ? "device_view" : "view", "<T, ", wanted.rank,
+                  ">{pointer, {extents}}");
+  if (runs_on_device && !given.is_on_device)
+    return joined("is given host memory, but gpu{} needs a device_view or a device_buffer; copy() it to one");
+  if (!runs_on_device && given.is_on_device)
+    return joined("is given device memory; make gpu{} the first argument, or copy() it to a buffer");
+  if (given.rank != wanted.rank)
+    return joined("has rank ", wanted.rank, ", but is given an array of rank ", given.rank, "; pass one of rank ",
+                  wanted.rank, ", or check the order of the arguments");
+  if (given.type != wanted.type)
+    return joined("holds ", type, ", but is given ", name_of(given.type), "; pass ", type,
+                  ", or check the order of the arguments");
+  if (wanted.is == role::output && !given.is_writable)
+    return joined("is written, so pass ", given.is == form::array ? "a view or a buffer" : "a variable",
+                  " that is not const; outputs go last");
+  return {};
+}
+
+// Only the first fault, since arguments that are out of order make many.
+constexpr text fault_in_call(const plan<table>& tables, std::initializer_list<offer> offers, bool runs_on_device) {
+  const int expected = tables.arguments.size() + tables.bounds.outputs.size(), given = static_cast<int>(offers.size());
+  const auto name_at = [&](int position) { return &tables.bounds.names[expected_at(tables, position).name]; };
+  if (given != expected) {
+    text fault = joined("pleat: wrong number of arguments, ", given, " for ", expected, "; pass ");
+    for (int i = 0; i < expected; ++i)
+      fault.append(joined(i == 0 ? "" : i + 1 < expected ? ", " : ", then ", name_at(i)));
+    return fault;
+  }
+  for (int i = 0; i < given; ++i) {
+    text why = objection(expected_at(tables, i), offers.begin()[i], runs_on_device);
+    if (!why.empty()) return joined("pleat: ", name_at(i), " ", why);
+  }
+  return {};
+}
+
+struct call_verdict {
+  oversized<char, 1024> refusal;
+};
+
+template <const plan<table>& Plan, bool OnDevice, class... Given>
+inline constexpr call_verdict checked_call = [] {
+  text fault = fault_in_call(Plan, {offer_of<Given>()...}, OnDevice);
+  while (fault.size() > 1000) fault.pop();
+  call_verdict result;
+  result.refusal.assign(fault);
+  return result;
+}();
 
 template <class Array> array_argument erased(const Array& given) {
   array_argument out{given.data(), region_of(given.region())};
@@ -42,57 +130,31 @@ template <class Array> array_argument erased(const Array& given) {
        name_of(tables.arguments[param].type), value);
 }
 
-// The position and what is expected there are template arguments so that the compiler prints them.
 // A param is kept in `value`.
-template <int Position, role Is, element Type, int Rank, bool OnDevice, class Given>
-auto erase(Given&& given, array_argument& out, cell& value, [[maybe_unused]] const plan<table>& tables) {
-  using Plain = std::remove_cvref_t<Given>;
-  using T = type_of<Type>;
-  static_assert(
-      Is == role::param || !OnDevice || is_on_device<Plain>,
-      "pleat: this argument is in host memory, but gpu{} needs a device_view or a device_buffer; copy() it to one");
-  static_assert(OnDevice || !is_on_device<Plain>,
-                "pleat: this array is in device memory; make gpu{} the first argument, or copy() it to a buffer");
+template <role Is, class T, class Given>
+void erase(Given& given, [[maybe_unused]] int position, array_argument& out, [[maybe_unused]] cell& value,
+           [[maybe_unused]] const plan<table>& tables) {
+  using Plain = std::remove_cv_t<Given>;
   if constexpr (Is == role::param) {
-    static_assert(element_type<Plain>,
-                  "pleat: this argument is a param, so pass a number; inputs and params go in the order of their "
-                  "declaration, then outputs");
-    static_assert(std::floating_point<T> || !std::floating_point<Plain>,
-                  "pleat: this param is an integer or a bool, so pass one, not a float");
     if constexpr (std::integral<Plain> && std::integral<T>)
       if (static_cast<Plain>(static_cast<T>(given)) != given || (static_cast<T>(given) > 0) != (given > 0))
-        fail_to_hold(tables, Position, static_cast<long double>(given));
-    if constexpr (element_type<Plain>) value = to_cell(static_cast<T>(given));
+        fail_to_hold(tables, position, static_cast<long double>(given));
+    value = to_cell(static_cast<T>(given));
     out.data = &value;
   } else if constexpr (is_array<Plain>) {
-    static_assert(element_of<typename Plain::value_type> == Type,
-                  "pleat: this array has the wrong element type; pass one of the type that the definition declares");
-    static_assert(Plain::rank == Rank,
-                  "pleat: this array has the wrong rank; pass one of the rank that the definition declares");
-    static_assert(Is == role::input || !std::is_const_v<std::remove_pointer_t<decltype(given.data())>>,
-                  "pleat: an output is written, so pass a view or a buffer that is not const");
     out = erased(given);
   } else {
-    static_assert(Rank == 0 && element_type<Plain>,
-                  "pleat: this argument is an array, so pass a view or a buffer; inputs and params go in the order of "
-                  "their declaration, then outputs");
-    if constexpr (Rank == 0 && element_type<Plain>) {
-      static_assert(element_of<Plain> == Type,
-                    "pleat: this scalar has the wrong type; pass one of the type that the definition declares");
-      static_assert(Is == role::input || std::is_same_v<Given, Plain&>,
-                    "pleat: an output is written, so pass a variable that is not const");
-      out.data = &given;
-      out.extent.empty = false;
-    }
+    out.data = &given;
+    out.extent.empty = false;
   }
 }
 
-template <const plan<table>& Plan, bool OnDevice, class Function, int... Position, class... Given>
-auto with_erased(Function f, std::integer_sequence<int, Position...>, Given&&... given) {
+template <const plan<table>& Plan, class Function, int... Position, class... Given>
+void with_erased(Function f, std::integer_sequence<int, Position...>, Given&... given) {
   array_argument arguments[sizeof...(Given)];
   cell params[sizeof...(Given)];
-  (erase<Position, expected_at(Plan, Position).is, expected_at(Plan, Position).type, expected_at(Plan, Position).rank,
-         OnDevice>(std::forward<Given>(given), arguments[Position], params[Position], Plan),
+  (erase<expected_at(Plan, Position).is, type_of<expected_at(Plan, Position).type>>(
+       given, Position, arguments[Position], params[Position], Plan),
    ...);
   f(arguments);
 }
@@ -100,12 +162,10 @@ auto with_erased(Function f, std::integer_sequence<int, Position...>, Given&&...
 // Calls f with the erased arguments.
 template <const plan<table>& Plan, bool OnDevice, class Function, class... Given>
 auto with_arguments(Function f, Given&&... given) {
-  constexpr int expected = Plan.arguments.size() + Plan.bounds.outputs.size();
-  static_assert(sizeof...(Given) == expected,
-                "pleat: wrong number of arguments; pass the inputs and params in the order of their declaration, "
-                "then the outputs");
-  if constexpr (sizeof...(Given) == expected)
-    with_erased<Plan, OnDevice>(f, std::make_integer_sequence<int, expected>{}, std::forward<Given>(given)...);
+  if constexpr (is_accepted<checked_call<Plan, OnDevice, Given...>>)
+    with_erased<Plan>(f, std::make_integer_sequence<int, sizeof...(Given)>{}, given...);
+  else
+    return refusal<checked_call<Plan, OnDevice, Given...>>();
 }
 
 }  // namespace pleat::detail

@@ -101,12 +101,9 @@ inline void check_cotangent(const region& cotangent, const region& output, int n
 
 inline namespace PLEAT_ISA {
 
-template <definition_function Def, label... Names>
-inline constexpr auto interface_of = [] {
-  graph g{host};
-  Def(g);
-  program& p = access::program_of(g);
+template <label... Names> constexpr gradient_interface<sizeof...(Names)> described(program& p) {
   gradient_interface<sizeof...(Names)> result{p.arguments.size(), p.outputs.size(), {}, {}, {}, {}};
+  if (p.outputs.empty()) validate_interface(p);  // Or the cotangent would be blamed, as one argument too many.
   for (int a = 0; a < result.arguments + result.outputs && a < max_described_arguments; ++a) {
     const int stage = a < result.arguments ? p.arguments[a].stage : p.outputs[a - result.arguments];
     if (a < result.arguments) result.types[a] = p.arguments[a].type;
@@ -126,20 +123,27 @@ inline constexpr auto interface_of = [] {
   while (p.refusal.size() > 1000) p.refusal.pop();
   result.refusal.assign(p.refusal);
   return result;
-}();
+}
+
+template <definition_function Def, label... Names>
+inline constexpr auto interface_of = the_definition_and_its_helpers_must_be_constexpr<described<Names...>>(Def);
 
 template <definition_function Def, bool KeepsOutputs, label... Names> class compiled_gradient {
   static constexpr int names = sizeof...(Names);
-  static_assert(names >= 1 && names <= 64, "pleat: name 1 to 64 inputs or params, as in gradient<def, \"in\">");
 
  public:
   template <class First, class... Given> auto operator()(First&& first, Given&&... given) const {
-    if constexpr (!is_accepted<interface_of<Def, Names...>>)
+    constexpr bool has_names = names >= 1 && names <= 64;
+    static_assert(has_names, "pleat: name 1 to 64 inputs or params, as in gradient<def, \"in\">");
+    if constexpr (!has_names || !is_evaluated<interface_of<Def, Names...>>)
+      return;
+    else if constexpr (!is_accepted<interface_of<Def, Names...>>)
       return refusal<interface_of<Def, Names...>>();
     else if constexpr (says_where<std::remove_cvref_t<First>>)
       return call(first, std::make_integer_sequence<int, sizeof...(Given)>{}, std::forward<Given>(given)...);
     else
-      return (*this)(cpu{}, std::forward<First>(first), std::forward<Given>(given)...);
+      return call(cpu{}, std::make_integer_sequence<int, sizeof...(Given) + 1>{}, std::forward<First>(first),
+                  std::forward<Given>(given)...);
   }
 
  private:

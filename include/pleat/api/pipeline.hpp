@@ -29,17 +29,24 @@ template <class Where> inline constexpr bool says_where = std::same_as<Where, cp
 
 inline namespace PLEAT_ISA {
 
-template <definition_function Def, capacities Capacity = first_capacity>
-inline constexpr auto plan_within = [] {
+// Evaluates a definition, and gives its graph to `Passes`. Compilers print this name if they cannot; of a lambda, they
+// would print every line.
+template <auto Passes> constexpr auto the_definition_and_its_helpers_must_be_constexpr(definition_function define) {
   graph g{host};
-  Def(g);
-  program& p = access::program_of(g);
+  define(g);
+  return Passes(access::program_of(g));
+}
+
+template <capacities Capacity> constexpr kept_tables<plan<list>, Capacity> planned(program& p) {
   survey facts = checked_survey(p);
   const text labels = labels_in_order(p, facts);
   plan<list> built = compile(p, static_cast<survey&&>(facts));
   built.labels = labels;
-  return kept_tables<plan<list>, Capacity>(built, p);
-}();
+  return {built, p};
+}
+
+template <definition_function Def, capacities Capacity = first_capacity>
+inline constexpr auto plan_within = the_definition_and_its_helpers_must_be_constexpr<planned<Capacity>>(Def);
 
 template <definition_function Def>
 inline constexpr const auto& kept_plan = plan_within<Def, plan_within<Def>.capacity_needed>;
@@ -79,10 +86,12 @@ template <class Where> struct elsewhere;
 
 template <definition_function Def> struct compiled_pipeline {
   template <class... Given> auto operator()(cpu where, Given&&... given) const {
-    if constexpr (!is_accepted<kept_plan<Def>>) {
+    if constexpr (!is_evaluated<plan_within<Def>>) {
+      return;
+    } else if constexpr (!is_accepted<kept_plan<Def>>) {
       return refusal<kept_plan<Def>>();
     } else {
-      with_arguments<plan_of<Def>, false>(
+      return with_arguments<plan_of<Def>, false>(
           [where](const array_argument* arguments) {
             run_plan(plan_of<Def>, compiled_back_end<plan_of<Def>>::machine, arguments, where);
           },
@@ -90,6 +99,7 @@ template <definition_function Def> struct compiled_pipeline {
     }
   }
 
+  // It refuses for itself, since each call that it passed a refusal through would add lines to the error.
   template <class First, class... Given>
   auto operator()(First&& first, Given&&... given) const
     requires(!std::same_as<std::remove_cvref_t<First>, cpu>)
@@ -98,12 +108,18 @@ template <definition_function Def> struct compiled_pipeline {
     static_assert(!is_misplaced, "pleat: cpu{} or gpu{} says where the pipeline runs; make it the first argument");
     if constexpr (says_where<std::remove_cvref_t<First>>)
       return elsewhere<std::remove_cvref_t<First>>::template call<Def>(first, std::forward<Given>(given)...);
+    else if constexpr (!is_evaluated<plan_within<Def>>)
+      return;
+    else if constexpr (!is_accepted<kept_plan<Def>>)
+      return refusal<kept_plan<Def>>();
     else if constexpr (!is_misplaced)
-      (*this)(cpu{}, std::forward<First>(first), std::forward<Given>(given)...);
+      return (*this)(cpu{}, std::forward<First>(first), std::forward<Given>(given)...);
   }
 
   static constexpr auto order() {
-    if constexpr (!is_accepted<kept_plan<Def>>)
+    if constexpr (!is_evaluated<plan_within<Def>>)
+      return std::array<std::string_view, 1>{};
+    else if constexpr (!is_accepted<kept_plan<Def>>)
       return refusal<kept_plan<Def>>();
     else
       return labels_of<plan_of<Def>>();

@@ -1,6 +1,7 @@
 // Turns a refusal, which is a value, into a compile error that shows its text.
 #pragma once
 
+#include <type_traits>
 #include <utility>
 
 #include "../ir/text.hpp"
@@ -16,8 +17,12 @@ namespace pleat::detail {
 
 template <const auto& Kept> inline constexpr bool is_accepted = Kept.refusal.count == 0;
 
+// False once the compiler has failed to evaluate `Kept`. It has said why, and any use would bury that in more errors.
+template <const auto& Kept>
+inline constexpr bool is_evaluated = requires { typename std::bool_constant<Kept.refusal.count == 0>; };
+
 // clang prints only this much of a string in a template argument, so a message comes in lines.
-#ifdef __clang__
+#if defined(__clang__) && !defined(__CUDACC__)
 inline constexpr int line_width = 35;
 #else
 inline constexpr int line_width = 1024;
@@ -57,18 +62,21 @@ template <const auto& Kept, int Line> constexpr auto line_of() {
 
 template <label... Lines> struct refused;
 
-template <const auto& Kept, int... Line> constexpr auto refusal(std::integer_sequence<int, Line...>) {
-#ifdef __CUDACC__
-  constexpr bool is_reported = (std::__report_constexpr_value(line_of<Kept, 0>().data()), true);
-  static_assert(!is_reported, "pleat: this pipeline is refused, for the reason printed above");
-#else
-  return refused<line_of<Kept, Line>()...>{};
-#endif
-}
-
-// To call this is the error. Its result has no type, which keeps compilers quiet about the uses of that.
+// To write refusal<Kept>() is the error. Its result has no type, which keeps compilers quiet about the uses of that.
+#if defined(__CUDACC__)
 template <const auto& Kept> constexpr auto refusal() {
-  return refusal<Kept>(std::make_integer_sequence<int, count_lines(Kept.refusal)>{});
+  constexpr bool is_reported = (std::__report_constexpr_value(line_of<Kept, 0>().data()), true);
+  static_assert(!is_reported, "pleat: this is refused, for the reason printed above");
 }
+#elif defined(__clang__)
+template <const auto& Kept, int... Line>
+refused<line_of<Kept, Line>()...> in_lines(std::integer_sequence<int, Line...>);
+
+// Not a function, since clang prints three lines for each that it is instantiating.
+template <const auto& Kept>
+using refusal = decltype(in_lines<Kept>(std::make_integer_sequence<int, count_lines(Kept.refusal)>{}));
+#else
+template <const auto& Kept> constexpr auto refusal() { return refused<line_of<Kept, 0>()>{}; }
+#endif
 
 }  // namespace pleat::detail

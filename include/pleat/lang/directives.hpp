@@ -17,6 +17,10 @@ template <class Self> class loop_directives {
         .split(y, y_outer, y_inner, height)
         .reorder(x_inner, y_inner, x_outer, y_outer);
   }
+  template <class Later = void> constexpr auto tile(variable, variable, variable, variable, cell, cell) const {
+    static_assert(never<Later>, "pleat: name the outer loops too, as in tile(x, y, x, y, xi, yi, 64, 32)");
+    return static_cast<const Self&>(*this);
+  }
   constexpr Self fuse(variable inner, variable outer, variable fused) const {
     return note(directive_kind::fuse, {inner, outer, fused});
   }

@@ -54,6 +54,11 @@ constexpr stage<T, N> extended(const stage<T, N>& source, const symbolic_box<N>&
   return result;
 }
 
+template <class E> constexpr auto refuse_edge_of_read(const E& read) {
+  static_assert(never<E>, "pleat: an edge goes around the input, not around a read; write edge_clamp(in)(x, y)");
+  return read;
+}
+
 template <class T> using not_deduced = std::type_identity_t<T>;
 
 }  // namespace detail
@@ -63,7 +68,10 @@ template <class T> using not_deduced = std::type_identity_t<T>;
   constexpr stage<T, N> name(const stage<T, N>& f, const detail::not_deduced<detail::symbolic_box<N>>& region) { \
     return detail::extended(f, region, detail::opcode::name);                                                    \
   }                                                                                                              \
-  template <class T, int N> constexpr stage<T, N> name(const stage<T, N>& in) { return name(in, detail::shape_of(in)); }
+  template <class T, int N> constexpr stage<T, N> name(const stage<T, N>& in) {                                  \
+    return name(in, detail::shape_of(in));                                                                       \
+  }                                                                                                              \
+  template <detail::is_expression E> constexpr auto name(const E& read) { return detail::refuse_edge_of_read(read); }
 PLEAT_DEFINE(edge_clamp)
 PLEAT_DEFINE(edge_wrap)
 PLEAT_DEFINE(edge_reflect)

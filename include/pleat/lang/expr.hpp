@@ -87,6 +87,15 @@ template <class T> class expr : public expression<T> {
 PLEAT_COMPOUND_ASSIGNMENTS(PLEAT_DEFINE)
 #undef PLEAT_DEFINE
 
+// As in `float total = 0; total += f(x);`.
+#define PLEAT_DEFINE(symbol, name)                                                                                    \
+  template <detail::element_type Number, detail::is_expression E> constexpr auto operator symbol(Number&, const E&) { \
+    static_assert(detail::never<E>,                                                                                   \
+                  "pleat: a C++ number cannot hold an expression; declare the variable as an expr<T>");               \
+  }
+PLEAT_COMPOUND_ASSIGNMENTS(PLEAT_DEFINE)
+#undef PLEAT_DEFINE
+
 template <detail::is_expression E> expr(const E&) -> expr<typename E::value_type>;
 
 namespace detail {

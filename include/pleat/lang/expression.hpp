@@ -13,21 +13,47 @@ namespace detail {
 
 template <class> inline constexpr bool never = false;
 
+// Checks assert a bool, since compilers explain a concept or a comparison at length.
+template <class T> inline constexpr bool is_element = element_type<T>;
+
 // Here and wherever a check may fail, a deduced return type has the check made at once, at the user's line.
 template <class E> constexpr auto refuse_assignment() {
-  static_assert(never<E>, "pleat: only a temporary f(...) can be assigned to; to hold a value, declare an expr<T>");
+  static_assert(
+      never<E>,
+      "pleat: only a temporary f(...) can be assigned to; to hold a value that changes, declare an expr<T>, not auto");
 }
+
+template <class From, class To> constexpr bool refuse_conversion() {
+  if constexpr (std::same_as<To, bool>)
+    static_assert(never<From>,
+                  "pleat: an expression has no value until the pipeline runs; use select(c, a, b) for a branch, or a "
+                  "range for a loop");
+  else
+    static_assert(never<From>, "pleat: an expression has no value until the pipeline runs; convert it with cast<T>(e)");
+  return true;
+}
+
+enum an_expression_has_no_value_until_the_pipeline_runs_so_hold_it_in_auto_or_an_expr : bool {};
 
 }  // namespace detail
 
 // The base of every expression with elements of type T.
 template <class T> struct expression {
-  static_assert(detail::element_type<T>, "pleat: elements are bool, an integer of 8 to 64 bits, float or double");
+  static_assert(detail::is_element<T>, "pleat: elements are bool, an integer of 8 to 64 bits, float or double");
   using value_type = T;
 
-  constexpr explicit operator bool() const {
-    static_assert(detail::never<T>, "pleat: an expression has no value until the pipeline runs; use select(c, a, b)");
-    return false;
+  // The check is in noexcept, which is looked at before the arms of a ?: are found to differ.
+  template <detail::element_type To>
+  constexpr explicit operator To() const noexcept(detail::refuse_conversion<T, To>()) {
+    return {};
+  }
+
+  // For `int n = e;`, where g++ and clang print its name. A template converts to nothing but its own type, whereas a
+  // real conversion to numbers would make `flag ? e : 0` and overloads for float and expr<float> ambiguous.
+  template <class Later = void>
+  constexpr operator detail::an_expression_has_no_value_until_the_pipeline_runs_so_hold_it_in_auto_or_an_expr() const {
+    static_assert(detail::never<Later>, "pleat: a C++ number cannot hold an expression; use auto or an expr<T>");
+    return {};
   }
 };
 
@@ -158,12 +184,21 @@ template <class T, class E> constexpr auto as(const E& e) {
 // The same, where a T is assigned or held.
 template <class T, class E> constexpr auto widened(const E& e) {
   constexpr operand_kind kind = kind_of<E>();
-  static_assert(kind.is_constant ? std::floating_point<T> || !is_float(kind.type) : holds(element_of<T>, kind.type),
-                "pleat: assignment never narrows; use cast<T>() or saturate<T>()");
+  constexpr bool fits =
+      kind.is_constant ? std::floating_point<T> || !is_float(kind.type) : holds(element_of<T>, kind.type);
+  if constexpr (std::same_as<T, float>)
+    static_assert(
+        fits, "pleat: assignment never narrows, and this is a double; write constants as 0.5f, or use cast<float>()");
+  else
+    static_assert(fits, "pleat: assignment never narrows; use cast<T>() or saturate<T>()");
   return as<T>(e);
 }
 
-template <opcode Op, element Type> constexpr element checked_result() {
+template <opcode Op, class T, class... E> constexpr auto make_applied(const E&... operands) {
+  return applied<Op, T, E...>(operands...);
+}
+
+template <opcode Op, element Type, class... E> constexpr auto apply_in(const E&... operands) {
   constexpr domain takes = operation<Op>::about.takes;
   constexpr bool fine = admits(takes, Type);
   if constexpr (takes == domain::floats)
@@ -174,15 +209,12 @@ template <opcode Op, element Type> constexpr element checked_result() {
     static_assert(fine, "pleat: abs of an unsigned value does nothing; for a distance use abs_diff(a, b)");
   else
     static_assert(fine, "pleat: this operator takes integers; cast<int>() the float, or use fmod for a remainder");
-  return result_of(Op, Type);
-}
 
-template <opcode Op, class T, class... E> constexpr auto make_applied(const E&... operands) {
-  return applied<Op, T, E...>(operands...);
-}
-
-template <opcode Op, element Type, class... E> constexpr auto apply_in(const E&... operands) {
-  return make_applied<Op, type_of<checked_result<Op, Type>()>>(as<type_of<Type>>(operands)...);
+  using Result = type_of<result_of(Op, Type)>;
+  if constexpr (fine)
+    return make_applied<Op, Result>(as<type_of<Type>>(operands)...);
+  else
+    return constant<Result>(0);  // A kernel with the operation would fail too, at length.
 }
 
 template <opcode Op, class... E> constexpr auto elementwise(const E&... operands) {

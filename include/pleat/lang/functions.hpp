@@ -17,11 +17,18 @@ template <class T, detail::operand E> constexpr auto cast(const E& e) {
 template <class C, class A, class B>
   requires detail::operands<C, A, B>
 constexpr auto select(const C& condition, const A& a, const B& b) {
-  static_assert(detail::kind_of<C>().type == detail::element::boolean,
-                "pleat: a condition is a bool; compare the value, as in e != 0");
+  constexpr bool is_condition = detail::kind_of<C>().type == detail::element::boolean;
+  static_assert(is_condition, "pleat: a condition is a bool; compare the value, as in e != 0");
   using T = detail::type_of<detail::common_element<A, B>()>;
   return detail::make_applied<detail::opcode::select, T>(detail::as<bool>(condition), detail::as<T>(a),
                                                          detail::as<T>(b));
+}
+
+template <class C, class A, class D, class B, class... More>
+  requires detail::operands<C, A, D, B, More...>
+constexpr auto select(const C& condition, const A& a, const D&, const B& b, const More&...) {
+  static_assert(detail::never<C>, "pleat: select takes one condition; nest them, as in select(c, a, select(d, b, e))");
+  return select(condition, a, b);
 }
 
 // Under `using namespace std`, operands of one type would choose std::min but for the constrained twin.

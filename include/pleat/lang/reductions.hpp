@@ -35,8 +35,8 @@ template <opcode Combine, class Accumulator, class Term, class... Ranges>
 constexpr auto reduction(const Term& term, const Ranges&... over) {
   using T = std::conditional_t<std::is_void_v<Accumulator>, type_of<kind_of<Term>().type>, Accumulator>;
   constexpr bool picks = Combine == opcode::min || Combine == opcode::max;
-  static_assert(picks || sizeof(T) >= 4 || !(std::is_void_v<Accumulator> || std::same_as<T, bool>),
-                "pleat: values narrower than 32 bits need an accumulator type, as in sum<int>(r, e)");
+  constexpr bool has_room = picks || sizeof(T) >= 4 || !(std::is_void_v<Accumulator> || std::same_as<T, bool>);
+  static_assert(has_room, "pleat: values narrower than 32 bits need an accumulator type, as in sum<int>(r, e)");
 
   graph* g = nullptr;
   (void)((g = access::owner(over)) || ...);
@@ -58,7 +58,8 @@ constexpr auto reduction_of_last(const Arguments&... arguments) {
   const auto all = hana::make_basic_tuple(arguments...);
   return hana::unpack(hana::drop_back(all), [&]<class... Ranges>(const Ranges&... over) {
     constexpr bool has_ranges = sizeof...(Ranges) > 0 && (std::same_as<Ranges, range> && ...);
-    static_assert(has_ranges, "pleat: give one or more ranges, then the expression; an axis has no ends");
+    static_assert(has_ranges,
+                  "pleat: give one or more ranges, then the expression, as in sum(r, e); an axis has no ends");
     if constexpr (has_ranges)
       return reduction<Combine, Accumulator>(hana::back(all), over...);
     else

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "expr.hpp"
+#include "misuse.hpp"
 
 namespace pleat {
 namespace detail {
@@ -35,6 +35,7 @@ class axis : public detail::variable {
   constexpr explicit axis(graph& g) : axis(g, std::string_view{}) {}
   constexpr axis(graph& g, std::string_view name)
       : variable(&g, add_variable(detail::program_of(&g), {detail::joined(name)})) {}
+  template <class Later = void> constexpr explicit axis(const char*) { detail::refuse_missing_graph<Later>(); }
 
  private:
   friend detail::access;
@@ -47,6 +48,9 @@ class range : public detail::variable {
   constexpr range(graph& g, std::string_view name, const expr<int>& begin, const expr<int>& end)
       : variable(&g, declare(detail::program_of(&g), name, begin, end)) {}
   constexpr range(graph& g, const expr<int>& begin, const expr<int>& end) : range(g, {}, begin, end) {}
+  template <class Later = void> constexpr explicit range(const expr<int>&, const expr<int>&) {
+    detail::refuse_missing_graph<Later>();
+  }
 
  private:
   static constexpr int declare(detail::program& p, std::string_view name, const expr<int>& begin,
@@ -61,6 +65,7 @@ template <class T> class param : public expression<T> {
   constexpr param() = default;
   constexpr param(graph& g, std::string_view name)
       : owner_(&g), id_(detail::program_of(&g).arguments.push({detail::joined(name), detail::element_of<T>})) {}
+  template <class Later = void> constexpr explicit param(const char*) { detail::refuse_missing_graph<Later>(); }
 
  private:
   friend detail::access;

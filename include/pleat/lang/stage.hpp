@@ -14,24 +14,42 @@ template <class T> class reference : public expression<T> {
   constexpr reference(const reference&) = default;
   constexpr ~reference() = default;
 
+  // They look for an empty handle themselves, since each call on the way to an error makes it longer.
   // NOLINTBEGIN(bugprone-unhandled-self-assignment): these change the graph, never this object.
-  template <operand E> constexpr auto operator=(const E& e) && { assign(e); }
-  constexpr void operator=(const reference& e) && { assign(e); }
+  template <operand E> constexpr auto operator=(const E& e) && {
+    if (owner_ == nullptr) this_stage_is_an_empty_handle_so_declare_it_with_a_graph();
+    define_as(widened<T>(e));
+  }
+  constexpr void operator=(const reference& e) && {
+    if (owner_ == nullptr) this_stage_is_an_empty_handle_so_declare_it_with_a_graph();
+    define_as(e);
+  }
   template <operand E> constexpr auto operator=(const E&) const& { refuse_assignment<E>(); }
   constexpr void operator=(const reference&) const& { refuse_assignment<T>(); }
+  template <std::derived_from<needs_indices> Stage> constexpr auto operator=(const Stage&) && {
+    refuse_missing_indices<always_void<Stage>>();
+    define_as(constant<T>(0));  // Or the stage would be refused too, as never defined.
+  }
   // NOLINTEND(bugprone-unhandled-self-assignment)
 
-#define PLEAT_DEFINE(symbol, name) \
-  template <operand E> constexpr auto operator symbol(const E& e)&& { assign(elementwise<opcode::name>(*this, e)); }
+#define PLEAT_DEFINE(symbol, name)                                    \
+  template <operand E> constexpr auto operator symbol(const E& e)&& { \
+    define_as(widened<T>(elementwise<opcode::name>(*this, e)));       \
+  }
   PLEAT_COMPOUND_ASSIGNMENTS(PLEAT_DEFINE)
 #undef PLEAT_DEFINE
+
+  constexpr auto operator++() const { refuse_step<T>(); }
+  constexpr auto operator--() const { refuse_step<T>(); }
+  constexpr auto operator++(int) const { refuse_step<T>(); }
+  constexpr auto operator--(int) const { refuse_step<T>(); }
 
  private:
   friend access;
 
-  template <class E> constexpr auto assign(const E& e) const {
+  template <class E> constexpr void define_as(const E& e) const {
     program& p = program_of(owner_);
-    add_definition(p, id_, access::emit(widened<T>(e), p));
+    add_definition(p, id_, access::emit(e, p));
   }
 
   constexpr graph* owner() const { return owner_; }
@@ -44,8 +62,9 @@ template <class T> class reference : public expression<T> {
 };
 
 template <class E> constexpr auto as_index(const E& e) {
-  static_assert(!is_float(kind_of<E>().type), "pleat: an index is an integer; cast<int>() the float");
-  if constexpr (is_float(kind_of<E>().type))
+  constexpr bool is_whole = !is_float(kind_of<E>().type);
+  static_assert(is_whole, "pleat: an index is an integer; cast<int>() the float");
+  if constexpr (!is_whole)
     return as<int>(0);
   else if constexpr (is_expression<E>)
     return saturate<int>(e);
@@ -55,8 +74,8 @@ template <class E> constexpr auto as_index(const E& e) {
 
 }  // namespace detail
 
-template <class T, int N> class stage : public detail::loop_directives<stage<T, N>> {
-  static_assert(detail::element_type<T>, "pleat: elements are bool, an integer of 8 to 64 bits, float or double");
+template <class T, int N> class stage : public detail::loop_directives<stage<T, N>>, public detail::needs_indices {
+  static_assert(detail::is_element<T>, "pleat: elements are bool, an integer of 8 to 64 bits, float or double");
   static_assert(N >= 0 && N <= 6, "pleat: the rank is from 0 to 6");
 
   using base = detail::loop_directives<stage>;
@@ -70,12 +89,22 @@ template <class T, int N> class stage : public detail::loop_directives<stage<T, 
   constexpr stage(pleat::graph& g, std::string_view name, int line = __builtin_LINE(),
                   const char* file = __builtin_FILE())
       : stage(&g, {detail::joined(name), detail::stage_kind::declared, detail::element_of<T>, N, file, line}) {}
+  template <class Later = void> constexpr explicit stage(const char*) { detail::refuse_missing_graph<Later>(); }
+
+  template <detail::operand E> constexpr auto operator=(const E&) const {
+    detail::refuse_missing_indices<detail::always_void<E>>();
+  }
+  template <detail::operand E> constexpr auto operator[](const E&) const {
+    detail::refuse_missing_indices<detail::always_void<E>>();
+    return *this;
+  }
 
   template <detail::operand... I> constexpr auto operator()(const I&... indices) const {
-    static_assert(sizeof...(I) == N, "pleat: give one index for each of the stage's dimensions");
+    constexpr bool has_rank = sizeof...(I) == N;
+    static_assert(has_rank, "pleat: give one index for each of the stage's dimensions");
     if (this->owner_ == nullptr) return detail::reference<T>(nullptr, detail::none);
     detail::program& p = detail::program_of(this->owner_);
-    if constexpr (sizeof...(I) != N) refuse_stage(p, this->id_, "has ", N, " dimensions; give one index for each");
+    if constexpr (!has_rank) refuse_stage(p, this->id_, "has ", N, " dimensions; give one index for each");
     const detail::node_id at[sizeof...(I) + N + 1] = {detail::access::emit(detail::as_index(indices), p)...};
     return detail::reference<T>(this->owner_, make_read(p, this->id_, {at, N}));
   }
@@ -106,6 +135,10 @@ template <class T, int N> class stage : public detail::loop_directives<stage<T, 
   template <class Consumer>
   constexpr stage compute_at(const detail::loop_directives<Consumer>& consumer, variable loop) const {
     return place(kind::compute_at, detail::access::id(consumer), loop);
+  }
+  template <class Consumer> constexpr auto compute_at(variable, const detail::loop_directives<Consumer>&) const {
+    static_assert(detail::never<Consumer>, "pleat: give the consumer first, as in compute_at(out, y)");
+    return *this;
   }
   // For two outputs that nothing reads: each step of the other's loop computes the same points of this one.
   template <class Other>
@@ -164,6 +197,7 @@ template <class T, int N> class input : public stage<T, N> {
       : stage<T, N>(&g, {detail::joined(name), detail::stage_kind::input, detail::element_of<T>, N}) {
     detail::program_of(&g).arguments.push({detail::joined(name), detail::element_of<T>, this->id_});
   }
+  template <class Later = void> constexpr explicit input(const char*) { detail::refuse_missing_graph<Later>(); }
 
   constexpr expr<int> begin(int d) const { return detail::shape_of(this->owner_, this->id_, d, false); }
   constexpr expr<int> end(int d) const { return detail::shape_of(this->owner_, this->id_, d, true); }
