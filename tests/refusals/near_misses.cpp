@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
+#include <list>
 
 using namespace pleat;
 
@@ -30,6 +32,9 @@ template <bool Flag> constexpr void definition(graph& g) {
   out(x) += std::pow(std::abs(std::sin(held)), 2.2f) * std::max(1, 2);
   g.output(out);
 }
+
+// Lookup finds a stage's operators for any type that mentions one.
+static_assert(!std::sized_sentinel_for<std::list<stage<float, 1>>::iterator, std::list<stage<float, 1>>::iterator>);
 
 }  // namespace
 

@@ -17,6 +17,9 @@ inline constexpr int element_count = 11;
 template <class T>
 concept element_type = (std::integral<T> && sizeof(T) <= 8) || std::same_as<T, float> || std::same_as<T, double>;
 
+// For static_assert, which would explain a concept at length.
+template <class T> inline constexpr bool is_element = element_type<T>;
+
 constexpr bool is_float(element type) { return type == element::f32 || type == element::f64; }
 constexpr bool is_integer(element type) { return type <= element::u64; }
 constexpr bool is_signed_integer(element type) { return type <= element::u64 && static_cast<int>(type) % 2 == 0; }

@@ -47,7 +47,7 @@ template <class T, int N> struct dense_array;
 }  // namespace detail
 
 template <class T, int N> class view {
-  static_assert(detail::element_type<std::remove_const_t<T>>,
+  static_assert(detail::is_element<std::remove_const_t<T>>,
                 "pleat: elements are bool, an integer of 8 to 64 bits, float or double");
   static_assert(N >= 0 && N <= 6, "pleat: the rank is from 0 to 6");
 

@@ -13,9 +13,6 @@ namespace detail {
 
 template <class> inline constexpr bool never = false;
 
-// Checks assert a bool, since compilers explain a concept or a comparison at length.
-template <class T> inline constexpr bool is_element = element_type<T>;
-
 // Here and wherever a check may fail, a deduced return type has the check made at once, at the user's line.
 template <class E> constexpr auto refuse_assignment() {
   static_assert(

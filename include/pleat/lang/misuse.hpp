@@ -22,16 +22,19 @@ template <class Later> constexpr auto refuse_missing_indices() {
   return expr<std::uint8_t>(0);
 }
 
+class needs_indices;
+
 // Matches worse than the parameter of any overload that a user may write.
-struct anything {
-  constexpr anything(const auto&) {}
+struct any_operand {
+  constexpr any_operand(const needs_indices&) {}
+  constexpr any_operand(const operand auto&) {}
 };
 
 // A base of stages, whose friends are found only if one is an operand.
 class needs_indices {
-#define PLEAT_DEFINE(symbol)                                                                \
-  template <class Later = void> friend constexpr auto operator symbol(anything, anything) { \
-    return refuse_missing_indices<Later>();                                                 \
+#define PLEAT_DEFINE(symbol)                                                                      \
+  template <class Later = void> friend constexpr auto operator symbol(any_operand, any_operand) { \
+    return refuse_missing_indices<Later>();                                                       \
   }
   PLEAT_DEFINE(+)
   PLEAT_DEFINE(-)
