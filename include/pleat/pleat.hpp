@@ -16,4 +16,3 @@
 #include "lang/cmath.hpp"
 #include "lang/edges.hpp"
 #include "lang/reductions.hpp"
-#include "lang/std_functions.hpp"

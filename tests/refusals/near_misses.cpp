@@ -1,8 +1,6 @@
 // Programs that look like mistakes, and must not be caught by the overloads that refuse those.
 #include <pleat/pleat.hpp>
 
-#include <algorithm>
-#include <cmath>
 #include <iterator>
 #include <list>
 
@@ -28,8 +26,6 @@ template <bool Flag> constexpr void definition(graph& g) {
   const expr<float> held = twice(in(x)) + twice(1);
   out(x) = Flag ? held : 0;
   out(x) += (in * 2)(x);
-  out(x) += std::max(in(x), 0.0f) + std::min(in(x), in(x + 1)) + in(std::clamp(x, 0, 9));
-  out(x) += std::pow(std::abs(std::sin(held)), 2.2f) * std::max(1, 2);
   g.output(out);
 }
 

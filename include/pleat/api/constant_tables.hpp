@@ -24,9 +24,10 @@ constexpr capacities each_table(int capacity) {
 
 // Tables are kept with room to spare, since running the passes again to learn their size doubles the cost; only those
 // that outgrow this pay it. g++ gives the room away, clang spends time on each spare item, and nvcc far more.
+// Unoptimised, g++ writes it all to the object file if the definition is static.
 #if defined(__CUDACC__)
 inline constexpr capacities first_capacity = each_table(0);
-#elif defined(__clang__)
+#elif defined(__clang__) || !defined(__OPTIMIZE__)
 inline constexpr capacities first_capacity = each_table(8192);
 #else
 inline constexpr capacities first_capacity = each_table(400000);

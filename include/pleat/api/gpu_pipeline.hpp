@@ -9,13 +9,13 @@
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
+template <capacities Capacity> constexpr kept_tables<gpu_plan<list>, Capacity> planned_for_gpu(program& p) {
+  return {compile_for_gpu(p), p};
+}
+
 template <definition_function Def, capacities Capacity = first_capacity>
-inline constexpr auto gpu_plan_within = [] {
-  graph g{any_gpu};
-  Def(g);
-  program& p = access::program_of(g);
-  return kept_tables<gpu_plan<list>, Capacity>(compile_for_gpu(p), p);
-}();
+inline constexpr auto gpu_plan_within =
+    the_definition_and_its_helpers_must_be_constexpr<planned_for_gpu<Capacity>>(Def, any_gpu);
 
 template <definition_function Def>
 inline constexpr const auto& kept_gpu_plan = gpu_plan_within<Def, gpu_plan_within<Def>.capacity_needed>;
@@ -34,10 +34,12 @@ void run_compiled_gpu_plan(const array_argument* arguments, gpu_device& device, 
 // `Device` is made from `where`, once the arguments are known to be right. `OnDevice` says which arrays it takes.
 template <definition_function Def, class Device, bool OnDevice, class... Given>
 auto call_on_gpu(const auto& where, Given&&... given) {
-  if constexpr (!is_accepted<kept_gpu_plan<Def>>) {
+  if constexpr (!is_evaluated<gpu_plan_within<Def>>) {
+    return;
+  } else if constexpr (!is_accepted<kept_gpu_plan<Def>>) {
     return refusal<kept_gpu_plan<Def>>();
   } else {
-    with_arguments<host_part_of<Def>, OnDevice>(
+    return with_arguments<host_part_of<Def>, OnDevice>(
         [&](const array_argument* arguments) {
           auto device = Device::template make<Def>(where);
           run_compiled_gpu_plan<Def>(arguments, device);

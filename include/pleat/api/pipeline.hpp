@@ -31,8 +31,9 @@ inline namespace PLEAT_ISA {
 
 // Evaluates a definition, and gives its graph to `Passes`. Compilers print this name if they cannot; of a lambda, they
 // would print every line.
-template <auto Passes> constexpr auto the_definition_and_its_helpers_must_be_constexpr(definition_function define) {
-  graph g{host};
+template <auto Passes>
+constexpr auto the_definition_and_its_helpers_must_be_constexpr(definition_function define, machine target = host) {
+  graph g{target};
   define(g);
   return Passes(access::program_of(g));
 }

@@ -53,7 +53,7 @@ template <class Record, class Where> struct elsewhere<watched<Record, Where>> {
     if constexpr (!is_accepted<kept_plan<Def>>) {
       return refusal<kept_plan<Def>>();
     } else {
-      with_arguments<plan_of<Def>, false>(
+      return with_arguments<plan_of<Def>, false>(
           [&](const array_argument* arguments) {
             run_watched(record, plan_of<Def>, compiled_back_end<plan_of<Def>>::machine, arguments, where);
           },
@@ -68,7 +68,7 @@ template <class Record, class Where> struct elsewhere<watched<Record, Where>> {
     if constexpr (!is_accepted<kept_gpu_plan<Def>>) {
       return refusal<kept_gpu_plan<Def>>();
     } else {
-      with_arguments<host_part_of<Def>, instruments_for<Where>::on_device>(
+      return with_arguments<host_part_of<Def>, instruments_for<Where>::on_device>(
           [&](const array_argument* arguments) {
             auto device = elsewhere<Where>::template make<Def>(where);
             auto instruments = instruments_for<Where>::template make<Def>(where);
