@@ -34,7 +34,7 @@ void long_chain(graph& g) {
   std::vector<stage<float, 2>> all{input<float, 2>{g, "in"}};
   for (int n = 1; n <= 160; ++n) {
     const axis own = n % 2 == 0 ? x : other;
-    const stage<float, 2> next{g, ("level " + std::to_string(n)).c_str()};
+    const stage<float, 2> next{g, "level " + std::to_string(n)};
     next(own, y) = all.back()(own, y) * static_cast<float>(n) + all[n - 1 - (n - 1) % 8](own, y);
     n % 8 == 0 ? next.compute_root() : next.vectorize(own);
     all.push_back(next);
@@ -54,7 +54,6 @@ std::string contents_of(const std::filesystem::path& file) {
 std::string verdict_of_browser(const std::string& page, const std::string& expected) {
   std::ofstream("page.html") << page << "<script>const expected = " << expected << ";\n"
                              << contents_of(PAGE_CHECKS) << "</script>";
-  // NOLINTNEXTLINE(concurrency-mt-unsafe)
   REQUIRE(std::system("chromium --headless --no-sandbox --disable-background-networking --window-size=1500,900 "
                       "--dump-dom page.html >verdict.html 2>/dev/null") == 0);
   return contents_of("verdict.html");

@@ -84,7 +84,7 @@ free f
 TEST_CASE("a bound that depends on a param is not shown as constant") {
   CHECK_THAT(on([](parts& p) {
                p.f(p.x, p.y) = p.in(p.x, p.y);
-               p.out(p.x, p.y) = p.f(p.x, cast<int>(param<float>{p.g} / 100));
+               p.out(p.x, p.y) = p.f(p.x, cast<int>(param<float>{p.g, "row"} / 100));
                p.f.compute_root().vectorize(p.x);
              }).loop_nest(),
              ContainsSubstring("consume in\n    for y\n"));

@@ -40,7 +40,7 @@ constexpr void roots(graph& g) {
 report report_on(const support::definition_code& define, detail::machine target = support::test_machine);
 
 // Of one call on dense arrays, through the interpreter.
-profile profile_of(const support::interpreted& run, support::arrays given, int threads = 1);
+profile profile_of(const support::interpreted& run, const support::arrays& given, int threads = 1);
 
 inline support::arrays images(int width, int height, int margin = 1) {
   using support::array, support::box_of, detail::element;

@@ -35,7 +35,6 @@ class emulated_instruments final : public detail::gpu_instruments {
 
 }  // namespace
 
-// NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names.
 extern "C" void* __real__ZnwmSt11align_val_t(std::size_t bytes, std::align_val_t alignment);
 extern "C" void* __wrap__ZnwmSt11align_val_t(std::size_t bytes, std::align_val_t alignment) {
   if (static_cast<cell>(bytes) == refused_size) throw std::bad_alloc();
@@ -43,14 +42,13 @@ extern "C" void* __wrap__ZnwmSt11align_val_t(std::size_t bytes, std::align_val_t
   largest_block = std::max<cell>(largest_block, static_cast<cell>(bytes));
   return __real__ZnwmSt11align_val_t(bytes, alignment);
 }
-// NOLINTEND(bugprone-reserved-identifier)
 
 template <> struct pleat::detail::instruments_for<support::emulator> {
   static constexpr bool on_device = false;
   template <definition_function> static emulated_instruments make(const support::emulator&) { return {}; }
 };
 
-profile subjects::profile_of(const interpreted& run, support::arrays given, int threads) {
+profile subjects::profile_of(const interpreted& run, const support::arrays& given, int threads) {
   detail::back_end machine = support::interpreting_back_end();
   machine.work_per_thread = 1;
   profile figures;

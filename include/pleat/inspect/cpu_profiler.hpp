@@ -6,7 +6,7 @@
 
 #include "../run/call.hpp"
 #include "../schedule/likely_call.hpp"
-#include "profile.hpp"
+#include "profile_keeper.hpp"
 #include "stack_gauge.hpp"
 
 namespace pleat::detail {

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <concepts>
+#include <vector>
 
-#include "names.hpp"
+#include "../ir/node.hpp"
+#include "strings.hpp"
 
 namespace pleat::detail {
 

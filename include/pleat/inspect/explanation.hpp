@@ -2,7 +2,6 @@
 #pragma once
 
 #include "accesses.hpp"
-#include "profile.hpp"
 
 namespace pleat::detail {
 

@@ -4,7 +4,7 @@
 #include "../gpu/call.hpp"
 #include "../schedule/likely_call.hpp"
 #include "gpu_instruments.hpp"
-#include "profile.hpp"
+#include "profile_keeper.hpp"
 
 namespace pleat::detail {
 inline namespace PLEAT_ISA {

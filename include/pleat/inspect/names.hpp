@@ -32,13 +32,4 @@ inline std::vector<std::string> distinct_names(const summaries<table>& bounds) {
   return names;
 }
 
-// A label must not be able to start a line of its own, or to command a terminal.
-inline std::string on_one_line(std::string words) {
-  for (char& c : words) c = static_cast<unsigned char>(c) < ' ' || c == '\x7f' ? ' ' : c;
-  return words;
-}
-
-// Of UTF-8.
-inline bool starts_character(char byte) { return (byte & 0xC0) != 0x80; }
-
 }  // namespace pleat::detail

@@ -1,12 +1,14 @@
 // All that the passes worked out for one definition, most of which a compiled pipeline does not keep.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
 #include "../lower/gpu_plan.hpp"
 #include "../lower/windows.hpp"
 #include "../schedule/automatic_placement.hpp"
 #include "document.hpp"
+#include "names.hpp"
 
 namespace pleat::detail {
 
