@@ -79,10 +79,13 @@ def seconds_for(arrays: Path, workload: str, method: str, threads: int) -> float
 
 def main(arrays: Path, results: Path, workloads: list[str]) -> None:
     for workload in workloads:
+        hopeless: set[str] = set()
         with (results / f"{workload}.csv").open("a", newline="") as file:
-            for threads in sorted({1, len(os.sched_getaffinity(0))}):
+            for threads in sorted({1, len(os.sched_getaffinity(0))}, reverse=True):
                 for peer, methods in METHODS.items():
-                    if times := [t for method in methods if (t := seconds_for(arrays, workload, method, threads))]:
+                    tried = {m: seconds_for(arrays, workload, m, threads) for m in methods if m not in hopeless}
+                    hopeless |= {method for method, seconds in tried.items() if seconds is None}
+                    if times := [seconds for seconds in tried.values() if seconds is not None]:
                         csv.writer(file, lineterminator="\n").writerow((workload, peer, threads, min(times)))
 
 

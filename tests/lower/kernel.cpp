@@ -247,6 +247,27 @@ TEST_CASE("like definitions share their code in wide tiles, whose halos differ")
   CHECK(run.fastest_kernel("b").code.begin == run.fastest_kernel("c").code.begin);
 }
 
+TEST_CASE("the later stages of a long plan have no narrow kernel, unless the user unrolls them") {
+  checked<> run([](auto& p) {
+    stage<int, 2> last = p.in;
+    for (int n = 0; n < 100; ++n) {
+      stage<int, 2> next{p.g, "s" + std::to_string(n)};
+      next(p.x, p.y) = last(p.x, p.y) * (n + 2);
+      last = n == 98 ? next.compute_root().vectorize(p.x).unroll(p.y, 2) : next.compute_root();
+    }
+    p.out(p.x, p.y) = last(p.x, p.y);
+  });
+  const auto kernels_of = [&](const char* label) {
+    const detail::summaries<detail::table>& bounds = run.tables().bounds;
+    return run.tables()
+        .definitions[bounds.stage_definitions[bounds.stages[run.stage_labelled(label)].definitions.begin]]
+        .kernels.size();
+  };
+  CHECK(kernels_of("s1") == 3);
+  CHECK(kernels_of("s98") == 3);
+  CHECK(kernels_of("s99") == 2);
+}
+
 TEST_CASE("stages that are read alike share one loop") {
   checked<> run([](auto& p) {
     stage<int, 2> a{p.g, "a"}, b{p.g, "b"};

@@ -171,11 +171,24 @@ class lowering {
     const bool is_needed = is_wide || !(least.loops == shape.loops) || (is_narrow && inside.nodes.size() <= 256);
     if (is_wide) least.lanes = 0, least.vector_copies = 1;
     if (is_narrow) least.lanes = greater(native / 4, 4), least.vector_copies = 1;
-    if (has_lanes && is_needed) add_kernel(d, least, inside);
+    if (has_lanes && is_needed && !(is_narrow && can_be_spared(d, shape))) add_kernel(d, least, inside);
     if (shape.vector_variable == 0 && may_overlap(d)) let_rows_join(d, first);
     shape = least;
     shape.vector_variable = none;
     return add_kernel(d, shape, {facts_[d].nodes, {}});
+  }
+
+  // g++'s time grows faster than a plan's code, so a long plan leaves short rows, and a single row where pleat chose to
+  // unroll them, to the plain kernel.
+  constexpr bool can_be_spared(int d, const kernel_shape& shape) const {
+    constexpr int long_plan = 4096;
+    if (out_.code.size() < long_plan || !may_overlap(d)) return false;
+    for (const shape_loop& each : shape.loops)
+      if (each.copies > 1 && (each.variable != 1 || each.copies != 2 || !each.fixed.empty())) return false;
+    for (const directive& each : p_.directives)
+      if (each.kind == directive_kind::unroll && each.stage == p_.definitions[d].stage && !each.is_automatic)
+        return false;
+    return true;
   }
 
   // A variable that only chooses among terms always keeps its copies.
