@@ -93,8 +93,13 @@ class stopwatch {
 
 int all_threads() { return static_cast<int>(std::max(1U, std::thread::hardware_concurrency())); }
 
-void measure(const workload& work) {
+void measure(const workload& all) {
   keep_freed_memory();
+  workload work = all;
+  if (const char* const chosen = std::getenv("BENCH_VARIANTS"))
+    std::erase_if(work.variants, [&](const variant& v) {
+      return (" " + std::string(chosen) + " ").find(" " + v.name + " ") == std::string::npos;
+    });
   std::vector<result> results;
   for (int threads : std::set(work.thread_counts.begin(), work.thread_counts.end())) {
     compare_outputs(work, threads);

@@ -12,10 +12,17 @@
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
+// Times are in these until the call ends. The standard clock waits for the processor to finish what it has begun.
+inline cell ticks() {
+#ifdef __x86_64__
+  return static_cast<cell>(__builtin_ia32_rdtsc());
+#else
+  return std::chrono::steady_clock::now().time_since_epoch().count();
+#endif
+}
+
 class alignas(64) thread_profiler : public watcher {
  public:
-  using clock = std::chrono::steady_clock;
-
   thread_profiler(std::size_t count, const std::vector<cell>& known_frames) : stages(count), frames(known_frames) {}
 
   std::vector<stage_account> stages;
@@ -33,7 +40,7 @@ class alignas(64) thread_profiler : public watcher {
 
   // The clock is read only when the stage changes.
   void turns_to(int stage) final {
-    if (stage != current_) charge(clock::now()), current_ = stage;
+    if (stage != current_) charge(ticks()), current_ = stage;
   }
 
   void holds(int stage, cell bytes) final {
@@ -52,15 +59,13 @@ class alignas(64) thread_profiler : public watcher {
   }
 
  protected:
-  static double seconds_in(clock::duration d) { return std::chrono::duration<double>(d).count(); }
-
-  void charge(clock::time_point now) {
-    if (const double spent = seconds_in(now - std::exchange(since_, now)); current_ != none)
+  void charge(cell now) {
+    if (const auto spent = static_cast<double>(now - std::exchange(since_, now)); current_ != none)
       stages[current_].seconds += spent, stages[current_].thread_seconds += spent;
   }
 
   int current_ = none;
-  clock::time_point since_;
+  cell since_ = 0;
 };
 
 // The calling thread's.
@@ -77,14 +82,14 @@ class cpu_profiler final : public thread_profiler {
   void admitted(const demand& whole) override {
     is_admitted_ = true;
     for (const int stage : tables_.bounds.order) stages[stage].needed = static_cast<cell>(volume(whole.needs[stage]));
-    span_begin_ = seconds_in(clock::now() - start_);
+    span_begin_ = static_cast<double>(ticks() - start_);
   }
 
   // Outputs that are computed together get one span, as the one whose loops they share.
   void completed(int stage, const port& /*values*/, const region& /*needed*/) override {
     if (!has_code(stage) || !is_at_root(stage)) return;
-    charge(clock::now());
-    const double now = seconds_in(since_ - start_);
+    charge(ticks());
+    const auto now = static_cast<double>(since_ - start_);
     call_.timeline.push_back(
         {static_cast<std::size_t>(stage), std::exchange(span_begin_, now), now, greater(peak, held)});
     call_.peak = greater(call_.peak, std::exchange(peak, 0));
@@ -93,7 +98,7 @@ class cpu_profiler final : public thread_profiler {
   void forks(int seats) override {
     while (seats_.size() < static_cast<std::size_t>(seats)) seats_.emplace_back(stages.size(), frames);
     stack_at_fork_ = static_cast<cell>(stack_top - stack_here());
-    charge(clock::now());
+    charge(ticks());
     seats_in_use_ = seats;
   }
 
@@ -105,8 +110,8 @@ class cpu_profiler final : public thread_profiler {
   // The loop's time is shared among its stages as its threads' time was. Each seat keeps its own memory until the
   // end, so their peaks add up.
   void joins() override {
-    const clock::time_point now = clock::now();
-    const double wall = seconds_in(now - std::exchange(since_, now));
+    const cell now = ticks();
+    const auto wall = static_cast<double>(now - std::exchange(since_, now));
     double working = 0;
     cell more = 0;
     for (int seat = 0; seat < seats_in_use_; ++seat) {
@@ -122,8 +127,11 @@ class cpu_profiler final : public thread_profiler {
   void finish() {
     if (!is_admitted_) return;
     if (seats_in_use_ > 0) joins();
-    charge(clock::now());
-    call_.seconds = seconds_in(since_ - start_);
+    charge(ticks());
+    call_.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started_at_).count();
+    const double tick = call_.seconds / static_cast<double>(greater<cell>(since_ - start_, 1));
+    for (stage_account& a : stages) a.seconds *= tick, a.thread_seconds *= tick;
+    for (profile_span& span : call_.timeline) span.begin *= tick, span.end *= tick;
     call_.peak = greater(call_.peak, peak);
     call_.stages = std::move(stages);
     for (std::size_t seat = 0; seat <= seats_.size(); ++seat)
@@ -159,7 +167,8 @@ class cpu_profiler final : public thread_profiler {
 
   profile_keeper keeper_;
   const plan<table>& tables_;
-  clock::time_point start_ = clock::now();
+  std::chrono::steady_clock::time_point started_at_ = std::chrono::steady_clock::now();
+  cell start_ = ticks();
   call_account call_;
   std::deque<thread_profiler> seats_;
   int seats_in_use_ = 0;
