@@ -144,7 +144,7 @@ def bilateral_grid(peer: Peer, plane: Any, cotangent: Any) -> Any:
 
 
 def deblur(peer: Peer, guess: Any, kernel: Any, seen: Any) -> Any:
-    miss = peer.convolve(peer.pad(guess, 4, edge=True), kernel) - seen
+    miss = peer.kept(peer.convolve(peer.pad(guess, 4, edge=True), kernel) - seen)
     u = peer.pad(guess, 1, edge=True)
     roughness = ((shifted(u, 1, 0) - guess) ** 2 + (shifted(u, 0, 1) - guess) ** 2 + 0.0001) ** 0.5
     return peer.cast(0.5 * miss * miss + 0.0002 * roughness, "float64").sum()

@@ -121,7 +121,9 @@ def deblur(scheduler: str, seen: Any, kernel: Any, wants_kernel: bool) -> Callab
     across, down = u[x + 1, y, c] - u[x, y, c], u[x, y + 1, c] - u[x, y, c]
     roughness = hl.sqrt(across * across + down * down + real(0.0001))
     energy = stage([x, y, c], 0.5 * miss * miss + real(0.0002) * roughness)
-    slopes = hl.propagate_adjoints(energy, stage([x, y, c], hl.f32(1)), [(0, n) for n in reversed(seen.shape)])
+    region = [(0, n) for n in reversed(seen.shape)]
+    seed = hl.BoundaryConditions.constant_exterior(stage([x, y, c], hl.f32(1)), 0.0, region)
+    slopes = hl.propagate_adjoints(energy, seed, region)
 
     results = [(slopes[pixels], seen.shape, 0)] + [(slopes[taps], kernel.shape, -4)] * wants_kernel
     arrays = [numpy.empty(shape, "float32") for _, shape, _ in results]
