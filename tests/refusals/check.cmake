@@ -5,7 +5,8 @@
 #   rows(x) += 1;  // here
 #
 # The first error, with its notes, must hold every quoted text. It must name the line marked `here`, or with no such
-# mark a stage. If `most_lines` is set, the whole output must be no longer.
+# mark a stage. If `most_lines` is set, the whole output must be no longer. `many_errors` is for a case that holds
+# several mistakes: the texts may then be in any error, and none need name a place.
 
 cmake_minimum_required(VERSION 3.25)
 
@@ -43,7 +44,7 @@ string(REGEX REPLACE "\"}, label<[0-9]+>{\"" "" first_error "${first_error}")  #
 string(FIND "${first_error}" " error: " start)
 math(EXPR start "${start} + 1")
 string(SUBSTRING "${first_error}" ${start} -1 rest)
-if(rest MATCHES "\n([^\n]*( error: |: In [a-z]|: At global scope)|>> output from).*")
+if(NOT many_errors AND rest MATCHES "\n([^\n]*( error: |: In [a-z]|: At global scope)|>> output from).*")
   string(REPLACE "${CMAKE_MATCH_0}" "" first_error "${first_error}")
 endif()
 
@@ -67,6 +68,6 @@ if(NOT mark EQUAL -1)
   if(NOT first_error MATCHES "${name}[:(]${line}[^0-9]|line ${line} of [^\n]*${name}")
     message(SEND_ERROR "The first error does not name ${name}:${line}")
   endif()
-elseif(NOT first_error MATCHES "pleat: (stage|input) `")
+elseif(NOT many_errors AND NOT first_error MATCHES "pleat: (stage|input) `")
   message(SEND_ERROR "The first error names no stage")
 endif()

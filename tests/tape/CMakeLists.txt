@@ -24,7 +24,7 @@ set_source_files_properties(${decompositions} PROPERTIES COMPILE_OPTIONS "${eige
 
 set(includes "$<TARGET_PROPERTY:test_tape,INCLUDE_DIRECTORIES>")
 set(compile ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only "-I$<JOIN:${includes},$<SEMICOLON>-I>")
-add_test(NAME tape/refused COMMAND ${CMAKE_COMMAND} "-Dcompile=${compile}" -Dcase=no_rule
+add_test(NAME tape/refused COMMAND ${CMAKE_COMMAND} "-Dcompile=${compile}" -Dcase=no_rule -Dmany_errors=ON
          -Dsource=${CMAKE_CURRENT_SOURCE_DIR}/decompositions/refused.cpp -P ${PROJECT_SOURCE_DIR}/tests/refusals/check.cmake)
 
 # Counts allocations without replacing the allocator, which the sanitizers need.
