@@ -11,3 +11,5 @@ dependencies:
   - libjpeg-turbo
   - libpng
   - zlib
+  - mdspan=0.6
+  - dlpack=1.3

@@ -23,6 +23,12 @@ pleat_describe(PNG FIND 1.6.31 NEEDS "libpng (conda-forge: libpng; Debian: libpn
   URL https://github.com/pnggroup/libpng/archive/refs/tags/v1.6.50.tar.gz OPTIONS -DPNG_TESTS=OFF)
 pleat_describe(JPEG NEEDS "libjpeg-turbo (conda-forge: libjpeg-turbo; Debian: libjpeg-dev)"
   URL https://github.com/libjpeg-turbo/libjpeg-turbo/archive/refs/tags/3.1.2.tar.gz)
+pleat_describe(mdspan NEEDS "the reference mdspan (conda-forge: mdspan=0.6)"
+  URL https://github.com/kokkos/mdspan/archive/refs/tags/mdspan-0.6.0.tar.gz)
+pleat_describe(DLPack FIND 1 NEEDS "DLPack 1 (conda-forge: dlpack=1.3)"
+  URL https://github.com/dmlc/dlpack/archive/refs/tags/v1.3.tar.gz OPTIONS -DBUILD_MOCK=OFF)
+pleat_describe(OpenCVCore NEEDS "OpenCV 4's core module (Debian: libopencv-core-dev)")
+pleat_describe(TBB FIND NO_MODULE NEEDS "oneTBB (Debian: libtbb-dev)")
 pleat_describe(Halide FIND 21 NEEDS "Halide 21 (pip install --target <prefix> halide==21.0.0)" WHEEL halide==21.0.0)
 
 # Brings `prefix` up to date with environment.yml, if there is a conda client.

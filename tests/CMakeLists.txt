@@ -1,6 +1,7 @@
 # One Catch2 program per folder. A folder with a CMakeLists.txt of its own describes itself.
 
 set(PLEAT_TEST_SUBSET "" CACHE STRING "Folders and files under tests/ to build; all of them if empty")
+option(PLEAT_TEST_INTEROP "Test against OpenCV, oneTBB, mdspan and DLPack; the first two must be installed" OFF)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ON)
 include(Catch)
 
@@ -39,11 +40,20 @@ endfunction()
 if(PLEAT_TEST_SUBSET)
   set(folders ${PLEAT_TEST_SUBSET})
 else()
-  file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cpp */*.cu)
+  file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cpp */*.cu */CMakeLists.txt)
 endif()
 list(TRANSFORM folders REPLACE "/.*" "")
 list(REMOVE_DUPLICATES folders)
 list(REMOVE_ITEM folders support)
+
+# Other folders use these libraries too, whether or not interop/ is in the subset.
+if(PLEAT_TEST_INTEROP)
+  include(interop/libraries.cmake)
+elseif(PLEAT_TEST_SUBSET AND interop IN_LIST folders)
+  message(FATAL_ERROR "The tests in interop/ need -DPLEAT_TEST_INTEROP=ON")
+else()
+  list(REMOVE_ITEM folders interop)
+endif()
 
 # The passes, the interpreter and the oracle, compiled once for every test that builds its graphs at run time.
 add_library(test_support STATIC EXCLUDE_FROM_ALL support/interpreted.cpp support/interpreted_gpu.cpp)

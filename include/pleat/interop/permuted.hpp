@@ -1,0 +1,17 @@
+// Puts a view's dimensions in another order. See docs/arrays.md.
+#pragma once
+
+#include "../core/view.hpp"
+
+namespace pleat {
+
+// The same memory, as a view or device_view whose dimensions are those listed: permuted<1, 0> is a transpose.
+template <int... D, template <class, int> class View, class T, int N>
+  requires std::constructible_from<View<T, N>, T*, detail::integers<N>, detail::integers<N>>
+constexpr View<T, N> permuted(const View<T, N>& array) {
+  static_assert(sizeof...(D) == N && ((D >= 0 && D < N ? 1 << D : 0) | ... | 0) == (1 << N) - 1,
+                "pleat: list each of the view's dimensions once, as in permuted<1, 2, 0>(v)");
+  return View<T, N>{array.data(), {array.extent(D)...}, {array.stride(D)...}}.with_origin({array.begin(D)...});
+}
+
+}  // namespace pleat
