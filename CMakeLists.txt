@@ -5,11 +5,12 @@ option(PLEAT_BUILD_EXAMPLES "Build the demo program" OFF)
 option(PLEAT_BUILD_TESTS "Build the tests" OFF)
 option(PLEAT_BUILD_BENCH "Build the benchmarks, fetching their peers" OFF)
 option(PLEAT_GPU_ONLY "Build the tests, benchmarks and example that run on a GPU, which need only Catch2" OFF)
+option(PLEAT_INSTALL "Install pleat, as a parent project must if it exports targets that link it" ${PROJECT_IS_TOP_LEVEL})
 option(PLEAT_USE_CUDA "Look for nvcc, and build the project's .cu files if it is there" ON)
 
-list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+list(PREPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(dependencies)
-include(GNUInstallDirs)
+include(dispatch)
 
 find_package(Threads REQUIRED)
 pleat_require(Hana)
@@ -40,7 +41,9 @@ list(TRANSFORM clang_caps PREPEND -Xcompiler=)
 target_compile_options(pleat_cuda INTERFACE
   "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:$<IF:$<CXX_COMPILER_ID:GNU>,${gcc_caps},${clang_caps}>>")
 
-include(install)
+if(PLEAT_INSTALL)
+  include(install)
+endif()
 
 # What follows concerns the project's own programs, never a consumer's.
 set(CMAKE_CXX_STANDARD 20)

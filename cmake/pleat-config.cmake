@@ -8,3 +8,4 @@ find_dependency(Hana)
 list(POP_FRONT CMAKE_MODULE_PATH)
 
 include(${CMAKE_CURRENT_LIST_DIR}/pleat-targets.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/dispatch.cmake)

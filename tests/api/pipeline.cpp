@@ -10,9 +10,9 @@
 #include <catch2/matchers/catch_matchers_exception.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include <pleat/pleat.hpp>
+#include "stencil.hpp"
 
-using namespace pleat;
+using namespace api_tests;
 using Catch::Matchers::ContainsSubstring;
 
 namespace {
@@ -32,49 +32,6 @@ COUNT_CALLS(_ZnwmSt11align_val_t, (std::size_t bytes, std::align_val_t alignment
 #endif
 
 namespace {
-
-using std::uint8_t;
-
-constexpr void stencil(graph& g) {
-  const axis x{g, "x"}, y{g, "y"};
-  const input<uint8_t, 2> in{g, "in"};
-  const param<uint8_t> gain{g, "gain"};
-  const stage<uint8_t, 2> rows{g, "rows"}, out{g, "out"};
-  rows(x, y) = in(x, y) + 3 * in(x + 1, y);
-  out(x, y) = gain * rows(x, y - 1) + rows(x, y);
-  rows.store_at(out, y).compute_at(out, y);
-  out.vectorize(x).parallel(y, 16);
-  g.output(out);
-}
-
-template <class Function> void for_each_point(const box<2>& region, Function f) {
-  for (int y = region[1].begin; y < region[1].end; ++y)
-    for (int x = region[0].begin; x < region[0].end; ++x) f(x, y);
-}
-
-void scramble(view<uint8_t, 2> v) {
-  unsigned state = 1;
-  for_each_point(v.region(), [&](int x, int y) { v(x, y) = (state = state * 1664525 + 1013904223) >> 24; });
-}
-
-int wrong_points(view<const uint8_t, 2> in, int gain, view<const uint8_t, 2> out) {
-  int wrong = 0;
-  const auto rows = [&](int x, int y) { return in(x, y) + 3 * in(x + 1, y); };
-  for_each_point(out.region(),
-                 [&](int x, int y) { wrong += out(x, y) != uint8_t(gain * rows(x, y - 1) + rows(x, y)); });
-  return wrong;
-}
-
-struct images {
-  buffer<uint8_t, 2> in, out;
-
-  images(int width, int height) : in(box<2>{{0, width + 1}, {-1, height}}), out(width, height) { scramble(in); }
-
-  bool is_right(int gain, cpu where = {}) {
-    pipeline<stencil>(where, in, gain, out);
-    return wrong_points(in, gain, out) == 0;
-  }
-};
 
 TEST_CASE("A call works at every size") {
   for (const int width : {0, 1, 63, 64, 131})
@@ -165,7 +122,8 @@ TEST_CASE("A task of the pool may call") {
   const auto task = [](void* count, int seat) {
     *static_cast<std::atomic<int>*>(count) += images(900, 400).is_right(seat) ? 1 : 0;
   };
-  REQUIRE(detail::thread_pool::instance().try_run(4, task, &right));
+  detail::parallel_work work(task, &right);
+  REQUIRE(detail::thread_pool::instance().try_run(4, work));
   CHECK(right == 4);
 }
 

@@ -16,3 +16,19 @@ foreach(level x86-64-v3 x86-64)
   target_compile_definitions(isa_${name} PRIVATE RESIDUE=residue_on_${name})
   target_link_libraries(test_isa PRIVATE isa_${name})
 endforeach()
+
+pleat_add_dispatched_library(isa_dispatched dispatched.cpp)
+target_compile_options(isa_dispatched PRIVATE -O0)
+target_link_libraries(test_isa PRIVATE isa_dispatched)
+
+# add_refused_library(<name> <source> <message>)
+function(add_refused_library name source message)
+  file(CONFIGURE OUTPUT ${name}.cpp CONTENT "${source}")
+  add_library(isa_${name} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+  add_test(NAME isa/refused/${name} COMMAND ${CMAKE_COMMAND} -Dobjects=$<TARGET_OBJECTS:isa_${name}> -Doutput=${name}.o
+           -Dlibrary=${name} -Dlinker=${CMAKE_LINKER} -Dnm=${CMAKE_NM} -P ${PROJECT_SOURCE_DIR}/cmake/isolate.cmake)
+  set_tests_properties(isa/refused/${name} PROPERTIES PASS_REGULAR_EXPRESSION "${message}")
+endfunction()
+
+add_refused_library(early "int table(); int first = table();" "a file of early initialises a global")
+add_refused_library(idle "int table() { return 1; }" "no file of idle calls pleat::dispatch")

@@ -1,7 +1,10 @@
 // Files built for different instruction sets each run their own code.
+#include <string>
 #include <vector>
 
 #include <catch2/catch_test_macros.hpp>
+
+#include "dispatched.hpp"
 
 void residue_on_x86_64(const float* in, float* out, int size);
 void residue_on_x86_64_v3(const float* in, float* out, int size);
@@ -22,4 +25,14 @@ TEST_CASE("Each file runs the code of its own instruction set") {
   CHECK(out == expected(4, 0));
   residue_on_x86_64_v3(in.data(), out.data(), size);
   CHECK(out == expected(8, 0x1p-26f));
+}
+
+TEST_CASE("dispatch runs the best build, which shares its variables with the others but none of its code") {
+  const bool has_avx512 = __builtin_cpu_supports("avx512bw"), has_avx2 = __builtin_cpu_supports("avx2");
+  const sighting best = look_at_best_build(), ordinary = look_at_ordinary_build();
+  CHECK(std::string(level()) == (has_avx512 ? "avx512" : has_avx2 ? "avx2" : "sse4.2"));
+  CHECK(best.vector_bytes == (has_avx512 ? 64 : has_avx2 ? 32 : 16));
+  CHECK(ordinary.vector_bytes == 16);
+  CHECK(best.pool == ordinary.pool);
+  CHECK(calls == 2);
 }

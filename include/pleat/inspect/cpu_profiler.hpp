@@ -134,8 +134,7 @@ class cpu_profiler final : public thread_profiler {
     for (profile_span& span : call_.timeline) span.begin *= tick, span.end *= tick;
     call_.peak = greater(call_.peak, peak);
     call_.stages = std::move(stages);
-    for (std::size_t seat = 0; seat <= seats_.size(); ++seat)
-      call_.kept += static_cast<cell>(scratch_of_this_thread(static_cast<int>(seat)).bytes());
+    call_.kept = static_cast<cell>(workspace::of_this_thread().bytes());
     for (const thread_profiler& seat : seats_)
       for (std::size_t k = 0; k < frames.size(); ++k) frames[k] = greater(frames[k], seat.frames[k]);
     keeper_.frames() = std::move(frames);

@@ -4,24 +4,17 @@
 #include "admission.hpp"
 #include "driver.hpp"
 
-namespace pleat {
-
-// Runs a pipeline on the CPU.
-struct cpu {
-  int threads = 0;  // At most this many; 0 for one on each core.
-};
-
-namespace detail {
+namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
 class call {
  public:
   // `given` holds the inputs and params, then the outputs.
-  call(const plan<table>& tables, const back_end& machine, const array_argument* given, cpu where)
+  call(const plan<table>& tables, const back_end& machine, const array_argument* given, const team& helpers)
       : tables_(tables),
         given_(given),
         outputs_(given + tables.arguments.size()),
-        driver_(tables, machine, scratch_of_this_thread(0), threads_for(where)),
+        driver_(tables, machine, helpers.memory().own(), &helpers),
         here_(driver_.here()) {}
 
   void run() {
@@ -47,11 +40,6 @@ class call {
   }
 
  private:
-  static int threads_for(cpu where) {
-    if (where.threads < 0) fail("cpu{.threads = %d} is negative; give 1 or more, or 0 for every core", where.threads);
-    return lesser(where.threads == 0 ? thread_pool::cores() : where.threads, thread_pool::max_seats);
-  }
-
   const summaries<table>& bounds() const { return tables_.bounds; }
   int size_of_stage(int stage) const { return size_of(bounds().stages[stage].type); }
 
@@ -86,10 +74,12 @@ class call {
 };
 
 [[gnu::noinline]] inline void run_plan(const plan<table>& tables, const back_end& machine, const array_argument* given,
-                                       cpu where) {
-  call(tables, machine, given, where).run();
+                                       const cpu& where) {
+  const auto run_in = [&](workspace& memory) { call(tables, machine, given, team(where, memory)).run(); };
+  if (!where.allocator) return run_in(workspace::of_this_thread());
+  workspace borrowed(where.allocator);
+  run_in(borrowed);
 }
 
 }  // namespace PLEAT_ISA
-}  // namespace detail
-}  // namespace pleat
+}  // namespace pleat::detail

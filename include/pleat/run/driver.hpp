@@ -3,33 +3,19 @@
 
 #include "cursor.hpp"
 #include "launcher.hpp"
-#include "thread_pool.hpp"
+#include "team.hpp"
 #include "work_sharing.hpp"
 
 namespace pleat::detail {
-
-// A calling thread's scratch: its own, then one for each seat of its parallel loops, whichever thread sits there.
-[[gnu::noinline]] inline scratch& scratch_of_this_thread(int index) {
-  struct owner {  // std::unique_ptr is slow to compile.
-    scratch* all[thread_pool::max_seats + 1];
-    ~owner() {
-      for (const scratch* each : all) delete each;
-    }
-  };
-  static thread_local owner own;
-  if (own.all[index] == nullptr) own.all[index] = new scratch;
-  return *own.all[index];
-}
-
 inline namespace PLEAT_ISA {
 
 class driver {
  public:
-  // `threads` is 1 inside a parallel loop.
-  [[gnu::noinline]] driver(const plan<table>& tables, const back_end& machine, scratch& memory, int threads)
+  // `helpers` is null inside a parallel loop.
+  [[gnu::noinline]] driver(const plan<table>& tables, const back_end& machine, scratch& memory, const team* helpers)
       : here_{tables,  machine, memory,  {&tables.bounds, nullptr, nullptr, nullptr},
               nullptr, nullptr, nullptr, machine.watch},
-        threads_(threads) {
+        helpers_(helpers) {
     const summaries<table>& b = tables.bounds;
     memory.reclaim();
     block_ = memory.take(sizeof(store) * b.stages.size() + sizeof(extremes) * b.steps.size() +
@@ -216,7 +202,8 @@ class driver {
   [[gnu::noinline]] bool run_as_tasks(int definition, const cursor& at, int level, const region& box) {
     const plan_definition& d = plan_of(definition);
     const int l = numbers(d.driven)[level], stage = stage_of(definition);
-    const cell seats = lesser<cell>(threads_, box.points() * d.cost / here_.machine.work_per_thread);
+    const int seats =
+        helpers_ == nullptr ? 1 : helpers_->seats_for(box.points() * d.cost / here_.machine.work_per_thread);
     job work{*this, at, definition, level, lesser(at.count(l), max_tasks), nullptr};
     if (!at.loop(l).reduces) return seats > 1 && try_in_parallel(work, seats);
 
@@ -233,11 +220,11 @@ class driver {
     }
     if (seats <= 1 || !try_in_parallel(work, seats)) {
       const store own = here_.stores[stage];
-      const int threads = std::exchange(threads_, 1);
+      const team* const helpers = std::exchange(helpers_, nullptr);
       cursor copy = at;
       for (cell task = 0; task < work.tasks; ++task) run_task(work, copy, task);
       here_.stores[stage] = own;
-      threads_ = threads;
+      helpers_ = helpers;
     }
     for (cell task = 0; task < work.tasks; ++task) {
       storekeeper::for_each_plane(here_.stores[stage].at, work.totals[task].at, written, size_of(b.stages[stage].type),
@@ -252,15 +239,15 @@ class driver {
     work.seats = static_cast<int>(lesser(seats, work.tasks));
     work.shares = here_.memory.take_array<share>(work.seats);
     work.memories = here_.memory.take_array<scratch*>(work.seats);
-    for (int seat = 0; seat < work.seats; ++seat) {
+    for (int seat = 0; seat < work.seats; ++seat)
       new (work.shares + seat) share(static_cast<std::uint32_t>(work.tasks * seat / work.seats),
                                      static_cast<std::uint32_t>(work.tasks * (seat + 1) / work.seats));
-      work.memories[seat] = &scratch_of_this_thread(seat + 1);
-    }
+    helpers_->memory().find_for_seats(work.memories, work.seats);
     if (here_.watch != nullptr) here_.watch->forks(work.seats);
-    const bool ran = thread_pool::instance().try_run(work.seats, take_seat, &work);
+    parallel_work seated(take_seat, &work);
+    const bool ran = helpers_->try_run(work.seats, seated);
     if (here_.watch != nullptr) here_.watch->joins();
-    scratch::level(work.memories, work.seats);
+    if (helpers_->keeps_scratch()) scratch::level(work.memories, work.seats);
     here_.memory.give_back(static_cast<void*>(work.memories));
     here_.memory.give_back(work.shares);
     return ran;
@@ -271,7 +258,7 @@ class driver {
     const job& work = *static_cast<job*>(context);
     const workplace& outside = work.parent.here_;
     const plan_definition& d = work.parent.plan_of(work.definition);
-    driver own(outside.tables, outside.machine, *work.memories[seat], 1);
+    driver own(outside.tables, outside.machine, *work.memories[seat], nullptr);
     if (outside.watch != nullptr) own.here_.watch = &outside.watch->for_seat(seat);
     own.here_.uniforms = outside.uniforms;
     own.here_.state.needs = outside.state.needs;
@@ -316,7 +303,7 @@ class driver {
 
   workplace here_;
   void* block_;
-  int threads_;
+  const team* helpers_;
 };
 
 }  // namespace PLEAT_ISA

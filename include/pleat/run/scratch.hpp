@@ -6,8 +6,8 @@
 #include <new>
 #include <utility>
 
-#include "../core/allocation.hpp"
 #include "../core/compiler.hpp"
+#include "memory_source.hpp"
 
 #ifdef PLEAT_SANITIZED
 #include <sanitizer/asan_interface.h>
@@ -18,13 +18,15 @@ namespace pleat::detail {
 // Blocks are powers of two. Pages of one that are never touched cost nothing.
 class alignas(64) scratch {
  public:
-  scratch() = default;
+  explicit scratch(memory_source& source) : source_(source) {}
   scratch(const scratch&) = delete;
   scratch& operator=(const scratch&) = delete;
-  ~scratch() {
+  [[gnu::noinline]] ~scratch() {
     while (block* b = all_) {
       all_ = b->next;
-      free_aligned(b);
+      const std::size_t bytes = std::size_t{1} << b->order;
+      fence(b, bytes - sizeof(block));
+      source_.deallocate(b, bytes);
     }
   }
 
@@ -88,7 +90,7 @@ class alignas(64) scratch {
   };
 
   [[gnu::noinline]] block* add_block(int order) {
-    all_ = new (allocate_aligned(std::size_t{1} << order)) block{all_, nullptr, order};
+    all_ = new (source_.allocate(std::size_t{1} << order)) block{all_, nullptr, order};
     ++counts_[order];
     grew_ = true;
     return all_;
@@ -102,6 +104,7 @@ class alignas(64) scratch {
 #endif
   }
 
+  memory_source& source_;
   block* all_ = nullptr;
   block* free_[64] = {};
   int counts_[64] = {};

@@ -1,0 +1,15 @@
+// The first argument of a call that runs on the CPU.
+#pragma once
+
+#include "allocator.hpp"
+#include "executor.hpp"
+
+namespace pleat {
+
+struct cpu {
+  int threads = 0;            // At most this many; 0 for one on each core that the caller may run on.
+  executor_ref executor{};    // In place of pleat's pool.
+  allocator_ref allocator{};  // For scratch, all of which is then given back before the call returns.
+};
+
+}  // namespace pleat

@@ -1,0 +1,19 @@
+// Holds a POSIX mutex, since every file that calls a pipeline would pay to compile <mutex>.
+#pragma once
+
+#include <pthread.h>
+
+namespace pleat::detail {
+
+class lock {
+ public:
+  explicit lock(pthread_mutex_t& mutex) : mutex_(mutex) { pthread_mutex_lock(&mutex_); }
+  lock(const lock&) = delete;
+  lock& operator=(const lock&) = delete;
+  ~lock() { pthread_mutex_unlock(&mutex_); }
+
+ private:
+  pthread_mutex_t& mutex_;
+};
+
+}  // namespace pleat::detail

@@ -1,0 +1,52 @@
+// The work of a parallel loop, in a form that any thread may run.
+#pragma once
+
+#include <atomic>
+#include <cfenv>
+#include <exception>
+
+namespace pleat::detail {
+
+class parallel_work {
+ public:
+  parallel_work(void (*work)(void*, int), void* context) : work_(work), context_(context) {
+    std::fegetenv(&arithmetic_);
+  }
+
+  // Rounding and flush-to-zero are those of the thread that made the work, and are put back afterwards.
+  [[gnu::noinline]] void run(int seat) noexcept {
+    std::fenv_t own;
+    std::fegetenv(&own);
+    std::fesetenv(&arithmetic_);
+    try {
+      work_(context_, seat);
+    } catch (...) {
+      if (!has_failed_.exchange(true)) failure_ = std::current_exception();
+    }
+    std::fesetenv(&own);
+    ++seats_run_;
+  }
+
+  int seats_run() const { return seats_run_; }
+
+  void rethrow_any_failure() const {
+    if (has_failed_) std::rethrow_exception(failure_);
+  }
+
+ private:
+  void (*work_)(void*, int);
+  void* context_;
+  std::fenv_t arithmetic_;
+  std::atomic<int> seats_run_ = 0;
+  std::atomic<bool> has_failed_ = false;
+  std::exception_ptr failure_;
+};
+
+// What an executor is given.
+struct task {
+  parallel_work* work;
+
+  void operator()(int seat) const noexcept { work->run(seat); }
+};
+
+}  // namespace pleat::detail

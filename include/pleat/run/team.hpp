@@ -1,0 +1,58 @@
+// The threads that one call may use, with their scratch.
+#pragma once
+
+#include "cpu.hpp"
+#include "thread_pool.hpp"
+#include "workspace.hpp"
+
+namespace pleat::detail {
+
+class team {
+ public:
+  team(const cpu& where, workspace& memory) : where_(where), memory_(memory) {
+    if (where.threads < 0) fail("cpu{.threads = %d} is negative; give 1 or more, or 0 for every core", where.threads);
+    memory.is_in_use = true;
+  }
+  team(const team&) = delete;
+  team& operator=(const team&) = delete;
+  ~team() { memory_.is_in_use = false; }
+
+  workspace& memory() const { return memory_; }
+
+  // A small call asks nothing of the system.
+  int seats_for(std::int64_t worthwhile) const {
+    if (worthwhile <= 1) return 1;
+    int seats = static_cast<int>(worthwhile < max_seats ? worthwhile : max_seats);
+    const auto limit_to = [&](int most) { seats = most < seats ? most : seats; };
+    if (where_.threads > 0) limit_to(where_.threads);
+    if (where_.executor)
+      limit_to(where_.executor.concurrency());
+    else if (where_.threads == 0)
+      limit_to(thread_pool::cores());
+    return seats;
+  }
+
+  // Returns false, having run nothing, if the pool is serving another caller. A seat may be run a second time.
+  bool try_run(int seats, parallel_work& work) const {
+    if (where_.executor) {
+      where_.executor.run(seats, {&work});
+      // An executor that is being cancelled drops tasks, and the call would return with its output unwritten.
+      if (work.seats_run() < seats)
+        for (int seat = 0; seat < seats; ++seat) work.run(seat);
+    } else if (!thread_pool::instance().try_run(seats, work)) {
+      return false;
+    }
+    work.rethrow_any_failure();
+    return true;
+  }
+
+  bool keeps_scratch() const { return !where_.allocator; }
+
+ private:
+  static constexpr int max_seats = 1024;
+
+  const cpu& where_;
+  workspace& memory_;
+};
+
+}  // namespace pleat::detail

@@ -1,0 +1,20 @@
+// What the builds of dispatched.cpp tell of themselves.
+#pragma once
+
+#include <string_view>
+
+#include <pleat/core/compiler.hpp>
+
+// Like any inline function of another library, it has one name and different code in each build.
+inline int vector_bytes() { return PLEAT_VECTOR_BYTES; }
+
+struct sighting {
+  int vector_bytes;
+  const void* pool;
+};
+
+extern int calls;
+
+sighting look_at_best_build();
+sighting look_at_ordinary_build();
+std::string_view level();
