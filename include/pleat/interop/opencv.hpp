@@ -1,0 +1,63 @@
+// Views of a cv::Mat. See docs/arrays.md.
+#pragma once
+
+#include <opencv2/core/mat.hpp>
+
+#include "untyped_array.hpp"
+
+namespace pleat {
+namespace detail {
+
+template <class A>
+concept opencv_array =
+    std::derived_from<std::remove_cvref_t<A>, cv::Mat> || std::same_as<std::remove_cvref_t<A>, cv::MatExpr>;
+
+inline std::string name_of_depth(int depth) {
+  switch (depth) {
+    case CV_8U: return name_of(element::u8);
+    case CV_8S: return name_of(element::i8);
+    case CV_16U: return name_of(element::u16);
+    case CV_16S: return name_of(element::i16);
+    case CV_32S: return name_of(element::i32);
+    case CV_32F: return name_of(element::f32);
+    case CV_64F: return name_of(element::f64);
+    case CV_16F: return "float16";
+    default: return "depth " + std::to_string(depth);
+  }
+}
+
+template <class T, int N> view<T, N> view_of_mat(const cv::Mat& mat) {
+  if (mat.dims == 0)
+    fail("view_of is asked for %s of rank %d, but the cv::Mat has no shape; create() it first",
+         name_of(element_of<std::remove_const_t<T>>), N);
+  const untyped_array array{"cv::Mat", name_of_depth(mat.depth()), mat.data, mat.dims, mat.channels(), "channels"};
+  return reversed_view<view, T, N>(array, [&](int d) {
+    const std::size_t step = mat.step[d];
+    if (mat.size[d] > 1 && step % sizeof(T) != 0)
+      fail("the cv::Mat has a step of %zu bytes, but %s needs a multiple of %zu; clone() it", step, array.type.c_str(),
+           sizeof(T));
+    return untyped_dimension{mat.size[d], static_cast<std::int64_t>(step / sizeof(T))};
+  });
+}
+
+}  // namespace detail
+
+// A view indexed (x, y, channel), or (x, y) if N is 2 and there is one channel. It is const if T or the Mat is.
+// Throws unless the Mat has that element type and rank.
+template <class T, int N, detail::opencv_array Mat> auto view_of(Mat&& mat) {
+  constexpr bool is_stored = !std::same_as<std::remove_cvref_t<Mat>, cv::MatExpr>;
+  static_assert(is_stored, "pleat: this OpenCV expression has no storage; assign it to a cv::Mat, and view that");
+  if constexpr (is_stored) {
+    // A region of interest is a temporary too, so only the count of owners tells the two apart.
+    if (!std::is_lvalue_reference_v<Mat> && mat.u && CV_XADD(&mat.u->refcount, 0) == 1)
+      detail::fail("a view of a temporary cv::Mat that owns its memory would dangle; keep the cv::Mat in a variable");
+    return detail::view_of_mat<std::conditional_t<std::is_const_v<std::remove_reference_t<Mat>>, const T, T>, N>(mat);
+  }
+}
+
+template <detail::opencv_array Mat> void view_of(Mat&&) {
+  static_assert(!detail::opencv_array<Mat>,
+                "pleat: a cv::Mat's type and rank are known only at run time; name them, as in view_of<float, 2>(mat)");
+}
+
+}  // namespace pleat
