@@ -50,6 +50,12 @@ struct region {
   }
 };
 
+template <int N> constexpr region region_of(const box<N>& b) {
+  region result{N, b.empty()};
+  for (int d = 0; d < N; ++d) result.of[d] = b[d];
+  return result;
+}
+
 constexpr bool covers(interval outer, interval inner) { return outer.begin <= inner.begin && inner.end <= outer.end; }
 
 // Closed, and wide enough to show that a coordinate would wrap.

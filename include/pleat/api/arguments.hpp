@@ -1,8 +1,7 @@
 // Checks the C++ types of a call's arguments, and erases them.
 #pragma once
 
-#include "../core/buffer.hpp"
-#include "../run/overlap.hpp"
+#include "../run/erased_array.hpp"
 #include "constant_tables.hpp"
 #include "refusal.hpp"
 #include "required.hpp"
@@ -25,12 +24,6 @@ constexpr expectation expected_at(const plan<table>& tables, int position) {
   const auto& about = tables.bounds.stages[stage];
   return {position < inputs ? role::input : role::output, about.type, about.rank, about.name};
 }
-
-template <class A> inline constexpr bool is_array = false;
-template <class T, int N> inline constexpr bool is_array<view<T, N>> = true;
-template <class T, int N> inline constexpr bool is_array<buffer<T, N>> = true;
-
-template <class A> inline constexpr bool is_on_device = false;
 
 enum class form { number, array, pointer, other };
 
@@ -116,12 +109,6 @@ inline constexpr call_verdict checked_call = [] {
   result.refusal.assign(fault);
   return result;
 }();
-
-template <class Array> array_argument erased(const Array& given) {
-  array_argument out{given.data(), region_of(given.region())};
-  for (int d = 0; d < Array::rank; ++d) out.strides[d] = given.stride(d);
-  return out;
-}
 
 // Out of line, since g++ 12 would warn that a name in a constant table lacks its null.
 [[noreturn, gnu::cold, gnu::noinline]] inline void fail_to_hold(const plan<table>& tables, int param,

@@ -38,12 +38,6 @@ constexpr summaries<list> requirement_of(program& p, std::string_view name) {
   return tables;
 }
 
-template <int N> constexpr region region_of(const box<N>& b) {
-  region result{N, b.empty()};
-  for (int d = 0; d < N; ++d) result.of[d] = b[d];
-  return result;
-}
-
 template <int N> constexpr box<N> required_box(const summaries<table>& tables, std::initializer_list<region> outputs) {
   const owned_demand state(tables);
   state.start_call([](int, element type) { return any_value(type); });

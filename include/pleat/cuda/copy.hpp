@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "../api/arguments.hpp"
+#include "../run/erased_array.hpp"
 #include "device.hpp"
 #include "device_buffer.hpp"
 

@@ -1,0 +1,21 @@
+// Erases the type of a view or a buffer, on the host or on a device.
+#pragma once
+
+#include "../core/buffer.hpp"
+#include "overlap.hpp"
+
+namespace pleat::detail {
+
+template <class A> inline constexpr bool is_array = false;
+template <class T, int N> inline constexpr bool is_array<view<T, N>> = true;
+template <class T, int N> inline constexpr bool is_array<buffer<T, N>> = true;
+
+template <class A> inline constexpr bool is_on_device = false;
+
+template <class Array> array_argument erased(const Array& given) {
+  array_argument out{given.data(), region_of(given.region())};
+  for (int d = 0; d < Array::rank; ++d) out.strides[d] = given.stride(d);
+  return out;
+}
+
+}  // namespace pleat::detail

@@ -1,0 +1,48 @@
+# Headers include each other only as docs/design.md says, and compile alone.
+
+option(PLEAT_TEST_EVERY_HEADER "Check that the internal headers compile alone too, which takes minutes" OFF)
+
+set(root ${PROJECT_SOURCE_DIR}/include/pleat)
+set(check_includes -P ${CMAKE_CURRENT_SOURCE_DIR}/includes.cmake)
+add_test(NAME layout/includes
+         COMMAND ${CMAKE_COMMAND} -Droot=${root} -Ddesign=${PROJECT_SOURCE_DIR}/docs/design.md ${check_includes})
+
+# Each of those checks can fail.
+set(faulty ${CMAKE_CURRENT_SOURCE_DIR}/faulty)
+add_test(NAME layout/includes/faulty
+         COMMAND ${CMAKE_COMMAND} -Droot=${faulty}/include -Ddesign=${faulty}/design.md ${check_includes})
+file(STRINGS ${faulty}/design.md faults REGEX "^- ")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${faulty}/design.md)
+list(TRANSFORM faults REPLACE "^- (.*)" "\\1\n.*")
+list(JOIN faults "" faults)
+set_tests_properties(layout/includes/faulty PROPERTIES PASS_REGULAR_EXPRESSION "${faults}"
+                     FAIL_REGULAR_EXPRESSION "(/lawful|plain|top)\\.hpp includes")
+
+if(PLEAT_TEST_EVERY_HEADER)
+  file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${root} ${root}/*.hpp)
+else()
+  file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${root} ${root}/*.hpp ${root}/interop/*.hpp)
+endif()
+set(needs_nvcc "^(cuda[./]|api/cuda_pipeline|bridge/device_memory)")
+set(needs_interop "^(tbb|interop/(dlpack|opencv))\\.hpp")
+
+add_library(layout_libraries INTERFACE)
+target_link_libraries(layout_libraries INTERFACE pleat::pleat Eigen3::Eigen $<TARGET_NAME_IF_EXISTS:interop_libraries>)
+set(includes "$<TARGET_PROPERTY:layout_libraries,INTERFACE_INCLUDE_DIRECTORIES>")
+# Named by -isystem, the compiler's own folder would come before the C++ library's, and break its #include_next.
+set(others "$<FILTER:$<REMOVE_DUPLICATES:${includes}>,EXCLUDE,^(/usr|${PROJECT_SOURCE_DIR})/include$>")
+separate_arguments(flags NATIVE_COMMAND "${CMAKE_CXX_FLAGS}")
+set(host_compiler ${CMAKE_CXX_COMPILER} -std=c++20 ${flags} -Wall -Wextra -Werror -fsyntax-only
+    -I${PROJECT_SOURCE_DIR}/include "$<$<BOOL:${others}>:-isystem$<JOIN:${others},$<SEMICOLON>-isystem>>")
+
+foreach(header IN LISTS headers)
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/alone/${header}.cpp)
+  file(CONFIGURE OUTPUT ${source} CONTENT "#include <pleat/${header}>\n")
+  if(header MATCHES ${needs_nvcc})
+    if(CMAKE_CUDA_COMPILER)
+      add_test(NAME layout/nvcc/${header} COMMAND ${nvcc_to_ptx} -x cu ${source} -o ${source}.ptx)
+    endif()
+  elseif(PLEAT_TEST_INTEROP OR NOT header MATCHES ${needs_interop})
+    add_test(NAME layout/alone/${header} COMMAND ${host_compiler} ${source} COMMAND_EXPAND_LISTS)
+  endif()
+endforeach()

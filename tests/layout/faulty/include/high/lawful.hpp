@@ -1,0 +1,3 @@
+#include "../low/base.hpp"
+#include "../middle/plain.hpp"
+#include "../side/one.hpp"

@@ -1,0 +1,3 @@
+#include <pleat/side/two.hpp>
+
+#include "../top.hpp"

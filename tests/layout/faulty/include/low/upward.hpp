@@ -1,0 +1,2 @@
+#include "../middle/missing.hpp"
+#include "pleat/high/lawful.hpp"

@@ -1,0 +1,1 @@
+#include "../low/base.hpp"
