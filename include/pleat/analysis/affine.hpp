@@ -95,4 +95,11 @@ constexpr index_form index_form_of(const node_table& nodes, node_id id) {
   return form;
 }
 
+constexpr bool is_linear_in_variables(const node_table& nodes, const index_form& form) {
+  for (int i = 0; i < form.numerator.count; ++i)
+    if (const node& atom = nodes[form.numerator.atoms[i]]; atom.op != opcode::variable && !atom.is_uniform())
+      return false;
+  return form.edge == none;
+}
+
 }  // namespace pleat::detail

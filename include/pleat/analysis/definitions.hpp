@@ -28,6 +28,12 @@ struct definition_facts {
       if (variables[v].id == variable) return v;
     return none;
   }
+
+  constexpr int axis_count() const {
+    int count = 0;
+    for (const free_variable v : variables) count += v.dimension != none ? 1 : 0;
+    return count;
+  }
 };
 
 // The operation that may be regrouped when `n` takes a running total as its operand `side`.

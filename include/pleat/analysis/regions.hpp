@@ -204,8 +204,7 @@ struct demand {
       const int stage = order[i];
       if (const stage_summary& s = tables->stages[stage]; s.kind == stage_kind::helper && !needs[stage].empty)
         for (int d = 0; s.promised >> d != 0; ++d)
-          if ((s.promised >> d & 1) != 0 && covers(s.promises[d], needs[stage].of[d]))
-            needs[stage].of[d] = s.promises[d];
+          if (s.is_promised(d) && covers(s.promises[d], needs[stage].of[d])) needs[stage].of[d] = s.promises[d];
       ask(stage, needs[stage]);
       for (const int d : definitions_of(stage))
         for (const footprint& f : tables->footprints[tables->definitions[d].footprints])

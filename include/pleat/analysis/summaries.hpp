@@ -75,6 +75,8 @@ struct stage_summary {
   int planes;             // A dimension whose axis is_unrolled, or none.
   bool is_live;           // Whether an output needs it.
   int owner;
+
+  constexpr bool is_promised(int dimension) const { return dimension != none && (promised >> dimension & 1) != 0; }
 };
 
 template <template <class> class Table> struct summaries {

@@ -67,7 +67,7 @@ constexpr node_map run_trial(const program& p, const uniform_list& uniforms, con
     state.needs[stage] = {s.rank, false};
     for (int d = 0; d < s.rank; ++d) {
       if (call != nullptr && call->shapes != nullptr) output = call->shapes[stage].of[d];
-      state.needs[stage].of[d] = (s.promised >> d & 1) != 0 ? s.promises[d] : output;
+      state.needs[stage].of[d] = s.is_promised(d) ? s.promises[d] : output;
     }
   }
   state.propagate(state.tables->order);

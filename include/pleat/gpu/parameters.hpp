@@ -16,7 +16,7 @@ struct call_state {
 
   const stage_summary& summary(int stage) const { return plan.common.bounds.stages[stage]; }
   const char* name_of(int stage) const { return &plan.common.bounds.names[summary(stage).name]; }
-  int definition_of(const gpu_kernel& k) const { return plan.notes[k.notes.end - 1].definition; }
+  int definition_of(const gpu_kernel& k) const { return own_definition(plan, k); }
   int stage_of(int definition) const { return plan.common.bounds.definitions[definition].stage; }
 };
 

@@ -30,7 +30,7 @@ class account {
     bool has_edges = false;
     for (int d = 0; d < indices.size(); ++d) {
       rules.push(peel_edge(b, inner[d]));
-      if (!is_linear_in_variables(b, inner[d])) {
+      if (!is_linear_in_variables(b.p.nodes, index_form_of(b.p.nodes, inner[d]))) {
         inner[d] = indices[d], rules[d] = {}, unbounded_ |= 1U << d;
       } else if (rules[d].first != none) {
         has_edges = true, bounded[d] = inner[d], unbounded_ |= 1U << d;

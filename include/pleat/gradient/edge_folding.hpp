@@ -16,13 +16,6 @@ constexpr node_id saturated_index(builder& b, node_id wide) {
   return make_cast(b.p.nodes, element::i32, b.op(opcode::clamp, wide, limit(INT_MIN), limit(INT_MAX - 1)));
 }
 
-constexpr bool is_linear_in_variables(const builder& b, node_id index) {
-  const index_form form = index_form_of(b.p.nodes, index);
-  for (int i = 0; i < form.numerator.count; ++i)
-    if (const node& atom = b[form.numerator.atoms[i]]; atom.op != opcode::variable && !atom.is_uniform()) return false;
-  return form.edge == none;
-}
-
 // Of an index that is linear in the variables of `loops`.
 constexpr index_hull hull_of(builder& b, node_id index, const loop_list& loops) {
   const index_form form = index_form_of(b.p.nodes, index);

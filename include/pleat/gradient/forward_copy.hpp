@@ -74,11 +74,7 @@ class forward_copy {
     node_id value;
   };
 
-  constexpr bool covers_everything(int d) const {
-    int axes = 0;
-    for (const free_variable v : facts_[d].variables) axes += v.dimension != none ? 1 : 0;
-    return axes == p_.target_of(d).count;
-  }
+  constexpr bool covers_everything(int d) const { return facts_[d].axis_count() == p_.target_of(d).count; }
 
   constexpr int start_stage(const node_list& axes, node_id value) {
     return note_made(b_.new_stage("recomputed ", axes, value));

@@ -13,7 +13,7 @@ class gpu_nest_writer : nest_writer {
     const list<int> last_uses = last_uses_in(plan_);
     for (int number = 0; number < plan_.kernels.size(); ++number) {
       const gpu_kernel& k = plan_.kernels[number];
-      const int d = plan_.notes[k.notes.end - 1].definition;
+      const int d = own_definition(plan_, k);
       start(d, "global", 0);
       write_kernel(k, d);
       for (const gpu_port& port : plan_.ports[k.ports])

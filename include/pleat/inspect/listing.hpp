@@ -46,7 +46,7 @@ class listing_writer {
   }
 
   void write_gpu_kernel(const gpu_kernel& k) {
-    const auto own = [&](const gpu_kernel& of) { return w_.definition(gpu_.notes[of.notes.end - 1].definition); };
+    const auto own = [&](const gpu_kernel& of) { return w_.definition(own_definition(gpu_, of)); };
     if (&gpu_.kernels[k.original] != &k)
       return out_.add(0, own(k), ": the same code as ", own(gpu_.kernels[k.original]));
     out_.add(0, own(k));

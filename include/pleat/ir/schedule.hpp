@@ -40,6 +40,9 @@ struct nest {
     return none;
   }
 
+  // None if the loop was made by fusing.
+  constexpr int variable_of(int l) const { return tracks[loops[l].track].variable; }
+
   constexpr int finer_than(int l) const {
     for (int other = 0; other < loops.size(); ++other)
       if (loops[other].coarser == l) return other;

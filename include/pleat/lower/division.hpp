@@ -100,7 +100,7 @@ class divider {
 
  private:
   constexpr int stage() const { return p_.definitions[d_].stage; }
-  constexpr int variable_of(int l) const { return result_.loops.tracks[result_.loops.loops[l].track].variable; }
+  constexpr int variable_of(int l) const { return result_.loops.variable_of(l); }
 
   constexpr int channels_of(int v) const {
     const free_variable each = facts_.variables[v];

@@ -85,8 +85,7 @@ class gpu_kernel_builder {
   // Where a variable runs in every call, as far as a promise or two made-up calls show; else empty.
   constexpr interval constant_interval(int v) const {
     const stage_summary& stage = c_.out.common.bounds.stages[stage_];
-    if (const int dimension = facts_.variables[v].dimension;
-        dimension != none && (stage.promised >> dimension & 1) != 0)
+    if (const int dimension = facts_.variables[v].dimension; stage.is_promised(dimension))
       return stage.promises[dimension];
     const summaries<table> tables = borrowed(c_.out.common.bounds);
     const owned_demand first(tables), second(tables);
@@ -99,7 +98,7 @@ class gpu_kernel_builder {
   constexpr void size_cell(axis_shape& a, int& all_copies) const {
     const stage_summary& stage = c_.out.common.bounds.stages[stage_];
     const int dimension = facts_.variables[a.variable].dimension;
-    const bool is_promised = dimension != none && (stage.promised >> dimension & 1) != 0;
+    const bool is_promised = stage.is_promised(dimension);
     if (a.copies == all_of_it || (a.copies > 1 && is_promised && stage.promises[dimension].extent() == a.copies)) {
       const interval all = constant_interval(a.variable);
       a.copies = static_cast<int>(lesser<cell>(all.extent(), max_copies + 1));

@@ -177,6 +177,11 @@ constexpr kernel_source<table> source_of(const gpu_plan<table>& plan, const gpu_
   return {all.passes[k.passes], all.axes[k.axes], all.code[k.code], all.accesses[k.accesses], all.indices[k.indices]};
 }
 
+// A kernel's own definition is its last pass.
+constexpr int own_definition(const gpu_plan<table>& plan, const gpu_kernel& k) {
+  return plan.notes[k.notes.end - 1].definition;
+}
+
 // For each stage, the last kernel that touches it; INT_MAX for an output.
 constexpr list<int> last_uses_in(const gpu_plan<table>& plan) {
   list<int> kernels(plan.common.bounds.stages.size(), none);

@@ -15,10 +15,7 @@ struct interior {
 constexpr bool is_solvable(const node_table& nodes, const index_form& form, const list<node_id>& along) {
   bool moves = false;
   for (const node_id variable : along) moves = moves || form.numerator.coefficient_of(variable) != 0;
-  for (int i = 0; i < form.numerator.count; ++i)
-    if (const node& atom = nodes[form.numerator.atoms[i]]; atom.op != opcode::variable && !atom.is_uniform())
-      return false;
-  return form.edge == none && moves;
+  return moves && is_linear_in_variables(nodes, form);
 }
 
 constexpr void add_guard(list<guard>& guards, const guard& g) {

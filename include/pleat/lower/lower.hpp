@@ -114,8 +114,7 @@ class lowering {
     for (int l = 0; l < n.loops.size(); ++l) {
       const loop& each = n.loops[l];
       bool reduces = false;
-      for (const int part : n.unfused(l))
-        reduces = reduces || !facts_[d].variables[n.tracks[n.loops[part].track].variable].independent;
+      for (const int part : n.unfused(l)) reduces = reduces || !facts_[d].variables[n.variable_of(part)].independent;
       loops.push({each.track, each.coarser, n.finer_than(l), each.step, each.min_points,
                   each.mode == loop_mode::parallel, reduces, l == parts.by_runs, parts.sites[l]});
     }

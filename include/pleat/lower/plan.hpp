@@ -196,7 +196,7 @@ constexpr region need_at(const plan<table>& tables, const demand& state, const v
   need.restrict_to(state.needs[v.stage]);
   const stage_summary& stage = tables.bounds.stages[v.stage];
   for (int d = 0; stage.promised >> d != 0; ++d)
-    if ((stage.promised >> d & 1) != 0) need.of[d] = stage.promises[d];
+    if (stage.is_promised(d)) need.of[d] = stage.promises[d];
   return need;
 }
 

@@ -53,7 +53,7 @@ class tile_finder {
     list<envelope>& all = needs_[guest];
     const stage_summary summary = tables_.stages[stage];
     for (int d = 0; d < all.size(); ++d)
-      if ((summary.promised >> d & 1) != 0 &&
+      if (summary.is_promised(d) &&
           (all[d].kind != reach::linear || (slidable_dimensions(p_, facts_, stage) >> d & 1) == 0))
         all[d] = between(summary.promises[d].begin, summary.promises[d].end - 1);
     for (int step = definitions.size() - 1; step > 0; --step) {

@@ -74,7 +74,7 @@ constexpr slide_verdict verdict_on(program& p, const survey& facts, const list<i
 // That a dimension can have in any call, as far as a promise shows; or constant indices, if it was moved to the front.
 constexpr cell longest_extent(const summaries<list>& bounds, int stage, int dimension) {
   const stage_summary& summary = bounds.stages[stage];
-  if ((summary.promised >> dimension & 1) != 0) return summary.promises[dimension].extent();
+  if (summary.is_promised(dimension)) return summary.promises[dimension].extent();
   if (dimension == 0) return max_step;
   wide_interval all{max_step, -max_step};
   for (const footprint& f : bounds.footprints)

@@ -50,7 +50,7 @@ constexpr void choose_cell(const definition_facts& facts, const stage_summary& s
   list<int> long_axes;
   for (const int v : t.order) {
     const int dimension = facts.variables[v].dimension;
-    if (dimension != none && (stage.promised >> dimension & 1) != 0 &&
+    if (stage.is_promised(dimension) &&
         (stage.promises[dimension].extent() <= max_short_extent || dimension == stage.planes))
       room /= t.of[v].copies = static_cast<int>(stage.promises[dimension].extent());
     else

@@ -11,8 +11,7 @@ constexpr bool fits_in_registers(const program& p, const survey& facts, int stag
   for (const stage_info& other : p.stages)
     if (other.owner == stage && other.kind == stage_kind::helper && &other != &p.stages[stage]) return false;
   for (const int d : p.stages[stage].definitions) {
-    int axes = 0;
-    for (const free_variable v : facts[d].variables) axes += v.dimension != none ? 1 : 0;
+    const int axes = facts[d].axis_count();
     if (axes != p.stages[stage].rank || (axes != facts[d].variables.size() && facts[d].combine == opcode::assign))
       return false;
   }

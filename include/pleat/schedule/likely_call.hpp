@@ -40,7 +40,7 @@ class likely_call {
   constexpr cell constant_extent(int d, int v) const {
     const stage_summary& stage = tables_.stages[p_.definitions[d].stage];
     const int dimension = tables_.variables[tables_.definitions[d].variables.begin + v].dimension;
-    if (dimension != none && (stage.promised >> dimension & 1) != 0) return stage.promises[dimension].extent();
+    if (stage.is_promised(dimension)) return stage.promises[dimension].extent();
     const region &a = state.boxes[d], &b = other_.boxes[d];
     return a.empty || b.empty || a.of[v].extent() != b.of[v].extent() ? 0 : a.of[v].extent();
   }

@@ -88,7 +88,7 @@ constexpr void apply(program& p, const directive& d, nest& n) {
 // The first variable under `l` whose iterations depend on each other, or none.
 constexpr int dependent_variable(const nest& n, int l, const definition_facts& facts) {
   for (const int part : n.unfused(l))
-    if (const int v = n.tracks[n.loops[part].track].variable; !facts.variables[v].independent) return v;
+    if (const int v = n.variable_of(part); !facts.variables[v].independent) return v;
   return none;
 }
 

@@ -61,7 +61,7 @@ class tiler {
       const int l = n_.order[position];
       if (n_.loops[l].mode == loop_mode::threads) add_threads(l);
       // An axis that is unrolled shapes the cell even from outside the blocks.
-      if (is_jammed(l) && (position < first_outside || facts_.variables[variable_of(l)].independent))
+      if (is_jammed(l) && (position < first_outside || facts_.variables[n_.variable_of(l)].independent))
         add_copies(l);
       else if (position >= first_outside)
         cut_tiles(l, 1, n_.loops[l].mode == loop_mode::blocks);
@@ -71,8 +71,6 @@ class tiler {
   }
 
  private:
-  constexpr int variable_of(int l) const { return n_.tracks[n_.loops[l].track].variable; }
-
   // all_of_it unless a split bounds it.
   constexpr cell extent_of(int l) const {
     cell piece = all_of_it;
@@ -83,22 +81,22 @@ class tiler {
 
   constexpr bool is_jammed(int l) const {
     const loop_mode mode = n_.loops[l].mode;
-    if (variable_of(l) == none || (mode != loop_mode::vector && mode != loop_mode::unrolled)) return false;
+    if (n_.variable_of(l) == none || (mode != loop_mode::vector && mode != loop_mode::unrolled)) return false;
     return n_.finer_than(l) == none || is_jammed(n_.finer_than(l));
   }
 
   constexpr void add_copies(int l) {
-    int& copies = result_.of[variable_of(l)].copies;
+    int& copies = result_.of[n_.variable_of(l)].copies;
     copies = static_cast<int>(lesser<cell>(copies * extent_of(l), INT_MAX));
-    if (n_.loops[l].mode == loop_mode::vector && facts_.variables[variable_of(l)].independent)
-      result_.vector_variable = variable_of(l);
+    if (n_.loops[l].mode == loop_mode::vector && facts_.variables[n_.variable_of(l)].independent)
+      result_.vector_variable = n_.variable_of(l);
   }
 
   constexpr void add_threads(int l) {
     if (thread_loops_.contains(l)) return;
     thread_loops_.push(l);
-    for (const int part : n_.unfused(l)) result_.order.include(variable_of(part));
-    int& threads = result_.of[variable_of(n_.unfused(l)[0])].threads;
+    for (const int part : n_.unfused(l)) result_.order.include(n_.variable_of(part));
+    int& threads = result_.of[n_.variable_of(n_.unfused(l)[0])].threads;
     int loops = 0;
     for (const int other : n_.order) loops += n_.loops[other].mode == loop_mode::threads ? 1 : 0;
     const cell unbounded = loops == 1 ? usual_block_threads : thread_loops_.size() == 1 ? warp_size : 4;
