@@ -3,11 +3,16 @@
 
 #include "../core/xsimd.hpp"
 #include "lanes.hpp"
+#include "neon.hpp"
 
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
+#ifdef __aarch64__
+template <class T, int N> using batch_of = xsimd::batch<T, exact_neon>;
+#else
 template <class T, int N> using batch_of = xsimd::make_sized_batch_t<T, N>;
+#endif
 
 template <int N> struct pick_repeated {
   static constexpr int at(int i) { return i % N; }
