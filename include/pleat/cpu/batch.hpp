@@ -9,7 +9,7 @@ namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
 #ifdef __aarch64__
-template <class T, int N> using batch_of = xsimd::batch<T, exact_neon>;
+template <class T, int N> using batch_of = neon_batch<T>;
 #else
 template <class T, int N> using batch_of = xsimd::make_sized_batch_t<T, N>;
 #endif

@@ -7,7 +7,11 @@
 #ifdef __aarch64__
 
 namespace pleat::detail {
+
 struct exact_neon : xsimd::neon64 {};
+
+template <class T> using neon_batch = xsimd::batch<T, exact_neon>;
+
 }  // namespace pleat::detail
 
 namespace xsimd::types {
@@ -23,17 +27,19 @@ struct get_bool_simd_register<T, pleat::detail::exact_neon>
 // Specialisations, since xsimd would not see an overload that is declared after it.
 namespace xsimd::kernel {
 
-#define PLEAT_BATCH(T) batch<T, pleat::detail::exact_neon>
-#define PLEAT_EXACTLY(function, T, Replaced, instruction)                                                        \
-  template <> XSIMD_INLINE PLEAT_BATCH(T) function(const PLEAT_BATCH(T) & a, requires_arch<Replaced>) noexcept { \
-    return instruction(a);                                                                                       \
-  }
-
 template <>
-XSIMD_INLINE PLEAT_BATCH(float)
-    div(const PLEAT_BATCH(float) & a, const PLEAT_BATCH(float) & b, requires_arch<neon>) noexcept {
+XSIMD_INLINE pleat::detail::neon_batch<float> div(const pleat::detail::neon_batch<float>& a,
+                                                  const pleat::detail::neon_batch<float>& b,
+                                                  requires_arch<neon>) noexcept {
   return vdivq_f32(a, b);
 }
+
+#define PLEAT_EXACTLY(function, T, Replaced, instruction)                                   \
+  template <>                                                                               \
+  XSIMD_INLINE pleat::detail::neon_batch<T> function(const pleat::detail::neon_batch<T>& a, \
+                                                     requires_arch<Replaced>) noexcept {    \
+    return instruction(a);                                                                  \
+  }
 
 PLEAT_EXACTLY(sqrt, float, neon, vsqrtq_f32)
 PLEAT_EXACTLY(ceil, float, common, vrndpq_f32)
@@ -46,7 +52,6 @@ PLEAT_EXACTLY(nearbyint, float, common, vrndiq_f32)
 PLEAT_EXACTLY(nearbyint, double, common, vrndiq_f64)
 
 #undef PLEAT_EXACTLY
-#undef PLEAT_BATCH
 
 }  // namespace xsimd::kernel
 
