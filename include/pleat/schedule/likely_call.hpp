@@ -1,6 +1,8 @@
 // The sizes that automatic schedules are chosen for, since the real ones are not known until the call.
 #pragma once
 
+#include <array>
+
 #include "../analysis/periods.hpp"
 #include "../analysis/trials.hpp"
 
