@@ -195,9 +195,11 @@ template <class Destination> detail::accumulated<Destination> accumulate(Destina
 
 inline namespace PLEAT_ISA {
 
+// Takes the inputs and params, a cotangent for each output, then a destination for each name.
 template <detail::definition_function Def, detail::label... Names>
 inline constexpr detail::compiled_gradient<Def, false, Names...> gradient{};
 
+// The same, with the outputs just before the cotangents.
 template <detail::definition_function Def, detail::label... Names>
 inline constexpr detail::compiled_gradient<Def, true, Names...> value_and_gradient{};
 

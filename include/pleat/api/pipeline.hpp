@@ -117,6 +117,7 @@ template <definition_function Def> struct compiled_pipeline {
       return (*this)(cpu{}, std::forward<First>(first), std::forward<Given>(given)...);
   }
 
+  // The labels of the declared stages that the outputs need, producers first.
   static constexpr auto order() {
     if constexpr (!is_evaluated<plan_within<Def>>)
       return std::array<std::string_view, 1>{};
@@ -126,6 +127,7 @@ template <definition_function Def> struct compiled_pipeline {
       return labels_of<plan_of<Def>>();
   }
 
+  // The box of that input which these boxes of the outputs need.
   template <label Input, int... N> static constexpr auto required(const box<N>&... outputs) {
     if constexpr (!is_accepted<kept_requirement<Def, Input>>) {
       return refusal<kept_requirement<Def, Input>>();
@@ -149,6 +151,7 @@ template <definition_function Def> struct compiled_pipeline {
 
 inline namespace PLEAT_ISA {
 
+// Takes the inputs and params as they were declared, then the outputs. cpu{} or gpu{} may come first.
 template <detail::definition_function Def> inline constexpr detail::compiled_pipeline<Def> pipeline{};
 
 }  // namespace PLEAT_ISA

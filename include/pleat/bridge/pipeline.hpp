@@ -249,6 +249,7 @@ template <class Array> auto borrow(const Array& values) {
 
 inline namespace PLEAT_ISA {
 
+// As pleat::pipeline, with arrays and vars among its arguments, and as one record.
 template <pleat::detail::definition_function Def> inline constexpr pleat::detail::recorded_pipeline<Def> pipeline{};
 
 }  // namespace PLEAT_ISA

@@ -16,6 +16,7 @@ namespace detail {
 class trace_keeper;
 }
 
+// The first point of a stage that is NaN, with the first index fastest.
 struct nan_place {
   std::string stage;
   std::vector<int> point;

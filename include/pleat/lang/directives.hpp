@@ -28,6 +28,7 @@ template <class Self> class loop_directives {
     return note(directive_kind::reorder, {innermost_first...});
   }
 
+  // Given a factor, these split the loop, and the name stays with the outer one.
   constexpr Self vectorize(variable v) const { return note(directive_kind::vectorize, {v}); }
   constexpr Self vectorize(variable v, cell factor) const { return note(directive_kind::vectorize, {v}, factor); }
   constexpr Self unroll(variable v) const { return note(directive_kind::unroll, {v}); }

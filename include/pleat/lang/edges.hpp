@@ -63,6 +63,7 @@ template <class T> using not_deduced = std::type_identity_t<T>;
 
 }  // namespace detail
 
+// Each extends an array to the whole grid. Left of a b c: a a (clamp), b c (wrap), c b (reflect), b a (symmetric).
 #define PLEAT_DEFINE(name)                                                                                       \
   template <class T, int N>                                                                                      \
   constexpr stage<T, N> name(const stage<T, N>& f, const detail::not_deduced<detail::symbolic_box<N>>& region) { \

@@ -7,6 +7,7 @@
 
 namespace pleat {
 
+// Between integers it wraps. From a float it truncates and saturates, and NaN gives 0.
 template <class T, detail::operand E> constexpr auto cast(const E& e) {
   if constexpr (detail::is_expression<E>)
     return detail::as<T>(e);
@@ -14,6 +15,7 @@ template <class T, detail::operand E> constexpr auto cast(const E& e) {
     return detail::as<T>(detail::constant<detail::type_of<detail::kind_of<E>().type>>(e));
 }
 
+// Both arms may be evaluated, so both must be in bounds.
 template <class C, class A, class B>
   requires detail::operands<C, A, B>
 constexpr auto select(const C& condition, const A& a, const B& b) {
@@ -45,6 +47,7 @@ PLEAT_DEFINE(min)
 PLEAT_DEFINE(max)
 #undef PLEAT_DEFINE
 
+// NaN gives `lo`, so the result can bound an index.
 template <class V, class Lo, class Hi>
   requires detail::operands<V, Lo, Hi>
 constexpr auto clamp(const V& v, const Lo& lo, const Hi& hi) {
@@ -58,6 +61,7 @@ template <detail::is_expression A> constexpr auto abs(const A& a) {
   return detail::elementwise<detail::opcode::abs>(a);
 }
 
+// Of integers it is unsigned, so it cannot overflow.
 template <class A, class B>
   requires detail::operands<A, B>
 constexpr auto abs_diff(const A& a, const B& b) {

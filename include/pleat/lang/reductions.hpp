@@ -69,6 +69,7 @@ constexpr auto reduction_of_last(const Arguments&... arguments) {
 
 }  // namespace detail
 
+// Each takes one or more ranges, then a term. maximum and minimum skip NaN.
 #define PLEAT_DEFINE(name, combine)                                                                      \
   template <class Accumulator = void, detail::is_expression Range, detail::operand... Rest>              \
   constexpr auto name(const Range& r, const Rest&... more_ranges_then_term) {                            \

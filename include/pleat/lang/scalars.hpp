@@ -29,6 +29,7 @@ class variable : public expression<int> {
 
 }  // namespace detail
 
+// A coordinate, which takes whatever values the call needs.
 class axis : public detail::variable {
  public:
   constexpr axis() = default;
@@ -42,6 +43,7 @@ class axis : public detail::variable {
   constexpr axis(graph* g, int id) : variable(g, id) {}
 };
 
+// Runs over [begin, end) in each reduction or update that mentions it.
 class range : public detail::variable {
  public:
   constexpr range() = default;
@@ -60,6 +62,7 @@ class range : public detail::variable {
   }
 };
 
+// A number given at the call.
 template <class T> class param : public expression<T> {
  public:
   constexpr param() = default;

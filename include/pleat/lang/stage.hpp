@@ -74,6 +74,7 @@ template <class E> constexpr auto as_index(const E& e) {
 
 }  // namespace detail
 
+// A function of N coordinates, with a value everywhere.
 template <class T, int N> class stage : public detail::loop_directives<stage<T, N>>, public detail::needs_indices {
   static_assert(detail::is_element<T>, "pleat: elements are bool, an integer of 8 to 64 bits, float or double");
   static_assert(N >= 0 && N <= 6, "pleat: the rank is from 0 to 6");
@@ -127,6 +128,7 @@ template <class T, int N> class stage : public detail::loop_directives<stage<T, 
                                                 : pleat::axis{};
   }
 
+  // The loop directives of an update, counted from 0.
   constexpr detail::update_schedule update(int i = 0) const { return {this->owner_, this->id_, i < 0 ? -2 : i}; }
 
   constexpr stage compute_inline() const { return this->note(kind::compute_inline); }
@@ -149,12 +151,14 @@ template <class T, int N> class stage : public detail::loop_directives<stage<T, 
   constexpr stage store_at(const detail::loop_directives<Consumer>& consumer, variable loop) const {
     return place(kind::store_at, detail::access::id(consumer), loop);
   }
+  // Keeps at least `extent` values along v, in a ring.
   constexpr stage fold_storage(variable v, detail::cell extent) const {
     return this->note(kind::fold_storage, {v}, extent);
   }
   template <std::derived_from<variable>... V> constexpr stage reorder_storage(const V&... innermost_first) const {
     return this->note(kind::reorder_storage, {innermost_first...});
   }
+  // A promise that exactly [begin, end) is asked for, checked at the call.
   constexpr stage bound(variable v, int begin, int end) const {
     this->note(kind::bound, {v}, begin);
     this->last_note().end = end;
@@ -190,6 +194,7 @@ constexpr expr<int> shape_of(graph* g, int input, int d, bool is_end) {
 
 }  // namespace detail
 
+// An array given at the call.
 template <class T, int N> class input : public stage<T, N> {
  public:
   constexpr input() = default;

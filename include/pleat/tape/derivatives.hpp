@@ -57,6 +57,7 @@ template <class T = double, class F> std::vector<std::vector<T>> jacobian(F&& f,
 
 }  // namespace PLEAT_ISA
 
+// The Hessian at x times `direction`, from one recording. `f` must be generic.
 template <class T = double, class F>
 std::vector<T> hessian_times(F&& f, const std::vector<T>& x, const std::vector<T>& direction) {
   if (direction.size() != x.size())

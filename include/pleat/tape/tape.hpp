@@ -56,6 +56,7 @@ template <class T = double> class tape {
     return made;
   }
 
+  // Replaces the gradient that any earlier sweep left.
   void backward(const var<T>& result) {
     recording_.fresh_adjoints()[slot_of(result)] = T(1);
     recording_.sweep();
@@ -82,6 +83,7 @@ template <class T = double> class tape {
     return all;
   }
 
+  // Of what is recorded so far. clear() forgets that, and keeps the memory.
   std::size_t bytes() const { return recording_.bytes(); }
   std::size_t records() const { return recording_.slots - 1; }
   void clear() { recording_.clear(); }
