@@ -4,8 +4,7 @@
 
 #include <catch2/catch_test_macros.hpp>
 
-#include <pleat/run/evaluate.hpp>
-
+#include "support/evaluate.hpp"
 #include "support/samples.hpp"
 
 using namespace support;

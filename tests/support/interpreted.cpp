@@ -1,8 +1,8 @@
 #include "interpreted.hpp"
 
 #include <pleat/api/passes.hpp>
-#include <pleat/run/interpreter.hpp>
 
+#include "interpreter.hpp"
 #include "oracle.hpp"
 
 namespace support {

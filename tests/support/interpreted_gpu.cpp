@@ -1,7 +1,8 @@
 #include "interpreted_gpu.hpp"
 
 #include <pleat/api/inspection.hpp>
-#include <pleat/gpu/interpreter.hpp>
+
+#include "gpu_interpreter.hpp"
 
 namespace support {
 

@@ -7,9 +7,8 @@
 #include <string>
 #include <utility>
 
-#include <pleat/run/evaluate.hpp>
-
 #include "array.hpp"
+#include "evaluate.hpp"
 
 namespace support {
 

@@ -93,6 +93,8 @@ template <template <class> class Table> struct summaries {
   Table<value_step> steps;
   Table<char> names;
 
+  constexpr int element_size(int stage) const { return size_of(stages[stage].type); }
+
   // Every table, in order, as the arguments of `f`.
   template <class Function> constexpr auto unpack(Function f) const {
     return f(order, outputs, probes, probed, stages, stage_definitions, definitions, variables, footprints, spans,

@@ -64,12 +64,10 @@ struct census {
 };
 
 constexpr census census_of(table<instruction> code) {
-  int counts[slot_kinds] = {};
-  for (const instruction& i : code)
-    counts[i.out % slot_kinds] = greater(counts[i.out % slot_kinds], number_of(i.out) + slots_filled_by(i));
+  const slot_counts counts = slots_of_each_kind(code);
   census all{};
   for (int kind = 0; kind < slot_kinds; ++kind)
-    if (counts[kind] > 0) all.kinds[all.size] = kind, all.counts[all.size++] = counts[kind];
+    if (counts.of[kind] > 0) all.kinds[all.size] = kind, all.counts[all.size++] = counts.of[kind];
   return all;
 }
 

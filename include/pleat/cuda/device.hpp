@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../gpu/device.hpp"
-#include "runtime.hpp"
+#include "scratch_pool.hpp"
 
 namespace pleat::detail {
 

@@ -69,19 +69,18 @@ class gpu_call {
     cell partials;  // In scratch.
   };
 
-  int size_of_stage(int stage) const { return size_of(bounds_.stages[stage].type); }
   const pass_shape& last_pass(const gpu_kernel& k) const { return plan_.sources.passes[k.passes.end - 1]; }
 
   bool has_narrow_atomics(int stage) const {
     for (const gpu_kernel& k : plan_.kernels)
       if (k.shares == sharing::atomics && call_.stage_of(call_.definition_of(k)) == stage)
-        return size_of_stage(stage) < 4;
+        return bounds_.element_size(stage) < 4;
     return false;
   }
 
   void bind(int stage, const array_argument& given) {
     device_.check_reach(given.data, call_.name_of(stage));
-    arrays_[stage] = callers_array(given, size_of_stage(stage));
+    arrays_[stage] = callers_array(given, bounds_.element_size(stage));
   }
 
   void bind_callers_arrays() {
@@ -109,8 +108,8 @@ class gpu_call {
     const region& box = regions_.boxes[d];
     if (!box.empty && regions_.definitions_of(stage)[0] == d &&
         (last_uses_[stage] != INT_MAX || unplaced_.contains(stage))) {
-      arrays_[stage] =
-          scratch_.array_for(box, plan_.common.stages[stage].storage_order, size_of_stage(stage), call_.name_of(stage));
+      arrays_[stage] = scratch_.array_for(box, plan_.common.stages[stage].storage_order, bounds_.element_size(stage),
+                                          call_.name_of(stage));
       if (arrays_[stage].bytes > arrays_[largest_].bytes) largest_ = stage;
     }
     if (!box.empty) add_launches(number, box);
@@ -129,7 +128,7 @@ class gpu_call {
     const int d = call_.definition_of(k);
     const region touched = regions_.touched(bounds_.footprints[bounds_.definitions[d].own_footprint], box);
     const bool has_producers = plan_.notes[k.notes.begin].role == pass_role::producer;
-    const cell bytes = touched.points() * size_of_stage(call_.stage_of(d));
+    const cell bytes = touched.points() * bounds_.element_size(call_.stage_of(d));
     if (has_producers || bytes > lesser(max_bytes, call_.limits.shared_bytes) ||
         box.points() < terms_per_element * touched.points())
       return {};
@@ -180,7 +179,7 @@ class gpu_call {
 
   void copy_out(int stage, const array_argument& output) {
     const global_array& made = arrays_[stage];
-    const int size = size_of_stage(stage);
+    const int size = bounds_.element_size(stage);
     array_copy c{const_cast<void*>(output.data),
                  at_address<void>(made.address_of(output.extent, size)),
                  size,

@@ -31,7 +31,6 @@ class admission {
  private:
   const summaries<table>& bounds() const { return tables_.bounds; }
   const char* name_of(int stage) const { return &bounds().names[bounds().stages[stage].name]; }
-  int size_of_stage(int stage) const { return size_of(bounds().stages[stage].type); }
 
   void check_memory() const {
     for (int a = 0; a < tables_.arguments.size(); ++a)
@@ -47,7 +46,7 @@ class admission {
         const int other =
             a < tables_.arguments.size() ? tables_.arguments[a].stage : bounds().outputs[a - tables_.arguments.size()];
         if (other == none || (a < tables_.arguments.size() && tables_.arguments[a].is_destination)) continue;
-        if (overlap(outputs_[i], size_of_stage(stage), given_[a], size_of_stage(other)))
+        if (overlap(outputs_[i], bounds().element_size(stage), given_[a], bounds().element_size(other)))
           fail("output %d, %s, at %p overlaps %s at %p; give it memory of its own", i, name_of(stage), outputs_[i].data,
                name_of(other), given_[a].data);
       }
@@ -87,7 +86,7 @@ class admission {
         if (all.of[d] == everywhere && !s.may_be_unbounded)
           fail("%s is needed in dimension %d at coordinates that would wrap past 32 bits, or that nothing bounds",
                name_of(stage), d);
-        if ((s.promised >> d & 1) != 0 && need.of[d] != s.promises[d])
+        if (s.is_promised(d) && need.of[d] != s.promises[d])
           fail("%s is bound to [%d, %d) in dimension %d, but is asked for [%d, %d)", name_of(stage),
                s.promises[d].begin, s.promises[d].end, d, need.of[d].begin, need.of[d].end);
       }

@@ -41,7 +41,6 @@ class call {
 
  private:
   const summaries<table>& bounds() const { return tables_.bounds; }
-  int size_of_stage(int stage) const { return size_of(bounds().stages[stage].type); }
 
   // edge_constant loads from an empty input and throws the value away, so that gets one element at every coordinate.
   void bind(store& s, const array_argument& array, int stage) const {
@@ -49,7 +48,7 @@ class call {
     s.window = array.extent;
     for (int d = 0; d < array.extent.rank; ++d)
       s.at.strides[d] = array.extent.empty ? 0 : array.strides[d], s.at.masks[d] = -1;
-    anchor(s, array.extent.empty ? &stand_in : array.data, size_of_stage(stage));
+    anchor(s, array.extent.empty ? &stand_in : array.data, bounds().element_size(stage));
   }
 
   void bind_arrays() const {

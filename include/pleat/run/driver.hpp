@@ -104,7 +104,7 @@ class driver {
   void make_room(int stage) const {
     store& s = here_.stores[stage];
     if (s.window.empty) allocate(stage);
-    s.streams = s.window.points() * size_of(here_.tables.bounds.stages[stage].type) >= here_.machine.streamed_bytes;
+    s.streams = s.window.points() * here_.tables.bounds.element_size(stage) >= here_.machine.streamed_bytes;
   }
 
   void allocate(int stage) const {
@@ -227,7 +227,7 @@ class driver {
       helpers_ = helpers;
     }
     for (cell task = 0; task < work.tasks; ++task) {
-      storekeeper::for_each_plane(here_.stores[stage].at, work.totals[task].at, written, size_of(b.stages[stage].type),
+      storekeeper::for_each_plane(here_.stores[stage].at, work.totals[task].at, written, b.element_size(stage),
                                   here_.machine.totals(here_.tables, definition).combine);
       here_.keeper().release(work.totals[task]);
     }
@@ -292,7 +292,7 @@ class driver {
     if (work.totals != nullptr) {
       const int stage = stage_of(work.definition);
       const store& own = here_.stores[stage] = work.totals[task];
-      storekeeper::for_each_plane(own.at, own.at, own.window, size_of(here_.tables.bounds.stages[stage].type),
+      storekeeper::for_each_plane(own.at, own.at, own.window, here_.tables.bounds.element_size(stage),
                                   here_.machine.totals(here_.tables, work.definition).start);
     }
     const cell count = at.count(numbers(plan_of(work.definition).driven)[work.level]);

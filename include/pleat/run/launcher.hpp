@@ -137,7 +137,7 @@ class launcher {
     if (box.of[k.vector_variable].extent() < 8 * k.lanes) return 0;
     int corner[max_rank];
     for (int d = 0; d < box.rank; ++d) corner[d] = box.of[d].begin;
-    const int size = size_of(here_.tables.bounds.stages[stage_].type);
+    const int size = here_.tables.bounds.element_size(stage_);
     const auto bytes = static_cast<int>(-address_of(at, corner, box.rank, size) & (lesser(k.lanes * size, 64) - 1));
     for (const kernel_loop& l : loops_of(k))
       if (l.variable == k.vector_variable && l.alignment != 1) return 0;

@@ -54,7 +54,7 @@ class storekeeper {
   // `order` is innermost first. Dimensions in `rings` have the window's extent, which is a power of two.
   [[gnu::noinline]] void allocate(store& s, int stage, const region& window, const int* order,
                                   unsigned rings = 0) const {
-    const int size = size_of(tables_.bounds.stages[stage].type), line = 64 / size;
+    const int size = tables_.bounds.element_size(stage), line = 64 / size;
     const bool pads = window.rank > 0 && window.of[order[0]].extent() >= 4 * line;
     cell count = 1;
     for (int i = 0; i < window.rank; ++i) {
@@ -87,7 +87,7 @@ class storekeeper {
   }
 
   void copy(const port& to, const port& from, const region& part, int stage) const {
-    const int size = size_of(tables_.bounds.stages[stage].type);
+    const int size = tables_.bounds.element_size(stage);
     for_each_plane(to, from, part, size, machine_.copy[std::countr_zero(static_cast<unsigned>(size))]);
   }
 

@@ -83,6 +83,16 @@ matrix_map<T> copy_of_adjoints(adjoint_view<T> adjoints, std::size_t first, Inde
   return copy;
 }
 
+// With X = A^-1 B, the adjoint of B is W = A^-T times that of X, and the adjoint of A is -W X^T.
+template <class T, class Solve> auto reverse_of_solve(kept_matrix<T> a, kept_matrix<T> x, Solve solve_transposed) {
+  return [a, x, solve = std::move(solve_transposed)](adjoint_view<T> adjoints, std::size_t first, arena& scratch) {
+    matrix_map<T> weights = copy_of_adjoints(adjoints, first, x.values.rows(), x.values.cols(), scratch);
+    solve(weights);
+    x.slots.add(adjoints, weights);
+    a.slots.add_product(adjoints, T(-1), weights, x.values.transpose(), scratch);
+  };
+}
+
 // A bulk record in the making. What it has taken from the tape goes back unless it is finished. If no operand is
 // active it leaves the tape alone, and the results are constants.
 template <class T> class dense_record {

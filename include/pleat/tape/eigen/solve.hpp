@@ -8,7 +8,7 @@
 
 namespace pleat::detail::taping {
 
-// Replaces x by a^-1 x. The adjoints follow as for a triangular matrix.
+// Replaces x by a^-1 x.
 template <class T, class A> bool record_solve(grid<const A> a, grid<ad::var<T>> x) {
   dense_record<T> record(a, x.read_only());
   kept_matrix<T> matrix = record.keep(a), solution = record.keep(x.read_only());
@@ -23,14 +23,8 @@ template <class T, class A> bool record_solve(grid<const A> a, grid<ad::var<T>> 
   if (!surely_finite(solution.values) || !surely_finite(matrix.values) || (matrix.values.diagonal().array() == 0).any())
     return false;
 
-  record.finish(x, solution.values,
-                [=, lu = std::move(lu)](adjoint_view<T> adjoints, std::size_t first, arena& scratch) {
-                  matrix_map<T> weights =
-                      copy_of_adjoints(adjoints, first, solution.values.rows(), solution.values.cols(), scratch);
-                  solve(lu.transpose(), weights);
-                  solution.slots.add(adjoints, weights);
-                  matrix.slots.add_product(adjoints, T(-1), weights, solution.values.transpose(), scratch);
-                });
+  auto transposed = [solve, lu = std::move(lu)](matrix_map<T> weights) { solve(lu.transpose(), weights); };
+  record.finish(x, solution.values, reverse_of_solve(matrix, solution, std::move(transposed)));
   return true;
 }
 

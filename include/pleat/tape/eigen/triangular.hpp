@@ -6,7 +6,6 @@
 
 namespace pleat::detail::taping {
 
-// With X = L^-1 B, the adjoint of B is W = L^-T times that of X, and the adjoint of L is -W X^T.
 template <class T, class L> bool record_substitution(grid<const L> lower, grid<ad::var<T>> x, part read) {
   dense_record<T> record(x.read_only(), lower);
   const kept_matrix<T> factor = record.keep(lower, read);
@@ -21,12 +20,10 @@ template <class T, class L> bool record_substitution(grid<const L> lower, grid<a
   if (!surely_finite(solution.values) || !surely_finite(factor.values) || (factor.values.diagonal().array() == 0).any())
     return false;
 
-  record.finish(x, solution.values, [=](adjoint_view<T> adjoints, std::size_t first, arena& scratch) {
-    matrix_map<T> weights = copy_of_adjoints(adjoints, first, solution.values.rows(), solution.values.cols(), scratch);
-    solve(factor.values.transpose().template triangularView<Eigen::Upper>(), weights);
-    solution.slots.add(adjoints, weights);
-    factor.slots.add_product(adjoints, T(-1), weights, solution.values.transpose(), scratch);
-  });
+  const auto transposed = [solve, values = factor.values](matrix_map<T> weights) {
+    solve(values.transpose().template triangularView<Eigen::Upper>(), weights);
+  };
+  record.finish(x, solution.values, reverse_of_solve(factor, solution, transposed));
   return true;
 }
 

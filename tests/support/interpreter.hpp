@@ -3,9 +3,10 @@
 
 #include <vector>
 
+#include <pleat/run/partial_totals.hpp>
+#include <pleat/run/stored_cells.hpp>
+
 #include "evaluate.hpp"
-#include "partial_totals.hpp"
-#include "stored_cells.hpp"
 
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
@@ -46,10 +47,9 @@ class interpreter {
 
   interpreter(table<instruction> code, int lanes, const kernel_arguments& arguments)
       : code_(code), lanes_(lanes), arguments_(arguments) {
-    int counts[slot_kinds] = {}, total = 0;
-    for (const instruction& i : code)
-      counts[i.out % slot_kinds] = greater(counts[i.out % slot_kinds], number_of(i.out) + slots_filled_by(i));
-    for (int kind = 0; kind < slot_kinds; ++kind) first_[kind] = total, total += counts[kind] * width_of(kind);
+    const auto counts = slots_of_each_kind(code);
+    int total = 0;
+    for (int kind = 0; kind < slot_kinds; ++kind) first_[kind] = total, total += counts.of[kind] * width_of(kind);
     cells_.resize(static_cast<std::size_t>(total));
   }
 

@@ -1,7 +1,7 @@
-// Any operation on any type, chosen at run time. Too much to compile for every pipeline, so only interpreters use it.
+// Any operation on any type, chosen at run time.
 #pragma once
 
-#include "../core/operations.hpp"
+#include <pleat/core/operations.hpp>
 
 namespace pleat::detail {
 

@@ -3,11 +3,12 @@
 
 #include <vector>
 
-#include "../core/message.hpp"
-#include "../run/evaluate.hpp"
-#include "../run/stored_cells.hpp"
-#include "block.hpp"
-#include "memory.hpp"
+#include <pleat/core/message.hpp>
+#include <pleat/gpu/block.hpp>
+#include <pleat/gpu/memory.hpp>
+#include <pleat/run/stored_cells.hpp>
+
+#include "evaluate.hpp"
 
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
