@@ -191,9 +191,10 @@ class explainer {
         if (const pass_notes& n = gpu_.notes[k.notes.begin + number];
             n.definition != d || n.role > pass_role::own || !counts.empty())
           continue;
-        const pass_shape& pass = source_of(gpu_, k).passes[number];
+        const auto source = source_of(gpu_, k);
+        const pass_shape& pass = source.passes[number];
         const slice code = pass.has_interior ? pass.fast : pass.plain;
-        count(source_of(gpu_, k).code[code], accesses_in(gpu_, k, code));
+        count(source.code[code], accesses_in(gpu_, k, code));
       }
     for (const auto& [stage, kinds] : counts) {
       std::vector<phrase> all;
