@@ -64,7 +64,7 @@ struct census {
 };
 
 constexpr census census_of(table<instruction> code) {
-  const slot_counts counts = slots_of_each_kind(code);
+  const slots_by_kind counts = slots_of_each_kind(code);
   census all{};
   for (int kind = 0; kind < slot_kinds; ++kind)
     if (counts.of[kind] > 0) all.kinds[all.size] = kind, all.counts[all.size++] = counts.of[kind];

@@ -56,12 +56,12 @@ constexpr int run_of(int gather_extra) { return gather_extra / 2; }
 constexpr bool is_padded(int gather_extra) { return gather_extra % 2 != 0; }
 constexpr int slots_filled_by(const instruction& i) { return i.op == opcode::gather ? run_of(i.extra) : 1; }
 
-struct slot_counts {
+struct slots_by_kind {
   int of[slot_kinds];
 };
 
-constexpr slot_counts slots_of_each_kind(table<instruction> code) {
-  slot_counts counts{};
+constexpr slots_by_kind slots_of_each_kind(table<instruction> code) {
+  slots_by_kind counts{};
   for (const instruction& i : code)
     counts.of[i.out % slot_kinds] = greater(counts.of[i.out % slot_kinds], number_of(i.out) + slots_filled_by(i));
   return counts;
