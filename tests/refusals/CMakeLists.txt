@@ -43,16 +43,21 @@ function(add_refusals test source left_out most_lines)
   endforeach()
 endfunction()
 
+set(left_out "nvcc only")
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  string(APPEND left_out "|g.. 12 and clang")
+endif()
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 foreach(source IN LISTS sources)
   cmake_path(GET source STEM topic)
-  add_refusals(refusals/${topic} ${source} "nvcc only" 30 ${host_compiler})
+  add_refusals(refusals/${topic} ${source} "(${left_out})" 30 ${host_compiler})
 endforeach()
 
 if(CMAKE_CUDA_COMPILER)
   foreach(source IN ITEMS devices.cu mistakes.cpp)
     cmake_path(GET source STEM topic)
-    add_refusals(refusals/nvcc/${topic} ${CMAKE_CURRENT_SOURCE_DIR}/${source} "not nvcc" 0
+    add_refusals(refusals/nvcc/${topic} ${CMAKE_CURRENT_SOURCE_DIR}/${source} "(not nvcc|g.. 12 and clang)" 0
                  ${nvcc_to_ptx} -x cu -o ${topic}.ptx)
   endforeach()
 endif()

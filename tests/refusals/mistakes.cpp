@@ -47,7 +47,7 @@ constexpr void definition(graph& g) {
 #elif defined(CASE_static_cast)
   // expect: "an expression has no value until the pipeline runs; convert it with cast<T>(e)"
   out(x, y) = static_cast<float>(in(x, y));  // here
-#elif defined(CASE_number_from_expression)  // not nvcc
+#elif defined(CASE_number_from_expression)  // g++ 12 and clang
   // expect: "an_expression_has_no_value_until_the_pipeline_runs_so_hold_it_in_auto_or_an_expr"
   const int width = in.extent(0);  // here
   out(x, y) = scaled(width - 1 - x, y);

@@ -135,15 +135,15 @@ template <definition_function Def, bool KeepsOutputs, label... Names> class comp
   template <class First, class... Given> auto operator()(First&& first, Given&&... given) const {
     constexpr bool has_names = names >= 1 && names <= 64;
     static_assert(has_names, "pleat: name 1 to 64 inputs or params, as in gradient<def, \"in\">");
+    using positions = std::make_integer_sequence<int, sizeof...(Given) + !says_where<std::remove_cvref_t<First>>>;
     if constexpr (!has_names || !is_evaluated<interface_of<Def, Names...>>)
       return;
     else if constexpr (!is_accepted<interface_of<Def, Names...>>)
       return refusal<interface_of<Def, Names...>>();
     else if constexpr (says_where<std::remove_cvref_t<First>>)
-      return call(first, std::make_integer_sequence<int, sizeof...(Given)>{}, std::forward<Given>(given)...);
+      return call(first, positions{}, std::forward<Given>(given)...);
     else
-      return call(cpu{}, std::make_integer_sequence<int, sizeof...(Given) + 1>{}, std::forward<First>(first),
-                  std::forward<Given>(given)...);
+      return call(cpu{}, positions{}, std::forward<First>(first), std::forward<Given>(given)...);
   }
 
  private:
@@ -168,9 +168,9 @@ template <definition_function Def, bool KeepsOutputs, label... Names> class comp
       ((check_destination<Names>(regions[first_destination + name], regions[about.named[name]]), ++name), ...);
       for (int i = 0; KeepsOutputs && i < about.outputs; ++i)
         check_cotangent(regions[about.arguments + about.outputs + i], regions[about.arguments + i], i);
-      return call_in_order<accumulated>(
-          where, boost::hana::make_basic_tuple(forwarded<Given>{&given}...), std::make_integer_sequence<int, names>{},
-          std::make_integer_sequence<int, sizeof...(Given) + std::popcount(accumulated)>{});
+      using places = std::make_integer_sequence<int, sizeof...(Given) + std::popcount(accumulated)>;
+      const auto all = boost::hana::make_basic_tuple(forwarded<Given>{&given}...);
+      return call_in_order<accumulated>(where, all, std::make_integer_sequence<int, names>{}, places{});
     }
   }
 
@@ -180,8 +180,8 @@ template <definition_function Def, bool KeepsOutputs, label... Names> class comp
     constexpr const auto& about = interface_of<Def, Names...>;
     constexpr auto order =
         order_of_arguments<sizeof...(Place)>(about.arguments, about.outputs, KeepsOutputs, names, Accumulated);
-    return pipeline<gradient_definition<Def, KeepsOutputs, Accumulated, about.named[Name]...>>(
-        where, unwrapped(boost::hana::at_c<order.from[Place]>(given).get())...);
+    using ordinary = compiled_pipeline<gradient_definition<Def, KeepsOutputs, Accumulated, about.named[Name]...>>;
+    return ordinary{}(where, unwrapped(boost::hana::at_c<order.from[Place]>(given).get())...);
   }
 };
 

@@ -92,11 +92,11 @@ template <definition_function Def> struct compiled_pipeline {
     } else if constexpr (!is_accepted<kept_plan<Def>>) {
       return refusal<kept_plan<Def>>();
     } else {
-      return with_arguments<plan_of<Def>, false>(
-          [where](const array_argument* arguments) {
-            run_plan(plan_of<Def>, compiled_back_end<plan_of<Def>>::machine, arguments, where);
-          },
-          std::forward<Given>(given)...);
+      // Calls on the way to an error are kept to one line, since g++ prints each in full.
+      const auto run = [&where](const array_argument* arguments) {
+        run_plan(plan_of<Def>, compiled_back_end<plan_of<Def>>::machine, arguments, where);
+      };
+      return with_arguments<plan_of<Def>, false>(run, std::forward<Given>(given)...);
     }
   }
 

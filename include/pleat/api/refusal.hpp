@@ -76,7 +76,7 @@ refused<line_of<Kept, Line>()...> in_lines(std::integer_sequence<int, Line...>);
 template <const auto& Kept>
 using refusal = decltype(in_lines<Kept>(std::make_integer_sequence<int, count_lines(Kept.refusal)>{}));
 #else
-template <const auto& Kept> constexpr auto refusal() { return refused<line_of<Kept, 0>()>{}; }
+template <const auto& Kept> constexpr auto refusal() { return refused<line_of<Kept, 0>()>::see_above; }
 #endif
 
 }  // namespace pleat::detail

@@ -20,13 +20,13 @@ template <class E> constexpr auto refuse_assignment() {
       "pleat: only a temporary f(...) can be assigned to; to hold a value that changes, declare an expr<T>, not auto");
 }
 
-template <class From, class To> constexpr bool refuse_conversion() {
+template <class To> constexpr bool refuse_conversion() {
   if constexpr (std::same_as<To, bool>)
-    static_assert(never<From>,
+    static_assert(never<To>,
                   "pleat: an expression has no value until the pipeline runs; use select(c, a, b) for a branch, or a "
                   "range for a loop");
   else
-    static_assert(never<From>, "pleat: an expression has no value until the pipeline runs; convert it with cast<T>(e)");
+    static_assert(never<To>, "pleat: an expression has no value until the pipeline runs; convert it with cast<T>(e)");
   return true;
 }
 
@@ -40,12 +40,13 @@ template <class T> struct expression {
   using value_type = T;
 
   // The check is in noexcept, which is looked at before the arms of a ?: are found to differ.
+  // For `int n = e;`, g++ 16 prints the line that declares this.
   template <detail::element_type To>
-  constexpr explicit operator To() const noexcept(detail::refuse_conversion<T, To>()) {
+  constexpr explicit operator To() const noexcept(detail::refuse_conversion<To>()) {  // Hold it in auto or an expr<T>.
     return {};
   }
 
-  // For `int n = e;`, where g++ and clang print its name. A template converts to nothing but its own type, whereas a
+  // For `int n = e;`, where g++ 12 and clang print its name. A template converts to nothing but its own type, whereas a
   // real conversion to numbers would make `flag ? e : 0` and overloads for float and expr<float> ambiguous.
   template <class Later = void>
   constexpr operator detail::an_expression_has_no_value_until_the_pipeline_runs_so_hold_it_in_auto_or_an_expr() const {

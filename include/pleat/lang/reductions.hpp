@@ -1,8 +1,8 @@
 // sum, product, maximum and minimum.
 #pragma once
 
-#include <boost/hana/back.hpp>
-#include <boost/hana/drop_back.hpp>
+#include <boost/hana/at.hpp>
+#include <boost/hana/basic_tuple.hpp>
 
 #include "functions.hpp"
 #include "scalars.hpp"
@@ -52,28 +52,27 @@ constexpr auto reduction(const Term& term, const Ranges&... over) {
     return expr<T>(cast<T>(total));
 }
 
-template <opcode Combine, class Accumulator, class... Arguments>
-constexpr auto reduction_of_last(const Arguments&... arguments) {
-  namespace hana = boost::hana;
-  const auto all = hana::make_basic_tuple(arguments...);
-  return hana::unpack(hana::drop_back(all), [&]<class... Ranges>(const Ranges&... over) {
-    constexpr bool has_ranges = sizeof...(Ranges) > 0 && (std::same_as<Ranges, range> && ...);
-    static_assert(has_ranges,
-                  "pleat: give one or more ranges, then the expression, as in sum(r, e); an axis has no ends");
-    if constexpr (has_ranges)
-      return reduction<Combine, Accumulator>(hana::back(all), over...);
-    else
-      return expr<bool>(false);  // Any stage can take it, so no further error follows.
-  });
+template <opcode Combine, class Accumulator, std::size_t... R, class... Arguments>
+constexpr auto reduction_of_last(std::index_sequence<R...>, const Arguments&... arguments) {
+  using boost::hana::at_c;
+  const auto all = boost::hana::make_basic_tuple(arguments...);
+  constexpr bool has_ranges = sizeof...(R) > 0 && (std::same_as<decltype(at_c<R>(all)), const range&> && ...);
+  static_assert(has_ranges,
+                "pleat: give one or more ranges, then the expression, as in sum(r, e); an axis has no ends");
+  if constexpr (has_ranges)
+    return reduction<Combine, Accumulator>(at_c<sizeof...(R)>(all), at_c<R>(all)...);
+  else
+    return expr<bool>(false);  // Any stage can take it, so no further error follows.
 }
 
 }  // namespace detail
 
 // Each takes one or more ranges, then a term. maximum and minimum skip NaN.
-#define PLEAT_DEFINE(name, combine)                                                                      \
-  template <class Accumulator = void, detail::is_expression Range, detail::operand... Rest>              \
-  constexpr auto name(const Range& r, const Rest&... more_ranges_then_term) {                            \
-    return detail::reduction_of_last<detail::opcode::combine, Accumulator>(r, more_ranges_then_term...); \
+#define PLEAT_DEFINE(name, combine)                                                                              \
+  template <class Accumulator = void, detail::is_expression Range, detail::operand... Rest>                      \
+  constexpr auto name(const Range& r, const Rest&... more_ranges_then_term) {                                    \
+    constexpr std::index_sequence_for<Rest...> ranges;                                                           \
+    return detail::reduction_of_last<detail::opcode::combine, Accumulator>(ranges, r, more_ranges_then_term...); \
   }
 PLEAT_DEFINE(sum, add)
 PLEAT_DEFINE(product, multiply)
