@@ -128,7 +128,7 @@ constexpr void camera_pipe(pleat::graph& g) {
     return;
   }
   const int lanes = g.target().lanes<raw>();
-  out.bound(c, 0, 3).reorder(x, c, y).parallel(y, 4).vectorize(x, lanes);
+  out.bound(c, 0, 3).reorder(x, c, y).parallel(y, 4).vectorize(x, 32);
   toned.store_root().compute_at(out, y).vectorize(x, 2 * lanes);
   corrected.bound(c, 0, 3).compute_at(out, y).reorder(c, x, y).unroll(c).vectorize(x, lanes);
   rgb.bound(c, 0, 3).compute_at(out, y).reorder(c, x, y).unroll(c).unroll(y, 2).vectorize(x, lanes);

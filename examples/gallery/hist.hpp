@@ -53,7 +53,7 @@ constexpr void hist(pleat::graph& g) {
   // Counting four rows side by side keeps a run of one colour from waiting on one counter.
   row_counts.compute_root().update(0).unroll(y, 4).parallel(y);
   bins.compute_at(row_counts, y);
-  out.parallel(y, 8).vectorize(x);
+  out.parallel(y, 8).vectorize(x, 32);
 }
 
 }  // namespace gallery

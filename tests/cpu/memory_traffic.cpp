@@ -23,15 +23,16 @@ namespace {
 
 constexpr int line = 16;  // Of ints.
 
-constexpr void incremented(graph& g) {
+template <int Lanes> constexpr void incremented_by(graph& g) {
   axis x{g}, y{g};
   input<int, 2> in{g, "in"};
   stage<int, 2> out{g};
   out(x, y) = in(x, y) + 1;
-  out.vectorize(x, line);
+  out.vectorize(x, Lanes);
   g.output(out);
 }
 
+constexpr auto incremented = incremented_by<line>;
 constexpr back_end real = compiled_back_end<plan_of<incremented>>::machine;
 
 void run_on(const back_end& machine, view<int, 2> in, view<int, 2> out) {
@@ -104,8 +105,8 @@ bool is_streaming_store(const unsigned char* code) {
 }
 
 // Makes a page in the middle of the output fault, to see which instruction writes there.
-bool is_streamed(int first, int end, int rows) {
-  buffer<int, 2> in{4096, rows}, out{4096, rows};
+template <int Lanes = line> bool is_streamed(int first, int end, int rows, int width = 4096) {
+  buffer<int, 2> in{width, rows}, out{width, rows};
   watched_page = at_address<void>(reinterpret_cast<std::uintptr_t>(&out(2048, rows / 2)) / page_bytes * page_bytes);
   first_writer = nullptr;
   struct sigaction noting{}, before{};
@@ -113,7 +114,7 @@ bool is_streamed(int first, int end, int rows) {
   noting.sa_flags = SA_SIGINFO;
   REQUIRE(sigaction(SIGSEGV, &noting, &before) == 0);
   REQUIRE(mprotect(watched_page, page_bytes, PROT_READ) == 0);
-  pipeline<incremented>(cpu{1}, in, out.crop({{first, end}, {0, rows}}));
+  pipeline<incremented_by<Lanes>>(cpu{1}, in, out.crop({{first, end}, {0, rows}}));
   sigaction(SIGSEGV, &before, nullptr);
   REQUIRE(first_writer != nullptr);
   REQUIRE(out(2048, rows / 2) == 1);
@@ -128,5 +129,13 @@ TEST_CASE("an output too large for the cache is streamed, unless steps would sha
   CHECK_FALSE(is_streamed(0, 4096, 64));
   CHECK_FALSE(is_streamed(3, 4096 - line + 3, many_rows));
   CHECK_FALSE(is_streamed(0, 4090, many_rows));
+
+  constexpr int native = native_lanes<int>;
+  CHECK(is_streamed<native>(0, 4096, many_rows));
+  if constexpr (native < line) {
+    CHECK_FALSE(is_streamed<native>(native, 4096 - line + native, many_rows));
+    CHECK_FALSE(is_streamed<native>(0, 4096 - native, many_rows));
+    CHECK_FALSE(is_streamed<native>(0, 4096, many_rows, 4096 + native));
+  }
 }
 #endif

@@ -7,6 +7,7 @@
 #include <catch2/catch_test_macros.hpp>
 
 #include <pleat/cpu/copy.hpp>
+#include <pleat/cpu/gather.hpp>
 #include <pleat/cpu/operations.hpp>
 #include <pleat/run/stored_cells.hpp>
 
@@ -140,6 +141,37 @@ TEST_CASE("strided loads and woven stores touch only their own elements") {
   each_stride(std::uint8_t{}, std::integer_sequence<int, 32>{});
   each_stride(std::uint16_t{}, std::integer_sequence<int, 16>{});
   each_stride(float{}, std::integer_sequence<int, 32>{});
+}
+
+namespace {
+
+template <class T, int N, int Run> void check_gather() {
+  std::vector<T> memory(120);
+  std::iota(memory.begin(), memory.end(), T{});
+  int offsets[N];
+  for (int i = 0; i < N; ++i) offsets[i] = i * 37 % (121 - Run) - 60;
+  lanes<T, N> parts[Run];
+  gather<T, N, Run, false>(&memory[60], load<int, N>(offsets), parts);
+  std::vector<T> found(N), expected(N);
+  for (int part = 0; part < Run; ++part) {
+    store_woven<T, N>(found.data(), parts[part]);
+    for (int i = 0; i < N; ++i) expected[i] = static_cast<T>(60 + offsets[i] + part);
+    CAPTURE(sizeof(T), N, Run, part);
+    CHECK(found == expected);
+  }
+}
+
+template <class T, int... N> void check_gathers() {
+  ((check_gather<T, N, 1>(), check_gather<T, N, 2>(), check_gather<T, N, 4>()), ...);
+}
+
+}  // namespace
+
+TEST_CASE("gathers of runs, on either side of their base") {
+  check_gathers<std::uint8_t, 2, 16, 64>();
+  check_gathers<std::int16_t, 8, 32>();
+  check_gathers<float, 4, 8, 32>();
+  check_gathers<double, 2, 8>();
 }
 
 TEST_CASE("copies between any two layouts") {

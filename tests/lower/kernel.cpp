@@ -173,6 +173,17 @@ TEST_CASE("rounding averages and saturating arithmetic are single operations") {
   CHECK(has(opcode::subtract_saturated, [](value a, value b) { return saturate<uint8_t>(a - b); }));
 }
 
+TEST_CASE("data is divided by a power of two with a shift") {
+  const auto shifts_for = [](int divisor) {
+    checked<std::int16_t> run([&](auto& p) { p.out(p.x, p.y) = (p.in(p.x, p.y) - 100) / divisor; });
+    return run.count(opcode::shift_right);
+  };
+  CHECK(shifts_for(32) == 1);
+  CHECK(shifts_for(24) == 0);
+  CHECK(shifts_for(-32) == 0);
+  CHECK(shifts_for(0) == 0);
+}
+
 TEST_CASE("neighbouring gathers share one, and small tables are permuted") {
   const auto define = [](auto& p) {
     stage<uint8_t, 1> squares{p.g};

@@ -3,12 +3,33 @@
 
 #include "lanes.hpp"
 
+#if PLEAT_VECTOR_BYTES == 32
+#include "../core/xsimd.hpp"
+#endif
+
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
+
+template <int N> struct pick_first {
+  static constexpr int at(int i) { return i < N ? i : -1; }
+};
 
 template <int N> struct pick_with_zeros {
   static constexpr int at(int i) { return i % 2 == 0 ? i / 2 : N; }
 };
+
+// Fills a register with wider integers in one instruction, where g++ takes up to four.
+template <class To, class From, int N> PLEAT_INLINE lanes<To, N> extended([[maybe_unused]] const lanes<From, N>& v) {
+#if PLEAT_VECTOR_BYTES == 32
+  using V = lanes<To, N>;
+  constexpr int n = 16 / sizeof(From);
+  constexpr bool is_signed = std::is_signed_v<From>;
+  const auto all = __m128i(shuffled<pick_first<N>>(v, v, lane_numbers<n>{}));
+  if constexpr (N == 16) return V(is_signed ? _mm256_cvtepi8_epi16(all) : _mm256_cvtepu8_epi16(all));
+  if constexpr (N == 8 && n == 16) return V(is_signed ? _mm256_cvtepi8_epi32(all) : _mm256_cvtepu8_epi32(all));
+  if constexpr (N == 8 && n == 8) return V(is_signed ? _mm256_cvtepi16_epi32(all) : _mm256_cvtepu16_epi32(all));
+#endif
+}
 
 // C++'s conversion, for values that it is defined on. Shuffles stand in where g++'s own would go lane by lane.
 template <class To, class From, int N> PLEAT_INLINE lanes<To, N> plainly_converted(const lanes<From, N>& v) {
@@ -20,6 +41,11 @@ template <class To, class From, int N> PLEAT_INLINE lanes<To, N> plainly_convert
     return static_cast<To>(v);
   } else if constexpr (std::integral<From> && std::floating_point<To> && sizeof(From) < 4) {
     return plainly_converted<To, int, N>(plainly_converted<int, From, N>(v));
+  } else if constexpr (integers && has_halves<To, N> && sizeof(From) < sizeof(To) && sizeof(To) <= 4) {
+    return extended<To, From, N>(v);
+  } else if constexpr (integers && has_halves<From, N> && sizeof(From) == 2 * sizeof(To)) {
+    using Narrow = lanes<To, N>;
+    return shuffled<pick_every<0, 2>>(Narrow(low_half<From, N>(v)), Narrow(high_half<From, N>(v)), lane_numbers<N>{});
   } else if constexpr (integers && sizeof(From) > 2 * sizeof(To)) {
     return plainly_converted<To, Half, N>(plainly_converted<Half, From, N>(v));
   } else if constexpr (integers && sizeof(To) > 2 * sizeof(From)) {

@@ -28,15 +28,29 @@ template <class T> struct plane_copier {
     }
   }
 
+  template <int Side, int Part>
+  using zipping = std::conditional_t<has_halves<T, Side>, pick_in_halves<pick_zipped<Side / 2, Part>, Side>,
+                                     pick_zipped<Side, Part>>;
+
+  template <int Side, int Part> PLEAT_INLINE static lanes<T, Side> row_of(const T* from, cell stride) {
+    if constexpr (Part == Side)
+      return load<T, Side>(from);
+    else
+      return side_by_side<T, Side>(load<T, Part>(from), load<T, Part>(from + Part * stride));
+  }
+
   // Zipping rows i and i + n/2, log n times over, transposes a square.
   template <int Side, int... I>
   PLEAT_INLINE static void transpose_square(T* to, cell to_stride, const T* from, cell from_stride,
                                             std::integer_sequence<int, I...>) {
-    lanes<T, Side> rows[] = {load<T, Side>(from + I * from_stride)...};
+    // A register with halves turns a quarter of the square in each, and the loads put the quarters in their places.
+    constexpr int part = has_halves<T, Side> ? Side / 2 : Side;
+    lanes<T, Side> rows[] = {row_of<Side, part>(from + I % part * from_stride + I / part * part, from_stride)...};
     PLEAT_UNROLL
-    for (int round = 1; round < Side; round *= 2) {
-      const lanes<T, Side> zipped[] = {
-          shuffled<pick_zipped<Side, I % 2>>(rows[I / 2], rows[I / 2 + Side / 2], lane_numbers<Side>{})...};
+    for (int round = 1; round < part; round *= 2) {
+      const lanes<T, Side> zipped[] = {shuffled<zipping<Side, I % 2>>(rows[I / part * part + I % part / 2],
+                                                                      rows[I / part * part + I % part / 2 + part / 2],
+                                                                      lane_numbers<Side>{})...};
       ((rows[I] = zipped[I]), ...);
     }
     (store_woven<T, Side>(to + I * to_stride, rows[I]), ...);

@@ -49,6 +49,17 @@ template <int First, int Step = 1> struct pick_every {
   static constexpr int at(int i) { return First + Step * i; }
 };
 
+// With AVX2, shuffles are cheap only within each half of a register.
+template <class T, int N> inline constexpr bool has_halves = PLEAT_VECTOR_BYTES == 32 && N * sizeof(T) == 32;
+
+// Applies the pattern `Half`, which is for vectors of N / 2, to the low halves of a and b, and to their high halves.
+template <class Half, int N> struct pick_in_halves {
+  static constexpr int at(int i) {
+    const int from = Half::at(i % (N / 2));
+    return from / (N / 2) * N + from % (N / 2) + i / (N / 2) * (N / 2);
+  }
+};
+
 template <class T, int N> PLEAT_INLINE lanes<T, N / 2> low_half(const lanes<T, N>& v) {
   if constexpr (is_split<T, N>)
     return v.low;
@@ -63,6 +74,10 @@ template <class T, int N> PLEAT_INLINE lanes<T, N / 2> high_half(const lanes<T, 
     return v.high;
   else if constexpr (N == 2)
     return v[1];
+#if PLEAT_VECTOR_BYTES == 32
+  else if constexpr (has_halves<T, N>)  // g++ would permute the whole register.
+    return lanes<T, N / 2>(__builtin_ia32_extract128i256(lanes<long long, 4>(v), 1));
+#endif
   else
     return shuffled<pick_every<N / 2>>(v, v, lane_numbers<N / 2>{});
 }

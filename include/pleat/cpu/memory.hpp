@@ -16,6 +16,11 @@ template <int N, int Stride, int Part> struct pick_strided {
   }
 };
 
+template <int... Lane> struct pick_from {
+  static constexpr int lanes[] = {Lane...};
+  static constexpr int at(int i) { return lanes[i]; }
+};
+
 template <class T, int N, int Stride = 1> PLEAT_INLINE lanes<T, N> load(const T* from) {
   if constexpr (is_split<T, N>) {
     return {load<T, N / 2, Stride>(from), load<T, N / 2, Stride>(from + N / 2 * Stride)};
@@ -31,6 +36,13 @@ template <class T, int N, int Stride = 1> PLEAT_INLINE lanes<T, N> load(const T*
     using Pairs = lanes<type_of<integer_of(2 * sizeof(T), false)>, N / 2>;
     const auto second = lanes<T, N>(Pairs(load<T, N>(from + N - 1)) >> (8 * sizeof(T)));
     return shuffled<pick_every<0, 2>>(load<T, N>(from), second, lane_numbers<N>{});
+  } else if constexpr (Stride == 2 && sizeof(T) == 4 && has_halves<T, N>) {
+    using Floats = lanes<float, N>;
+    using Pairs = lanes<double, N / 2>;
+    auto pairs = Pairs(shuffled<pick_from<0, 2, 9, 11, 4, 6, 13, 15>>(
+        Floats(load<T, N>(from)), Floats(load<T, N>(from + N - 1)), lane_numbers<N>{}));
+    hide<double, N / 2>(pairs);
+    return lanes<T, N>(shuffled<pick_from<0, 2, 1, 3>>(pairs, pairs, lane_numbers<N / 2>{}));
   } else {
     constexpr auto start = pick_strided<N, Stride, 0>::start;
     auto v = shuffled<pick_strided<N, Stride, 1>>(load<T, N>(from), load<T, N>(from + start(1)), lane_numbers<N>{});
@@ -88,11 +100,9 @@ PLEAT_INLINE void store_woven(T* to, const lanes<T, N>& a, const More&... more) 
   }
 }
 
-inline constexpr int cache_line = 64;
-
-// A store of whole cache lines can go straight to memory, which saves reading them first.
+// Stores that fill whole cache lines can go straight to memory, which saves reading them first.
 #if defined(__SSE2__) && PLEAT_VECTOR_BYTES != 0
-template <class T, int N> inline constexpr bool can_stream = N * sizeof(T) >= cache_line;
+template <class T, int N> inline constexpr bool can_stream = N >= native_lanes<T>;
 
 template <class T, int N> PLEAT_INLINE void stream(T* to, const lanes<T, N>& v) {
   if constexpr (is_split<T, N>) {

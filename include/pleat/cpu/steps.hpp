@@ -118,7 +118,7 @@ template <slot Out, cell Displacement, bool EveryLane, bool MayStream, slot Addr
     const std::uint64_t address =
         static_cast<std::uint64_t>(value_in<Address>(f)) + static_cast<std::uint64_t>(Displacement);
     if constexpr (MayStream && sizeof...(Values) == 1 && can_stream<T, n>)
-      if (f.arguments->streams && address % cache_line == 0)
+      if (f.arguments->streams && address % lesser<int>(n * sizeof(T), cache_line) == 0)
         return stream<T, n>(at_address<T>(address), fetch<T, n, Values>(f)...);
     store_woven<T, n>(at_address<T>(address), fetch<T, n, Values>(f)...);
   }

@@ -1,4 +1,4 @@
-// Recognises widening, adding and narrowing again, where one narrow instruction does the same.
+// Recognises arithmetic that one cheaper instruction does: mostly widening, adding and narrowing again.
 #pragma once
 
 #include "../analysis/affine.hpp"
@@ -42,7 +42,17 @@ constexpr node_id saturation_in(node_table& nodes, const node& clamped, element 
   return is_difference ? narrow_pair(nodes, opcode::subtract_saturated, inner, narrow) : none;
 }
 
+// Division rounds down, as a shift does. Indices keep theirs, which addressing looks for.
+constexpr node_id shift_for(node_table& nodes, node_id quotient) {
+  const node n = nodes[quotient];
+  if (!is_integer(n.type) || (n.depends & on_data) == 0) return quotient;
+  const auto divisor = static_cast<std::uint64_t>(constant_divisor(nodes, n));
+  if (!std::has_single_bit(divisor)) return quotient;
+  return make(nodes, opcode::shift_right, n.in[0], make_constant(nodes, n.type, std::countr_zero(divisor)));
+}
+
 constexpr node_id with_idioms(node_table& nodes, node_id id) {
+  if (nodes[id].op == opcode::divide) return shift_for(nodes, id);
   if (nodes[id].op != opcode::cast) return id;
   const element narrow = nodes[id].type;
   const node wide = nodes[nodes[id].in[0]];

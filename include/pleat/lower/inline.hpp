@@ -87,7 +87,7 @@ class inliner {
     if (n.op == opcode::reduce && chosen_.unrolled[d].contains(range_of(n).handle) && is_constant(range_of(n)))
       return unrolled(n);
     if (changed) id = remake(p_.nodes, n);
-    if (n.op == opcode::cast) return with_idioms(p_.nodes, id);
+    if (n.op == opcode::cast || n.op == opcode::divide) return with_idioms(p_.nodes, id);
     const bool is_inlined =
         n.op == opcode::read && chosen_.placements[n.index()].inlined && n.payload != p_.definitions[d].stage;
     return is_inlined ? instance(id) : id;

@@ -5,6 +5,8 @@
 
 namespace pleat::detail {
 
+inline constexpr int cache_line = 64;
+
 // A rectangle of elements to copy or combine. Strides are in elements, and the first dimension is the destination's
 // shortest.
 struct plane {

@@ -127,18 +127,30 @@ class launcher {
       return run(kernel, box);
     // Streaming is ruinous on a cache line that an overlapping step or a border then writes too.
     const int lead = lead_of(k, box);
-    run(kernel, box, lead,
-        here_.stores[stage_].streams && lead == 0 && box.of[k.vector_variable].extent() % k.lanes == 0);
+    run(kernel, box, lead, here_.stores[stage_].streams && lead == 0 && fills_lines(k, box));
+  }
+
+  // A step that writes a line or more checks its own alignment. Narrower ones need every row to be whole lines.
+  [[gnu::noinline]] bool fills_lines(const plan_kernel& k, const region& box) const {
+    const cell size = here_.tables.bounds.element_size(stage_), row = box.of[k.vector_variable].extent();
+    if (k.lanes * size >= cache_line) return row % k.lanes == 0;
+    std::uint64_t bytes = corner_of(box) | row * size;
+    for (int d = 0; d < box.rank; ++d)
+      if (d != k.vector_variable) bytes |= here_.stores[stage_].at.strides[d] * size;
+    return bytes % cache_line == 0;
+  }
+
+  std::uint64_t corner_of(const region& box) const {
+    int corner[max_rank];
+    for (int d = 0; d < box.rank; ++d) corner[d] = box.of[d].begin;
+    return address_of(here_.stores[stage_].at, corner, box.rank, here_.tables.bounds.element_size(stage_));
   }
 
   // How far a first definition's stores are from being aligned, if its rows are long enough for that to matter.
   int lead_of(const plan_kernel& k, const region& box) const {
-    const port& at = here_.stores[stage_].at;
     if (box.of[k.vector_variable].extent() < 8 * k.lanes) return 0;
-    int corner[max_rank];
-    for (int d = 0; d < box.rank; ++d) corner[d] = box.of[d].begin;
     const int size = here_.tables.bounds.element_size(stage_);
-    const auto bytes = static_cast<int>(-address_of(at, corner, box.rank, size) & (lesser(k.lanes * size, 64) - 1));
+    const auto bytes = static_cast<int>(-corner_of(box) & (lesser(k.lanes * size, cache_line) - 1));
     for (const kernel_loop& l : loops_of(k))
       if (l.variable == k.vector_variable && l.alignment != 1) return 0;
     return bytes >> std::countr_zero(static_cast<unsigned>(size));
