@@ -242,6 +242,23 @@ TEST_CASE("An empty range gives the identity and reads nothing") {
   }
 }
 
+TEST_CASE("An empty range reads nothing, even in a reduction inside it that does not depend on it") {
+  const auto total = [](int outer_end, int first_sample) {
+    const auto define = on_line([](const line& l) {
+      const input<int, 1> in{l.g, "in"};
+      const range outer{l.g, 0, param<int>{l.g, "m"}}, inner{l.g, 0, param<int>{l.g, "n"}};
+      const stage<int, 2> window{l.g, "window"};
+      window(l.x, l.a) = sum(inner, in(l.x + inner));
+      l.out(l.x) = 7 + sum(outer, window.compute_inline()(l.x, outer));
+    });
+    support::array samples(support::element_of<int>, support::box_of({{first_sample, first_sample + 3}}));
+    for (int i = 0; i < 3; ++i) samples.set({first_sample + i}, i + 1);
+    return results({{0, 1}}, define, {samples, support::array::param(outer_end), support::array::param(3)});
+  };
+  CHECK(total(2, 0) == ints{19});
+  CHECK(total(0, 2'000'000'000) == ints{7});
+}
+
 TEST_CASE("maximum and minimum skip NaN") {
   CHECK(reductions_of<float>({not_a_number, 2, not_a_number, -1}, 4) == floats{2, -1, 48});
   CHECK(reductions_of<float>({not_a_number}, 1) == floats{-infinite, infinite, 10});

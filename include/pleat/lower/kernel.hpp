@@ -380,7 +380,7 @@ class kernel_builder {
                              graph.nodes[begin].payload < graph.nodes[end].payload;
     const node_id loop = graph.open_loop(none, begin, end);
     const int scope = graph.innermost(), first_inside = in_reductions_.size();
-    if (!never_empty) unsafe_to_leave_ = loop;
+    if (!never_empty) unsafe_to_leave_ = pin_both(loop, outer_pin);
     ++reduction_depth_;
     remember(n.in[0], {graph.add(opcode::counter, element::i32, {loop}, 1)});
     in_reductions_.push(n.in[0]);
@@ -415,7 +415,7 @@ class kernel_builder {
   node_id target_ = none;
   node_id value_ = none;
   node_id after_ = none;            // What a load of the stage's own elements must follow.
-  node_id unsafe_to_leave_ = none;  // The innermost loop that might not run at all, so that loads must stay in it.
+  node_id unsafe_to_leave_ = none;  // The open loops that might not run at all, so that loads must stay in them.
   int reduction_depth_ = 0;
   int copies_ = 1;
   int turns_ = 1;
