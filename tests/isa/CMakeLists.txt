@@ -26,7 +26,7 @@ function(add_refused_library name source message)
   file(CONFIGURE OUTPUT ${name}.cpp CONTENT "${source}")
   add_library(isa_${name} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
   add_test(NAME isa/refused/${name} COMMAND ${CMAKE_COMMAND} -Dobjects=$<TARGET_OBJECTS:isa_${name}> -Doutput=${name}.o
-           -Dlibrary=${name} -Dlinker=${CMAKE_LINKER} -Dnm=${CMAKE_NM} -P ${PROJECT_SOURCE_DIR}/cmake/isolate.cmake)
+           -Dlibrary=${name} -Dcompiler=${CMAKE_CXX_COMPILER} -Dnm=${CMAKE_NM} -P ${PROJECT_SOURCE_DIR}/cmake/isolate.cmake)
   set_tests_properties(isa/refused/${name} PROPERTIES PASS_REGULAR_EXPRESSION "${message}")
 endfunction()
 

@@ -17,8 +17,10 @@ template <int N, int Stride, int Part> struct pick_strided {
 };
 
 template <int... Lane> struct pick_from {
-  static constexpr int lanes[] = {Lane...};
-  static constexpr int at(int i) { return lanes[i]; }
+  static constexpr int at(int i) {
+    const int all[] = {Lane...};
+    return all[i];
+  }
 };
 
 template <class T, int N, int Stride = 1> PLEAT_INLINE lanes<T, N> load(const T* from) {
