@@ -51,8 +51,10 @@ TEST_CASE("pow on doubles is within an ulp over the whole range of results") {
 TEST_CASE("pow on doubles is exact where a double can be") {
   for (int base = -100; base <= 100; ++base) {
     double expected = 1;
-    for (int n = 0; n < 60 && std::fabs(expected) < 0x1p53; ++n, expected *= base)
+    for (int n = 0; n < 60 && std::fabs(expected) < 0x1p53; ++n) {
       REQUIRE(power_in_lanes(base, n) == expected);
+      expected *= base;
+    }
     REQUIRE(power_in_lanes(base * base, 0.5) == std::abs(base));
   }
   for (int n = -1074; n < 1024; ++n) REQUIRE(power_in_lanes(2, n) == std::ldexp(1.0, n));

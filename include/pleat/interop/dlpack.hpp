@@ -10,11 +10,11 @@ namespace pleat {
 namespace detail {
 
 // The tensor in each of DLPack's structs, once it is known that it may be used so.
-inline const DLTensor& tensor_in(const DLTensor& tensor, bool /*is_written*/) { return tensor; }
-inline const DLTensor& tensor_in(const DLManagedTensor& managed, bool /*is_written*/) { return managed.dl_tensor; }
+inline DLTensor tensor_in(const DLTensor& tensor, bool /*is_written*/) { return tensor; }
+inline DLTensor tensor_in(const DLManagedTensor& managed, bool /*is_written*/) { return managed.dl_tensor; }
 
 #ifdef DLPACK_MAJOR_VERSION
-inline const DLTensor& tensor_in(const DLManagedTensorVersioned& managed, bool is_written) {
+inline DLTensor tensor_in(const DLManagedTensorVersioned& managed, bool is_written) {
   if (managed.version.major != DLPACK_MAJOR_VERSION)
     fail("the DLPack tensor has version %u.%u, but dlpack.h describes version %d", managed.version.major,
          managed.version.minor, DLPACK_MAJOR_VERSION);
@@ -30,7 +30,7 @@ concept dlpack_struct = requires(const A& tensor) { detail::tensor_in(tensor, fa
 template <class A>
 concept dlpack_tensor = dlpack_struct<std::remove_pointer_t<A>>;
 
-template <dlpack_struct Tensor> const DLTensor& tensor_in(const Tensor* tensor, bool is_written) {
+template <dlpack_struct Tensor> DLTensor tensor_in(const Tensor* tensor, bool is_written) {
   if (!tensor) fail("a view is asked for, but the pointer to the DLPack tensor is null");
   return detail::tensor_in(*tensor, is_written);
 }
@@ -86,14 +86,14 @@ template <template <class, int> class View, class T, int N> View<T, N> view_of_t
 // A view of a DLTensor, DLManagedTensor or DLManagedTensorVersioned, or of a pointer to one, with its indices reversed.
 // Throws unless the tensor is in host memory, and has that element type and rank. It never calls the deleter.
 template <class T, int N, detail::dlpack_tensor Tensor> view<T, N> view_of(const Tensor& given) {
-  const DLTensor& tensor = detail::tensor_in(given, !std::is_const_v<T>);
+  const DLTensor tensor = detail::tensor_in(given, !std::is_const_v<T>);
   detail::check_on_host(tensor.device);
   return detail::view_of_tensor<view, T, N>(tensor);
 }
 
 // The same for a tensor in CUDA memory.
 template <class T, int N, detail::dlpack_tensor Tensor> device_view<T, N> device_view_of(const Tensor& given) {
-  const DLTensor& tensor = detail::tensor_in(given, !std::is_const_v<T>);
+  const DLTensor tensor = detail::tensor_in(given, !std::is_const_v<T>);
   detail::check_on_cuda(tensor.device);
   return detail::view_of_tensor<device_view, T, N>(tensor);
 }

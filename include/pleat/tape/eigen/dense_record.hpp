@@ -84,7 +84,8 @@ matrix_map<T> copy_of_adjoints(adjoint_view<T> adjoints, std::size_t first, Inde
 }
 
 // With X = A^-1 B, the adjoint of B is W = A^-T times that of X, and the adjoint of A is -W X^T.
-template <class T, class Solve> auto reverse_of_solve(kept_matrix<T> a, kept_matrix<T> x, Solve solve_transposed) {
+template <class T, class Solve>
+auto reverse_of_solve(const kept_matrix<T>& a, const kept_matrix<T>& x, Solve solve_transposed) {
   return [a, x, solve = std::move(solve_transposed)](adjoint_view<T> adjoints, std::size_t first, arena& scratch) {
     matrix_map<T> weights = copy_of_adjoints(adjoints, first, x.values.rows(), x.values.cols(), scratch);
     solve(weights);

@@ -23,7 +23,7 @@ template <class T, class A> bool record_solve(grid<const A> a, grid<ad::var<T>> 
   if (!surely_finite(solution.values) || !surely_finite(matrix.values) || (matrix.values.diagonal().array() == 0).any())
     return false;
 
-  auto transposed = [solve, lu = std::move(lu)](matrix_map<T> weights) { solve(lu.transpose(), weights); };
+  auto transposed = [solve, lu = std::move(lu)](matrix_map<T>& weights) { solve(lu.transpose(), weights); };
   record.finish(x, solution.values, reverse_of_solve(matrix, solution, std::move(transposed)));
   return true;
 }

@@ -20,7 +20,7 @@ template <class T, class L> bool record_substitution(grid<const L> lower, grid<a
   if (!surely_finite(solution.values) || !surely_finite(factor.values) || (factor.values.diagonal().array() == 0).any())
     return false;
 
-  const auto transposed = [solve, values = factor.values](matrix_map<T> weights) {
+  const auto transposed = [solve, values = factor.values](matrix_map<T>& weights) {
     solve(values.transpose().template triangularView<Eigen::Upper>(), weights);
   };
   record.finish(x, solution.values, reverse_of_solve(factor, solution, transposed));
