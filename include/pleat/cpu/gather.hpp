@@ -24,7 +24,7 @@ template <int N> PLEAT_INLINE void take_apart(const lanes<int, N>& offsets, int*
     take_apart<N / 2>(low_half<int, N>(offsets), each);
     take_apart<N / 2>(high_half<int, N>(offsets), each + N / 2);
   } else {
-    cell low = lanes<cell, 2>(offsets)[0], high = lanes<cell, 2>(offsets)[1];
+    cell low = lanes<cell, N / 2>(offsets)[0], high = lanes<cell, N / 2>(offsets)[1];
     asm("" : "+r"(low), "+r"(high));
     each[0] = static_cast<int>(low), each[1] = static_cast<int>(low >> 32);
     each[2] = static_cast<int>(high), each[3] = static_cast<int>(high >> 32);
