@@ -17,8 +17,8 @@ constexpr likeness likeness_of(const program& p, int d, const definition_facts& 
                   {p.definitions[d].stage}};
   list<cell>& key = result.key;
   for (const shape_loop& l : shape.loops)
-    key.append({l.variable, l.copies, l.fixed.begin, l.fixed.end, facts.variables[l.variable].independent,
-                facts.variables[l.variable].dimension});
+    key.append({l.variable, l.copies, l.fixed.begin, l.fixed.end, l.stays_fixed,
+                facts.variables[l.variable].independent, facts.variables[l.variable].dimension});
 
   places.forget_all();
   for (int place = 0; place < facts.nodes.size(); ++place) {

@@ -1,6 +1,7 @@
 // Scheduled graph in, plan out.
 #pragma once
 
+#include "../schedule/patterns.hpp"
 #include "emit.hpp"
 #include "joined_rows.hpp"
 #include "kernel.hpp"
@@ -76,8 +77,9 @@ class lowering {
 
     divider divide(p_, d, facts_[d], seen);
     const division parts = divide.divide(given, positions_[d], slides_further_out);
-    const kernel_shape shape = divide.shape();
+    kernel_shape shape = divide.shape();
     if (p_.refused()) return;
+    for (shape_loop& each : shape.loops) each.stays_fixed = stays_fixed(d, each);
 
     const int first_kernel = out_.kernels.size(), cost = add_or_share_kernels(d, shape);
     unsigned kernel_variables = 0;
@@ -160,8 +162,8 @@ class lowering {
 
     const int first = out_.kernels.size(), native = p_.target.vector_bytes / size_of(stage.type);
     const bool is_wide = has_lanes && shape.lanes * shape.vector_copies > native;
-    const kernel_shape fixed = with_fewer_copies(d, shape, true);
-    kernel_shape least = with_fewer_copies(d, fixed, false);
+    const kernel_shape fixed = with_fewer_copies(shape, true);
+    kernel_shape least = with_fewer_copies(fixed, false);
     if (!(fixed.loops == shape.loops)) add_kernel(d, shape, inside);
     if (!(least.loops == fixed.loops) || (has_lanes && fixed.loops == shape.loops)) add_kernel(d, fixed, inside);
 
@@ -190,11 +192,18 @@ class lowering {
     return true;
   }
 
-  // A variable that only chooses among terms always keeps its copies.
-  constexpr kernel_shape with_fewer_copies(int d, kernel_shape shape, bool keeps_fixed) const {
+  // A variable that only chooses among terms keeps its copies, if no call or tile can ask for others.
+  constexpr bool stays_fixed(int d, const shape_loop& l) const {
+    const free_variable v = facts_[d].variables[l.variable];
+    if (l.fixed.empty() || !p_.variables[v.id].is_unrolled) return false;
+    if (v.dimension == none) return constant_extent_of(p_, v.id) == l.copies;
+    const stage_summary& stage = out_.bounds.stages[p_.definitions[d].stage];
+    return stage.definitions.size() == 1 && stage.is_promised(v.dimension) && stage.promises[v.dimension] == l.fixed;
+  }
+
+  static constexpr kernel_shape with_fewer_copies(kernel_shape shape, bool keeps_fixed) {
     for (shape_loop& each : shape.loops)
-      if (each.fixed.empty() || !(keeps_fixed || p_.variables[facts_[d].variables[each.variable].id].is_unrolled))
-        each = {each.variable};
+      if (each.fixed.empty() || !(keeps_fixed || each.stays_fixed)) each = {each.variable};
     return shape;
   }
 
