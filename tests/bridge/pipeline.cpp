@@ -1,4 +1,6 @@
 // Pipelines as records on a tape.
+#include <set>
+
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include <pleat/bridge.hpp>
@@ -157,3 +159,22 @@ TEST_CASE("a checkpointed step may not reach round its params") {
   CHECK_THROWS_WITH(ad::checkpointed_loop(std::tuple{real{1}}, std::tuple{}, 3, 2, step),
                     ContainsSubstring("uses an active value from outside; pass that among the params"));
 }
+
+#if defined(__GLIBC__) && !defined(PLEAT_SANITIZED)  // A sanitizer holds freed memory back.
+TEST_CASE("arrays are aligned, and fill the holes that others of their size left") {
+  const box<1> region = buffer<float, 1>{10'000}.region();
+  std::vector<ad::array<float, 1>> kept, dropped;
+  for (int i = 0; i < 64; ++i) dropped.emplace_back(region), kept.emplace_back(region);
+  std::set<const float*> holes;
+  for (const auto& each : dropped) holes.insert(each.value().data());
+  dropped.clear();
+
+  std::size_t filled = 0;
+  for (int i = 0; i < 64; ++i) {
+    const float* const values = kept.emplace_back(region).value().data();
+    CHECK(reinterpret_cast<std::uintptr_t>(values) % 64 == 0);
+    filled += holes.count(values);
+  }
+  CHECK(filled >= 48);
+}
+#endif

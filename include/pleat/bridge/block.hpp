@@ -15,8 +15,8 @@ struct host_memory {
   template <class T, int N> using buffer = pleat::buffer<T, N>;
 
   static void check(cpu) {}
-  static void* take(std::size_t bytes) { return allocate_aligned(bytes); }
-  static void give_back(void* memory) { free_aligned(memory); }
+  static void* take(std::size_t bytes) { return allocate_reusable(bytes); }
+  static void give_back(void* memory) { free_reusable(memory); }
   static void zero(void* memory, std::size_t bytes) { std::memset(memory, 0, bytes); }
 
   template <class T> static void add(T* to, const T* from, std::size_t count) {

@@ -11,9 +11,8 @@
 
 namespace pleat::detail {
 
-// Aligned to a cache line. A large array asks for huge pages, since walking its columns would otherwise miss the TLB.
-inline void* allocate_aligned(std::size_t bytes) {
-  void* memory = ::operator new(bytes, std::align_val_t{64});
+// Walking the columns of a large array would otherwise miss the TLB.
+inline void* with_huge_pages(void* memory, [[maybe_unused]] std::size_t bytes) {
 #ifdef MADV_HUGEPAGE
   constexpr std::size_t huge_page = 2 << 20;
   const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(memory) % 4096;
@@ -23,6 +22,24 @@ inline void* allocate_aligned(std::size_t bytes) {
   return memory;
 }
 
+inline void* allocate_aligned(std::size_t bytes) {
+  return with_huge_pages(::operator new(bytes, std::align_val_t{64}), bytes);
+}
+
 inline void free_aligned(void* memory) { ::operator delete(memory, std::align_val_t{64}); }
+
+// For arrays that come and go by the thousand. glibc cannot put an aligned block in the hole that its twin left, so
+// these are aligned by hand, and the byte before each says by how much.
+inline void* allocate_reusable(std::size_t bytes) {
+  auto* const start = static_cast<unsigned char*>(::operator new(bytes + 64));
+  const std::size_t skipped = 64 - reinterpret_cast<std::uintptr_t>(start) % 64;
+  start[skipped - 1] = static_cast<unsigned char>(skipped);
+  return with_huge_pages(start + skipped, bytes);
+}
+
+inline void free_reusable(void* memory) {
+  auto* const aligned = static_cast<unsigned char*>(memory);
+  ::operator delete(aligned - aligned[-1]);
+}
 
 }  // namespace pleat::detail
