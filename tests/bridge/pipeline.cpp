@@ -1,5 +1,5 @@
 // Pipelines as records on a tape.
-#include <set>
+#include <malloc.h>
 
 #include <catch2/matchers/catch_matchers_string.hpp>
 
@@ -160,21 +160,17 @@ TEST_CASE("a checkpointed step may not reach round its params") {
                     ContainsSubstring("uses an active value from outside; pass that among the params"));
 }
 
-#if defined(__GLIBC__) && !defined(PLEAT_SANITIZED)  // A sanitizer holds freed memory back.
+#ifndef PLEAT_SANITIZED  // A sanitizer has a heap of its own.
 TEST_CASE("arrays are aligned, and fill the holes that others of their size left") {
-  const box<1> region = buffer<float, 1>{10'000}.region();
+  constexpr int count = 256, length = 10'000;
+  const box<1> region = buffer<float, 1>{length}.region();
   std::vector<ad::array<float, 1>> kept, dropped;
-  for (int i = 0; i < 64; ++i) dropped.emplace_back(region), kept.emplace_back(region);
-  std::set<const float*> holes;
-  for (const auto& each : dropped) holes.insert(each.value().data());
+  for (int i = 0; i < count; ++i) dropped.emplace_back(region), kept.emplace_back(region);
   dropped.clear();
 
-  std::size_t filled = 0;
-  for (int i = 0; i < 64; ++i) {
-    const float* const values = kept.emplace_back(region).value().data();
-    CHECK(reinterpret_cast<std::uintptr_t>(values) % 64 == 0);
-    filled += holes.count(values);
-  }
-  CHECK(filled >= 48);
+  const std::size_t heap_before = mallinfo2().arena;
+  for (int i = 0; i < count; ++i) dropped.emplace_back(region);
+  CHECK(mallinfo2().arena < heap_before + count * length * sizeof(float) / 4);
+  for (const auto& each : dropped) REQUIRE(reinterpret_cast<std::uintptr_t>(each.value().data()) % 64 == 0);
 }
 #endif
