@@ -11,6 +11,8 @@
 
 namespace pleat::detail {
 
+inline constexpr int cache_line = 64;
+
 // Walking the columns of a large array would otherwise miss the TLB.
 inline void* with_huge_pages(void* memory, [[maybe_unused]] std::size_t bytes) {
 #ifdef MADV_HUGEPAGE
@@ -23,16 +25,17 @@ inline void* with_huge_pages(void* memory, [[maybe_unused]] std::size_t bytes) {
 }
 
 inline void* allocate_aligned(std::size_t bytes) {
-  return with_huge_pages(::operator new(bytes, std::align_val_t{64}), bytes);
+  return with_huge_pages(::operator new(bytes, std::align_val_t{cache_line}), bytes);
 }
 
-inline void free_aligned(void* memory) { ::operator delete(memory, std::align_val_t{64}); }
+inline void free_aligned(void* memory) { ::operator delete(memory, std::align_val_t{cache_line}); }
 
 // For arrays that come and go by the thousand. glibc cannot put an aligned block in the hole that its twin left, so
-// these are aligned by hand, and the byte before each says by how much.
+// these are aligned by hand, and the byte before each says by how much. The padding hides their ends from a sanitizer,
+// which is why other memory does not come from here.
 inline void* allocate_reusable(std::size_t bytes) {
-  auto* const start = static_cast<unsigned char*>(::operator new(bytes + 64));
-  const std::size_t skipped = 64 - reinterpret_cast<std::uintptr_t>(start) % 64;
+  auto* const start = static_cast<unsigned char*>(::operator new(bytes + cache_line));
+  const std::size_t skipped = cache_line - reinterpret_cast<std::uintptr_t>(start) % cache_line;
   start[skipped - 1] = static_cast<unsigned char>(skipped);
   return with_huge_pages(start + skipped, bytes);
 }

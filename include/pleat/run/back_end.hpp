@@ -1,11 +1,10 @@
 // What the driver needs of a back end.
 #pragma once
 
+#include "../core/allocation.hpp"
 #include "../lower/plan.hpp"
 
 namespace pleat::detail {
-
-inline constexpr int cache_line = 64;
 
 // A rectangle of elements to copy or combine. Strides are in elements, and the first dimension is the destination's
 // shortest.
