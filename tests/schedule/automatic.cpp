@@ -113,6 +113,50 @@ TEST_CASE("a scan is fused into the columns that its transpose needs") {
   CHECK(interpreted(definition(define)).mismatch(images(20, 20, 0), 2) == "");
 }
 
+TEST_CASE("a transpose between two scans is stored, so that each scan can be fused") {
+  const body define = [](parts& p) {
+    range r{p.g, "r", 1, p.in.end(1)}, s{p.g, "s", 1, p.in.end(0)};
+    image turned{p.g, "turned"};
+    p.f(p.x, p.y) = p.in(p.x, p.y);
+    p.f(p.x, r) += p.f(p.x, r - 1);
+    turned(p.x, p.y) = p.f(p.y, p.x);
+    p.h(p.x, p.y) = turned(p.x, p.y);
+    p.h(p.x, s) += p.h(p.x, s - 1);
+    p.out(p.x, p.y) = p.h(p.y, p.x);
+  };
+  CHECK_THAT(chosen(define), ContainsSubstring("f.compute_at(turned, strip)") &&
+                                 ContainsSubstring("turned.compute_root()") &&
+                                 ContainsSubstring("h.compute_at(out, strip)"));
+  CHECK(interpreted(definition(define)).mismatch(images(20, 20, 0), 2) == "");
+}
+
+TEST_CASE("rows are unrolled only where that repays the code") {
+  const auto stored_chain = [](int length) {
+    return chosen([=](parts& p) {
+      image last = p.in;
+      for (int n = 0; n < length; ++n) {
+        image next{p.g};
+        next(p.x, p.y) = p.window(last);
+        last = next.compute_root();
+      }
+      p.g.output(last);
+    });
+  };
+  CHECK_THAT(stored_chain(8), ContainsSubstring("unroll(y, 2)"));
+  CHECK_THAT(stored_chain(40), !ContainsSubstring("unroll(y, 2)"));
+
+  const auto coarser_by = [](int factor) {
+    const std::string all = chosen([=](parts& p) {
+      p.f(p.x, p.y) = p.window(p.in), p.f.compute_root();
+      p.out(p.x, p.y) = p.f(p.x / factor, p.y / factor);
+    });
+    const std::size_t start = all.find("\nf.");
+    return all.substr(start, all.find(';', start) - start);
+  };
+  CHECK_THAT(coarser_by(2), ContainsSubstring("unroll(y, 2)"));
+  CHECK_THAT(coarser_by(32), !ContainsSubstring("unroll"));
+}
+
 TEST_CASE("what feeds a scatter that cannot use lanes is stored, so that it can") {
   const std::string all = chosen([](parts& p) {
     range i{p.g, "i", 0, 8};

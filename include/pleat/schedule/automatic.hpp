@@ -108,18 +108,26 @@ class automatic_schedule {
     is_given_.grow_to(d + 1, bool{is_given_[like]});
     chosen_.led.grow_to(d + 1, none);
     chosen_.reads.grow_to(d + 1, 2 * chosen_.reads[like]);
+    chosen_.points.grow_to(d + 1, double{chosen_.points[like]});
     chosen_.rows.grow_to(merged + 1, double{chosen_.rows[first]});
   }
 
   constexpr void shape_loops(const survey& facts, const list<int>& order, const list<placement>& placements) {
+    const auto work_of = [&](int d) { return greater(chosen_.points[d], 1.0) * facts[d].nodes.size(); };
+    double total = 0, stored = 0;
+    for (const int stage : order)
+      for (const int d : p_.stages[stage].definitions)
+        if (!placements[stage].inlined) total += work_of(d), ++stored;
+
     for (const int stage : order)
       for (const int d : p_.stages[stage].definitions) {
         if (is_given_[d] || placements[stage].inlined) continue;
         loop_chooser chooser(p_, d, facts[d], roles_[d], names_);
+        const importance own{chosen_.reads[d], work_of(d) / total, work_of(d) * stored / total};
         if (!placements[stage].compute.is_root())
-          chooser.in_a_group(chosen_.rows[stage] == 0 ? 4 : chosen_.rows[stage], chosen_.reads[d]);
+          chooser.in_a_group(chosen_.rows[stage] == 0 ? 4 : chosen_.rows[stage], own);
         else
-          chooser.at_root(chosen_.led[d] == none ? group{d} : chosen_.groups[chosen_.led[d]], chosen_.reads[d]);
+          chooser.at_root(chosen_.led[d] == none ? group{d} : chosen_.groups[chosen_.led[d]], own);
       }
   }
 

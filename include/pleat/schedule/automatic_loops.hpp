@@ -30,6 +30,13 @@ class loop_writer {
   const definition_facts& facts_;
 };
 
+// How much a definition matters.
+struct importance {
+  double reads = 0;      // For a point, before inlining.
+  double share = 1;      // Of the likely call's work.
+  double over_mean = 1;  // Its work, over that of the mean stored definition.
+};
+
 class loop_chooser {
  public:
   constexpr loop_chooser(program& p, int d, const definition_facts& facts, const roles& parts, const loop_names& names)
@@ -43,16 +50,16 @@ class loop_chooser {
         native_(p.target.vector_bytes / size_of(p.target_of(d).type)),
         ranges_move_(!facts.self_reads.empty() || ranges_move_target(p, d, facts)) {}
 
-  // It has `rows` of its strips' variable at a time. `reads` is how many it made before inlining.
-  constexpr void in_a_group(double rows, double reads) {
-    choose_copies(rows, reads);
+  // It has `rows` of its strips' variable at a time.
+  constexpr void in_a_group(double rows, const importance& own) {
+    choose_copies(rows, own, false);
     reorder(inner_loops(r_.others.size()));
     unroll_and_vectorize();
   }
 
-  constexpr void at_root(const group& g, double reads) {
-    if (r_.strips == none || r_.is_tiny) return in_a_group(1, reads);
-    choose_copies(infinity, reads);
+  constexpr void at_root(const group& g, const importance& own) {
+    if (r_.strips == none || r_.is_tiny) return in_a_group(1, own);
+    choose_copies(infinity, own, g.guests == 0);
 
     const bool is_one_row = r_.strips == r_.lanes;
     const cell rows = is_one_row ? 128 : rows_of_strip(g);
@@ -105,7 +112,7 @@ class loop_chooser {
     return true;
   }
 
-  constexpr void choose_copies(double rows, double reads) {
+  constexpr void choose_copies(double rows, const importance& own, bool is_alone) {
     for (const int v : r_.cases)
       if (p_.variables[facts_.variables[v].id].is_unrolled)
         all_copies_ *= static_cast<int>(greater<cell>(r_.extents[v], 1));
@@ -122,7 +129,7 @@ class loop_chooser {
 
     // Scans side by side hide each other's latency.
     const int phases = phases_of(p_.nodes, facts_.nodes, node_of(r_.strips));
-    int count = r_.lanes == none && !r_.ranges.empty() ? 8 : phases > 1 ? phases : rows_that_share_loads(reads);
+    int count = r_.lanes == none && !r_.ranges.empty() ? 8 : rows_to_unroll(phases, own, is_alone);
     while (count > 1 && (count > rows || !try_copies(r_.strips, count))) count = count == phases ? 1 : count / 2;
   }
 
@@ -175,6 +182,15 @@ class loop_chooser {
       if (n.op == opcode::read && n.payload != p_.definitions[d_].stage) loads += with & 1, shared += with == 1 ? 1 : 0;
     }
     return shared > 0 && shared * fraction >= loads;
+  }
+
+  // Unrolled rows take long to compile. A pair saves little in a stage that waits for memory, and no number of them
+  // matters in the coarse levels of a pyramid.
+  constexpr int rows_to_unroll(int phases, const importance& own, bool is_alone) const {
+    if (own.over_mean < 1.0 / 8) return 1;
+    if (phases > 1) return phases;
+    const int rows = rows_that_share_loads(own.reads);
+    return rows == 2 && is_alone && own.share < 1.0 / 32 ? 1 : rows;
   }
 
   constexpr int rows_that_share_loads(double reads_as_written) const {

@@ -19,9 +19,10 @@ struct appraisal {
 // What the choice of loops needs to know.
 struct grouping {
   list<group> groups;
-  list<int> led;       // By each definition, or none.
-  list<double> rows;   // That each stage gains at a step of its group; 0 if it is in none.
-  list<double> reads;  // For a point of each definition, before inlining.
+  list<int> led;        // By each definition, or none.
+  list<double> rows;    // That each stage gains at a step of its group; 0 if it is in none.
+  list<double> reads;   // For a point of each definition, before inlining.
+  list<double> points;  // Of each definition, in the likely call.
   list<appraisal> appraisals;
 };
 
@@ -46,6 +47,7 @@ class placement_chooser {
         result_{{},
                 list<int>(p.definitions.size(), none),
                 list<double>(p.stages.size(), 0),
+                list<double>(p.definitions.size(), 0),
                 list<double>(p.definitions.size(), 0),
                 list<appraisal>(p.stages.size(), {})} {}
 
@@ -80,6 +82,7 @@ class placement_chooser {
   constexpr void count_work() {
     for (const int stage : tables_.order)
       for (const int d : p_.stages[stage].definitions) {
+        result_.points[d] = volume(whole_.boxes[d]);
         work_[d] = work_counter(p_, d, facts_[d], roles_[d], likely_).run();
         for (const use& u : work_[d].uses) readers_[u.stage].count += u.reads == 1 ? 1 : 2, result_.reads[d] += u.reads;
       }
@@ -165,11 +168,12 @@ class placement_chooser {
     const double loads = r.evaluations * prices_.load * width + r.gathers * prices_.gather;
     a.is = appraisal::ground::confinement, a.groups = r.groups.size();
     a.at_root = cost_at_root(stage) + loads;
-    if (may_join(stage)) a.fused = cost_in_group(stage) + loads;
+    const double stranding = cost_of_stranding(stage);
+    if (may_join(stage)) a.fused = cost_in_group(stage) + loads + stranding;
     // On a GPU only some reads can be given a tile, and the user asked for none.
     if (may_inline(stage) && p_.target.is_gpu && !r.confined_to.is_root()) return choice::inlined;
     a.is = appraisal::ground::price;
-    if (may_inline(stage)) a.inlined = cost_inlined(stage);
+    if (may_inline(stage)) a.inlined = cost_inlined(stage) + stranding;
     if (may_inline(stage) && a.inlined <= lesser(a.at_root, a.fused)) return choice::inlined;
     return a.fused < a.at_root ? choice::fused : choice::root;
   }
@@ -184,6 +188,34 @@ class placement_chooser {
     const region& all = whole_.stored(stage);
     return prices_.launch + volume(all) * readers_[stage].operations +
            cost_of_rereading(stage, all, 2 + readers_[stage].groups.size());
+  }
+
+  // What scans just before a stage lose if it has its readers' strips, which may run across theirs, and not its own.
+  constexpr double cost_of_stranding(int stage) {
+    const int d = p_.stages[stage].definitions[0], v = roles_[d].strips;
+    if (!is_in_one_group(stage) || p_.stages[stage].definitions.size() > 1 || v == none) return 0;
+    const double given = cost_of_uncut_scans(d, play_.need(first_take, stage));
+    return given == 0 ? 0 : greater(given - cost_of_uncut_scans(d, cut_to(whole_.boxes[d], v, 1)), 0.0);
+  }
+
+  // A scan that a strip needs all of is stored whole, and each of its definitions is then a trip to memory.
+  constexpr double cost_of_uncut_scans(int d, const region& strip, int depth = 2) const {
+    double cost = 0;
+    for (const footprint& f : tables_.footprints[tables_.definitions[d].footprints]) {
+      const list<int>& theirs = p_.stages[f.stage].definitions;
+      if (theirs.empty() || readers_[f.stage].count != 1 || asked_[f.stage].is_placed) continue;
+      const region part = whole_.touched(f, strip), &all = whole_.needs[f.stage];
+      if (part.empty) continue;
+      if (theirs.size() == 1) {
+        if (depth > 0) cost += cost_of_uncut_scans(theirs[0], part, depth - 1);
+        continue;
+      }
+      bool is_cut = false;
+      for (int v = 0; v < part.rank; ++v)
+        is_cut = is_cut || ((slidable(f.stage) >> v & 1) != 0 && 2 * part.of[v].extent() <= all.of[v].extent());
+      if (!is_cut) cost += cost_of_rereading(f.stage, all, 2 * theirs.size() + 1);
+    }
+    return cost;
   }
 
   constexpr double cost_inlined(int stage) const {
