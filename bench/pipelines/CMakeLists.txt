@@ -78,7 +78,7 @@ file(GENERATE OUTPUT ${flags} CONTENT "
 add_executable(bench_compile_cost compile_cost.cpp)
 target_compile_definitions(bench_compile_cost PRIVATE
   BENCH_COMPILER="${CMAKE_CXX_COMPILER}" BENCH_FLAGS="@${flags}" BENCH_SOURCE_DIR="${bench_dir}" BENCH_SOURCE="pleat.cpp")
-set(compiled ${workloads} stages_40 stages_160)
+set(compiled ${workloads} stages_40 stages_160 kernels_40 kernels_160)
 list(TRANSFORM compiled REPLACE ".+" "\\0;\\0_auto")
 add_custom_target(compile_cost USES_TERMINAL COMMAND bench_compile_cost small_call ${compiled}
   deblur harris_gradient unsharp_gradient bilateral_grid_gradient deblur_gradient deblur_kernel_gradient)

@@ -79,6 +79,18 @@ template <class T, int Count> void check_lookup() {
   for (int i = 0; i < 1100; ++i) REQUIRE(out(i) == table(std::clamp<int>(in(i), 5, Count - 1)));
 }
 
+constexpr void weighted_in_turn(pleat::graph& g) {
+  pleat::axis x{g};
+  pleat::stage<float, 1> last{g};
+  last(x) = pleat::cast<float>(x);
+  for (int n = 1; n <= 6; ++n) {
+    pleat::stage<float, 1> next{g};
+    next(x) = last.compute_root()(x) * (0.5f + n) - 0.125f * n;
+    last = next;
+  }
+  g.output(last);
+}
+
 constexpr void doubled(pleat::graph& g) {
   pleat::axis x{g}, y{g};
   pleat::stage<int, 2> out{g};
@@ -92,6 +104,17 @@ TEST_CASE("small tables of each width") {
   check_lookup<std::uint8_t, 900>();
   check_lookup<std::int16_t, 100>();
   check_lookup<float, 70>();
+}
+
+TEST_CASE("one compiled kernel serves stages with different weights") {
+  STATIC_CHECK(plan_of<weighted_in_turn>.weights.size() == 3 * 2);
+  pleat::buffer<float, 1> out{37};
+  pleat::pipeline<weighted_in_turn>(out);
+  for (int x = 0; x < 37; ++x) {
+    double expected = x;
+    for (int n = 1; n <= 6; ++n) expected = expected * (0.5 + n) - 0.125 * n;
+    CHECK(std::abs(out(x) - expected) <= 1e-6 * std::abs(expected));
+  }
 }
 
 TEST_CASE("an output too large for the cache is whole, wherever it starts") {

@@ -164,6 +164,20 @@ TEST_CASE("a kernel's instructions name their arrays and loops") {
   CHECK_THAT(text, ContainsSubstring("scalar, for whatever is left\n"));
 }
 
+TEST_CASE("instructions say which stages share their code, and give the weights of the first") {
+  const std::string text = on([](parts& p) {
+                             stage<float, 2> last = p.in;
+                             for (int n = 0; n < 6; ++n) {
+                               stage<float, 2> next{p.g, "s" + std::to_string(n)};
+                               next(p.x, p.y) = last(p.x, p.y) * (n + 0.5f);
+                               last = next.compute_root();
+                             }
+                             p.out(p.x, p.y) = last(p.x, p.y);
+                           }).instructions();
+  CHECK_THAT(text, ContainsSubstring("float = weight 0, here 3.5") &&
+                       ContainsSubstring("s4: the same code as s3, with its own weights\n"));
+}
+
 TEST_CASE("explain gives the prices behind a choice, or the directive") {
   const auto define = [](parts& p) {
     p.f(p.x, p.y) = exp(p.in(p.x, p.y));

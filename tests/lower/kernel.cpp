@@ -283,7 +283,74 @@ TEST_CASE("like definitions share their code in wide tiles, whose halos differ")
   CHECK(run.fastest_kernel("b").code.begin == run.fastest_kernel("c").code.begin);
 }
 
-TEST_CASE("the later stages of a long plan have no narrow kernel, unless the user unrolls them") {
+namespace {
+
+// Five stored stages, "a" to "e", each made from the last by `step`, which is told its number.
+template <class T>
+checked<T> chain_of(const std::function<expr<T>(parts<T, T>&, stage<T, 2> last, int n)>& step,
+                    detail::machine target = support::test_machine) {
+  return checked<T>(
+      [&](auto& p) {
+        stage<T, 2> last{p.g};
+        last(p.x, p.y) = p.in(p.x, p.y);
+        last.compute_root();
+        for (int n = 0; n < 5; ++n) {
+          stage<T, 2> next{p.g, std::string(1, static_cast<char>('a' + n))};
+          next(p.x, p.y) = step(p, last, n);
+          last = next.compute_root().vectorize(p.x);
+        }
+        p.out(p.x, p.y) = last(p.x, p.y);
+      },
+      target);
+}
+
+bool share_code(interpreted& run, const char* a, const char* b) {
+  return run.fastest_kernel(a).code.begin == run.fastest_kernel(b).code.begin;
+}
+
+}  // namespace
+
+TEST_CASE("definitions that differ only in their weights share their code, from the third on") {
+  auto run = chain_of<float>(
+      [](auto& p, auto last, int n) { return last(p.x, p.y) * (n + 0.5f) - last(p.x + 1, p.y) * (n + 0.25f); });
+  CHECK(run.instructions(opcode::weight, "b") == 0);
+  CHECK(run.instructions(opcode::weight, "c") == 2);
+  CHECK((share_code(run, "c", "d") && share_code(run, "c", "e")));
+}
+
+TEST_CASE("a constant is no weight if it also bounds, indexes or meets a uniform") {
+  auto bounds = chain_of<float>([](auto& p, auto last, int n) { return min(last(p.x, p.y) * (n + 0.5f), n + 0.5f); });
+  auto indexes = chain_of<float>(
+      [](auto& p, auto last, int n) { return last(p.x, p.y) + p.in(p.x, cast<int>(cast<float>(p.y) * (n + 0.5f))); });
+  auto meets =
+      chain_of<float>([](auto& p, auto last, int n) { return last(p.x, p.y) + cast<float>(p.in.end(0)) * (n + 0.5f); });
+  for (interpreted* run : {&bounds, &indexes, &meets}) CHECK_FALSE(share_code(*run, "d", "e"));
+}
+
+TEST_CASE("a weight that meets a uniform only away from the edges is still each definition's own") {
+  auto run = chain_of<float>([](auto& p, auto last, int n) {
+    stage<float, 2> two{p.g};
+    two(p.x, p.y) = 2.0f;
+    two.compute_inline();
+    auto framed = edge_constant(two, last(0, 0), {{0, 60}, {0, 12}});
+    framed.compute_inline();
+    return last(p.x, p.y) + framed(p.x, p.y) * (n + 0.5f);
+  });
+  CHECK(share_code(run, "d", "e"));
+}
+
+TEST_CASE("like definitions that gather share their code, unless it rests on the bounds of their data") {
+  auto gathers = chain_of<int>([](auto& p, auto last, int) { return p.in(last(p.x, p.y) & 63, p.y) + 1; });
+  CHECK(share_code(gathers, "a", "e"));
+  auto picks_rows = chain_of<int>([](auto& p, auto last, int) { return p.in(p.x, last(0, p.y) & 63) + 1; });
+  CHECK_FALSE(share_code(picks_rows, "d", "e"));
+  auto looks_up = chain_of<int>([](auto& p, auto last, int) { return p.in(last(p.x, p.y) & 15, 0) + 1; },
+                                {.vector_bytes = 64, .permuted_bytes = 2});
+  CHECK(looks_up.instructions(opcode::lookup, "e") == 1);
+  CHECK_FALSE(share_code(looks_up, "d", "e"));
+}
+
+TEST_CASE("the later stages of a long plan have no narrow kernel, unless they are unrolled") {
   checked<> run([](auto& p) {
     stage<int, 2> last = p.in;
     for (int n = 0; n < 100; ++n) {

@@ -115,6 +115,7 @@ class interpreter {
     switch (i.op) {
       case opcode::constant: return i.payload;
       case opcode::uniform: return arguments_.uniforms[i.payload];
+      case opcode::weight: return arguments_.weights[i.payload];
       case opcode::origin: return static_cast<cell>(arguments_.ports[i.payload]->origin);
       case opcode::stride: return arguments_.ports[i.payload]->strides[i.extra];
       case opcode::mask: return arguments_.ports[i.payload]->masks[i.extra];

@@ -24,8 +24,8 @@ enum class opcode : std::uint8_t {
   cast, constant, param, shape, probed, variable, read, reduce, assign, mistake,
 
   // Only in kernels. lower/instruction.hpp gives their operands.
-  uniform, origin, stride, mask, counter, load, gather, lookup, prefetch, store, scatter, loop, accumulator, accumulate, total,
-  across_lanes, pin,
+  uniform, weight, origin, stride, mask, counter, load, gather, lookup, prefetch, store, scatter, loop, accumulator, accumulate,
+  total, across_lanes, pin,
 };
 // clang-format on
 

@@ -26,29 +26,49 @@ template <const plan<table>& Plan, int Begin, int End> struct outline {
 
 template <const plan<table>& Plan, int Begin, int End> constexpr auto block_for();
 
-template <const plan<table>& Plan, int At, int... In> constexpr auto step_for(std::integer_sequence<int, In...>) {
+// The type of the instruction at `At`. These are aliases, since a function for each would cost g++ several times as
+// much.
+template <opcode Op, class Operands> struct spelling;
+
+template <opcode Op, int... In> struct spelling<Op, std::integer_sequence<int, In...>> {
+  template <const plan<table>& Plan, int At>
+  using type = step<Op, Plan.code.items[At].out, Plan.code.items[At].payload, Plan.code.items[At].extra,
+                    Plan.code.items[At].in[In]...>;
+};
+
+template <int... In> struct spelling<opcode::load, std::integer_sequence<int, In...>> {
+  template <const plan<table>& Plan, int At>
+  using type = load_step<Plan.code.items[At].out, Plan.code.items[At].payload, Plan.code.items[At].extra,
+                         Plan.code.items[At].step != 0, Plan.code.items[At].in[0]>;
+};
+
+template <int... In> struct spelling<opcode::store, std::integer_sequence<int, In...>> {
+  template <const plan<table>& Plan, int At>
+  using type = store_step<Plan.code.items[At].out, Plan.code.items[At].payload, Plan.code.items[At].extra != 0,
+                          Plan.code.items[At].step != 0, Plan.code.items[At].in[In]...>;
+};
+
+template <const plan<table>& Plan, int At> constexpr auto loop_at() {
   constexpr instruction i = Plan.code.items[At];
-  if constexpr (i.op == opcode::store) {
-    return store_step<i.out, i.payload, i.extra != 0, i.step != 0, i.in[In]...>{};
-  } else if constexpr (i.op == opcode::load) {
-    return load_step<i.out, i.payload, i.extra, i.step != 0, i.in[0]>{};
-  } else if constexpr (i.op != opcode::loop) {
-    return step<i.op, i.out, i.payload, i.extra, i.in[In]...>{};
-  } else {
-    using body = decltype(block_for<Plan, At + 1, At + 1 + i.payload>());
-    if constexpr (i.count == 2)
-      return range_loop<i.out, i.in[0], i.in[1], body>{};
-    else
-      return variable_loop<i.out, i.extra, i.step, varies(i.in[0]), body>{};
-  }
+  using body = decltype(block_for<Plan, At + 1, At + 1 + i.payload>());
+  if constexpr (i.count == 2)
+    return range_loop<i.out, i.in[0], i.in[1], body>{};
+  else
+    return variable_loop<i.out, i.extra, i.step, varies(i.in[0]), body>{};
 }
 
-template <const plan<table>& Plan, int At> constexpr auto step_at() {
-  return step_for<Plan, At>(std::make_integer_sequence<int, Plan.code.items[At].count>{});
-}
+template <int... In> struct spelling<opcode::loop, std::integer_sequence<int, In...>> {
+  template <const plan<table>& Plan, int At> using type = decltype(loop_at<Plan, At>());
+};
+
+template <const plan<table>& Plan, int At>
+using step_at = typename spelling<Plan.code.items[At].op,
+                                  std::make_integer_sequence<int, Plan.code.items[At].count>>::template type<Plan, At>;
+
+template <const plan<table>& Plan, int... At> block<step_at<Plan, At>...> steps_at();
 
 template <const plan<table>& Plan, class Outline, int... I> constexpr auto steps_in(std::integer_sequence<int, I...>) {
-  return block<decltype(step_at<Plan, Outline::found.at[I]>())...>{};
+  return decltype(steps_at<Plan, Outline::found.at[I]...>()){};
 }
 
 template <const plan<table>& Plan, int Begin, int End> constexpr auto block_for() {
@@ -56,7 +76,7 @@ template <const plan<table>& Plan, int Begin, int End> constexpr auto block_for(
   return steps_in<Plan, top>(std::make_integer_sequence<int, top::found.count>{});
 }
 
-// How many slots of each kind a kernel uses.
+// How many slots of each kind a kernel has. Spare ones cost nothing, and let more kernels share their steps' functions.
 struct census {
   int kinds[slot_kinds];
   int counts[slot_kinds];
@@ -67,7 +87,8 @@ constexpr census census_of(table<instruction> code) {
   const slots_by_kind counts = slots_of_each_kind(code);
   census all{};
   for (int kind = 0; kind < slot_kinds; ++kind)
-    if (counts.of[kind] > 0) all.kinds[all.size] = kind, all.counts[all.size++] = counts.of[kind];
+    if (counts.of[kind] > 0)
+      all.kinds[all.size] = kind, all.counts[all.size++] = static_cast<int>(ceil_divide(counts.of[kind], 32) * 32);
   return all;
 }
 

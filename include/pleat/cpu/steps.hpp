@@ -75,6 +75,7 @@ template <opcode Op, slot Out, cell Payload, int Extra, slot A = Out, slot B = A
     else if constexpr (Op == opcode::cast) value_in<Out>(f) = converted<T, element_in<A>, n, Payload != 0>(value_in<A>(f));
     else if constexpr (Op == opcode::constant) value_in<Out>(f) = constant_value<T>;
     else if constexpr (Op == opcode::uniform) value_in<Out>(f) = from_cell<T>(f.arguments->uniforms[Payload]);
+    else if constexpr (Op == opcode::weight) value_in<Out>(f) = from_cell<T>(f.arguments->weights[Payload]);
     else if constexpr (Op == opcode::assign) f.arguments->uniforms[Payload] = to_cell(value_in<A>(f));
     else if constexpr (Op == opcode::origin) value_in<Out>(f) = static_cast<cell>(f.arguments->ports[Payload]->origin);
     else if constexpr (Op == opcode::stride) value_in<Out>(f) = f.arguments->ports[Payload]->strides[Extra];

@@ -32,7 +32,9 @@ class listing_writer {
   void write_definition(int d) {
     const slice kernels = plan_.definitions[d].kernels;
     const auto [first, is_new] = first_users_.try_emplace(plan_.kernels[kernels.begin].code.begin, d);
-    if (!is_new) return out_.add(0, w_.definition(d), ": the same code as ", w_.definition(first->second));
+    if (!is_new)
+      return out_.add(0, w_.definition(d), ": the same code as ", w_.definition(first->second),
+                      plan_.kernels[kernels.begin].weights.size() > 0 ? ", with its own weights" : "");
     out_.add(0, w_.definition(d));
     for (int number = kernels.begin; number < kernels.end; ++number) {
       const plan_kernel& k = plan_.kernels[number];
@@ -145,6 +147,10 @@ class listing_writer {
     switch (i.op) {
       case opcode::constant: return said(constant_text(type_in(i.out), i.payload));
       case opcode::uniform: return uniform(b, i);
+      case opcode::weight:
+        return said(
+            "weight ", i.payload, ", here ",
+            constant_text(type_in(i.out), plan_.weights[b.on_cpu->weights.begin + static_cast<int>(i.payload)]));
       case opcode::origin: return said("the origin of ", port());
       case opcode::stride: return said("stride ", i.extra, " of ", port());
       case opcode::mask: return said("ring mask ", i.extra, " of ", port());

@@ -98,8 +98,15 @@ class inliner {
     const node product = p_.nodes[sum.in[side]];
     node_id a = current(product.in[0]), rest = current(sum.in[1 - side]);
     const node_id b = factor_of(product.op, a, current(product.in[1]));
-    if (sum.op == opcode::subtract) (side == 1 ? a : rest) = make(p_.nodes, opcode::negate, side == 1 ? a : rest);
+    if (sum.op == opcode::subtract) (side == 1 ? a : rest) = negated(side == 1 ? a : rest);
     return make(p_.nodes, opcode::fma, a, b, rest);
+  }
+
+  // A constant stays one, so that it can be a weight.
+  constexpr node_id negated(node_id id) {
+    const node& n = p_.nodes[id];
+    if (n.op != opcode::constant) return make(p_.nodes, opcode::negate, id);
+    return make_constant(p_.nodes, n.type, n.payload ^ to_cell(-0.0));
   }
 
   constexpr node_id expanded_lerp(const node& n, bool fuse) {

@@ -25,6 +25,7 @@ inline constexpr int slot_kinds = 32;
 //   cast          the value                   1 if it is known to fit
 //   constant                                  the value
 //   uniform                                   which uniform
+//   weight                                    which of the kernel's weights
 //   assign        the value                   which uniform
 //   origin                                    which port
 //   stride, mask                              which port        which dimension
@@ -78,6 +79,7 @@ struct kernel_arguments {
   const port* const* ports;
   const cell* limits;  // The begin and end of each loop. A loop's last step moves back if it would pass the end.
   cell* uniforms;
+  const cell* weights = nullptr;
   int lead = 0;  // If not 0, the vector loop's first step is only this long, so that the later ones are aligned.
   bool streams = false;  // Whether what it writes is too large to stay in the cache, so had better pass it by.
 };

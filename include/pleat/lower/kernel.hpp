@@ -16,8 +16,11 @@ class kernel_builder {
   kernel_graph graph;
   addressing memory;
   list<kernel_loop> loops;
+  list<node_id> weights;           // The constants that it is to be given as it runs.
   list<list<node_id>> port_reads;  // The graph's reads that go through each port.
   int coordinate_limit = INT_MAX;
+  bool rests_on_data =
+      false;  // A table or a footprint has the bounds of some data, which a like definition's may pass.
 
   // The kernel that works out the uniforms that are neither params nor shapes.
   constexpr void build_prologue() {
@@ -214,6 +217,7 @@ class kernel_builder {
       return {};
     for (int d = 0; d < read.count; ++d)
       if (graph.about(read.in[d]).varying != (d == 0)) return {};
+    rests_on_data = true;
     const extremes indices = summaries_.known_extremes(definition_, p_.nodes[id].in[0]);
     if (!memory.fits_registers(read.index(), indices)) return {};
     return {static_cast<int>(indices.lo), static_cast<int>(indices.hi) + 1};
@@ -221,8 +225,11 @@ class kernel_builder {
 
   constexpr location note_read(node_id id, const location& at) {
     port_reads.grow_to(memory.ports.size(), {});
-    if (memory.ports[at.port].dense != none && (port_reads[at.port].empty() || port_reads[at.port].back() != id))
-      port_reads[at.port].push(id);
+    if (memory.ports[at.port].dense == none || (!port_reads[at.port].empty() && port_reads[at.port].back() == id))
+      return at;
+    port_reads[at.port].push(id);
+    const node& read = p_.nodes[id];
+    for (int d = 0; d < read.count; ++d) rests_on_data |= (p_.nodes[read.in[d]].depends & on_data) != 0;
     return at;
   }
 
@@ -316,8 +323,10 @@ class kernel_builder {
 
   constexpr node_id leaf(node_id id) {
     const node& n = p_.nodes[id];
-    if (n.op == opcode::constant) return make_constant(graph.nodes, n.type, n.payload);
-    return make_leaf(graph.nodes, opcode::uniform, n.type, uniforms_.include(id));
+    if (n.op != opcode::constant) return make_leaf(graph.nodes, opcode::uniform, n.type, uniforms_.include(id));
+    if (const int number = weights.find(id); number != none)
+      return make_leaf(graph.nodes, opcode::weight, n.type, number);
+    return make_constant(graph.nodes, n.type, n.payload);
   }
 
   constexpr node_id evaluate_one(node_id id, const node& n) {

@@ -1,4 +1,4 @@
-// Recognises definitions that differ only in which stages they read and write, so that they can share their kernels.
+// Recognises definitions that differ only in their stages and weights, so that they can share their kernels.
 #pragma once
 
 #include "division.hpp"
@@ -6,24 +6,54 @@
 namespace pleat::detail {
 
 struct likeness {
-  list<cell> key;    // Everything that a kernel's code depends on.
+  list<cell> key;    // Everything else that a kernel's code depends on.
   list<int> stages;  // In the order that the key numbers them.
+  list<node_id> weights;
 };
+
+// The float constants that only take part in arithmetic on data, so that no choice of code rests on their values.
+constexpr list<node_id> weights_among(const node_table& nodes, const list<node_id>& order) {
+  list<node_id> floats, weights;
+  node_map is_needed;
+  for (const node_id id : order) {
+    const node& n = nodes[id];
+    if (n.op == opcode::constant && is_float(n.type)) floats.push(id);
+    if (floats.empty() || ((n.op <= opcode::multiply || n.op == opcode::fma) && (n.depends & on_data) != 0)) continue;
+    for (int i = 0; i < n.count; ++i)
+      if (nodes[n.in[i]].op == opcode::constant) is_needed.set(n.in[i], 0);
+  }
+  for (const node_id id : floats)
+    if (is_needed[id] == none) weights.push(id);
+  return weights;
+}
+
+// Stripped of an edge, a weight may meet only uniforms, and would then go into a value that is one definition's own.
+constexpr bool hoists_a_weight(const node_table& nodes, const list<node_id>& order, const list<node_id>& weights) {
+  for (int place = 0; place < order.size() && !weights.empty(); ++place)
+    for (int i = 0; i < nodes[order[place]].count && nodes[order[place]].is_uniform(); ++i)
+      if (weights.contains(nodes[order[place]].in[i])) return true;
+  return false;
+}
 
 constexpr likeness likeness_of(const program& p, int d, const definition_facts& facts, const kernel_shape& shape,
                                const plan<list>& out, node_map& places) {
   likeness result{{shape.vector_variable, shape.lanes, shape.vector_copies, shape.longest, shape.is_guessed,
                    static_cast<cell>(facts.combine), p.stages[p.definitions[d].stage].definitions[0] == d},
-                  {p.definitions[d].stage}};
+                  {p.definitions[d].stage},
+                  weights_among(p.nodes, facts.nodes)};
   list<cell>& key = result.key;
   for (const shape_loop& l : shape.loops)
     key.append({l.variable, l.copies, l.fixed.begin, l.fixed.end, l.stays_fixed,
                 facts.variables[l.variable].independent, facts.variables[l.variable].dimension});
 
   places.forget_all();
-  for (int place = 0; place < facts.nodes.size(); ++place) {
+  for (int place = 0, weight = 0; place < facts.nodes.size(); ++place) {
     const node& n = p.nodes[facts.nodes[place]];
     places.set(facts.nodes[place], place);
+    if (n.op == opcode::constant && weight < result.weights.size() && result.weights[weight] == facts.nodes[place]) {
+      key.push(~static_cast<cell>(n.type)), ++weight;
+      continue;
+    }
     cell own = n.payload;
     if (n.op == opcode::read) own = result.stages.include(n.index());
     if (n.op == opcode::variable) {
@@ -33,11 +63,7 @@ constexpr likeness likeness_of(const program& p, int d, const definition_facts& 
     key.push((cell{n.op == opcode::read ? 0 : n.extra} * 256 + static_cast<int>(n.op)) * 256 +
              static_cast<int>(n.type) * 16 + n.count);
     key.push(own);
-    for (int i = 0; i < n.count; ++i) {
-      key.push(places[n.in[i]]);
-      // Whether an index of data is a lookup depends on what the data's own definition can give.
-      if (n.op == opcode::read && (p.nodes[n.in[i]].depends & on_data) != 0) key.push(~d);
-    }
+    for (int i = 0; i < n.count; ++i) key.push(places[n.in[i]]);
   }
   for (const int stage : result.stages) {
     const plan_stage& s = out.stages[stage];

@@ -65,6 +65,7 @@ class lowering {
     likeness looks;
     slice kernels = {};
     int cost = 0;
+    bool takes_weights = false;
   };
 
   constexpr void lower_definition(int d, const windows& seen) {
@@ -123,26 +124,46 @@ class lowering {
     return add_all(out_.loops, loops);
   }
 
+  // Weights are compiled in, until they are all that a third definition differs by.
   constexpr int add_or_share_kernels(int d, const kernel_shape& shape) {
     const likeness own = likeness_of(p_, d, facts_[d], shape, out_, places_);
+    const int first = out_.kernels.size();
+    int alike = 0;
     for (const original& other : originals_) {
       if (other.looks.key.size() != own.key.size() || !(other.looks.key == own.key)) continue;
-      for (int k = other.kernels.begin; k < other.kernels.end; ++k) {
-        plan_kernel shared = out_.kernels[k];
-        list<kernel_port> ports;
-        for (int i = shared.ports.begin; i < shared.ports.end; ++i) {
-          kernel_port& each = ports[ports.push(out_.ports[i])];
-          each.stage = own.stages[other.looks.stages.find(each.stage)];
-          if (each.footprint != none) each.footprint = moved_footprint(each.footprint, d, each.stage);
-        }
-        shared.ports = add_all(out_.ports, ports);
-        out_.kernels.push(shared);
-      }
+      ++alike;
+      if (!other.takes_weights && !(other.looks.weights == own.weights)) continue;
+      share_kernels(d, own, other);
+      if (other.takes_weights) give_weights(first, own.weights);
       return other.cost;
     }
-    const int first = out_.kernels.size(), cost = add_kernels(d, shape);
-    originals_.push({own, {first, out_.kernels.size()}, cost});
+    const bool takes_weights = alike == 2;
+    const list<node_id> no_weights;
+    rests_on_data_ = false;
+    const int cost = add_kernels(d, shape, takes_weights ? own.weights : no_weights);
+    if (takes_weights) give_weights(first, own.weights);
+    if (!rests_on_data_) originals_.push({own, {first, out_.kernels.size()}, cost, takes_weights});
     return cost;
+  }
+
+  constexpr void share_kernels(int d, const likeness& own, const original& other) {
+    for (int k = other.kernels.begin; k < other.kernels.end; ++k) {
+      plan_kernel shared = out_.kernels[k];
+      list<kernel_port> ports;
+      for (int i = shared.ports.begin; i < shared.ports.end; ++i) {
+        kernel_port& each = ports[ports.push(out_.ports[i])];
+        each.stage = own.stages[other.looks.stages.find(each.stage)];
+        if (each.footprint != none) each.footprint = moved_footprint(each.footprint, d, each.stage);
+      }
+      shared.ports = add_all(out_.ports, ports);
+      out_.kernels.push(shared);
+    }
+  }
+
+  constexpr void give_weights(int first_kernel, const list<node_id>& weights) {
+    const slice own{out_.weights.size(), out_.weights.size() + weights.size()};
+    for (const node_id id : weights) out_.weights.push(p_.nodes[id].payload);
+    for (int k = first_kernel; k < out_.kernels.size(); ++k) out_.kernels[k].weights = own;
   }
 
   // Spans and steps number variables by position, so they serve a like definition as they are.
@@ -153,10 +174,11 @@ class lowering {
   }
 
   // As scheduled; with only its fixed copies; with none; and plain. Returns the cost of a point.
-  constexpr int add_kernels(int d, kernel_shape shape) {
+  constexpr int add_kernels(int d, kernel_shape shape, const list<node_id>& weights) {
     if (p_.target.vector_bytes == 0 || shape.lanes == 1 || shape.longest == 1) shape.vector_variable = none;
     const bool has_lanes = shape.vector_variable != none;
     interior inside = interior_of(p_, d, facts_[d], has_lanes ? 1U << shape.vector_variable : 0, summaries_);
+    if (hoists_a_weight(p_.nodes, inside.nodes, weights)) inside = {facts_[d].nodes, {}};
     if (has_lanes) inside.nodes = with_stencils_regrouped(p_.nodes, inside.nodes);
     const stage_summary stage = out_.bounds.stages[p_.definitions[d].stage];
 
@@ -164,32 +186,28 @@ class lowering {
     const bool is_wide = has_lanes && shape.lanes * shape.vector_copies > native;
     const kernel_shape fixed = with_fewer_copies(shape, true);
     kernel_shape least = with_fewer_copies(fixed, false);
-    if (!(fixed.loops == shape.loops)) add_kernel(d, shape, inside);
-    if (!(least.loops == fixed.loops) || (has_lanes && fixed.loops == shape.loops)) add_kernel(d, fixed, inside);
+    if (!(fixed.loops == shape.loops)) add_kernel(d, shape, inside, weights);
+    if (!(least.loops == fixed.loops) || (has_lanes && fixed.loops == shape.loops))
+      add_kernel(d, fixed, inside, weights);
 
     // If the others serve nearly every box, the last with lanes is narrow, for short rows and the ends of updates.
     const bool is_narrow = !is_wide && !shape.is_guessed && native >= 8;
     const bool is_needed = is_wide || !(least.loops == shape.loops) || (is_narrow && inside.nodes.size() <= 256);
     if (is_wide) least.lanes = 0, least.vector_copies = 1;
     if (is_narrow) least.lanes = greater(native / 4, 4), least.vector_copies = 1;
-    if (has_lanes && is_needed && !(is_narrow && can_be_spared(d, shape))) add_kernel(d, least, inside);
+    if (has_lanes && is_needed && !(is_narrow && can_be_spared(d, shape))) add_kernel(d, least, inside, weights);
     if (shape.vector_variable == 0 && may_overlap(d)) let_rows_join(d, first);
     shape = least;
     shape.vector_variable = none;
-    return add_kernel(d, shape, {facts_[d].nodes, {}});
+    return add_kernel(d, shape, {facts_[d].nodes, {}}, weights);
   }
 
-  // g++'s time grows faster than a plan's code, so a long plan leaves short rows, and a single row where pleat chose to
-  // unroll them, to the plain kernel.
+  // g++'s time grows faster than a plan's code, so a long plan leaves short rows to the plain kernel.
   constexpr bool can_be_spared(int d, const kernel_shape& shape) const {
     constexpr int long_plan = 4096;
-    if (out_.code.size() < long_plan || !may_overlap(d)) return false;
     for (const shape_loop& each : shape.loops)
-      if (each.copies > 1 && (each.variable != 1 || each.copies != 2 || !each.fixed.empty())) return false;
-    for (const directive& each : p_.directives)
-      if (each.kind == directive_kind::unroll && each.stage == p_.definitions[d].stage && !each.is_automatic)
-        return false;
-    return true;
+      if (each.copies > 1) return false;
+    return out_.code.size() >= long_plan && may_overlap(d);
   }
 
   // A variable that only chooses among terms keeps its copies, if no call or tile can ask for others.
@@ -224,8 +242,9 @@ class lowering {
     return p_.stages[p_.definitions[d].stage].definitions[0] == d;
   }
 
-  constexpr int add_kernel(int d, const kernel_shape& shape, const interior& inside) {
+  constexpr int add_kernel(int d, const kernel_shape& shape, const interior& inside, const list<node_id>& weights) {
     kernel_builder builder(p_, out_.stages, uniforms_, summaries_);
+    builder.weights = weights;
     builder.build(d, facts_[d], inside.nodes, shape);
     emitter layout(builder.graph, out_.code);
 
@@ -240,6 +259,7 @@ class lowering {
     for (int i = 0; i < builder.memory.ports.size(); ++i)
       if (kernel_port& each = builder.memory.ports[i]; each.dense != none)
         each.footprint = summaries_.add_footprint(d, each.stage, builder.port_reads[i], true);
+    rests_on_data_ = rests_on_data_ || builder.rests_on_data;
 
     const slice code = layout.run();
     const int stage = p_.definitions[d].stage;
@@ -270,6 +290,7 @@ class lowering {
   list<int> own_costs_;
   list<original> originals_;
   node_map places_;
+  bool rests_on_data_ = false;  // Of any kernel of the definition in hand.
 };
 
 }  // namespace pleat::detail

@@ -122,6 +122,7 @@ struct plan_kernel {
   bool may_overlap;      // Whether computing a point twice is harmless.
   bool joins_rows;       // Whether it may take several rows as one, where these guards of them hold.
   slice row_guards;
+  slice weights = {};  // Its own, if its code is for kernels with other weights too.
 };
 
 // Where a uniform comes from: a param, an input's shape, a probe, or the prologue.
@@ -155,13 +156,14 @@ template <template <class> class Table> struct plan {
   Table<kernel_loop> kernel_loops;
   Table<kernel_port> ports;
   Table<guard> guards;
+  Table<cell> weights;
   Table<instruction> code;
   Table<char> labels;  // What order() gives, each followed by a null.
 
   template <class Function> constexpr auto unpack(Function f) const {
     return bounds.unpack([&](const auto&... first) {
       return f(first..., arguments, uniforms, stages, definitions, tracks, loops, sites, visits, numbers, kernels,
-               kernel_loops, ports, guards, code, labels);
+               kernel_loops, ports, guards, weights, code, labels);
     });
   }
 };

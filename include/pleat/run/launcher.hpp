@@ -157,14 +157,16 @@ class launcher {
   }
 
   void run(int kernel, const region& box, int lead = 0, bool streams = false) const {
+    const plan_kernel& k = here_.tables.kernels[kernel];
     cell limits[2 * max_variables];
     cell* next = limits;
-    for (const kernel_loop& l : loops_of(here_.tables.kernels[kernel])) {
+    for (const kernel_loop& l : loops_of(k)) {
       const interval all = box.of[l.variable];
       *next++ = l.alignment == 1 ? all.begin : all.begin / l.alignment;
       *next++ = l.alignment == 1 ? all.end : all.end / l.alignment;
     }
-    const kernel_arguments arguments{here_.ports, limits, here_.uniforms, lead, streams};
+    const cell* weights = here_.tables.weights.begin() + k.weights.begin;
+    const kernel_arguments arguments{here_.ports, limits, here_.uniforms, weights, lead, streams};
     if (here_.watch != nullptr) return here_.watch->run(here_.machine, here_.tables, {stage_, kernel, box, arguments});
     here_.machine.run(here_.tables, kernel, arguments);
   }
