@@ -329,12 +329,12 @@ TEST_CASE("a constant is no weight if it also bounds, indexes or meets a uniform
 
 TEST_CASE("a weight that meets a uniform only away from the edges is still each definition's own") {
   auto run = chain_of<float>([](auto& p, auto last, int n) {
-    stage<float, 2> two{p.g};
-    two(p.x, p.y) = 2.0f;
+    stage<float, 1> two{p.g};
+    two(p.x) = 2.0f;
     two.compute_inline();
-    auto framed = edge_constant(two, last(0, 0), {{0, 60}, {0, 12}});
+    auto framed = edge_constant(two, last(0, 0), {{0, 60}});
     framed.compute_inline();
-    return last(p.x, p.y) + framed(p.x, p.y) * (n + 0.5f);
+    return last(p.x, p.y) + framed(p.x) * (n + 0.5f);
   });
   CHECK(share_code(run, "d", "e"));
 }

@@ -102,6 +102,17 @@ TEST_CASE("an edge is stored only if its border would cost more than the copy") 
   CHECK_THAT(with_reach(4), ContainsSubstring("(in)': .compute_at(out, strip)"));
 }
 
+TEST_CASE("the edge of a volume is stored, so that its rows can be streamed") {
+  const body define = [](parts& p) {
+    input<int, 3> cube{p.g, "cube"};
+    stage<int, 3> next{p.g, "next"};
+    const auto u = edge_constant(cube, 0);
+    next(p.x, p.y, p.c) = u(p.x - 1, p.y, p.c) + u(p.x, p.y - 1, p.c) + u(p.x, p.y, p.c - 1);
+    p.g.output(next);
+  };
+  CHECK_THAT(chosen(define), ContainsSubstring("(cube)': .compute_at(next, strip)"));
+}
+
 TEST_CASE("a scan is fused into the columns that its transpose needs") {
   const body define = [](parts& p) {
     range r{p.g, "r", 1, p.in.end(1)};

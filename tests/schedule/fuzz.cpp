@@ -53,6 +53,8 @@ struct automatic_case {
       program p{target};
       add_random_graph(p, from);
       if (const int last = p.outputs[0]; from.one_in(4)) p.outputs.push(add_twin_of(p, last));
+      for (int weight = !is_gpu && from.one_in(8) ? 16 : 1; weight > 1; weight /= 2)
+        p.outputs.push(add_twin_of(p, p.outputs[0], weight));
       if (is_scheduled) add_partial_schedule(p, from);
       return p;
     };
@@ -89,14 +91,20 @@ struct automatic_case {
     return check_random_call(as_written, [&](arrays& given) { run_within_budget(borrowed(on_gpu), given, {}); }, pick);
   }
 
-  // Another output that reads what the stage's first definition does.
-  static int add_twin_of(program& p, int stage) {
+  // Another output that reads what the stage's first definition does. Those with weights may share their code.
+  static int add_twin_of(program& p, int stage, int weight = 1) {
     stage_info info = p.stages[stage];
     const int d = info.definitions[0];
-    info.label = joined("twin"), info.owner = none, info.definitions.clear();
+    info.label = joined("twin", weight), info.owner = none, info.definitions.clear();
+    node_id value = p.value_of(d);
+    if (weight != 1) {
+      info.type = element::f64;
+      value = make_cast(p.nodes, info.type, value);
+      value = make(p.nodes, opcode::multiply, value, make_number(p.nodes, info.type, weight));
+    }
     const int twin = add_stage(p, info);
     const node target = p.target_of(d);
-    add_definition(p, make_read(p, twin, {target.in, target.count}), p.value_of(d));
+    add_definition(p, make_read(p, twin, {target.in, target.count}), value);
     return twin;
   }
 };

@@ -239,7 +239,15 @@ class placement_chooser {
     const region inside = whole_.touched(tables_.footprints[tables_.definitions[d].footprints.begin], whole_.boxes[d]);
     if (inside.empty || inside.rank <= lanes) return cost;
     const double share = 1.0 * inside.of[lanes].extent() / whole_.boxes[d].of[lanes].extent();
-    return cost + greater(1 - share, 0.0) * r.exposure * p_.target.vector_bytes / 4;
+    if (share >= 1) return cost;
+    for (const int g : r.groups) cost += cost_of_not_streaming(result_.groups[g]);
+    return cost + (1 - share) * r.exposure * p_.target.vector_bytes / 4;
+  }
+
+  // Rows with a border are not whole cache lines, so a result too large for any cache is fetched before it is written.
+  constexpr double cost_of_not_streaming(const group& g) const {
+    const double words = volume(whole_.boxes[g.definition]) * width_of(p_.target_of(g.definition).type);
+    return g.guests == 0 && 4 * words >= 32 * prices_.cache_bytes ? words * prices_.in_memory / 3 : 0;
   }
 
   constexpr bool is_in_one_group(int stage) const {
@@ -268,9 +276,10 @@ class placement_chooser {
     play_.ask(stage, slidable(stage), next_take + 1);
     const double fresh = play_.computed(next_take, stage), cold = play_.computed(first_take, stage);
     const double points = g.steps * fresh + g.runs * greater(cold - fresh, 0.0);
-    // Strips can be cut to a quarter of the rehearsal's height, and of its width.
+    // Strips can be cut to a quarter of the rehearsal's height, and of its width; and a volume's into bands too.
+    const int cuts = g.position != none ? 1 : roles_[g.definition].across > 0 ? 128 : 4;
     const double bytes = play_.held(stage) * size_of(p_.stages[stage].type);
-    const bool fits = p_.target.is_gpu || bytes <= (g.position == none ? 4 : 1) * prices_.cache_bytes;
+    const bool fits = p_.target.is_gpu || bytes <= cuts * prices_.cache_bytes;
     const double keeping = (fits ? prices_.cached : prices_.in_memory * 0.75) * width_of(p_.stages[stage].type);
     return g.steps * prices_.step + points * (readers_[stage].operations + keeping);
   }
