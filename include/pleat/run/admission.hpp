@@ -70,7 +70,7 @@ class admission {
         uniforms_[i] = state_.found_at(u.argument, probed_end::of(u.extra));
   }
 
-  void work_out_uniforms(const back_end& machine) const {
+  [[gnu::noinline]] void work_out_uniforms(const back_end& machine) const {
     machine.run(tables_, 0, {nullptr, nullptr, uniforms_});
     state_.start_call([&](int number, element type) { return exactly(type, uniforms_[number]); });
   }
