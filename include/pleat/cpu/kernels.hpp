@@ -26,8 +26,7 @@ template <const plan<table>& Plan, int Begin, int End> struct outline {
 
 template <const plan<table>& Plan, int Begin, int End> constexpr auto block_for();
 
-// The type of the instruction at `At`. These are aliases, since a function for each would cost g++ several times as
-// much.
+// The type of the instruction at `At`. An alias costs g++ less than a function would.
 template <opcode Op, class Operands> struct spelling;
 
 template <opcode Op, int... In> struct spelling<Op, std::integer_sequence<int, In...>> {
@@ -65,10 +64,8 @@ template <const plan<table>& Plan, int At>
 using step_at = typename spelling<Plan.code.items[At].op,
                                   std::make_integer_sequence<int, Plan.code.items[At].count>>::template type<Plan, At>;
 
-template <const plan<table>& Plan, int... At> block<step_at<Plan, At>...> steps_at();
-
 template <const plan<table>& Plan, class Outline, int... I> constexpr auto steps_in(std::integer_sequence<int, I...>) {
-  return decltype(steps_at<Plan, Outline::found.at[I]...>()){};
+  return block<step_at<Plan, Outline::found.at[I]>...>{};
 }
 
 template <const plan<table>& Plan, int Begin, int End> constexpr auto block_for() {
