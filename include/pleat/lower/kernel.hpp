@@ -19,8 +19,7 @@ class kernel_builder {
   list<node_id> weights;           // The constants that it is to be given as it runs.
   list<list<node_id>> port_reads;  // The graph's reads that go through each port.
   int coordinate_limit = INT_MAX;
-  bool rests_on_data =
-      false;  // A table or a footprint has the bounds of some data, which a like definition's may pass.
+  bool rests_on_data = false;  // A table or footprint has some data's bounds, which a like definition's may pass.
 
   // The kernel that works out the uniforms that are neither params nor shapes.
   constexpr void build_prologue() {
