@@ -1,6 +1,7 @@
 // Compiles a constant plan's kernels. Each becomes a type made only of integers, so equal kernels share their code.
 #pragma once
 
+#include "../ir/own_table.hpp"
 #include "../run/partial_totals.hpp"
 #include "copy.hpp"
 #include "steps.hpp"
@@ -9,7 +10,7 @@ namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
 // The instructions in [Begin, End) that are in no inner loop.
-template <const plan<table>& Plan, int Begin, int End> struct outline {
+template <const auto& Code, int Begin, int End> struct outline {
   struct places {
     int at[End - Begin + 1];
     int count;
@@ -18,38 +19,37 @@ template <const plan<table>& Plan, int Begin, int End> struct outline {
     places all{};
     for (int i = Begin; i < End; ++i) {
       all.at[all.count++] = i;
-      if (Plan.code[i].op == opcode::loop) i += static_cast<int>(Plan.code[i].payload);
+      if (Code.items[i].op == opcode::loop) i += static_cast<int>(Code.items[i].payload);
     }
     return all;
   }();
 };
 
-template <const plan<table>& Plan, int Begin, int End> constexpr auto block_for();
+template <const auto& Code, int Begin, int End> constexpr auto block_for();
 
 // The type of the instruction at `At`. An alias costs g++ less than a function would.
 template <opcode Op, class Operands> struct spelling;
 
 template <opcode Op, int... In> struct spelling<Op, std::integer_sequence<int, In...>> {
-  template <const plan<table>& Plan, int At>
-  using type = step<Op, Plan.code.items[At].out, Plan.code.items[At].payload, Plan.code.items[At].extra,
-                    Plan.code.items[At].in[In]...>;
+  template <const auto& Code, int At>
+  using type = step<Op, Code.items[At].out, Code.items[At].payload, Code.items[At].extra, Code.items[At].in[In]...>;
 };
 
 template <int... In> struct spelling<opcode::load, std::integer_sequence<int, In...>> {
-  template <const plan<table>& Plan, int At>
-  using type = load_step<Plan.code.items[At].out, Plan.code.items[At].payload, Plan.code.items[At].extra,
-                         Plan.code.items[At].step != 0, Plan.code.items[At].in[0]>;
+  template <const auto& Code, int At>
+  using type = load_step<Code.items[At].out, Code.items[At].payload, Code.items[At].extra, Code.items[At].step != 0,
+                         Code.items[At].in[0]>;
 };
 
 template <int... In> struct spelling<opcode::store, std::integer_sequence<int, In...>> {
-  template <const plan<table>& Plan, int At>
-  using type = store_step<Plan.code.items[At].out, Plan.code.items[At].payload, Plan.code.items[At].extra != 0,
-                          Plan.code.items[At].step != 0, Plan.code.items[At].in[In]...>;
+  template <const auto& Code, int At>
+  using type = store_step<Code.items[At].out, Code.items[At].payload, Code.items[At].extra != 0,
+                          Code.items[At].step != 0, Code.items[At].in[In]...>;
 };
 
-template <const plan<table>& Plan, int At> constexpr auto loop_at() {
-  constexpr instruction i = Plan.code.items[At];
-  using body = decltype(block_for<Plan, At + 1, At + 1 + i.payload>());
+template <const auto& Code, int At> constexpr auto loop_at() {
+  constexpr instruction i = Code.items[At];
+  using body = decltype(block_for<Code, At + 1, At + 1 + i.payload>());
   if constexpr (i.count == 2)
     return range_loop<i.out, i.in[0], i.in[1], body>{};
   else
@@ -57,20 +57,20 @@ template <const plan<table>& Plan, int At> constexpr auto loop_at() {
 }
 
 template <int... In> struct spelling<opcode::loop, std::integer_sequence<int, In...>> {
-  template <const plan<table>& Plan, int At> using type = decltype(loop_at<Plan, At>());
+  template <const auto& Code, int At> using type = decltype(loop_at<Code, At>());
 };
 
-template <const plan<table>& Plan, int At>
-using step_at = typename spelling<Plan.code.items[At].op,
-                                  std::make_integer_sequence<int, Plan.code.items[At].count>>::template type<Plan, At>;
+template <const auto& Code, int At>
+using step_at = typename spelling<Code.items[At].op,
+                                  std::make_integer_sequence<int, Code.items[At].count>>::template type<Code, At>;
 
-template <const plan<table>& Plan, class Outline, int... I> constexpr auto steps_in(std::integer_sequence<int, I...>) {
-  return block<step_at<Plan, Outline::found.at[I]>...>{};
+template <const auto& Code, class Outline, int... I> constexpr auto steps_in(std::integer_sequence<int, I...>) {
+  return block<step_at<Code, Outline::found.at[I]>...>{};
 }
 
-template <const plan<table>& Plan, int Begin, int End> constexpr auto block_for() {
-  using top = outline<Plan, Begin, End>;
-  return steps_in<Plan, top>(std::make_integer_sequence<int, top::found.count>{});
+template <const auto& Code, int Begin, int End> constexpr auto block_for() {
+  using top = outline<Code, Begin, End>;
+  return steps_in<Code, top>(std::make_integer_sequence<int, top::found.count>{});
 }
 
 // How many slots of each kind a kernel has. Spare ones cost nothing, and let more kernels share their steps' functions.
@@ -100,6 +100,7 @@ template <class Frame, class Body> void run_kernel(const kernel_arguments& argum
 using kernel_function = void (*)(const kernel_arguments&);
 
 template <const plan<table>& Plan, int Begin, int End, int Lanes> struct compiled_kernel {
+  static constexpr auto code = copy_of<End - Begin>(Plan.code, {Begin, End});
   static constexpr census slots = census_of(Plan.code[slice{Begin, End}]);
 
   template <int... I>
@@ -107,7 +108,7 @@ template <const plan<table>& Plan, int Begin, int End, int Lanes> struct compile
 
   static constexpr kernel_function function =
       run_kernel<decltype(frame_of(std::make_integer_sequence<int, slots.size>{})),
-                 decltype(block_for<Plan, Begin, End>())>;
+                 decltype(block_for<code, 0, End - Begin>())>;
 };
 
 template <const plan<table>& Plan, class Kernels = std::make_integer_sequence<int, Plan.kernels.size()>,

@@ -1,23 +1,13 @@
 // Compiles one kernel of a constant plan into types, which run_block runs.
 #pragma once
 
+#include "../ir/own_table.hpp"
 #include "block.hpp"
 #include "steps.hpp"
 
 namespace pleat::detail {
 
-template <class T, int Count> struct own_table {
-  T items[Count + 1];
-};
-
-template <int Count, class T> constexpr own_table<T, Count> copy_of(table<T> all, slice part) {
-  own_table<T, Count> copy{};
-  for (int i = 0; i < Count; ++i) copy.items[i] = all.items[part.begin + i];
-  return copy;
-}
-
-// nvcc pays for the whole of a constant in each evaluation that touches it, which would make a long plan quadratic. So
-// the plan is touched once for each group of kernels, and a group only to give each kernel its own copy of its source.
+// The plan is touched once for each group of kernels, and a group only to give each kernel its own copy of its source.
 inline constexpr int kernels_per_group = 8;
 
 template <const gpu_plan<table>& Plan>
