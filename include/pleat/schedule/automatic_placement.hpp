@@ -89,11 +89,18 @@ class placement_chooser {
     for (const int stage : tables_.order)
       for (const int d : p_.stages[stage].definitions) {
         double operations = work_[d].operations;
-        for (const use& u : work_[d].uses) confine(stage, u.stage);
+        for (const footprint& f : tables_.footprints[tables_.definitions[d].footprints])
+          if (!vanishes(d, f)) confine(stage, f.stage);
         for (const use& u : work_[d].uses)
           if (readers_[u.stage].count == 1 && may_inline(u.stage)) operations += readers_[u.stage].operations;
         readers_[stage].operations += operations * volume(whole_.boxes[d]) / greater(volume(whole_.stored(stage)), 1.0);
       }
+  }
+
+  // A reduction of no terms, once written out, reads nothing. On a GPU, confinement only inlines it.
+  constexpr bool vanishes(int d, const footprint& f) const {
+    if (p_.target.is_gpu || given_.unrolled[d].empty()) return false;
+    return !whole_.boxes[d].empty && whole_.touched(f, whole_.boxes[d]).empty;
   }
 
   constexpr void confine(int stage, int producer) {
