@@ -262,6 +262,20 @@ TEST_CASE("a sum of no terms is not confined to the loop of what it would have r
   CHECK(interpreted(definition(between)).mismatch(images(9, 9)) == "");
 }
 
+TEST_CASE("a sum of no terms that stays a loop is confined like any other") {
+  const body between = [](parts& p) {
+    range few{p.g, "few", 0, 3}, nothing{p.g, "nothing", 0, 0};
+    stage<int, 0> total{p.g, "total"};
+    p.f(p.x, p.y) = p.window(p.in);
+    total() = sum(few, p.in(few, 0)) + sum(nothing, p.f(nothing, nothing));
+    p.h(p.x, p.y) = p.f(p.x, p.y) + total();
+    p.out(p.x, p.y) = p.window(p.h);
+    total.unroll(few);
+    p.f.compute_at(p.h, p.x);
+  };
+  CHECK(interpreted(definition(between)).mismatch(images(9, 9)) == "");
+}
+
 TEST_CASE("names play no part") {
   const auto code_with = [](const char* first, const char* second) {
     interpreted run([=](graph& g) {

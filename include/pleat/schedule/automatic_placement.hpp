@@ -89,25 +89,31 @@ class placement_chooser {
     for (const int stage : tables_.order)
       for (const int d : p_.stages[stage].definitions) {
         double operations = work_[d].operations;
-        for (const footprint& f : tables_.footprints[tables_.definitions[d].footprints])
-          if (!vanishes(d, f)) confine(stage, f.stage);
+        for (const use& u : work_[d].uses) confine(d, u.stage);
         for (const use& u : work_[d].uses)
           if (readers_[u.stage].count == 1 && may_inline(u.stage)) operations += readers_[u.stage].operations;
         readers_[stage].operations += operations * volume(whole_.boxes[d]) / greater(volume(whole_.stored(stage)), 1.0);
       }
   }
 
-  // A reduction of no terms, once written out, reads nothing. On a GPU, confinement only inlines it.
-  constexpr bool vanishes(int d, const footprint& f) const {
-    if (p_.target.is_gpu || given_.unrolled[d].empty()) return false;
-    return !whole_.boxes[d].empty && whole_.touched(f, whole_.boxes[d]).empty;
+  // A reduction of no terms reads nothing once it is written out. For a GPU, uses are checked before that.
+  constexpr bool goes_on_reading(int d, int producer) const {
+    const auto stays = [&](node_id, const node& n) {
+      return p_.target.is_gpu || n.op != opcode::reduce || !given_.unrolled[d].contains(range_of(p_, n).handle) ||
+             constant_extent_of(p_, p_.nodes[n.in[0]].index()) != 0;
+    };
+    for (const node_id id : traversal()(p_.nodes, p_.definitions[d].root, stays))
+      if (p_.nodes[id].op == opcode::read && p_.nodes[id].payload == producer) return true;
+    return false;
   }
 
-  constexpr void confine(int stage, int producer) {
+  constexpr void confine(int d, int producer) {
+    const int stage = p_.definitions[d].stage;
     const wishes& w = asked_[producer];
     const site at = w.is_placed && !w.place.inlined ? w.place.compute : readers_[producer].confined_to;
     site& own = readers_[stage].confined_to;
-    if (!at.is_root() && at.stage != p_.stages[stage].owner && (own.is_root() || is_inside(at, own))) own = at;
+    if (at.is_root() || at.stage == p_.stages[stage].owner || !goes_on_reading(d, producer)) return;
+    if (own.is_root() || is_inside(at, own)) own = at;
   }
 
   constexpr bool is_inside(site a, site b) const {
