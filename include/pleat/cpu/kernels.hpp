@@ -101,7 +101,7 @@ using kernel_function = void (*)(const kernel_arguments&);
 
 template <const plan<table>& Plan, int Begin, int End, int Lanes> struct compiled_kernel {
   static constexpr auto code = copy_of<End - Begin>(Plan.code, {Begin, End});
-  static constexpr census slots = census_of(Plan.code[slice{Begin, End}]);
+  static constexpr census slots = census_of({code.items, End - Begin});
 
   template <int... I>
   static frame<Lanes, bank<slots.kinds[I], Lanes, slots.counts[I]>...> frame_of(std::integer_sequence<int, I...>);
