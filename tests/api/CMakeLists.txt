@@ -11,3 +11,16 @@ add_library(unoptimised OBJECT objects/unoptimised.cpp)
 target_link_libraries(unoptimised PRIVATE pleat::pleat)
 target_compile_options(unoptimised PRIVATE -O0)
 add_test(NAME "api/an unoptimised object file is small" COMMAND sh -c "test `wc -c <'$<TARGET_OBJECTS:unoptimised>'` -lt 20000000")
+
+add_executable(without_exceptions objects/without_exceptions.cpp)
+target_link_libraries(without_exceptions PRIVATE pleat::pleat)
+target_compile_options(without_exceptions PRIVATE -O0 -fno-exceptions -fno-rtti -fsanitize=undefined -fno-sanitize-recover=all)
+target_link_options(without_exceptions PRIVATE -fsanitize=undefined)
+if(NOT CMAKE_CROSSCOMPILING)
+  add_test(NAME "api/pleat runs with no exceptions or RTTI, under UBSan" COMMAND without_exceptions)
+  add_test(NAME "api/with no exceptions an error aborts" COMMAND sh -c "'$<TARGET_FILE:without_exceptions>' faulty; echo status $?")
+  set_tests_properties("api/pleat runs with no exceptions or RTTI, under UBSan" PROPERTIES
+                       PASS_REGULAR_EXPRESSION "^value 9, 1 call, slope 30\n$")
+  set_tests_properties("api/with no exceptions an error aborts" PROPERTIES
+                       PASS_REGULAR_EXPRESSION "pleat: input 'in' has .0, 8. in dimension 0, but .0, 9. is needed.*status 134")
+endif()

@@ -13,10 +13,14 @@ struct trial {
   int integer;
   double real;
   const region* shapes = nullptr;  // By stage. If there are any, the inputs and outputs have these instead.
+  bool is_any_call = false;
 };
 inline constexpr trial trials[] = {{{0, 3840}, 100000, 3, 0.75}, {{-3840, 11520}, 200000, 7, 1.5}};
 
-// With no trial, params and shapes may have any value.
+// Its params and shapes may have any value. A null pointer could not stand for it: under -fsanitize=undefined, g++
+// cannot compare a constant's address with null.
+inline constexpr trial any_trial{{}, 0, 0, 0, nullptr, true};
+
 constexpr extremes uniform_in(const program& p, node_id root, const trial* call, const node_map& probed,
                               traversal& walk) {
   const list<node_id> order = walk(p.nodes, root);
@@ -33,7 +37,7 @@ constexpr extremes uniform_in(const program& p, node_id root, const trial* call,
       values.push(exactly(n.type, n.payload));
     else if (n.count > 0)
       values.push(bounds_of(step_for(p.nodes, n), operands));
-    else if (call == nullptr)
+    else if (call->is_any_call)
       values.push(any_value(n.type));
     else if (n.op == opcode::probed)
       values.push(exactly(n.type, probed[id]));
@@ -45,7 +49,7 @@ constexpr extremes uniform_in(const program& p, node_id root, const trial* call,
       values.push(exactly(n.type, n.extra % 2 == 0 ? -call->input_reach : call->input_reach));
   }
   // In a real call it has one value, even if constant evaluation cannot say which.
-  return call == nullptr || values.back().is_point() ? values.back() : sample(p.nodes[root].type);
+  return call->is_any_call || values.back().is_point() ? values.back() : sample(p.nodes[root].type);
 }
 
 // Returns what its probes found.
@@ -66,7 +70,7 @@ constexpr node_map run_trial(const program& p, const uniform_list& uniforms, con
     const stage_summary& s = state.tables->stages[stage];
     state.needs[stage] = {s.rank, false};
     for (int d = 0; d < s.rank; ++d) {
-      if (call != nullptr && call->shapes != nullptr) output = call->shapes[stage].of[d];
+      if (call->shapes != nullptr) output = call->shapes[stage].of[d];
       state.needs[stage].of[d] = s.is_promised(d) ? s.promises[d] : output;
     }
   }

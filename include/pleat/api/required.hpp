@@ -24,7 +24,7 @@ constexpr summaries<list> requirement_of(program& p, std::string_view name) {
   const owned_demand in_general(borrowed_tables), in_one_call(borrowed_tables);
   // A wide output fills any clamp around a param, and a single point may not reach one.
   for (const interval output : {interval{0, 1}, trials[1].output}) {
-    run_trial(p, uniforms, nullptr, output, in_general);
+    run_trial(p, uniforms, &any_trial, output, in_general);
     run_trial(p, uniforms, &trials[1], output, in_one_call);
     if (!(in_general.needs[input] == in_one_call.needs[input]))
       refuse_stage(p, input, "is needed over a region that depends on a param or a shape, ",

@@ -2,14 +2,14 @@
 // page.
 #pragma once
 
-#include "../core/error.hpp"
+#include "../core/message.hpp"
 #include "../inspect/workings.hpp"
 #include "gpu_passes.hpp"
 
 namespace pleat::detail {
 
 inline void throw_if_refused(const program& p) {
-  if (p.refused()) throw error(std::string(view_of(p.refusal)));
+  if (p.refused()) throw_or_abort(error(std::string(view_of(p.refusal))));
 }
 
 // `lower` is given the workings so far, and the uniforms.
@@ -34,7 +34,7 @@ inline workings cpu_workings(program& p) {
     w.seen.emplace(p, w.tables(), uniforms, w.chosen, pass.positions());
     const summaries<table> bounds = borrowed(w.tables().bounds);
     const owned_demand any_call(bounds);
-    run_trial(p, uniforms, nullptr, {-(1 << 30), 1 << 30}, any_call);
+    run_trial(p, uniforms, &any_trial, {-(1 << 30), 1 << 30}, any_call);
     for (int d = 0; d < p.definitions.size(); ++d) w.widest_boxes.push(any_call.boxes[d]);
   });
 }

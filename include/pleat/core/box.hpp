@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <initializer_list>
 
-#include "error.hpp"
+#include "message.hpp"
 
 namespace pleat {
 
@@ -23,7 +23,7 @@ template <int N> class box {
  public:
   constexpr box() = default;
   constexpr box(std::initializer_list<interval> intervals) {
-    if (intervals.size() != N) throw error("pleat: a box takes one {begin, end} for each of its dimensions");
+    if (intervals.size() != N) detail::fail("a box takes one {begin, end} for each of its dimensions");
     for (int d = 0; d < N; ++d) intervals_[d] = intervals.begin()[d];
   }
 

@@ -1,13 +1,26 @@
-// Composes and throws the message of a pleat::error.
+// Raises errors: as exceptions, or in a build that has none by printing the message and aborting.
 #pragma once
 
 #include <cstdarg>
 #include <cstdio>
+#include <cstdlib>
+#include <new>
 #include <string>
 
 #include "error.hpp"
 
 namespace pleat::detail {
+
+template <class Exception> [[noreturn]] void throw_or_abort(const Exception& exception) {
+#ifdef __cpp_exceptions
+  throw exception;
+#else
+  std::fprintf(stderr, "%s\n", exception.what());
+  std::abort();
+#endif
+}
+
+[[noreturn, gnu::cold, gnu::noinline]] inline void fail_to_allocate() { throw_or_abort(std::bad_alloc()); }
 
 // printf rather than streams or std::string's operators: every file that uses pleat compiles its error paths.
 [[noreturn, gnu::cold, gnu::noinline, gnu::format(printf, 1, 2)]] inline void fail(const char* format, ...) {
@@ -17,7 +30,7 @@ namespace pleat::detail {
   va_start(arguments, format);
   std::vsnprintf(text + used, sizeof text - used, format, arguments);
   va_end(arguments);
-  throw error(text);
+  throw_or_abort(error(text));
 }
 
 }  // namespace pleat::detail

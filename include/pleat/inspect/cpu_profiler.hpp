@@ -180,12 +180,16 @@ inline void run_watched(profile& figures, const plan<table>& tables, back_end ma
                         cpu where) {
   cpu_profiler profiler({figures, tables.bounds}, tables);
   machine.watch = &profiler;
+#ifdef __cpp_exceptions
   try {
     run_plan(tables, machine, given, where);
   } catch (...) {
     profiler.finish();
     throw;
   }
+#else
+  run_plan(tables, machine, given, where);
+#endif
   profiler.finish();
 }
 

@@ -1,7 +1,7 @@
 // The graph that a definition builds.
 #pragma once
 
-#include "../core/error.hpp"
+#include "../core/message.hpp"
 #include "../ir/program.hpp"
 
 namespace pleat {
@@ -21,7 +21,7 @@ struct access {
 
 // With no graph there is nowhere to record a refusal. Constant evaluation stops here, and prints this name.
 [[noreturn]] inline void this_stage_is_an_empty_handle_so_declare_it_with_a_graph() {
-  throw error("pleat: this stage is an empty handle; declare it with a graph");
+  fail("this stage is an empty handle; declare it with a graph");
 }
 
 // A recorded refusal would let the definition run to its end, however far off, so this too stops constant evaluation.

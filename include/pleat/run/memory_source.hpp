@@ -16,7 +16,7 @@ class memory_source {
     if (!users_) return allocate_aligned(bytes);
     const lock held(mutex_);
     void* const memory = users_.allocate(bytes, alignment);
-    if (memory == nullptr) throw std::bad_alloc();
+    if (memory == nullptr) fail_to_allocate();
     if (reinterpret_cast<std::uintptr_t>(memory) % alignment == 0) return memory;
     users_.deallocate(memory, bytes, alignment);
     fail("the allocator gave an address that is not a multiple of %zu, the alignment that it was asked for", alignment);

@@ -18,11 +18,15 @@ class parallel_work {
     std::fenv_t own;
     std::fegetenv(&own);
     std::fesetenv(&arithmetic_);
+#ifdef __cpp_exceptions
     try {
       work_(context_, seat);
     } catch (...) {
       if (!has_failed_.exchange(true)) failure_ = std::current_exception();
     }
+#else
+    work_(context_, seat);
+#endif
     std::fesetenv(&own);
     ++seats_run_;
   }

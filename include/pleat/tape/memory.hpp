@@ -9,6 +9,8 @@
 #include <span>
 #include <vector>
 
+#include "../core/message.hpp"
+
 namespace pleat::detail::taping {
 
 // Contiguous, and grown by realloc, which moves large blocks by remapping their pages rather than by copying.
@@ -18,7 +20,7 @@ class growing_block {
   std::size_t size() const { return size_; }
 
   void reserve(std::size_t bytes) {
-    if (!try_reserve(bytes)) throw std::bad_alloc();
+    if (!try_reserve(bytes)) fail_to_allocate();
   }
 
   bool try_reserve(std::size_t bytes) noexcept {

@@ -206,7 +206,7 @@ template <class T> class [[gnu::visibility("default")]] recording : public write
   }
 
   [[noreturn, gnu::cold, gnu::noinline]] void refuse(std::size_t results) const {
-    if (results <= records_left()) throw std::bad_alloc();
+    if (results <= records_left()) fail_to_allocate();
     fail("the tape is full: its limit is %" PRIu64 " records; clear() it, raise the limit or checkpoint the loop",
          limit_);
   }
