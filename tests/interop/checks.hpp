@@ -5,6 +5,7 @@
 #include <catch2/matchers/catch_matchers_exception.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
+#include <pleat/core/temporary_view.hpp>
 #include <pleat/core/view.hpp>
 
 #define CHECK_ERROR(expression, text) \
@@ -21,4 +22,9 @@ bool is_same_memory(pleat::view<T, N> array, const int (&extents)[N], At at, I..
     for (int i = 0; same && i < extents[d]; ++i) same = is_same_memory(array, extents, at, indices..., i);
     return same;
   }
+}
+
+template <class View, class Owner, class At>
+bool is_same_memory(pleat::detail::temporary_view<View, Owner>&& array, const int (&extents)[View::rank], At at) {
+  return is_same_memory(std::move(array).borrowed(), extents, at);
 }

@@ -29,11 +29,13 @@ TEST_CASE("A pipeline reads and writes other libraries' arrays in place") {
   cv::Mat3i photo(height + 2, width + 3);
   int count = 0;
   for (cv::Vec3i& pixel : photo) pixel = {count, -1, count * count}, ++count;
-  const cv::Mat part = photo(cv::Rect(3, 1, width, height));
+  const cv::Rect region(3, 1, width, height);
   std::vector<int> offset(width);
   for (int& number : offset) number = 1000 * ++count;
 
-  const auto write = [&](view<int, 2> out) { pipeline<mix>(view_of<int, 3>(part), view_of(offset), out); };
+  const auto write = [&]<class Out>(Out&& out) {
+    pipeline<mix>(view_of<int, 3>(photo(region)), view_of(offset), std::forward<Out>(out));
+  };
   const auto is_written = [&](auto at) {
     for (int y = 0; y < height; ++y)
       for (int x = 0; x < width; ++x)
@@ -60,6 +62,27 @@ TEST_CASE("A pipeline reads and writes other libraries' arrays in place") {
   SECTION("the input's own memory, by way of another library") {
     CHECK_ERROR(write(view_of(Eigen::Map<Eigen::MatrixXi>(photo[1]->val, width, height))), "overlaps");
   }
+}
+
+constexpr void squares(graph& g) {
+  const axis x{g, "x"};
+  const input<float, 1> in{g, "in"};
+  const stage<float, 1> out{g, "out"};
+  out(x) = in(x)*in(x);
+  g.output(out);
+}
+
+TEST_CASE("A gradient takes parts of temporaries, which last as long as the call") {
+  Eigen::MatrixXf slopes = Eigen::MatrixXf::Ones(3, 2);
+  const auto cotangent = [] {
+    buffer<float, 1> weights{5};
+    std::fill_n(weights.data(), 5, 10.0f);
+    return weights;
+  };
+  gradient<squares, "in">(view_of(Eigen::Vector4f(1, 2, 3, 4).tail(3)), cotangent().crop({{0, 3}}),
+                          accumulate(view_of(slopes.col(1))));
+  CHECK(slopes.col(0) == Eigen::Vector3f(1, 1, 1));
+  CHECK(slopes.col(1) == Eigen::Vector3f(41, 61, 81));
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ namespace {
 template <class T, class Array> using view_type = decltype(view_of<T, 2>(std::declval<Array>()));
 
 static_assert(std::same_as<view_type<float, cv::Mat&>, view<float, 2>>);
-static_assert(std::same_as<view_type<float, cv::Mat1f>, view<float, 2>>);
+static_assert(std::same_as<view_type<float, cv::Mat1f&>, view<float, 2>>);
 static_assert(std::same_as<view_type<float, const cv::Mat&>, view<const float, 2>>);
 static_assert(std::same_as<view_type<const float, cv::Mat&>, view<const float, 2>>);
 static_assert(std::same_as<view_type<float, const DLTensor*>, view<float, 2>>);
@@ -58,9 +58,21 @@ TEST_CASE("A cv::Mat of the wrong type or rank throws, naming both") {
   CHECK_ERROR((view_of<uchar, 2>(unmade)), "the cv::Mat has no shape; create() it first");
 }
 
-TEST_CASE("A cv::Mat that a view would outlive or misread throws") {
+TEST_CASE("A view of a temporary cv::Mat, or of a region of one, does not dangle") {
+  cv::Mat mat(3, 4, CV_32F, cv::Scalar(7));
+  const auto whole = view_of<float, 2>(mat.clone());
+  const auto part = permuted<1, 0>(view_of<float, 2>(cv::Mat(mat)(cv::Rect(1, 1, 3, 2))).with_origin({5, 6}));
+  REQUIRE(mat.u->refcount == 2);
+  mat.release();
+
+  const cv::Mat in_their_place[] = {{3, 4, CV_32F, cv::Scalar(0)}, {3, 4, CV_32F, cv::Scalar(0)}};
+  const view<const float, 2> plain = part;
+  CHECK(whole(3, 2) == 7);
+  CHECK(plain(7, 7) == 7);
+}
+
+TEST_CASE("A cv::Mat that a view would misread throws") {
   cv::Mat mat(3, 4, CV_32F);
-  CHECK_ERROR((view_of<float, 2>(mat.clone())), "would dangle");
   CHECK_ERROR((view_of<float, 2>(cv::Mat(2, 2, CV_32F, mat.data + 2))), "float needs a multiple of 4; copy it");
 
   cv::Mat odd = mat(cv::Rect(0, 0, 2, 2));

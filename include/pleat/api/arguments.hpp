@@ -46,7 +46,9 @@ void with_erased(Function f, std::integer_sequence<int, Position...>, Given&... 
 // Calls f with the erased arguments.
 template <const plan<table>& Plan, bool OnDevice, class Function, class... Given>
 auto with_arguments(Function f, Given&&... given) {
-  if constexpr (is_accepted<checked_call<Plan, OnDevice, Given...>>)
+  if constexpr ((is_temporary_view<std::remove_cvref_t<Given>> || ...))
+    return with_arguments<Plan, OnDevice>(f, detail::passed(std::forward<Given>(given))...);
+  else if constexpr (is_accepted<checked_call<Plan, OnDevice, Given...>>)
     with_erased<Plan>(f, std::make_integer_sequence<int, sizeof...(Given)>{}, given...);
   else
     return refusal<checked_call<Plan, OnDevice, Given...>>();

@@ -72,7 +72,7 @@ constexpr argument_order<Most> order_of_arguments(int arguments, int outputs, bo
 
 // Of rank 0 for a number. The call itself refuses any that have the wrong rank.
 template <class Given> region region_given(const Given& given) {
-  if constexpr (is_array<Given>)
+  if constexpr (is_array<Given> || is_temporary_view<Given>)
     return region_of(given.region());
   else
     return {0, false};
@@ -189,8 +189,12 @@ template <definition_function Def, bool KeepsOutputs, label... Names> class comp
 }  // namespace detail
 
 // Has a gradient added to its destination, in place of overwriting it.
-template <class Destination> detail::accumulated<Destination> accumulate(Destination&& destination) {
-  return {std::forward<Destination>(destination)};
+template <class Destination> auto accumulate(Destination&& destination) {
+  if constexpr (detail::is_temporary_view<std::remove_cvref_t<Destination>>)
+    return detail::accumulated<typename std::remove_cvref_t<Destination>::plain_view>{
+        std::forward<Destination>(destination).borrowed()};
+  else
+    return detail::accumulated<Destination>{std::forward<Destination>(destination)};
 }
 
 inline namespace PLEAT_ISA {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "allocation.hpp"
+#include "temporary_view.hpp"
 #include "view.hpp"
 
 namespace pleat {
@@ -36,8 +37,9 @@ template <class T, int N> class buffer {
   }
   ~buffer() { detail::free_aligned(all_.data()); }
 
-  operator view<T, N>() { return all_; }
-  operator view<const T, N>() const { return all_; }
+  operator view<T, N>() & { return all_; }
+  operator view<T, N>() && { return detail::temporary_view(all_); }  // Refused.
+  operator view<const T, N>() const& { return all_; }
 
   T* data() { return all_.data(); }
   const T* data() const { return all_.data(); }
@@ -50,10 +52,12 @@ template <class T, int N> class buffer {
   template <std::integral... I> T& operator()(I... coordinates) { return all_(coordinates...); }
   template <std::integral... I> const T& operator()(I... coordinates) const { return all_(coordinates...); }
 
-  view<T, N> with_origin(detail::integers<N> origin) { return all_.with_origin(origin); }
-  view<const T, N> with_origin(detail::integers<N> origin) const { return all_.with_origin(origin); }
-  view<T, N> crop(const box<N>& part) { return all_.crop(part); }
-  view<const T, N> crop(const box<N>& part) const { return all_.crop(part); }
+  view<T, N> with_origin(detail::integers<N> origin) & { return all_.with_origin(origin); }
+  view<const T, N> with_origin(detail::integers<N> origin) const& { return all_.with_origin(origin); }
+  auto with_origin(detail::integers<N> origin) && { return detail::temporary_view(all_.with_origin(origin)); }
+  view<T, N> crop(const box<N>& part) & { return all_.crop(part); }
+  view<const T, N> crop(const box<N>& part) const& { return all_.crop(part); }
+  auto crop(const box<N>& part) && { return detail::temporary_view(all_.crop(part)); }
 
  private:
   view<T, N> all_;

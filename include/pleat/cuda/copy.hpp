@@ -75,21 +75,27 @@ template <class T, int N> inline constexpr bool is_on_device<device_view<T, N>> 
 template <class T, int N> inline constexpr bool is_on_device<device_buffer<T, N>> = true;
 
 template <class A>
-concept any_array = is_array<std::remove_cvref_t<A>>;
+concept any_array = is_array<std::remove_cvref_t<A>> || is_temporary_view<std::remove_cvref_t<A>>;
 
-}  // namespace detail
-
-// In order on the stream. If either array is on the host, it has finished when this returns.
-template <detail::any_array From, detail::any_array To> void copy(gpu where, const From& from, To&& to) {
+template <class From, class To> void copy_typed(gpu where, const From& from, To&& to) {
   using Plain = std::remove_cvref_t<To>;
   static_assert(std::same_as<typename From::value_type, typename Plain::value_type> && From::rank == Plain::rank,
                 "pleat: copy takes two arrays of one element type and rank; a pipeline can convert between others");
   static_assert(!std::is_const_v<std::remove_pointer_t<decltype(to.data())>>,
                 "pleat: copy writes its second array, so pass a view or a buffer that is not const");
-  detail::copy_arrays(where, detail::erased(from), detail::is_on_device<From>, detail::erased(to),
-                      detail::is_on_device<Plain>, sizeof(typename From::value_type));
+  copy_arrays(where, erased(from), is_on_device<From>, erased(to), is_on_device<Plain>,
+              sizeof(typename From::value_type));
 }
 
-template <detail::any_array From, detail::any_array To> void copy(const From& from, To&& to) { copy(gpu{}, from, to); }
+}  // namespace detail
+
+// In order on the stream. If either array is on the host, it has finished when this returns.
+template <detail::any_array From, detail::any_array To> void copy(gpu where, From&& from, To&& to) {
+  detail::copy_typed(where, detail::passed(std::forward<From>(from)), detail::passed(std::forward<To>(to)));
+}
+
+template <detail::any_array From, detail::any_array To> void copy(From&& from, To&& to) {
+  pleat::copy(gpu{}, std::forward<From>(from), std::forward<To>(to));
+}
 
 }  // namespace pleat

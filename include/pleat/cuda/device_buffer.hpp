@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "../core/temporary_view.hpp"
 #include "device_view.hpp"
 #include "runtime.hpp"
 
@@ -44,8 +45,9 @@ template <class T, int N> class device_buffer {
     if (all_.data() != nullptr) cudaFree(all_.data());
   }
 
-  operator device_view<T, N>() { return all_; }
-  operator device_view<const T, N>() const { return all_; }
+  operator device_view<T, N>() & { return all_; }
+  operator device_view<T, N>() && { return detail::temporary_view(all_); }  // Refused.
+  operator device_view<const T, N>() const& { return all_; }
 
   T* data() { return all_.data(); }
   const T* data() const { return all_.data(); }
@@ -55,10 +57,12 @@ template <class T, int N> class device_buffer {
   int extent(int d) const { return all_.extent(d); }
   std::int64_t stride(int d) const { return all_.stride(d); }
 
-  device_view<T, N> with_origin(detail::integers<N> origin) { return all_.with_origin(origin); }
-  device_view<const T, N> with_origin(detail::integers<N> origin) const { return all_.with_origin(origin); }
-  device_view<T, N> crop(const box<N>& part) { return all_.crop(part); }
-  device_view<const T, N> crop(const box<N>& part) const { return all_.crop(part); }
+  device_view<T, N> with_origin(detail::integers<N> origin) & { return all_.with_origin(origin); }
+  device_view<const T, N> with_origin(detail::integers<N> origin) const& { return all_.with_origin(origin); }
+  auto with_origin(detail::integers<N> origin) && { return detail::temporary_view(all_.with_origin(origin)); }
+  device_view<T, N> crop(const box<N>& part) & { return all_.crop(part); }
+  device_view<const T, N> crop(const box<N>& part) const& { return all_.crop(part); }
+  auto crop(const box<N>& part) && { return detail::temporary_view(all_.crop(part)); }
 
  private:
   device_view<T, N> all_;

@@ -3,6 +3,7 @@
 
 #include <Eigen/Core>
 
+#include "../core/temporary_view.hpp"
 #include "../core/view.hpp"
 
 namespace pleat {
@@ -67,6 +68,16 @@ template <class M> inline constexpr bool eigen_may_own = eigen_plain<M>;
 template <class M, int Options, class Stride>
 inline constexpr bool eigen_may_own<Eigen::Ref<const M, Options, Stride>> = true;
 
+// Whether this is a block, a transpose or the like of something that may own its elements. A map does not.
+template <class M> constexpr bool is_part_of_owner() {
+  if constexpr (requires(const M& m) { m.nestedExpression(); }) {
+    using Whole = std::remove_cvref_t<decltype(std::declval<const M&>().nestedExpression())>;
+    return eigen_may_own<Whole> || is_part_of_owner<Whole>();
+  } else {
+    return false;
+  }
+}
+
 template <class M> auto view_of_eigen(M& matrix) {
   constexpr bool is_writable = !std::is_const_v<M> && (int{M::Flags} & Eigen::LvalueBit) != 0;
   using T = std::conditional_t<is_writable, typename M::Scalar, const typename M::Scalar>;
@@ -89,7 +100,10 @@ template <detail::eigen_object Matrix> auto view_of(Matrix&& matrix) {
   if constexpr (is_strided) {
     static_assert(std::is_lvalue_reference_v<Matrix> || !detail::eigen_may_own<M>,
                   "pleat: a view of a temporary matrix would dangle; keep the matrix in a variable");
-    return detail::view_of_eigen(matrix.derived());
+    if constexpr (!std::is_lvalue_reference_v<Matrix> && detail::is_part_of_owner<M>())
+      return detail::temporary_view(detail::view_of_eigen(matrix.derived()));
+    else
+      return detail::view_of_eigen(matrix.derived());
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include <opencv2/core/mat.hpp>
 
+#include "../core/temporary_view.hpp"
 #include "untyped_array.hpp"
 
 namespace pleat {
@@ -43,15 +44,17 @@ template <class T, int N> view<T, N> view_of_mat(const cv::Mat& mat) {
 }  // namespace detail
 
 // A view indexed (x, y, channel), or (x, y) if N is 2 and there is one channel. It is const if T or the Mat is.
-// Throws unless the Mat has that element type and rank.
+// That of a temporary shares in owning the memory. Throws unless the Mat has that element type and rank.
 template <class T, int N, detail::opencv_array Mat> auto view_of(Mat&& mat) {
   constexpr bool is_stored = !std::same_as<std::remove_cvref_t<Mat>, cv::MatExpr>;
   static_assert(is_stored, "pleat: this OpenCV expression has no storage; assign it to a cv::Mat, and view that");
   if constexpr (is_stored) {
-    // A region of interest is a temporary too, so only the count of owners tells the two apart.
-    if (!std::is_lvalue_reference_v<Mat> && mat.u && CV_XADD(&mat.u->refcount, 0) == 1)
-      detail::fail("a view of a temporary cv::Mat that owns its memory would dangle; keep the cv::Mat in a variable");
-    return detail::view_of_mat<std::conditional_t<std::is_const_v<std::remove_reference_t<Mat>>, const T, T>, N>(mat);
+    using Element = std::conditional_t<std::is_const_v<std::remove_reference_t<Mat>>, const T, T>;
+    const view<Element, N> all = detail::view_of_mat<Element, N>(mat);
+    if constexpr (std::is_lvalue_reference_v<Mat>)
+      return all;
+    else
+      return detail::temporary_view<view<Element, N>, cv::Mat>(all, mat);
   }
 }
 

@@ -2,6 +2,7 @@
 #include <Eigen/SparseCore>
 #include <experimental/mdspan>
 
+#include <pleat/core/buffer.hpp>
 #include <pleat/interop/dlpack.hpp>
 #include <pleat/interop/eigen.hpp>
 #include <pleat/interop/mdspan.hpp>
@@ -43,4 +44,25 @@ void mistakes(std::vector<bool>& bits, Eigen::MatrixXf& m, Eigen::SparseMatrix<f
   view_of<float, 2>(cv::Mat::zeros(2, 2, CV_32F));  // refused: assign it to a cv::Mat
   view_of(&tensor);                                 // refused: as in view_of<float, 2>(t)
   permuted<0, 0>(view_of(m));                       // refused: list each of the view's dimensions once
+}
+
+// A mistake is reported once for each type, so each has its own.
+template <class T> Eigen::MatrixX<T> made();
+template <class T> const Eigen::MatrixX<T> made_const();
+cv::Mat loaded();
+
+void outlived(Eigen::MatrixXf& m) {
+  const auto corner = view_of(made<float>().topLeftCorner(2, 2));
+  const auto turned = view_of(made<double>().transpose().array());
+  const auto copied = view_of(Eigen::Ref<const Eigen::MatrixXf>(m + m).col(0));
+  const auto cropped = buffer<int, 1>{4}.crop({{0, 2}});
+  corner(0, 0);                                                                // refused: may have outlived its memory
+  detail::passed(turned);                                                      // refused: may have outlived its memory
+  copied.with_origin({1});                                                     // refused: may have outlived its memory
+  cropped.data();                                                              // refused: may have outlived its memory
+  view_of(made_const<int>());                                                  // refused: keep the matrix in a variable
+  view<int, 1> a = view_of(made<int>().row(0));                                // refused: could outlive its memory
+  view<const float, 2> b = view_of<float, 2>(loaded()(cv::Rect(0, 0, 2, 2)));  // refused: could outlive its memory
+  view<short, 1> c = buffer<short, 1>{4};                                      // refused: could outlive its memory
+  view<long, 1> d = buffer<long, 1>{4}.with_origin({1});                       // refused: could outlive its memory
 }
