@@ -1,13 +1,15 @@
-// The demo: sharpens a photograph with the gallery's unsharp mask.
+// The demo: sharpens a photograph with an unsharp mask.
+#include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <filesystem>
 #include <stdexcept>
 #include <string_view>
+#include <vector>
 
 #include <pleat/pleat.hpp>
 
-#include "gallery/unsharp.hpp"
+#include "demo/sharpening.hpp"
 #include "image/image.hpp"
 
 namespace {
@@ -20,17 +22,19 @@ constexpr const char* usage =
 
 // Returns the time that the pipeline took. Alpha is left as it is.
 std::chrono::duration<double, std::milli> sharpen(image::picture& photo) {
-  constexpr float lift = 1.0f / 255;  // The mask divides by luma, so black must be a little above 0.
-  const std::size_t colour_samples = photo.index(0, 0, 3);
-  pleat::buffer<float, 3> lifted{photo.width, photo.height, 3};
-  for (std::size_t i = 0; i < colour_samples; ++i) lifted.data()[i] = photo.samples[i] + lift;
-  const pleat::view<float, 3> sharp{photo.samples.data(), {photo.width, photo.height, 3}};
+  const int width = photo.width;
+  const int height = photo.height;
+  const pleat::view<const float, 3> colour{photo.samples.data(), {width, height, 3}};
+  const std::vector<float> opaque_row(width, 1);
+  pleat::view<const float, 2> alpha{opaque_row.data(), {width, height}, {1, 0}};
+  if (photo.planes == 4) alpha = {&photo(0, 0, 3), {width, height}};
+  pleat::buffer<float, 3> sharp{colour.region()};
 
   const auto start = std::chrono::steady_clock::now();
-  pleat::pipeline<gallery::unsharp>(lifted, sharp);
+  pleat::pipeline<demo::sharpening>(colour, alpha, sharp);
   const auto end = std::chrono::steady_clock::now();
 
-  for (std::size_t i = 0; i < colour_samples; ++i) photo.samples[i] -= lift;
+  std::copy_n(sharp.data(), photo.index(0, 0, 3), photo.samples.data());
   return end - start;
 }
 

@@ -1,4 +1,5 @@
 // An unsharp mask on the brightness of an RGB image, which must not be 0 anywhere.
+// It keeps the weights of Halide's benchmark, which sum to 0.98. demo/sharpening.hpp is the one for photographs.
 #pragma once
 
 #include <numbers>

@@ -1,6 +1,8 @@
 // The demo program, run from a shell as its users run it.
 #include <sys/wait.h>
 
+#include <algorithm>
+#include <cmath>
 #include <cstdlib>
 
 #include <catch2/catch_test_macros.hpp>
@@ -32,6 +34,13 @@ outcome sharpen_in(const scratch_folder& folder, const std::string& arguments) {
   return {WEXITSTATUS(status), contents_of(logs.path / "out"), contents_of(logs.path / "err")};
 }
 
+image::picture sharpened(const image::picture& photo) {
+  const scratch_folder folder;
+  image::write_png(photo, folder.path / "in.png");
+  REQUIRE(sharpen_in(folder, "in.png out.png").status == 0);
+  return image::read(folder.path / "out.png");
+}
+
 double edge_energy(const image::picture& photo) {
   double sum = 0;
   for (int y = 0; y < photo.height; ++y)
@@ -53,7 +62,7 @@ TEST_CASE("with no arguments, sharpen works on the bundled photograph and prints
   CHECK(edge_energy(image::read(written)) > 1.5 * edge_energy(image::read(BUNDLED_PHOTO)));
 }
 
-TEST_CASE("sharpen keeps a user's size, depth and transparency, and leaves flat areas nearly as they are") {
+TEST_CASE("sharpen keeps a user's size, depth and transparency, and leaves flat areas as they are") {
   const scratch_folder folder;
   const auto input = card(GENERATE("alpha.png", "palette.png", "grey.png", "grey_16_bit.png", "progressive.jpg"));
   CAPTURE(input);
@@ -63,10 +72,33 @@ TEST_CASE("sharpen keeps a user's size, depth and transparency, and leaves flat 
   REQUIRE(after.height == before.height);
   REQUIRE(after.planes == before.planes);
   CHECK(after.bit_depth == before.bit_depth);
-  for (int plane = 0; plane < after.planes; ++plane) {
-    const double slack = plane == 3 ? 0 : 0.04;  // The mask's taps sum to less than 1, so it brightens a little.
+  const double slack = input.extension() == ".jpg" ? 1.5 / 255 : 0;  // Compression leaves no area quite flat.
+  for (int plane = 0; plane < after.planes; ++plane)
     for (int x : {0, after.width - 1}) CHECK_THAT(after(x, 0, plane), WithinAbs(before(x, 0, plane), slack));
-  }
+}
+
+TEST_CASE("sharpen does not brighten a flat grey") {
+  image::picture flat(20, 12, 3);
+  flat.bit_depth = GENERATE(8, 16);
+  const int level = GENERATE(0, 1, 200, 255);
+  CAPTURE(flat.bit_depth, level);
+  std::ranges::fill(flat.samples, static_cast<float>(level) / 255);
+  for (const float sample : sharpened(flat).samples) REQUIRE(std::lround(sample * 65535) == level * 257);
+}
+
+TEST_CASE("colours that cannot be seen put no rim round a cut-out") {
+  // A grey disc with a soft edge, on a surround that is wholly transparent.
+  const float hidden = GENERATE(0.0f, 1.0f);
+  image::picture cut_out(32, 32, 4);
+  for (int y = 0; y < 32; ++y)
+    for (int x = 0; x < 32; ++x) {
+      const auto distance = static_cast<float>(std::hypot(x - 16, y - 16));
+      cut_out(x, y, 3) = std::clamp((10 - distance) / 2, 0.0f, 1.0f);
+      for (int c = 0; c < 3; ++c) cut_out(x, y, c) = distance < 10 ? 120.0f / 255 : hidden;
+    }
+  const image::picture after = sharpened(cut_out);
+  for (std::size_t i = 0; i < after.samples.size(); ++i)
+    REQUIRE(std::lround(255 * after.samples[i]) == std::lround(255 * cut_out.samples[i]));
 }
 
 TEST_CASE("sharpen names the cause of a failure and writes nothing") {
