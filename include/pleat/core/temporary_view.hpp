@@ -30,7 +30,7 @@ template <class View, class Owner = no_owner> class temporary_view {
 
   // For pleat's own calls, which are done with it when they return.
   const View& borrowed() const&& { return all_; }
-  const View& borrowed() const& {
+  const auto& borrowed() const& {  // With auto, clang names the line that made the mistake.
     static_assert(!std::same_as<Owner, no_owner>,
                   "pleat: this view was made from a temporary, and may have outlived its memory; "
                   "keep the Eigen block or the buffer in a variable, and view that");
