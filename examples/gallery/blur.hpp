@@ -1,4 +1,5 @@
-// A 3 x 3 box blur in 16 bits. The input is two pixels wider and taller than the output.
+// A 3 x 3 box blur of samples of up to 14 bits, as a sensor gives, so that three add up within 16 bits.
+// The input is two pixels wider and taller than the output.
 #pragma once
 
 #include <cstdint>

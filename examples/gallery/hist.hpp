@@ -16,7 +16,7 @@ constexpr void hist(pleat::graph& g) {
   range i{g, "i", in.begin(0), in.end(0)}, j{g, "j", in.begin(1), in.end(1)}, r{g, "r", 1, 256};
   stage<float, 2> brightness{g, "brightness"};
   stage<int, 2> bins{g, "bins"}, row_counts{g, "row_counts"};
-  stage<int, 1> counts{g, "counts"}, cumulative{g, "cumulative"};
+  stage<std::int64_t, 1> counts{g, "counts"}, cumulative{g, "cumulative"};
   stage<float, 1> equalised{g, "equalised"};
   stage<std::uint8_t, 3> out{g, "out"};
 
@@ -24,10 +24,11 @@ constexpr void hist(pleat::graph& g) {
   bins(x, y) = cast<int>(clamp(brightness(x, y), 0, 255));
   row_counts(bin, y) = 0;
   row_counts(bins(i, y), y) += 1;
-  counts(bin) = sum(j, row_counts(bin, j));
+  counts(bin) = sum<std::int64_t>(j, row_counts(bin, j));
   cumulative(bin) = counts(bin);
   cumulative(r) += cumulative(r - 1);
-  equalised(bin) = clamp(cumulative(bin) * (255.0f / (in.extent(0) * in.extent(1))), 0, 255);
+  const auto pixels = cast<float>(in.extent(0)) * in.extent(1);
+  equalised(bin) = clamp(cumulative(bin) * (255 / pixels), 0, 255);
 
   const auto e = equalised(cast<int>(clamp(brightness(x, y), 0, 255)));
   const auto cr = 0.713f * (in(x, y, 0) - brightness(x, y)) + 128, cb = 0.564f * (in(x, y, 2) - brightness(x, y)) + 128;
