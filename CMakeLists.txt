@@ -19,7 +19,7 @@ pleat_require(xsimd)
 add_library(pleat INTERFACE)
 add_library(pleat::pleat ALIAS pleat)
 target_include_directories(pleat INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_link_libraries(pleat INTERFACE Hana::Hana xsimd Threads::Threads)
+target_link_libraries(pleat INTERFACE Hana::Hana xsimd Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_features(pleat INTERFACE cxx_std_20)
 
 # Pipelines are compiled by constant evaluation, and large ones pass every compiler's default caps.

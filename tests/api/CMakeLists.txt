@@ -4,7 +4,8 @@ pleat_add_tests(api)
 
 # Counts allocations without replacing the allocator, which the sanitizers need.
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
-  target_link_options(test_api PRIVATE LINKER:--wrap=malloc,--wrap=_Znwm,--wrap=_Znam,--wrap=_ZnwmSt11align_val_t)
+  target_link_options(test_api PRIVATE LINKER:--wrap=malloc,--wrap=_Znwm,--wrap=_Znam,--wrap=_ZnwmSt11align_val_t
+                      LINKER:--wrap=_ZnwmSt11align_val_tRKSt9nothrow_t)
 endif()
 
 add_library(unoptimised OBJECT objects/unoptimised.cpp)

@@ -29,6 +29,8 @@ COUNT_CALLS(malloc, (std::size_t bytes), (bytes))
 COUNT_CALLS(_Znwm, (std::size_t bytes), (bytes))
 COUNT_CALLS(_Znam, (std::size_t bytes), (bytes))
 COUNT_CALLS(_ZnwmSt11align_val_t, (std::size_t bytes, std::align_val_t alignment), (bytes, alignment))
+COUNT_CALLS(_ZnwmSt11align_val_tRKSt9nothrow_t, (std::size_t bytes, std::align_val_t alignment, const std::nothrow_t&),
+            (bytes, alignment, std::nothrow))
 #endif
 
 namespace {
@@ -123,7 +125,7 @@ TEST_CASE("A task of the pool may call") {
     *static_cast<std::atomic<int>*>(count) += images(900, 400).is_right(seat) ? 1 : 0;
   };
   detail::parallel_work work(task, &right);
-  REQUIRE(detail::thread_pool::instance().try_run(4, work));
+  REQUIRE(detail::thread_pool::try_run(4, work.as_task()));
   CHECK(right == 4);
 }
 

@@ -7,4 +7,4 @@ set_source_files_properties(report.cpp page.cpp PROPERTIES COMPILE_OPTIONS -Og S
 target_compile_definitions(test_inspect PRIVATE PAGE_CHECKS="${CMAKE_CURRENT_SOURCE_DIR}/page_checks.js")
 
 # Counts scratch without replacing the allocator, which the sanitizers need.
-target_link_options(test_inspect PRIVATE LINKER:--wrap=_ZnwmSt11align_val_t)
+target_link_options(test_inspect PRIVATE LINKER:--wrap=_ZnwmSt11align_val_tRKSt9nothrow_t)

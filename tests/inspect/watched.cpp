@@ -18,8 +18,10 @@ using support::interpreted;
 
 namespace {
 
-// Of aligned allocations, as scratch makes. One of `refused_size` fails.
+// Of aligned allocations, as scratch makes. Those from `refused_size` to twice that fail.
 std::atomic<cell> allocated_bytes = 0, largest_block = 0, refused_size = -1;
+
+constexpr cell block_header = 64;
 
 // The emulator's clock ticks once for each mark.
 class emulated_instruments final : public detail::gpu_instruments {
@@ -35,12 +37,13 @@ class emulated_instruments final : public detail::gpu_instruments {
 
 }  // namespace
 
-extern "C" void* __real__ZnwmSt11align_val_t(std::size_t bytes, std::align_val_t alignment);
-extern "C" void* __wrap__ZnwmSt11align_val_t(std::size_t bytes, std::align_val_t alignment) {
-  if (static_cast<cell>(bytes) == refused_size) throw std::bad_alloc();
+extern "C" void* __real__ZnwmSt11align_val_tRKSt9nothrow_t(std::size_t, std::align_val_t, const std::nothrow_t&);
+extern "C" void* __wrap__ZnwmSt11align_val_tRKSt9nothrow_t(std::size_t bytes, std::align_val_t alignment,
+                                                           const std::nothrow_t&) {
+  if (static_cast<cell>(bytes) > refused_size && static_cast<cell>(bytes) <= 2 * refused_size) return nullptr;
   allocated_bytes += static_cast<cell>(bytes);
   largest_block = std::max<cell>(largest_block, static_cast<cell>(bytes));
-  return __real__ZnwmSt11align_val_t(bytes, alignment);
+  return __real__ZnwmSt11align_val_tRKSt9nothrow_t(bytes, alignment, std::nothrow);
 }
 
 template <> struct pleat::detail::instruments_for<support::emulator> {
@@ -130,7 +133,7 @@ TEST_CASE("a profile's bytes are what the allocator gave") {
   })
       .join();
   CHECK(figures.heap_kept == given_out);
-  CHECK(largest_block == static_cast<cell>(std::bit_ceil<std::uint64_t>(figures["f"].heap_peak)));
+  CHECK(largest_block == figures["f"].heap_peak + block_header);
   CHECK_THAT(static_cast<double>(figures["f"].heap_peak), WithinRel(1040 * 200 * 4, 0.005));
   CHECK_THAT(static_cast<double>(figures["half"].heap_peak), WithinRel(1040 * 200 * 2, 0.02));
   CHECK(figures.heap_peak == figures["f"].heap_peak + figures["half"].heap_peak);
@@ -146,7 +149,7 @@ TEST_CASE("a call that runs out of memory leaves in its profile what was held") 
   profile figures;
   std::thread([&] {
     support::arrays given = images(1040, 200, 0);
-    refused_size = 512 << 10;
+    refused_size = 256 << 10;
     CHECK_THROWS_AS(
         run_watched(figures, run.tables(), support::interpreting_back_end(), arguments_of(given).data(), cpu{1}),
         std::bad_alloc);

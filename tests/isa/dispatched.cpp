@@ -7,7 +7,7 @@ int calls = 0;
 
 sighting look(int by) noexcept {
   calls += by;
-  return {vector_bytes(), &pleat::detail::thread_pool::instance()};
+  return {vector_bytes(), &pleat::detail::the_pool};
 }
 
 sighting look_at_best_build() { return pleat::dispatch<look>(1); }

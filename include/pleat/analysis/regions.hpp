@@ -9,7 +9,7 @@
 namespace pleat::detail {
 
 // What an index that is unbounded, or that may wrap, can be.
-inline constexpr interval everywhere{INT_MIN, INT_MAX};
+[[gnu::visibility("hidden")]] inline constexpr interval everywhere{INT_MIN, INT_MAX};
 
 // A box over a stage's dimensions, or over a definition's variables.
 struct region {

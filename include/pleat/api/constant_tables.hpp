@@ -86,6 +86,9 @@ template <class T, int Count> struct exact {
   T items[Count + 1];
 };
 
+// Local to the file, like all that is named after a definition.
+inline namespace {
+
 // nvcc pays for the whole of a constant in each evaluation that touches it, so only these two touch the oversized one.
 template <const auto& Kept>
 inline constexpr auto counts_in =
@@ -113,4 +116,5 @@ template <class Borrowed, const auto& Kept> constexpr Borrowed constant_tables()
   return constant_tables<Borrowed, Kept>(std::make_index_sequence<decltype(boost::hana::length(Kept.parts))::value>{});
 }
 
+}  // namespace
 }  // namespace pleat::detail

@@ -8,11 +8,6 @@
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
-// nvcc's stubs cannot spell a function as a template argument, but can a type that holds one.
-template <definition_function Def> struct of {
-  template <int Number> using kernel = compiled_gpu_kernel<gpu_plan_of<Def>, Number>;
-};
-
 // Its name holds no instructions, so profilers can show it, and nvcc's host passes need not expand them. An array that
 // it writes overlaps no other, and only parameters can tell the compiler so, which lets it load ahead of stores.
 // Without the bound of one block, ptxas spills registers to fit more.
@@ -30,13 +25,27 @@ template <int> struct array_of {
   using byte = char;
 };
 
+}  // namespace PLEAT_ISA
+
+// nvcc's stubs cannot spell a function as a template argument, but can a type that holds one. It is local to the file,
+// and they cannot spell an inline namespace that has no name either.
+namespace local {
+namespace {
+template <definition_function Def> struct of {
+  template <int Number> using kernel = compiled_gpu_kernel<gpu_plan_of<Def>, Number>;
+};
+}  // namespace
+}  // namespace local
+
+inline namespace {
+
 template <definition_function Def, int Number, int... Array>
 const void* kernel_address(std::integer_sequence<int, Array...>) {
   constexpr gpu_kernel k = kernels_of<gpu_plan_of<Def>>.items[Number];
   using source = source_slice<gpu_plan_of<Def>, k.original>;
   constexpr int threads = source::passes.items[0].threads;
   return reinterpret_cast<const void*>(
-      &kernel<of<Def>, k.original, threads, k.words, typename array_of<Array>::byte...>);
+      &kernel<local::of<Def>, k.original, threads, k.words, typename array_of<Array>::byte...>);
 }
 
 template <definition_function Def, int... Number>
@@ -57,7 +66,7 @@ template <> struct elsewhere<gpu> {
   }
 };
 
-}  // namespace PLEAT_ISA
+}  // namespace
 
 template <> inline constexpr bool says_where<gpu> = true;
 

@@ -7,13 +7,11 @@
 
 namespace pleat::detail {
 
-inline namespace PLEAT_ISA {
-inline constexpr machine any_gpu{.vector_bytes = widest_access,
-                                 .has_fma = true,
-                                 .is_gpu = true,
-                                 .max_nodes = PLEAT_MAX_NODES,
-                                 .max_accesses = PLEAT_MAX_ACCESSES};
-}
+constexpr machine any_gpu{.vector_bytes = widest_access,
+                          .has_fma = true,
+                          .is_gpu = true,
+                          .max_nodes = PLEAT_MAX_NODES,
+                          .max_accesses = PLEAT_MAX_ACCESSES};
 
 constexpr scheduled schedule_for_gpu(program& p, survey& facts, scheduled s) {
   automatic_schedule automatic(p);

@@ -20,6 +20,10 @@ inline constexpr auto gpu_plan_within =
 template <definition_function Def>
 inline constexpr const auto& kept_gpu_plan = gpu_plan_within<Def, gpu_plan_within<Def>.capacity_needed>;
 
+}  // namespace PLEAT_ISA
+
+inline namespace {
+
 template <definition_function Def>
 inline constexpr auto gpu_plan_of = constant_tables<gpu_plan<table>, kept_gpu_plan<Def>>();
 
@@ -48,5 +52,5 @@ auto call_on_gpu(const auto& where, Given&&... given) {
   }
 }
 
-}  // namespace PLEAT_ISA
+}  // namespace
 }  // namespace pleat::detail

@@ -99,7 +99,7 @@ inline void check_cotangent(const region& cotangent, const region& output, int n
   require_same_region(cotangent, output, what, "that output");
 }
 
-inline namespace PLEAT_ISA {
+inline namespace {
 
 template <label... Names> constexpr gradient_interface<sizeof...(Names)> described(program& p) {
   gradient_interface<sizeof...(Names)> result{p.arguments.size(), p.outputs.size(), {}, {}, {}, {}};
@@ -169,7 +169,7 @@ template <definition_function Def, bool KeepsOutputs, label... Names> class comp
       for (int i = 0; KeepsOutputs && i < about.outputs; ++i)
         check_cotangent(regions[about.arguments + about.outputs + i], regions[about.arguments + i], i);
       using places = std::make_integer_sequence<int, sizeof...(Given) + std::popcount(accumulated)>;
-      const auto all = boost::hana::make_basic_tuple(forwarded<Given>{&given}...);
+      const auto all = boost::hana::basic_tuple<forwarded<Given>...>(forwarded<Given>{&given}...);
       return call_in_order<accumulated>(where, all, std::make_integer_sequence<int, names>{}, places{});
     }
   }
@@ -185,7 +185,7 @@ template <definition_function Def, bool KeepsOutputs, label... Names> class comp
   }
 };
 
-}  // namespace PLEAT_ISA
+}  // namespace
 }  // namespace detail
 
 // Has a gradient added to its destination, in place of overwriting it.
@@ -197,15 +197,12 @@ template <class Destination> auto accumulate(Destination&& destination) {
     return detail::accumulated<Destination>{std::forward<Destination>(destination)};
 }
 
-inline namespace PLEAT_ISA {
-
 // Takes the inputs and params, a cotangent for each output, then a destination for each name.
 template <detail::definition_function Def, detail::label... Names>
-inline constexpr detail::compiled_gradient<Def, false, Names...> gradient{};
+static constexpr detail::compiled_gradient<Def, false, Names...> gradient{};
 
 // The same, with the outputs just before the cotangents.
 template <detail::definition_function Def, detail::label... Names>
-inline constexpr detail::compiled_gradient<Def, true, Names...> value_and_gradient{};
+static constexpr detail::compiled_gradient<Def, true, Names...> value_and_gradient{};
 
-}  // namespace PLEAT_ISA
 }  // namespace pleat

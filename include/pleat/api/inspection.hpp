@@ -39,6 +39,10 @@ inline constexpr auto printout_within = [] {
 template <definition_function Def, bool IsGpu>
 inline constexpr const auto& kept_printout = printout_within<Def, IsGpu, printout_within<Def, IsGpu>.capacity_needed>;
 
+}  // namespace PLEAT_ISA
+
+inline namespace {
+
 template <definition_function Def, bool IsGpu> constexpr auto schedule_text() {
   if constexpr (!is_accepted<kept_printout<Def, IsGpu>>) {
     return refusal<kept_printout<Def, IsGpu>>();
@@ -72,7 +76,7 @@ auto report_for(auto compiled, machine target, workings (*work_out)(program&)) {
   });
 }
 
-}  // namespace PLEAT_ISA
+}  // namespace
 }  // namespace detail
 
 inline namespace PLEAT_ISA {

@@ -52,9 +52,6 @@ inline constexpr auto plan_within = the_definition_and_its_helpers_must_be_const
 template <definition_function Def>
 inline constexpr const auto& kept_plan = plan_within<Def, plan_within<Def>.capacity_needed>;
 
-// Unless its type must be deduced, nvcc lets it be a template argument before it has a value.
-template <definition_function Def> inline constexpr auto plan_of = constant_tables<plan<table>, kept_plan<Def>>();
-
 template <definition_function Def, label Input, capacities Capacity = first_capacity>
 inline constexpr auto requirement_within = [] {
   graph g{host};
@@ -66,6 +63,16 @@ inline constexpr auto requirement_within = [] {
 template <definition_function Def, label Input>
 inline constexpr const auto& kept_requirement =
     requirement_within<Def, Input, requirement_within<Def, Input>.capacity_needed>;
+
+}  // namespace PLEAT_ISA
+
+// What is named after a definition, and reaches the object file, is local to that file. Another file or plug-in may
+// have another definition of the same name. The oversized tables are not local, or unoptimised g++ would write them
+// out.
+inline namespace {
+
+// Unless its type must be deduced, nvcc lets it be a template argument before it has a value.
+template <definition_function Def> inline constexpr auto plan_of = constant_tables<plan<table>, kept_plan<Def>>();
 
 template <definition_function Def, label Input>
 inline constexpr summaries<table> requirement = constant_tables<summaries<table>, kept_requirement<Def, Input>>();
@@ -146,13 +153,10 @@ template <definition_function Def> struct compiled_pipeline {
   }
 };
 
-}  // namespace PLEAT_ISA
+}  // namespace
 }  // namespace detail
 
-inline namespace PLEAT_ISA {
-
 // Takes the inputs and params as they were declared, then the outputs. cpu{} or gpu{} may come first.
-template <detail::definition_function Def> inline constexpr detail::compiled_pipeline<Def> pipeline{};
+template <detail::definition_function Def> static constexpr detail::compiled_pipeline<Def> pipeline{};
 
-}  // namespace PLEAT_ISA
 }  // namespace pleat

@@ -40,7 +40,7 @@ template <> struct instruments_for<gpu> {
 };
 #endif
 
-inline namespace PLEAT_ISA {
+inline namespace {
 
 template <class Record, class Where> struct elsewhere<watched<Record, Where>> {
   template <definition_function Def, class... Given>
@@ -80,7 +80,7 @@ template <class Record, class Where> struct elsewhere<watched<Record, Where>> {
   }
 };
 
-}  // namespace PLEAT_ISA
+}  // namespace
 }  // namespace detail
 
 // In place of cpu{} or gpu{}: the call runs there, and adds its figures to the profile.

@@ -161,7 +161,7 @@ template <class... Kept> constexpr auto differentiated_positions() {
 }  // namespace pleat::detail::taping
 
 namespace pleat::detail {
-inline namespace PLEAT_ISA {
+inline namespace {
 
 template <definition_function Def> class recorded_pipeline {
  public:
@@ -235,7 +235,7 @@ template <definition_function Def> class recorded_pipeline {
   }
 };
 
-}  // namespace PLEAT_ISA
+}  // namespace
 }  // namespace pleat::detail
 
 namespace pleat::ad {
@@ -247,10 +247,7 @@ template <class Array> auto borrow(const Array& values) {
   return detail::borrowed_view<view>{values};
 }
 
-inline namespace PLEAT_ISA {
-
 // As pleat::pipeline, with arrays and vars among its arguments, and as one record.
-template <pleat::detail::definition_function Def> inline constexpr pleat::detail::recorded_pipeline<Def> pipeline{};
+template <pleat::detail::definition_function Def> static constexpr pleat::detail::recorded_pipeline<Def> pipeline{};
 
-}  // namespace PLEAT_ISA
 }  // namespace pleat::ad

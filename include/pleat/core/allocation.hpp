@@ -28,6 +28,12 @@ inline void* allocate_aligned(std::size_t bytes) {
   return with_huge_pages(::operator new(bytes, std::align_val_t{cache_line}), bytes);
 }
 
+// Null if there is no room.
+inline void* try_allocate_aligned(std::size_t bytes) {
+  void* const memory = ::operator new(bytes, std::align_val_t{cache_line}, std::nothrow);
+  return memory == nullptr ? nullptr : with_huge_pages(memory, bytes);
+}
+
 inline void free_aligned(void* memory) { ::operator delete(memory, std::align_val_t{cache_line}); }
 
 // For arrays that come and go by the thousand. glibc cannot put an aligned block in the hole that its twin left, so

@@ -73,8 +73,8 @@
 
 #if defined(__FMA__) || defined(__aarch64__)
 #define PLEAT_HAS_FMA 1
-#define PLEAT_ISA PLEAT_JOIN(PLEAT_ISA_BASE, _fma)
+#define PLEAT_ISA [[gnu::visibility("hidden")]] PLEAT_JOIN(PLEAT_ISA_BASE, _fma)
 #else
 #define PLEAT_HAS_FMA 0
-#define PLEAT_ISA PLEAT_JOIN(PLEAT_ISA_BASE, _plain)
+#define PLEAT_ISA [[gnu::visibility("hidden")]] PLEAT_JOIN(PLEAT_ISA_BASE, _plain)
 #endif

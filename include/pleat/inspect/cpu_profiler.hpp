@@ -134,7 +134,7 @@ class cpu_profiler final : public thread_profiler {
     for (profile_span& span : call_.timeline) span.begin *= tick, span.end *= tick;
     call_.peak = greater(call_.peak, peak);
     call_.stages = std::move(stages);
-    call_.kept = static_cast<cell>(workspace::of_this_thread().bytes());
+    if (const kept_workspace kept; kept.get() != nullptr) call_.kept = static_cast<cell>(kept.get()->bytes());
     for (const thread_profiler& seat : seats_)
       for (std::size_t k = 0; k < frames.size(); ++k) frames[k] = greater(frames[k], seat.frames[k]);
     keeper_.frames() = std::move(frames);

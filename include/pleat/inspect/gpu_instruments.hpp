@@ -25,6 +25,8 @@ class gpu_instruments {
 
 // A back end's header specialises this for the type of its first argument. It has make<Def>(where), and `on_device`,
 // which says whether that takes arrays in device memory.
+inline namespace {
 template <class Where> struct instruments_for;
+}
 
 }  // namespace pleat::detail

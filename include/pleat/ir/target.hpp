@@ -27,13 +27,12 @@ struct machine {
   int permuted_bytes = 0;
 };
 
-inline namespace PLEAT_ISA {
-inline constexpr machine host{.vector_bytes = PLEAT_VECTOR_BYTES,
-                              .has_fma = PLEAT_HAS_FMA != 0,
-                              .max_nodes = PLEAT_MAX_NODES,
-                              .max_accesses = PLEAT_MAX_ACCESSES,
-                              .permuted_bytes = PLEAT_PERMUTED_BYTES};
-}
+// Local to the file, whose flags and macros it depends on.
+constexpr machine host{.vector_bytes = PLEAT_VECTOR_BYTES,
+                       .has_fma = PLEAT_HAS_FMA != 0,
+                       .max_nodes = PLEAT_MAX_NODES,
+                       .max_accesses = PLEAT_MAX_ACCESSES,
+                       .permuted_bytes = PLEAT_PERMUTED_BYTES};
 
 }  // namespace detail
 

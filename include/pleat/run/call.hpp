@@ -3,6 +3,7 @@
 
 #include "admission.hpp"
 #include "driver.hpp"
+#include "kept_workspace.hpp"
 
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
@@ -75,7 +76,8 @@ class call {
 [[gnu::noinline]] inline void run_plan(const plan<table>& tables, const back_end& machine, const array_argument* given,
                                        const cpu& where) {
   const auto run_in = [&](workspace& memory) { call(tables, machine, given, team(where, memory)).run(); };
-  if (!where.allocator) return run_in(workspace::of_this_thread());
+  if (!where.allocator)
+    if (const kept_workspace kept; kept.get() != nullptr) return run_in(*kept.get());
   workspace borrowed(where.allocator);
   run_in(borrowed);
 }

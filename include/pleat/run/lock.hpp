@@ -3,7 +3,10 @@
 
 #include <pthread.h>
 
+#include "../core/compiler.hpp"
+
 namespace pleat::detail {
+inline namespace PLEAT_ISA {
 
 class lock {
  public:
@@ -16,4 +19,5 @@ class lock {
   pthread_mutex_t& mutex_;
 };
 
+}  // namespace PLEAT_ISA
 }  // namespace pleat::detail

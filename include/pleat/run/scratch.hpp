@@ -1,12 +1,11 @@
 // Memory that is kept between calls, so that a repeated call allocates nothing.
 #pragma once
 
-#include <bit>
 #include <cstddef>
 #include <new>
 #include <utility>
 
-#include "../core/compiler.hpp"
+#include "../core/extremes.hpp"
 #include "memory_source.hpp"
 
 #ifdef PLEAT_SANITIZED
@@ -14,29 +13,26 @@
 #endif
 
 namespace pleat::detail {
+inline namespace PLEAT_ISA {
 
-// Blocks are powers of two. Pages of one that are never touched cost nothing.
+// Blocks are sorted into orders, by the power of two that their size rounds up to. A request gets the oldest idle block
+// of its order, which grows if it is too small. So a repeated call gets the same blocks again, and calls of many sizes
+// do not pile up blocks.
 class alignas(64) scratch {
  public:
-  explicit scratch(memory_source& source) : source_(source) {}
+  explicit scratch(memory_source& source, bool is_a_seats = false) : source_(source), is_a_seats_(is_a_seats) {}
   scratch(const scratch&) = delete;
   scratch& operator=(const scratch&) = delete;
   [[gnu::noinline]] ~scratch() {
-    while (block* b = all_) {
-      all_ = b->next;
-      const std::size_t bytes = std::size_t{1} << b->order;
-      fence(b, bytes - sizeof(block));
-      source_.deallocate(b, bytes);
-    }
+    for (block*& oldest : blocks_)
+      while (oldest != nullptr) remove(oldest);
   }
 
   [[gnu::noinline]] void* take(std::size_t bytes) {
-    const int order = static_cast<int>(std::bit_width((bytes + sizeof(block) - 1) | 255));
-    block* b = free_[order];
-    if (b != nullptr)
-      free_[order] = b->next_free;
-    else
-      b = add_block(order);
+    const std::size_t size = bytes + sizeof(block);
+    block* b = *oldest_idle(order_of(size));
+    if (b == nullptr || b->size < size) b = make_room(size);
+    b->is_taken = true;
     ++taken_;
     fence(b, bytes);
     return b + 1;
@@ -50,66 +46,119 @@ class alignas(64) scratch {
   void give_back(void* memory) {
     block* b = static_cast<block*>(memory) - 1;
     fence(b, 0);
-    b->next_free = free_[b->order];
-    free_[b->order] = b;
+    b->is_taken = false;
     --taken_;
   }
 
-  // Any seat may be given any task, so after a loop each gets the blocks that any needed.
+  // Any seat may be given any task, so after a loop each gets the blocks that any needed, as far as memory allows.
   static void level(scratch* const* seats, int count) {
     bool grew = false;
     for (int seat = 0; seat < count; ++seat) grew = std::exchange(seats[seat]->grew_, false) || grew;
-    for (int order = 0; order < 64 && grew; ++order) {
-      int most = 0;
-      for (int seat = 0; seat < count; ++seat)
-        most = seats[seat]->counts_[order] > most ? seats[seat]->counts_[order] : most;
-      for (int seat = 0; seat < count; ++seat)
-        for (scratch& s = *seats[seat]; s.counts_[order] < most; ++s.taken_) s.give_back(s.add_block(order) + 1);
-    }
+    if (!grew) return;
+    for (int seat = 1; seat < count; ++seat) seats[0]->match(*seats[seat]);
+    for (int seat = 1; seat < count; ++seat) seats[seat]->match(*seats[0]);
   }
 
   std::size_t bytes() const {
     std::size_t all = 0;
-    for (int order = 0; order < 64; ++order) all += static_cast<std::size_t>(counts_[order]) << order;
+    for (const block* oldest : blocks_)
+      for (const block* b = oldest; b != nullptr; b = b->next) all += b->size;
     return all;
   }
 
   // Takes back what a call that threw still held.
   void reclaim() {
     if (taken_ == 0) return;
-    for (block*& first : free_) first = nullptr;
-    for (block* b = all_; b != nullptr; b = b->next) give_back(b + 1);
-    taken_ = 0;
+    for (block* oldest : blocks_)
+      for (block* b = oldest; b != nullptr; b = b->next)
+        if (b->is_taken) give_back(b + 1);
   }
 
+  scratch* next = nullptr;  // From the caller's, the seats' follow in a list.
+
  private:
+  static constexpr int orders = 64;
+  static constexpr int smallest_order = 8;
+  static constexpr int largest_rounded_order = 16;  // Up to here a block fills its order, and never needs to grow.
+  static constexpr std::size_t least_growth = 8;    // By one part in this many, or a monotonic arena would fill up.
+
   struct alignas(64) block {
     block* next;
-    block* next_free;
-    int order;
+    std::size_t size;
+    bool is_taken;
   };
 
-  [[gnu::noinline]] block* add_block(int order) {
-    all_ = new (source_.allocate(std::size_t{1} << order)) block{all_, nullptr, order};
-    ++counts_[order];
+  static int order_of(std::size_t size) { return 64 - __builtin_clzll((size - 1) | ((1U << smallest_order) - 1)); }
+
+  // The link to it, or the null at the list's end.
+  block** oldest_idle(int order) {
+    block** link = &blocks_[order];
+    while (*link != nullptr && (*link)->is_taken) link = &(*link)->next;
+    return link;
+  }
+
+  [[gnu::noinline]] block* make_room(std::size_t size) {
+    const int order = order_of(size);
+    const std::size_t most = std::size_t{1} << order;
+    block** link = oldest_idle(order);
+    std::size_t ample = order <= largest_rounded_order ? most : size;
+    if (*link != nullptr) {
+      ample = greater(size, lesser((*link)->size + (*link)->size / least_growth, most));
+      remove(*link);
+    }
     grew_ = true;
-    return all_;
+    if (void* const memory = source_.try_allocate(ample)) return insert(*link, memory, ample);
+
+    // Memory is short, so what is idle goes. No seat is at work while the caller's own scratch is in use.
+    remove_idle();
+    for (scratch* seat = next; seat != nullptr && !is_a_seats_; seat = seat->next) seat->remove_idle();
+    return insert(*oldest_idle(order), source_.allocate(size), size);
+  }
+
+  // Makes each block as large as the other's that is in the same place.
+  [[gnu::noinline]] void match(const scratch& other) {
+    reclaim();
+    for (int order = 0; order < orders; ++order) {
+      block** link = &blocks_[order];
+      for (const block* model = other.blocks_[order]; model != nullptr; model = model->next, link = &(*link)->next) {
+        if (*link != nullptr && (*link)->size >= model->size) continue;
+        if (*link != nullptr) remove(*link);
+        void* const memory = source_.try_allocate(model->size);
+        if (memory == nullptr) return;
+        fence(insert(*link, memory, model->size), 0);
+      }
+    }
+  }
+
+  void remove_idle() {
+    for (int order = 0; order < orders; ++order)
+      for (block** link = oldest_idle(order); *link != nullptr; link = oldest_idle(order)) remove(*link);
+  }
+
+  static block* insert(block*& link, void* memory, std::size_t size) {
+    return link = new (memory) block{link, size, false};
+  }
+
+  void remove(block*& link) {
+    block* const b = std::exchange(link, link->next);
+    fence(b, b->size - sizeof(block));
+    source_.deallocate(b, b->size);
   }
 
   // Lets AddressSanitizer see the end of what was asked for.
   static void fence([[maybe_unused]] block* b, [[maybe_unused]] std::size_t bytes) {
 #ifdef PLEAT_SANITIZED
-    ASAN_POISON_MEMORY_REGION(b + 1, (std::size_t{1} << b->order) - sizeof(block));
+    ASAN_POISON_MEMORY_REGION(b + 1, b->size - sizeof(block));
     ASAN_UNPOISON_MEMORY_REGION(b + 1, bytes);
 #endif
   }
 
   memory_source& source_;
-  block* all_ = nullptr;
-  block* free_[64] = {};
-  int counts_[64] = {};
+  block* blocks_[orders] = {};  // Each order's, oldest first.
   int taken_ = 0;
   bool grew_ = false;
+  bool is_a_seats_;
 };
 
+}  // namespace PLEAT_ISA
 }  // namespace pleat::detail

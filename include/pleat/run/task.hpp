@@ -1,56 +1,14 @@
-// The work of a parallel loop, in a form that any thread may run.
+// What an executor or the pool is given to run.
 #pragma once
-
-#include <atomic>
-#include <cfenv>
-#include <exception>
 
 namespace pleat::detail {
 
-class parallel_work {
- public:
-  parallel_work(void (*work)(void*, int), void* context) : work_(work), context_(context) {
-    std::fegetenv(&arithmetic_);
-  }
-
-  // Rounding and flush-to-zero are those of the thread that made the work, and are put back afterwards.
-  [[gnu::noinline]] void run(int seat) noexcept {
-    std::fenv_t own;
-    std::fegetenv(&own);
-    std::fesetenv(&arithmetic_);
-#ifdef __cpp_exceptions
-    try {
-      work_(context_, seat);
-    } catch (...) {
-      if (!has_failed_.exchange(true)) failure_ = std::current_exception();
-    }
-#else
-    work_(context_, seat);
-#endif
-    std::fesetenv(&own);
-    ++seats_run_;
-  }
-
-  int seats_run() const { return seats_run_; }
-
-  void rethrow_any_failure() const {
-    if (has_failed_) std::rethrow_exception(failure_);
-  }
-
- private:
-  void (*work_)(void*, int);
-  void* context_;
-  std::fenv_t arithmetic_;
-  std::atomic<int> seats_run_ = 0;
-  std::atomic<bool> has_failed_ = false;
-  std::exception_ptr failure_;
-};
-
-// What an executor is given.
+// Its work is behind a pointer, since the file that runs it may be built with other flags than the one that made it.
 struct task {
-  parallel_work* work;
+  void (*run)(void* work, int seat) noexcept;
+  void* work;
 
-  void operator()(int seat) const noexcept { work->run(seat); }
+  [[gnu::always_inline]] void operator()(int seat) const noexcept { run(work, seat); }
 };
 
 }  // namespace pleat::detail

@@ -2,20 +2,18 @@
 #pragma once
 
 #include "cpu.hpp"
+#include "parallel_work.hpp"
 #include "thread_pool.hpp"
 #include "workspace.hpp"
 
 namespace pleat::detail {
+inline namespace PLEAT_ISA {
 
 class team {
  public:
   team(const cpu& where, workspace& memory) : where_(where), memory_(memory) {
     if (where.threads < 0) fail("cpu{.threads = %d} is negative; give 1 or more, or 0 for every core", where.threads);
-    memory.is_in_use = true;
   }
-  team(const team&) = delete;
-  team& operator=(const team&) = delete;
-  ~team() { memory_.is_in_use = false; }
 
   workspace& memory() const { return memory_; }
 
@@ -28,18 +26,18 @@ class team {
     if (where_.executor)
       limit_to(where_.executor.concurrency());
     else if (where_.threads == 0)
-      limit_to(thread_pool::cores());
+      limit_to(usable_processors());
     return seats;
   }
 
   // Returns false, having run nothing, if the pool is serving another caller. A seat may be run a second time.
   bool try_run(int seats, parallel_work& work) const {
     if (where_.executor) {
-      where_.executor.run(seats, {&work});
+      where_.executor.run(seats, work.as_task());
       // An executor that is being cancelled drops tasks, and the call would return with its output unwritten.
       if (work.seats_run() < seats)
         for (int seat = 0; seat < seats; ++seat) work.run(seat);
-    } else if (!thread_pool::instance().try_run(seats, work)) {
+    } else if (!thread_pool::try_run(seats, work.as_task())) {
       return false;
     }
     work.rethrow_any_failure();
@@ -49,10 +47,9 @@ class team {
   bool keeps_scratch() const { return !where_.allocator; }
 
  private:
-  static constexpr int max_seats = 1024;
-
   const cpu& where_;
   workspace& memory_;
 };
 
+}  // namespace PLEAT_ISA
 }  // namespace pleat::detail

@@ -1,100 +1,124 @@
-// The process's one pool of threads.
+// The pool of threads. A program has one, and so has each shared library, since its threads run that library's code.
 #pragma once
 
 // POSIX threads, since every file that calls a pipeline would pay to compile <thread> and <condition_variable>.
 #include <pthread.h>
 #include <sched.h>
-#include <unistd.h>
 
 #include <atomic>
+#include <cstdlib>
+#include <new>
 
 #include "lock.hpp"
+#include "processors.hpp"
 #include "task.hpp"
 
 namespace pleat::detail {
 
+inline constexpr int max_seats = 1024;
+
+// Plain data, which files built for every instruction set share, and which is there before and after any constructor.
+struct pool_state {
+  std::atomic<bool> busy = false;
+  std::atomic<bool> is_closed = false;
+  std::atomic<int> vacant = 0;
+  std::atomic<int> unfinished = 0;
+  std::atomic<int> sleepers = 0;
+  task work{};
+  pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+  pthread_cond_t wake = PTHREAD_COND_INITIALIZER;
+  int started = 0;
+  pthread_t threads[max_seats] = {};
+};
+
+[[gnu::visibility("hidden")]] inline constinit pool_state the_pool;
+[[gnu::visibility("hidden")]] inline constinit pthread_once_t pool_is_opened = PTHREAD_ONCE_INIT;
+
+inline namespace PLEAT_ISA {
+
 class thread_pool {
  public:
-  // Never destroyed: its threads may outlive main, and a forked child has none to join.
-  static thread_pool& instance() {
-    static auto* const pool = new thread_pool;
-    return *pool;
-  }
-
-  // That the calling thread may run on, now.
-  static int cores() {
-#ifdef __linux__
-    if (cpu_set_t allowed; sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
-#endif
-    return static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN));
-  }
-
   // Runs each of `seats` on the caller and whichever threads come in time, so that nothing waits for a sleeper.
-  // Returns false at once if the pool is serving another caller.
-  [[gnu::noinline]] bool try_run(int seats, parallel_work& work) {
-    if (busy_.exchange(true, std::memory_order_acquire)) return false;
+  // Returns false at once if the pool is serving another caller, or has been closed.
+  [[gnu::noinline]] static bool try_run(int seats, task work) {
+    pthread_once(&pool_is_opened, open);
+    if (the_pool.busy.exchange(true, std::memory_order_acquire)) return false;
     // If a thread cannot be started, the caller takes more seats.
-    while (threads_ + 1 < seats && threads_ + 1 < cores() && start_thread()) ++threads_;
-    work_ = &work;
-    unfinished_.store(seats, std::memory_order_relaxed);
-    vacant_.store(seats);
-    if (sleepers_.load() > 0) {
-      const lock held(mutex_);
-      pthread_cond_broadcast(&wake_);
+    while (the_pool.started + 1 < seats && the_pool.started + 1 < usable_processors() && start_thread()) {
     }
+    the_pool.work = work;
+    the_pool.unfinished.store(seats, std::memory_order_relaxed);
+    the_pool.vacant.store(seats);
+    if (the_pool.sleepers.load() > 0) wake_sleepers();
 
     while (take_seat()) {
     }
-    while (unfinished_.load(std::memory_order_acquire) > 0) sched_yield();
-    busy_.store(false, std::memory_order_release);
+    while (the_pool.unfinished.load(std::memory_order_acquire) > 0) sched_yield();
+    the_pool.busy.store(false, std::memory_order_release);
     return true;
   }
 
  private:
   static constexpr int yields_before_sleep = 2000;
 
-  bool start_thread() {
-    const auto enter = [](void* pool) -> void* { static_cast<thread_pool*>(pool)->serve(); };
-    pthread_t thread;
-    if (pthread_create(&thread, nullptr, enter, this) != 0) return false;
-    pthread_detach(thread);
+  // A shared library's handlers go when it is unloaded, and those for exit are run then.
+  static void open() {
+    std::atexit(close);
+    pthread_atfork(nullptr, nullptr, start_afresh);
+  }
+
+  // The pool stays busy, so a call from a later destructor runs on its own thread. If it is busy already, the program
+  // is exiting in the middle of a call, and the threads end with it.
+  static void close() {
+    if (the_pool.busy.exchange(true, std::memory_order_acquire)) return;
+    the_pool.is_closed = true;
+    wake_sleepers();
+    for (int i = 0; i < the_pool.started; ++i) pthread_join(the_pool.threads[i], nullptr);
+  }
+
+  // The child of a fork has none of the threads, but may have their locks and their half-done call.
+  static void start_afresh() {
+    if (!the_pool.is_closed) new (&the_pool) pool_state;
+  }
+
+  static bool start_thread() {
+    if (pthread_create(&the_pool.threads[the_pool.started], nullptr, serve, nullptr) != 0) return false;
+    ++the_pool.started;
     return true;
+  }
+
+  static void wake_sleepers() {
+    const lock held(the_pool.mutex);
+    pthread_cond_broadcast(&the_pool.wake);
   }
 
   // The caller comes first and takes the last seat, so each thread tends to meet the data that it wrote before.
-  [[gnu::noinline]] bool take_seat() {
-    int vacant = vacant_.load();
-    while (vacant > 0 && !vacant_.compare_exchange_weak(vacant, vacant - 1)) {
+  [[gnu::noinline]] static bool take_seat() {
+    int vacant = the_pool.vacant.load();
+    while (vacant > 0 && !the_pool.vacant.compare_exchange_weak(vacant, vacant - 1)) {
     }
     if (vacant <= 0) return false;
-    work_->run(vacant - 1);
-    unfinished_.fetch_sub(1, std::memory_order_release);
+    the_pool.work(vacant - 1);
+    the_pool.unfinished.fetch_sub(1, std::memory_order_release);
     return true;
   }
 
-  [[noreturn]] void serve() {
-    for (int idle = 0;; ++idle) {
+  static void* serve(void*) {
+    for (int idle = 0; !the_pool.is_closed; ++idle) {
       if (take_seat())
         idle = 0;
       else
         sched_yield();
       if (idle < yields_before_sleep) continue;
-      const lock held(mutex_);
-      ++sleepers_;
-      while (vacant_.load() == 0) pthread_cond_wait(&wake_, &mutex_);
-      --sleepers_;
+      const lock held(the_pool.mutex);
+      ++the_pool.sleepers;
+      while (the_pool.vacant.load() == 0 && !the_pool.is_closed) pthread_cond_wait(&the_pool.wake, &the_pool.mutex);
+      --the_pool.sleepers;
       idle = 0;
     }
+    return nullptr;
   }
-
-  std::atomic<bool> busy_ = false;
-  std::atomic<int> vacant_ = 0;
-  std::atomic<int> unfinished_ = 0;
-  std::atomic<int> sleepers_ = 0;
-  parallel_work* work_ = nullptr;
-  int threads_ = 0;
-  pthread_mutex_t mutex_ = PTHREAD_MUTEX_INITIALIZER;
-  pthread_cond_t wake_ = PTHREAD_COND_INITIALIZER;
 };
 
+}  // namespace PLEAT_ISA
 }  // namespace pleat::detail

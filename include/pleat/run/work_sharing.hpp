@@ -4,7 +4,10 @@
 #include <atomic>
 #include <cstdint>
 
+#include "../core/compiler.hpp"
+
 namespace pleat::detail {
+inline namespace PLEAT_ISA {
 
 // The iterations that one seat has left. It takes from the front; a seat with none takes another's back half.
 class alignas(64) share {
@@ -37,4 +40,5 @@ class alignas(64) share {
   std::atomic<std::uint64_t> left_;
 };
 
+}  // namespace PLEAT_ISA
 }  // namespace pleat::detail
