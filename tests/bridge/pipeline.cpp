@@ -3,6 +3,8 @@
 
 #include <catch2/matchers/catch_matchers_string.hpp>
 
+#include <thread>
+
 #include <pleat/bridge.hpp>
 #include <pleat/eigen.hpp>
 
@@ -80,10 +82,49 @@ TEST_CASE("passive and stale arrays record nothing") {
   ad::pipeline<mix>(stale, a, real{2}, out, total);
   tape.backward(total);
   CHECK(numbers_in(tape.grad(a)) == std::vector<float>{2, 4, 6});
-  CHECK(numbers_in(tape.grad(stale)) == std::vector<float>{0, 0, 0});
+  CHECK_THROWS_WITH(tape.grad(stale), ContainsSubstring("from before clear()"));
+  ad::pipeline<doubled>(stale, out);
+  CHECK_THROWS_WITH(tape.grad(out), ContainsSubstring("from before clear()"));
+  CHECK(numbers_in(tape.grad(detach(a))) == std::vector<float>{0, 0, 0});
 }
 
-TEST_CASE("a plain input may change after the call, unless it is borrowed") {
+TEST_CASE("arrays drop no derivative between tapes and threads") {
+  ad::tape<double> older;
+  const line a = older.input(line{counting});
+  const real k = older.input(2);
+  line out{three};
+  real total;
+  {
+    ad::tape<double> newer;
+    const line b = newer.input(line{counting});
+    ad::pipeline<mix>(a, line{three, a.vars()}, k, out, total);
+    older.backward(total);
+    CHECK(numbers_in(older.grad(a)) == std::vector<float>{4, 8, 12});
+
+    ad::pipeline<mix>(a, b, k, out, total);
+    newer.backward(total);
+    CHECK(numbers_in(newer.grad(b)) == std::vector<float>{2, 4, 6});
+    CHECK_THROWS_WITH(newer.grad(a), ContainsSubstring("a var of another tape"));
+  }
+  const auto check_is_refused = [&](const char* cause) {
+    CHECK_THROWS_WITH(older.backward(total + k), ContainsSubstring(cause));
+    CHECK_THROWS_WITH(older.backward(line(three, out.vars()).vars()[0] + k), ContainsSubstring(cause));
+    ad::pipeline<mix>(a, out, k, out, total);
+    CHECK_THROWS_WITH(older.backward(total), ContainsSubstring(cause));
+  };
+  check_is_refused("computed on another tape");
+  std::thread([&] { ad::pipeline<mix>(a, a, k, out, total); }).join();
+  check_is_refused("on another thread");
+}
+
+TEST_CASE("a view of a temporary array keeps its values") {
+  const auto values = line{counting}.value();
+  const line in_its_place{three};
+  CHECK(in_its_place.value()(2) == 0);
+  CHECK(numbers_in(values) == std::vector<float>{1, 2, 3});
+}
+
+TEST_CASE("a plain input may change after the call, but a sweep throws if a borrowed one has") {
   for (const bool borrows : {false, true}) {
     ad::tape<double> tape;
     const line a = tape.input(line{counting});
@@ -95,8 +136,26 @@ TEST_CASE("a plain input may change after the call, unless it is borrowed") {
     else
       ad::pipeline<mix>(a, plain, 1, out, total);
     plain(1) = 7;
+    if (borrows) {
+      CHECK_THROWS_WITH(tape.backward(total), ContainsSubstring("a borrowed input of ad::pipeline has changed"));
+      plain(1) = 5;
+    }
     tape.backward(total);
-    CHECK(numbers_in(tape.grad(a)) == std::vector<float>{0, borrows ? 7.0f : 5.0f, 0});
+    CHECK(numbers_in(tape.grad(a)) == std::vector<float>{0, 5, 0});
+  }
+}
+
+TEST_CASE("a checksum sees each element of a view, and nothing between them") {
+  using namespace detail::taping;
+  std::vector<float> memory(90, 1);
+  for (const int stride : {1, 2}) {
+    const view<const float, 1> seen{memory.data(), {45}, {stride}};
+    const std::uint64_t before = checksum_of<host_memory>(seen);
+    for (int i = 0; i < 90; ++i) {
+      memory[i] = -1;
+      CHECK((checksum_of<host_memory>(seen) != before) == (i % stride == 0 && i / stride < 45));
+      memory[i] = 1;
+    }
   }
 }
 
@@ -156,8 +215,57 @@ TEST_CASE("a checkpointed step may not reach round its params") {
   ad::tape<double> tape;
   const real outside = tape.input(2);
   const auto step = [&](auto& state, const auto&, std::size_t) { std::get<0>(state) *= outside; };
-  CHECK_THROWS_WITH(ad::checkpointed_loop(std::tuple{real{1}}, std::tuple{}, 3, 2, step),
-                    ContainsSubstring("uses an active value from outside; pass that among the params"));
+  const auto loop = [&](const real& start) {
+    return std::get<0>(ad::checkpointed_loop(std::tuple{start}, std::tuple{}, 3, 2, step));
+  };
+  for (const real& start : {real{1}, tape.input(1)})
+    CHECK_THROWS_WITH(loop(start), ContainsSubstring("uses an active value from outside; pass that among the params"));
+
+  // To a newer tape it is a constant.
+  real end;
+  CHECK(ad::gradient([&](const auto& v) { return end = loop(v[0]) + loop(1); }, {1})[0] == 8);
+  CHECK_THROWS_WITH(tape.backward(end + outside), ContainsSubstring("computed on another tape"));
+}
+
+TEST_CASE("a checkpointed step may not let a value out by any way but its state") {
+  ad::tape<double> tape;
+  real loss = 0;
+  const auto step = [&](auto& state, const auto&, std::size_t i) {
+    ad::pipeline<doubled>(std::get<0>(state), std::get<0>(state));
+    if (i == 1) loss += std::get<0>(state).vars()[0];
+  };
+  ad::checkpointed_loop(std::tuple{tape.input(line{counting})}, std::tuple{}, 3, 2, step);
+  CHECK_THROWS_WITH(tape.backward(loss), ContainsSubstring("in a checkpointed step outside its state"));
+}
+
+TEST_CASE("a checkpointed loop of arrays throws if a step does not repeat") {
+  for (const std::size_t snapshots : {1, 2, 9}) {
+    ad::tape<double> tape;
+    const line start = tape.input(line{counting});
+    const line factors{counting};
+    std::array<real, 4> gains = {1, 1, 1, 1};
+    buffer<float, 1> plain{3}, lent{3};
+    plain(2) = lent(2) = 2;
+    const auto step = [&](auto& state, const auto&, std::size_t i) {
+      line& now = std::get<0>(state);
+      real total;
+      if (i == 0) ad::pipeline<mix>(now, plain, 1, now, total);
+      if (i == 1) ad::pipeline<mix>(now, ad::borrow(lent), 1, now, total);
+      ad::pipeline<mix>(now, i == 2 ? line{counting} : factors, gains[i], now, total);
+    };
+    const auto check_change = [&](auto& changed) {
+      const real last =
+          std::get<0>(ad::checkpointed_loop(std::tuple{start}, std::tuple{}, 4, snapshots, step)).vars()[2];
+      tape.backward(last);
+      CHECK(numbers_in(tape.grad(start)) == std::vector<float>{0, 0, 324});
+      changed += 1;
+      CHECK_THROWS_WITH(tape.backward(last), ContainsSubstring("does not give the same result when it is replayed"));
+      changed -= 1;
+    };
+    for (real& gain : gains) check_change(gain);
+    check_change(plain(2));
+    check_change(lent(2));
+  }
 }
 
 #ifndef PLEAT_SANITIZED  // A sanitizer has a heap of its own.

@@ -13,6 +13,20 @@ target_sources(test_tape PRIVATE ${decompositions})
 target_include_directories(test_tape PRIVATE ${PROJECT_SOURCE_DIR}/bench)
 target_link_libraries(test_tape PRIVATE Eigen3::Eigen)
 
+# Two plug-ins of one source. Without unique symbols g++'s share nothing and can be unloaded, as clang's can.
+add_library(tape_plugin_code OBJECT plugin/plugin.cpp)
+set_target_properties(tape_plugin_code PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+target_compile_options(tape_plugin_code PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
+target_link_libraries(tape_plugin_code PUBLIC pleat::pleat)
+foreach(plugin IN ITEMS tape_plugin tape_other_plugin)
+  add_library(${plugin} MODULE)
+  target_link_libraries(${plugin} PRIVATE tape_plugin_code ${CMAKE_DL_LIBS})
+  add_dependencies(test_tape ${plugin})
+endforeach()
+set_source_files_properties(libraries.cpp PROPERTIES COMPILE_DEFINITIONS
+  "PLUGIN_PATH=\"$<TARGET_FILE:tape_plugin>\";OTHER_PLUGIN_PATH=\"$<TARGET_FILE:tape_other_plugin>\"")
+target_link_libraries(test_tape PRIVATE ${CMAKE_DL_LIBS})
+
 if(PLEAT_TEST_ALL_OF_EIGEN)  # g++ 12 warns of its own AVX-512 intrinsics where Eigen uses them.
   set(eigen_options -DPLEAT_TEST_ALL_OF_EIGEN -Wno-uninitialized $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 else()  # Eigen's vector kernels would take twice as long to compile as the rest of the file.

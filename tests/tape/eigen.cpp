@@ -132,6 +132,18 @@ TEST_CASE("a zero adjoint contributes zero against an infinite entry of a produc
   CHECK(ad::grads(tape, x) == VectorXd::Ones(20));
 }
 
+TEST_CASE("a bulk record drops no derivative between tapes") {
+  ad::tape<double> older, newer;
+  const matrix a = ad::inputs(older, MatrixXd::Ones(8, 8)), b = ad::inputs(newer, MatrixXd::Ones(8, 8));
+  const matrix square = a * a, mixed = a * b;
+  CHECK(gradient_of(older, square(0), a(0), a(1)) == numbers{2, 1});
+  CHECK(gradient_of(newer, mixed(0), b(1)) == numbers{1});
+  newer.clear();
+  check_throws([&] { older.backward(matrix(a * mixed)(0)); }, "computed on another tape");
+  check_throws([&] { older.backward(matrix(b * mixed)(0)); }, "computed on another tape");
+  CHECK(gradient_of(older, matrix(a * b)(0), a(0)) == numbers{1});
+}
+
 TEST_CASE("a bulk record that does not fit leaves the tape as it was") {
   ad::tape<double> tape(500);
   const matrix a = ad::inputs(tape, noise(20, 20));

@@ -187,10 +187,11 @@ TEST_CASE("A10: a variable from before clear(), or from a dead tape") {
   }
   const real a = tape->input(5), b = tape->input(7), y = w * a + x * b;
   CHECK(y == 66);
-  CHECK(gradient_of(*tape, y, a, b, x, w) == numbers{9, 3, 0, 0});
+  CHECK(gradient_of(*tape, y, a, b) == numbers{9, 3});
+  check_throws([&] { tape->grad(w); }, "from before clear() or from a tape that is gone");
   CHECK(gradient_of(*tape, kept * b, a, b) == numbers{0, 9});
   tape->clear();
-  CHECK(tape->grad(b) == 0);
+  check_throws([&] { tape->grad(b); }, "from before clear()");
   x = tape->input(x.value());
   CHECK(w * x == 27);
   CHECK(gradient_of(*tape, w * x, x) == numbers{9});
@@ -213,9 +214,8 @@ TEST_CASE("a passive var records nothing and has no gradient") {
   ad::tape<double> tape;
   const real x = tape.input(5), constant = 4, product = early * constant + sin(detach(x));
   CHECK(tape.records() == 1);
-  CHECK(tape.grad(x) == 0);
+  CHECK(tape.grad(constant) == 0);
   CHECK(gradient_of(tape, x * early * detach(x), x, early, constant) == numbers{30, 0, 0});
-  CHECK(tape.grad(real(x * x)) == 0);
   CHECK(gradient_of(tape, product, x, product) == numbers{0, 0});
 }
 
@@ -312,12 +312,12 @@ TEST_CASE("tapes nest") {
   {
     ad::tape<double> inner;
     const real y = inner.input(5);
-    inside = x * y;
-    CHECK(gradient_of(inner, inside, x, y) == numbers{0, 3});
+    inside = 3 * y;
+    CHECK(gradient_of(inner, x * y, y) == numbers{3});
     CHECK(outer.records() == 1);
   }
   const ad::tape<float> of_another_type;
-  CHECK(gradient_of(outer, x * inside, x, inside) == numbers{15, 0});
+  CHECK(gradient_of(outer, x * inside, x) == numbers{15});
 
   auto middle = std::make_unique<ad::tape<double>>(), last = std::make_unique<ad::tape<double>>();
   middle.reset();
@@ -379,7 +379,7 @@ TEST_CASE("a tape holds as many records as a slot can count") {
   check_throws([&] { return real(2 * last); }, "limit is 4294967295 records");
   tape.clear();
   const real x = tape.input(3);
-  CHECK(gradient_of(tape, x * last * first, x, last, first) == numbers{2, 0, 0});
+  CHECK(gradient_of(tape, x * last * first, x) == numbers{2});
 }
 
 TEST_CASE("recording again after clear() allocates nothing") {

@@ -10,11 +10,9 @@ namespace pleat::detail::taping {
 
 using bridge_var = ad::var<double>;
 
-inline slot slot_on_this_tape(identity id) { return recording<double>::innermost().slot_of(id); }
-
 struct array_access;
 
-// Its values never change, so copies share them. It records on the innermost tape<double>.
+// Its values never change, so copies share them. It records on a tape<double>.
 template <class T, int N, class Memory> class basic_array {
   static_assert(std::floating_point<T>, "pleat: an array on a tape holds floats; pass any other as a view");
 
@@ -37,6 +35,10 @@ template <class T, int N, class Memory> class basic_array {
     Memory::copy(values, values_->all());
   }
 
+  template <class Temporary>
+    requires is_temporary_view<std::remove_cvref_t<Temporary>>
+  explicit basic_array(Temporary&& values) : basic_array(std::forward<Temporary>(values).borrowed()) {}
+
   // Of vars, the first index fastest, as one record.
   template <std::ranges::sized_range Vars>
   basic_array(const box<N>& region, const Vars& elements) : basic_array(region) {
@@ -44,14 +46,21 @@ template <class T, int N, class Memory> class basic_array {
       fail("an array of %zu elements is given %zu", values_->size(),
            static_cast<std::size_t>(std::ranges::size(elements)));
     std::vector<T> numbers;
-    std::vector<slot> slots;
-    for (const bridge_var& each : elements)
-      numbers.push_back(static_cast<T>(each.value())), slots.push_back(slot_on_this_tape(var_access::id_of(each)));
+    std::vector<identity> ids;
+    tape_choice<double> chosen;
+    for (const bridge_var& each : elements) {
+      numbers.push_back(static_cast<T>(each.value()));
+      ids.push_back(var_access::id_of(each));
+      chosen.add_operand(ids.back());
+    }
     values_->write(numbers.data());
-    if (std::ranges::count(slots, 0) == std::ssize(slots)) return;
+    id_ = chosen.unrecorded_id();
+    if (chosen.tape() == nullptr) return;
 
+    std::vector<slot> slots(ids.size());
+    std::ranges::transform(ids, slots.begin(), [&](identity id) { return chosen.tape()->slot_for_operand(id); });
     start_adjoint();
-    id_ = recording<double>::current().append_bulk(
+    id_ = chosen.tape()->append_bulk(
         1, [own = *adjoint_, slots = std::move(slots)](adjoint_view<double> adjoints, std::size_t at, arena& scratch) {
           T* const shares = scratch.take<T>(slots.size()).data();
           own->collect(adjoints[at], !own->holder.expired())->read(shares);
@@ -65,16 +74,24 @@ template <class T, int N, class Memory> class basic_array {
   int extent(int d) const { return end(d) - begin(d); }
 
   // Valid while some copy of the array has these values.
-  typename Memory::template view<const T, N> value() const { return values_->all(); }
+  typename Memory::template view<const T, N> value() const& { return values_->all(); }
+
+  // This may be the last copy, so the view shares the values.
+  auto value() const&& { return temporary_view(value(), values_); }
 
   // A var for each element, the first index fastest, as one record.
   std::vector<bridge_var> vars() const {
     std::vector<T> numbers(values_->size());
     values_->read(numbers.data());
-    std::vector<bridge_var> all(numbers.begin(), numbers.end());
-    const slot at = slot_on_this_tape(id_);
-    if (at == 0) return all;
-    identity id = recording<double>::current().append_bulk(
+    tape_choice<double> chosen;
+    chosen.add_operand(id_);
+    std::vector<bridge_var> all;
+    all.reserve(numbers.size());
+    for (const T number : numbers) all.push_back(var_access::make<double>(number, chosen.unrecorded_id()));
+    if (chosen.tape() == nullptr) return all;
+
+    const slot at = chosen.tape()->slot_of(id_);
+    identity id = chosen.tape()->append_bulk(
         all.size(),
         [own = *adjoint_, at, count = all.size()](adjoint_view<double> adjoints, std::size_t first, arena& scratch) {
           T* const shares = scratch.take<T>(count).data();
@@ -88,7 +105,8 @@ template <class T, int N, class Memory> class basic_array {
   }
 
   friend basic_array detach(basic_array a) {
-    a.adjoint_ = nullptr, a.id_ = passive;
+    a.adjoint_ = nullptr;
+    a.id_ = passive;
     return a;
   }
 
@@ -123,12 +141,15 @@ template <class T, int N, class Memory> class basic_array {
 
 template <class T, int N, class Memory> inline constexpr bool is_tape_array<basic_array<T, N, Memory>> = true;
 
-// What a record keeps of an operand or a result, to reach its adjoint.
+// What a record keeps of an operand or a result, to reach its adjoint. That of an operand has no slot until it is
+// attached to the tape that the record goes to.
 struct scalar_link {
   using values = double;
 
+  identity id = passive;
   slot at = 0;
 
+  void attach(recording<double>& records) { at = records.slot_for_operand(id); }
   void add(adjoint_view<double> adjoints, double more) const { adjoints[at] += more; }
   double collect(adjoint_view<double> adjoints) const { return adjoints[at]; }
 };
@@ -136,9 +157,15 @@ struct scalar_link {
 template <class T, int N, class Memory> struct array_link {
   using values = typename array_adjoint<T, N, Memory>::values;
 
+  identity id = passive;
   slot at = 0;
   std::shared_ptr<array_adjoint<T, N, Memory>> adjoint;
+  box<N> region;
 
+  void attach(recording<double>& records) {
+    at = records.slot_for_operand(id);
+    if (records.slot_of(id) == 0) adjoint = at == 0 ? nullptr : std::make_shared<array_adjoint<T, N, Memory>>(region);
+  }
   void add(adjoint_view<double> adjoints, values more) const {
     if (at != 0) adjoint->add(adjoints[at], std::move(more));
   }
@@ -156,22 +183,41 @@ struct array_access {
     return basic_array<T, N, Memory>(std::move(values));
   }
 
-  static scalar_link link_to(const bridge_var& x) { return {slot_on_this_tape(var_access::id_of(x))}; }
-  template <class T, int N, class Memory> static array_link<T, N, Memory> link_to(const basic_array<T, N, Memory>& a) {
-    const slot at = slot_on_this_tape(a.id_);
-    return {at, at == 0 ? nullptr : *a.adjoint_};
+  static identity id_of(const bridge_var& x) { return var_access::id_of(x); }
+  template <class T, int N, class Memory> static identity id_of(const basic_array<T, N, Memory>& a) { return a.id_; }
+
+  // The same values, as a result that no tape records.
+  static bridge_var unrecorded(const bridge_var& x, identity id) { return var_access::make(x.value(), id); }
+  template <class T, int N, class Memory> static auto unrecorded(const basic_array<T, N, Memory>& a, identity id) {
+    basic_array<T, N, Memory> result(a.values_);
+    result.id_ = id;
+    return result;
   }
 
-  // Makes a value the result in slot `at` of the record that is about to be added.
-  static scalar_link become_result(bridge_var& x, slot at) {
-    x = var_access::make(x.value(), recording<double>::current().base + at);
-    return {at};
+  static bridge_var input_on(recording<double>& records, const bridge_var& x) {
+    return var_access::make(x.value(), records.append_input());
   }
   template <class T, int N, class Memory>
-  static array_link<T, N, Memory> become_result(basic_array<T, N, Memory>& a, slot at) {
+  static auto input_on(recording<double>& records, const basic_array<T, N, Memory>& a) {
+    return a.as_input(records);
+  }
+
+  static scalar_link link_to(const bridge_var& x) { return {id_of(x)}; }
+  template <class T, int N, class Memory> static array_link<T, N, Memory> link_to(const basic_array<T, N, Memory>& a) {
+    return {a.id_, 0, a.adjoint_ ? *a.adjoint_ : nullptr, a.region()};
+  }
+
+  // Makes a value result number `index` of the record that is about to be added.
+  static scalar_link become_result(bridge_var& x, const recording<double>& records, std::size_t index) {
+    x = var_access::make(x.value(), records.head().next_id + index);
+    return {id_of(x), records.slot_of(id_of(x))};
+  }
+  template <class T, int N, class Memory>
+  static array_link<T, N, Memory> become_result(basic_array<T, N, Memory>& a, const recording<double>& records,
+                                                std::size_t index) {
     a.start_adjoint();
-    a.id_ = recording<double>::current().base + at;
-    return {at, *a.adjoint_};
+    a.id_ = records.head().next_id + index;
+    return {a.id_, records.slot_of(a.id_), *a.adjoint_, a.region()};
   }
 };
 

@@ -1,12 +1,16 @@
 // The memory of an array on a tape.
 #pragma once
 
+#include <atomic>
 #include <cstring>
 #include <functional>
 #include <memory>
+#include <mutex>
 
 #include "../api/arguments.hpp"
 #include "../run/call.hpp"
+#include "../tape/registry.hpp"
+#include "checksum.hpp"
 
 namespace pleat::detail::taping {
 
@@ -22,6 +26,8 @@ struct host_memory {
   template <class T> static void add(T* to, const T* from, std::size_t count) {
     for (std::size_t i = 0; i < count; ++i) to[i] += from[i];
   }
+
+  static std::uint64_t checksum(const void* memory, std::size_t bytes) { return checksum_of_bytes(memory, bytes); }
 
   // They have one region.
   template <class From, class To> static void copy(const From& from, To&& to) {
@@ -54,18 +60,24 @@ template <class T, int N, class Memory> class block {
   const box<N>& region() const { return shape_.all.region(); }
   std::size_t size() const { return shape_.bytes / sizeof(T); }
 
+  // Blocks with one fingerprint and one region have the same values, which need not have been computed to know that.
+  std::uint64_t fingerprint = shared_registry().new_serial();
+
   // It is filled only if it is used.
   void fill_later(std::function<void()> fill) { fill_ = std::move(fill); }
 
   view all() const {
     if (fill_) std::exchange(fill_, nullptr)();
-    if (std::exchange(is_blank_, false)) Memory::zero(shape_.all.data(), shape_.bytes);
+    if (is_blank_) write_zeros();
     return [&]<int... D>(std::integer_sequence<int, D...>) {
       return view{shape_.all.data(), {shape_.all.extent(D)...}}.with_origin({shape_.all.begin(D)...});
     }(std::make_integer_sequence<int, N>{});
   }
 
-  void zero() { is_blank_ = true; }
+  void zero() {
+    is_blank_ = true;
+    fingerprint = 0;
+  }
   void add(const block& more) { Memory::add(all().data(), more.all().data(), size()); }
 
   // Its values, for a call that reads each just before it writes it. Zeros are then one row, repeated.
@@ -75,7 +87,8 @@ template <class T, int N, class Memory> class block {
         box<N> first = region();
         for (int d = 1; d < N; ++d) first[d].end = first[d].begin + 1;
         zero_row_ = std::make_unique<block>(first);
-        zero_row_->zero(), is_blank_ = false;
+        zero_row_->zero();
+        is_blank_ = false;
         return [&]<int... D>(std::integer_sequence<int, D...>) {
           return view{zero_row_->all().data(), {shape_.all.extent(D)...}, {int{D == 0}...}}.with_origin(
               {shape_.all.begin(D)...});
@@ -87,12 +100,23 @@ template <class T, int N, class Memory> class block {
 
   // These two reach the host's memory, first index fastest.
   void read(T* values) const { Memory::copy(all(), dense_array<T, N>(values, region()).all); }
-  void write(const T* values) { Memory::copy(dense_array<const T, N>(values, region()).all, all()); }
+  void write(const T* values) {
+    Memory::copy(dense_array<const T, N>(values, region()).all, all());
+    fingerprint = shared_registry().new_serial();
+  }
 
  private:
+  // Several threads may be the first to read one passive array.
+  void write_zeros() const {
+    const std::lock_guard guard(zeroing_);
+    if (is_blank_) Memory::zero(shape_.all.data(), shape_.bytes);
+    is_blank_ = false;
+  }
+
   dense_array<T, N> shape_;
   mutable std::function<void()> fill_;
-  mutable bool is_blank_ = false;
+  mutable std::atomic<bool> is_blank_ = false;
+  mutable std::mutex zeroing_;
   std::unique_ptr<block> zero_row_;
 };
 

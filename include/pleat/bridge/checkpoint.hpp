@@ -5,21 +5,29 @@
 
 #include "../tape/checkpoint.hpp"
 #include "../tape/math.hpp"
-#include "array.hpp"
+#include "fingerprints.hpp"
+#include "repeats.hpp"
 
 namespace pleat::detail::taping {
 
-template <class... Value> auto detached(const std::tuple<Value...>& all) {
-  using ad::detach;
-  return std::apply([](const Value&... each) { return std::tuple<Value...>{detach(each)...}; }, all);
+template <class... Value> void add_operands(tape_choice<double>& chosen, const std::tuple<Value...>& all) {
+  std::apply([&](const Value&... each) { (chosen.add_operand(array_access::id_of(each)), ...); }, all);
 }
 
-template <class... Value> auto links_to(const std::tuple<Value...>& all) {
-  return std::apply([](const Value&... each) { return std::make_tuple(array_access::link_to(each)...); }, all);
+template <class... Value> auto unrecorded(const std::tuple<Value...>& all, identity id) {
+  return std::apply([&](const Value&... each) { return std::tuple<Value...>{array_access::unrecorded(each, id)...}; },
+                    all);
 }
 
-template <class... Link> bool has_active(const std::tuple<Link...>& links) {
-  return std::apply([](const Link&... each) { return ((each.at != 0) || ...); }, links);
+template <class... Value> auto inputs_on(recording<double>& records, const std::tuple<Value...>& all) {
+  return std::apply(
+      [&](const Value&... each) { return std::tuple<Value...>{array_access::input_on(records, each)...}; }, all);
+}
+
+template <class... Value> auto links_on(recording<double>& records, const std::tuple<Value...>& all) {
+  auto links = std::apply([](const Value&... each) { return std::make_tuple(array_access::link_to(each)...); }, all);
+  std::apply([&](auto&... each) { (each.attach(records), ...); }, links);
+  return links;
 }
 
 template <class... Link> auto collect_all(const std::tuple<Link...>& links, adjoint_view<double> adjoints) {
@@ -34,40 +42,46 @@ void add_all(const std::tuple<Link...>& links, adjoint_view<double> adjoints,
   }(std::index_sequence_for<Link...>{});
 }
 
-// A snapshot shares its arrays, so taking one copies nothing.
+[[noreturn]] inline void refuse_capturing_step(std::size_t step) {
+  fail("step %zu of a checkpointed loop uses an active value from outside; pass that among the params", step);
+}
+
+// A snapshot shares its arrays, so taking one copies nothing. While it advances, its values count as results that the
+// tape could not record, so that a sweep throws if it needs one that a step let out by any way but the state.
 template <class State, class Params, class Step> class checkpointed_arrays {
  public:
-  checkpointed_arrays(const State& start, const Params& params, std::size_t steps, std::size_t room, Step step)
-      : params_(detached(params)), steps_(steps), step_(std::move(step)), states_(detached(start), room) {}
+  checkpointed_arrays(recording<double>& tape, const State& start, const Params& params, std::size_t steps,
+                      std::size_t room, Step step)
+      : tape_(tape),
+        first_result_(tape.head().next_id),
+        params_(unrecorded(params, unrecorded_id())),
+        steps_(steps),
+        step_(std::move(step)),
+        states_(unrecorded(start, unrecorded_id()), room),
+        end_(unrecorded(start, unrecorded_id())) {}
 
-  State forward() {
-    State end = state_before(steps_ - 1);
-    advance(end, steps_ - 1);
-    return end;
+  const State& forward() {
+    const loop_pass pass;
+    end_ = state_before(steps_ - 1);
+    advance(end_, steps_ - 1);
+    return end_;
   }
 
   // From the adjoints of the last state, to those of the first and of the params.
   template <class OfState> auto reverse(OfState of_state) {
-    ad::tape<double> tape;
-    recording<double>& records = tape_access::recording_of(tape);
-    records.is_replay = true;
-    const auto inputs = [&]<class... Value>(const std::tuple<Value...>& all) {
-      return std::apply([&](const Value&... each) { return std::tuple<Value...>{input_on(tape, each)...}; }, all);
-    };
-    decltype(collect_all(links_to(params_), {})) of_params{};
+    loop_pass pass;
+    recording<double> replay(most_records);
+    replay.mark_as_replay();
+    decltype(collect_all(links_on(replay, params_), {})) of_params{};
+    State expected = end_;
     for (std::size_t i = steps_; i-- > 0;) {
-      tape.clear();
-      const auto [before, params, after] = [&] {
-        State state = inputs(state_before(i));
-        const Params own = inputs(params_);
-        const auto first = links_to(state);
-        std::as_const(step_)(state, own, i);
-        return std::tuple{first, links_to(own), links_to(state)};
-      }();
-      const adjoint_view<double> adjoints{records.fresh_adjoints(), 1};
+      pass.rereads_borrowed = i == steps_ - 1;
+      replay.clear();
+      const auto [before, params, after] = record_step(replay, i, expected);
+      const adjoint_view<double> adjoints{replay.fresh_adjoints(), 1};
       add_all(after, adjoints, std::move(of_state));
       add_all(params, adjoints, std::move(of_params));
-      records.sweep();
+      replay.sweep();
       of_state = collect_all(before, adjoints);
       of_params = collect_all(params, adjoints);
     }
@@ -75,24 +89,61 @@ template <class State, class Params, class Step> class checkpointed_arrays {
   }
 
  private:
-  static bridge_var input_on(ad::tape<double>& tape, const bridge_var& x) { return tape.input(x.value()); }
-  static auto input_on(ad::tape<double>& tape, const auto& array) { return tape.input(array); }
+  identity unrecorded_id() const { return first_result_ | unrecorded_bit; }
 
-  void advance(State& state, std::size_t i) const {
-    step_(state, params_, i);
-    if (has_active(links_to(state)))
-      fail("step %zu of a checkpointed loop uses an active value from outside; pass that among the params", i);
+  // Gives links to the state before the step, to the params and to the state after it. That state must be `expected`,
+  // which then becomes the one before.
+  auto record_step(recording<double>& replay, std::size_t i, State& expected) {
+    const State& start = state_before(i);
+    State state = inputs_on(replay, start);
+    const Params params = inputs_on(replay, params_);
+    const auto before = links_on(replay, state);
+    take_step(state, params, i);
+    const auto after = links_on(replay, state);
+    replay.check_has_no_traps();
+    tape_.inherit_sources(replay, first_result_);
+    if (!is_repeated(start, expected, state, params)) refuse_unrepeatable_step(i);
+    expected = start;
+    return std::tuple{before, links_on(replay, params), after};
+  }
+
+  // Not inlined, so that every call rounds alike.
+  [[gnu::noinline]] void take_step(State& state, const Params& params, std::size_t i) const { step_(state, params, i); }
+
+  void advance(State& state, std::size_t i) {
+    take_step(state, params_, i);
+    const auto check = [&](identity id) {
+      if (tape_.slot_of(id) != 0) refuse_capturing_step(i);
+      tape_.inherit_sources(id, first_result_);
+    };
+    std::apply([&](const auto&... each) { (check(array_access::id_of(each)), ...); }, state);
+    state = unrecorded(state, unrecorded_id());
   }
 
   const State& state_before(std::size_t i) {
     return states_.before(i, [this](State& state, std::size_t step) { advance(state, step); });
   }
 
+  recording<double>& tape_;
+  identity first_result_;
   Params params_;
   std::size_t steps_;
   Step step_;
   snapshots<State> states_;
+  State end_;
 };
+
+// For a loop with nothing to differentiate. A value that a step captures from an outer tape is a constant to the
+// newest one, but a value of the newest would have every step recorded in full.
+template <class State, class Params, class Step>
+void run_passive_loop(State& state, const Params& params, std::size_t steps, const Step& step) {
+  for (std::size_t i = 0; i < steps; ++i) {
+    step(state, params, i);
+    tape_choice<double> chosen;
+    add_operands(chosen, state);
+    if (chosen.tape() != nullptr && chosen.tape()->is_newest()) refuse_capturing_step(i);
+  }
+}
 
 }  // namespace pleat::detail::taping
 
@@ -105,20 +156,24 @@ std::tuple<S...> checkpointed_loop(std::tuple<S...> state, const std::tuple<P...
                                    std::size_t snapshots, Step step) {
   using namespace detail;
   check_room_for(snapshots);
-  if (steps == 0) return state;
-  const auto of_start = links_to(state);
-  const auto of_params = links_to(params);
-  const bool is_recorded = has_active(of_start) || has_active(of_params);
-  checkpointed_arrays run(state, params, steps, is_recorded ? snapshots : 1, std::move(step));
-  state = run.forward();
-  if (!is_recorded) return state;
+  tape_choice<double> chosen;
+  add_operands(chosen, state);
+  add_operands(chosen, params);
+  if (steps == 0 || chosen.tape() == nullptr) {
+    run_passive_loop(state, params, steps, step);
+    return state;
+  }
 
-  recording<double>& records = recording<double>::current();
+  recording<double>& records = *chosen.tape();
+  const auto of_start = links_on(records, state);
+  const auto of_params = links_on(records, params);
+  checkpointed_arrays run(records, state, params, steps, snapshots, std::move(step));
+  state = run.forward();
+
   records.reserve_bulk(sizeof...(S));
-  const auto of_end = [&]<detail::slot... I>(std::integer_sequence<detail::slot, I...>) {
-    return std::make_tuple(
-        array_access::become_result(std::get<I>(state), static_cast<detail::slot>(records.slots) + I)...);
-  }(std::make_integer_sequence<detail::slot, sizeof...(S)>{});
+  const auto of_end = [&]<std::size_t... I>(std::index_sequence<I...>) {
+    return std::make_tuple(array_access::become_result(std::get<I>(state), records, I)...);
+  }(std::index_sequence_for<S...>{});
   records.append_bulk(sizeof...(S),
                       [=, run = std::move(run)](adjoint_view<double> adjoints, std::size_t, arena&) mutable {
                         auto [first, own] = run.reverse(collect_all(of_end, adjoints));

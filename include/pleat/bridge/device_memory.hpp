@@ -10,6 +10,13 @@ template <class T> __global__ void add_elements(T* to, const T* from, std::size_
   for (std::size_t i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x) to[i] += from[i];
 }
 
+template <class Word> __global__ void add_to_checksum(unsigned long long* sum, const Word* words, std::size_t count) {
+  unsigned long long own = 0;
+  for (std::size_t i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x)
+    own += mixed(mixed(0, i), words[i]);
+  atomicAdd(sum, own);
+}
+
 struct device_memory {
   template <class T, int N> using view = device_view<T, N>;
   template <class T, int N> using buffer = device_buffer<T, N>;
@@ -34,6 +41,20 @@ struct device_memory {
     add_elements<<<static_cast<unsigned>(lesser<std::size_t>(count / threads + 1, most_blocks)), threads>>>(to, from,
                                                                                                             count);
     check_cuda(cudaGetLastError(), "two device_arrays of %zu elements cannot be added", count);
+  }
+
+  template <class T> static std::uint64_t checksum(const T* memory, std::size_t bytes) {
+    using word = std::conditional_t<sizeof(T) % 4 == 0, std::uint32_t, std::uint8_t>;
+    constexpr unsigned threads = 256, blocks = 256;
+    unsigned long long result = 0;
+    const std::unique_ptr<void, void (*)(void*)> sum(take(sizeof result), give_back);
+    zero(sum.get(), sizeof result);
+    add_to_checksum<<<blocks, threads>>>(static_cast<unsigned long long*>(sum.get()),
+                                         reinterpret_cast<const word*>(memory), bytes / sizeof(word));
+    check_cuda(cudaGetLastError(), "the checksum of %zu bytes cannot be started", bytes);
+    check_cuda(cudaMemcpy(&result, sum.get(), sizeof result, cudaMemcpyDeviceToHost),
+               "the checksum of %zu bytes, or the work before it, failed", bytes);
+    return result;
   }
 
   static void copy(const auto& from, auto&& to) { pleat::copy(from, to); }

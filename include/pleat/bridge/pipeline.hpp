@@ -1,16 +1,13 @@
 // ad::pipeline<def>: a call of a pipeline, as one record.
 #pragma once
 
+#include <optional>
 #include <tuple>
 
 #include "../api/gradient.hpp"
-#include "array.hpp"
+#include "kept_arguments.hpp"
 
 namespace pleat::detail::taping {
-
-template <class View> struct borrowed_view {
-  View values;
-};
 
 struct on_device;
 
@@ -19,85 +16,6 @@ template <class Where> struct memory_for {
 };
 
 template <class A> inline constexpr bool is_tape_value = is_tape_array<A> || std::same_as<A, bridge_var>;
-
-// What a record keeps of each argument. Each has value(), for either call; one that is differentiated has share().
-template <class Number> struct kept_number {
-  Number number;
-
-  Number value() const { return number; }
-  void keep() {}
-};
-
-template <class View> struct kept_borrowed {
-  View view;
-
-  View value() const { return view; }
-  void keep() {}
-};
-
-// The caller may change it before the sweep, so it is copied once the call is known to be recorded.
-template <class T, int N, class Memory> struct kept_view {
-  typename Memory::template view<const T, N> view;
-  std::shared_ptr<block<T, N, Memory>> copy = nullptr;
-
-  auto value() const { return view; }
-  void keep() {
-    copy = std::make_shared<block<T, N, Memory>>(view.region());
-    Memory::copy(view, copy->all());
-    view = copy->all();
-  }
-};
-
-template <class T, class Memory> struct kept_var : kept_number<T> {
-  scalar_link link;
-
-  auto share(adjoint_view<double>, std::vector<const void*>&) const { return array_adjoint<T, 0, Memory>({}).zeros(); }
-  void settle(adjoint_view<double> adjoints, const auto& share) const {
-    T number = 0;
-    share->read(&number);
-    link.add(adjoints, number);
-  }
-};
-
-template <class T, int N, class Memory> struct kept_array {
-  std::shared_ptr<block<T, N, Memory>> values;
-  array_link<T, N, Memory> link;
-
-  typename Memory::template view<const T, N> value() const { return values->all(); }
-  void keep() {}
-
-  // The adjoint itself, unless there is none, or the array was passed before: destinations must not overlap.
-  auto share(adjoint_view<double> adjoints, std::vector<const void*>& taken) const {
-    if (link.at == 0 || std::ranges::count(taken, link.adjoint.get()) != 0)
-      return array_adjoint<T, N, Memory>(values->region()).zeros();
-    taken.push_back(link.adjoint.get());
-    return link.adjoint->owed(adjoints[link.at]);
-  }
-  void settle(adjoint_view<double> adjoints, const auto& share) const {
-    if (link.at != 0 && share != link.adjoint->owed(adjoints[link.at])) link.add(adjoints, share);
-  }
-};
-
-template <class A> inline constexpr bool is_borrowed = false;
-template <class View> inline constexpr bool is_borrowed<borrowed_view<View>> = true;
-
-// `T` is the type that the definition declares.
-template <class T, class Memory, class Given> auto kept_argument(const Given& given) {
-  if constexpr (is_tape_array<Given>) {
-    return kept_array{array_access::values_of(given), array_access::link_to(given)};
-  } else if constexpr (differentiable<Given>) {
-    static_assert(std::floating_point<T>,
-                  "pleat: this param is an integer, which has no gradient; pass the var's value()");
-    const bridge_var x = given;
-    return kept_var<T, Memory>{{static_cast<T>(x.value())}, array_access::link_to(x)};
-  } else if constexpr (is_borrowed<Given>) {
-    return kept_borrowed<decltype(given.values)>{given.values};
-  } else if constexpr (is_array<Given>) {
-    return kept_view<typename Given::value_type, Given::rank, Memory>{given};
-  } else {
-    return kept_number<Given>{given};
-  }
-}
 
 // An output while it is computed. One that is a tape value gets new memory, so it may also be an input.
 template <class T, int N, class Memory, class Given> struct pending_output {
@@ -118,26 +36,27 @@ template <class T, int N, class Memory, class Given> struct pending_output {
       return (given);
   }
 
-  void deliver() {
+  void deliver(identity unrecorded_id, std::optional<std::uint64_t> fingerprint_of_call, std::uint64_t index) {
     if constexpr (is_tape_array<Given>) {
-      given = array_access::make(std::move(made));
+      if (fingerprint_of_call) made->fingerprint = mixed(*fingerprint_of_call, index);
+      given = array_access::unrecorded(array_access::make(std::move(made)), unrecorded_id);
     } else if constexpr (is_tape_value<Given>) {
       T number = 0;
       made->read(&number);
-      given = number;
+      given = var_access::make<double>(number, unrecorded_id);
     }
   }
 
   // Returns a function that gives its cotangent.
-  auto become_result(slot at) {
+  auto become_result(const recording<double>& records, std::size_t index) {
     const array_adjoint<T, N, Memory> blank(region());
     if constexpr (is_tape_array<Given>)
-      return [blank, link = array_access::become_result(given, at)](adjoint_view<double> adjoints) {
+      return [blank, link = array_access::become_result(given, records, index)](adjoint_view<double> adjoints) {
         auto owed = link.collect(adjoints);
         return owed != nullptr ? owed : blank.zeros();
       };
     else if constexpr (is_tape_value<Given>)
-      return [link = array_access::become_result(given, at)](adjoint_view<double> adjoints) {
+      return [link = array_access::become_result(given, records, index)](adjoint_view<double> adjoints) {
         auto owed = std::make_shared<block<T, 0, Memory>>(box<0>{});
         const auto number = static_cast<T>(link.collect(adjoints));
         owed->write(&number);
@@ -149,6 +68,17 @@ template <class T, int N, class Memory, class Given> struct pending_output {
 };
 
 template <class Kept> inline constexpr bool is_differentiated = requires(Kept each) { each.link; };
+
+template <class Kept> identity id_of_argument([[maybe_unused]] const Kept& kept) {
+  if constexpr (is_differentiated<Kept>)
+    return kept.link.id;
+  else
+    return passive;
+}
+
+template <class Kept> void check_is_unchanged([[maybe_unused]] const Kept& kept) {
+  if constexpr (requires { kept.check_is_unchanged(); }) kept.check_is_unchanged();
+}
 
 template <class... Kept> constexpr auto differentiated_positions() {
   std::array<int, (0 + ... + is_differentiated<Kept>)> positions{};
@@ -168,15 +98,15 @@ template <definition_function Def> class recorded_pipeline {
   template <class First, class... Given> void operator()(First&& first, Given&&... given) const {
     constexpr const auto& about = interface_of<Def>;
     if constexpr (!says_where<std::remove_cvref_t<First>>) {
-      (*this)(cpu{}, first, given...);
+      (*this)(cpu{}, std::forward<First>(first), std::forward<Given>(given)...);
     } else {
       constexpr bool has_all = sizeof...(Given) == about.arguments + about.outputs;
       static_assert(has_all,
                     "pleat: wrong number of arguments; pass the inputs and params in the order of their "
                     "declaration, then the outputs");
       if constexpr (has_all)
-        call(first, std::tie(given...), std::make_integer_sequence<int, about.arguments>{},
-             std::make_integer_sequence<int, about.outputs>{});
+        call(first, std::forward_as_tuple(passed(std::forward<Given>(given))...),
+             std::make_integer_sequence<int, about.arguments>{}, std::make_integer_sequence<int, about.outputs>{});
     }
   }
 
@@ -194,33 +124,44 @@ template <definition_function Def> class recorded_pipeline {
                                       std::remove_reference_t<std::tuple_element_t<first + Out, Given>>>{
         std::get<first + Out>(given)}...};
     constexpr auto wanted = differentiated_positions<std::tuple_element_t<In, decltype(kept)>...>();
-    const auto is_active = [](const auto& each) {
-      if constexpr (is_differentiated<std::remove_cvref_t<decltype(each)>>) return each.link.at != 0;
-      return false;
-    };
-    const bool is_recorded = (is_active(std::get<In>(kept)) || ...);
-    if (is_recorded) (std::get<In>(kept).keep(), ...), recording<double>::current().reserve_bulk(sizeof...(Out));
+    tape_choice<double> chosen;
+    (chosen.add_operand(id_of_argument(std::get<In>(kept))), ...);
+    recording<double>* const records = chosen.tape();
+    if (records != nullptr) {
+      (std::get<In>(kept).keep(*records), ...);
+      records->reserve_bulk(sizeof...(Out));
+    }
+    std::optional<std::uint64_t> fingerprint;
+    if constexpr ((is_tape_array<std::remove_cvref_t<std::tuple_element_t<first + Out, Given>>> || ...))
+      if (loop_pass::is_under_way()) fingerprint = fingerprint_of_call(std::get<In>(kept)...);
     const auto compute = [=](auto&&... targets) { pipeline<Def>(where, std::get<In>(kept).value()..., targets...); };
     // The next state of a replayed step is seldom read, since the sweep has passed it already.
     if constexpr (sizeof...(Out) == 1 && is_tape_array<std::remove_cvref_t<std::tuple_element_t<first, Given>>>) {
       auto& only = std::get<0>(outputs);
       const auto target = only.target();
       only.made->fill_later([=] { compute(target); });
-      if (!is_recorded || !recording<double>::current().is_replay) only.made->all();
+      if (records == nullptr || !records->is_replay()) only.made->all();
     } else {
       compute(std::get<Out>(outputs).target()...);
     }
-    (std::get<Out>(outputs).deliver(), ...);
+    (std::get<Out>(outputs).deliver(chosen.unrecorded_id(), fingerprint, Out), ...);
     if constexpr (!wanted.empty()) {
-      if (!is_recorded) return;
-      const auto next = static_cast<taping::slot>(recording<double>::current().slots);
-      const std::tuple cotangents{std::get<Out>(outputs).become_result(next + Out)...};
-      recording<double>::current().append_bulk(sizeof...(Out), [=](adjoint_view<double> adjoints, std::size_t, arena&) {
+      if (records == nullptr) return;
+      const std::tuple cotangents{std::get<Out>(outputs).become_result(*records, Out)...};
+      records->append_bulk(sizeof...(Out), [=](adjoint_view<double> adjoints, std::size_t, arena&) {
+        (check_is_unchanged(std::get<In>(kept)), ...);
         const std::tuple owed{std::get<Out>(cotangents)(adjoints)...};
         pass_back<wanted>(where, adjoints, kept, std::make_index_sequence<wanted.size()>{},
                           std::get<In>(kept).value()..., std::get<Out>(owed)->all()...);
       });
     }
+  }
+
+  static std::uint64_t fingerprint_of_call(const auto&... kept) {
+    static const std::uint64_t of_definition = taping::shared_registry().new_serial();
+    std::uint64_t all = of_definition;
+    ((all = taping::mixed(all, kept.fingerprint())), ...);
+    return all;
   }
 
   template <auto Wanted, std::size_t... W>
@@ -240,11 +181,16 @@ template <definition_function Def> class recorded_pipeline {
 
 namespace pleat::ad {
 
-// Spares ad::pipeline a copy of a plain input, which must then stay as it is until the tape's last sweep.
-template <class Array> auto borrow(const Array& values) {
+// Spares ad::pipeline a copy of a plain input. A sweep throws if that has changed since.
+template <class Given> auto borrow(Given&& values) {
+  using Array = std::remove_cvref_t<Given>;
   using where = std::conditional_t<pleat::detail::is_on_device<Array>, detail::on_device, cpu>;
   using view = typename detail::memory_for<where>::type::template view<const typename Array::value_type, Array::rank>;
-  return detail::borrowed_view<view>{values};
+  constexpr bool is_plain_view = pleat::detail::is_array<Array> && std::is_trivially_copyable_v<Array>;
+  static_assert(is_plain_view || std::is_lvalue_reference_v<Given>,
+                "pleat: this temporary would be gone before the sweep reads it; keep it in a variable, or pass it "
+                "without ad::borrow, to have it copied");
+  return detail::borrowed_view<view>{std::as_const(values)};
 }
 
 // As pleat::pipeline, with arrays and vars among its arguments, and as one record.

@@ -23,14 +23,16 @@ template <std::floating_point T = double, class F>
 gradient_check<T> check_gradient(F&& f, const std::vector<T>& x,
                                  std::type_identity_t<T> tolerance = std::cbrt(std::numeric_limits<T>::epsilon())) {
   const std::vector<T> recorded = ad::gradient(f, x);
-  const tape<T> shield;  // Makes any var that f captures a constant here too.
-  std::vector<var<T>> point(x.begin(), x.end());
+  tape<T> own;  // Takes the records that would otherwise go to the tape of a var that f captures.
+  std::vector<T> point = x;
 
   const auto central_difference = [&](std::size_t i, T step) {
     const T above = x[i] + step, below = x[i] - step;
     const auto value_at = [&](T coordinate) {
       point[i] = coordinate;
-      return var<T>(f(std::as_const(point))).value();
+      own.clear();
+      const std::vector inputs = own.inputs(point);
+      return var<T>(f(inputs)).value();
     };
     const T rise = value_at(above) - value_at(below);
     point[i] = x[i];

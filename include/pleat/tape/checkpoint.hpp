@@ -2,8 +2,10 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
+#include "deviation.hpp"
 #include "rule.hpp"
 #include "tape.hpp"
 
@@ -63,59 +65,130 @@ template <class State> class snapshots {
   std::size_t count_ = 1;
 };
 
-template <class T, class Step> class checkpointed_run {
- public:
-  checkpointed_run(std::vector<T> start, std::vector<T> params, std::size_t steps, std::size_t room, Step step)
-      : params_(std::move(params)), steps_(steps), step_(std::move(step)), states_(std::move(start), room) {}
-
-  // Leaves behind the snapshots that the reverse sweep needs first.
-  std::vector<T> forward() {
-    std::vector<T> end = state_before(steps_ - 1);
-    take_step(end, params_, steps_ - 1);
-    return end;
-  }
-
-  // The adjoints of the inputs are those of the start, then those of the params.
-  void operator()(std::span<const T> of_end, std::span<T> of_inputs) {
-    const std::span<T> of_state = of_inputs.first(of_end.size()), of_params = of_inputs.subspan(of_end.size());
-    std::ranges::copy(of_end, of_state.begin());
-    ad::tape<T> tape;
-    std::vector<ad::var<T>> before(of_state.size()), after, params(params_.size());
-    const auto input = [&](const T& value) { return tape.input(value); };
-    for (std::size_t i = steps_; i-- > 0;) {
-      tape.clear();
-      std::ranges::transform(state_before(i), before.begin(), input);
-      std::ranges::transform(params_, params.begin(), input);
-      take_step(after = before, params, i);
-      tape.backward(after, of_state);
-      for (std::size_t j = 0; j < before.size(); ++j) of_state[j] = tape.grad(before[j]);
-      for (std::size_t j = 0; j < params.size(); ++j) of_params[j] += tape.grad(params[j]);
-    }
-  }
-
- private:
-  const std::vector<T>& state_before(std::size_t i) {
-    return states_.before(i, [this](std::vector<T>& state, std::size_t step) { take_step(state, params_, step); });
-  }
-
-  template <class V> void take_step(std::vector<V>& state, const std::vector<V>& params, std::size_t i) {
-    const std::size_t size = state.size();
-    std::as_const(step_)(state, params, i);
-    if (state.size() != size)
-      fail("step %zu of a checkpointed loop changes the size of the state from %zu to %zu", i, size, state.size());
-  }
-
-  std::vector<T> params_;
-  std::size_t steps_;
-  Step step_;
-  snapshots<std::vector<T>> states_;
-};
-
 template <class T> std::vector<T> values_of(const std::vector<ad::var<T>>& xs) {
   std::vector<T> values(xs.size());
   std::ranges::transform(xs, values.begin(), [](const ad::var<T>& x) { return x.value(); });
   return values;
 }
+
+template <class Step, class V>
+void take_step(const Step& step, std::vector<V>& state, const std::vector<V>& params, std::size_t i) {
+  const std::size_t size = state.size();
+  step(state, params, i);
+  if (state.size() != size)
+    fail("step %zu of a checkpointed loop changes the size of the state from %zu to %zu", i, size, state.size());
+}
+
+// One step at a time, on a tape of its own. The inputs take the first slots: the state, then the params.
+template <class T> struct recorded_step {
+  recording<T> tape{most_records};
+  std::vector<ad::var<T>> state, params;
+  std::vector<slot> results;
+
+  recorded_step() { tape.mark_as_replay(); }
+
+  template <class Step>
+  void record(const Step& step, const std::vector<T>& start, const std::vector<T>& param_values, std::size_t i) {
+    const auto input = [&](const T& value) { return var_access::make(value, tape.append_input()); };
+    const auto slot_of = [&](const ad::var<T>& x) { return tape.slot_for_operand(var_access::id_of(x)); };
+    state.resize(start.size());
+    params.resize(param_values.size());
+    results.resize(start.size());
+    std::ranges::transform(start, state.begin(), input);
+    std::ranges::transform(param_values, params.begin(), input);
+    take_step(step, state, params, i);
+    std::ranges::transform(state, results.begin(), slot_of);
+    tape.check_has_no_traps();
+  }
+};
+
+template <class T, class Step> class checkpointed_run {
+ public:
+  checkpointed_run(recording<T>& tape, std::vector<T> start, std::vector<T> params, std::size_t steps, std::size_t room,
+                   Step step)
+      : tape_(tape),
+        first_result_(tape.head().next_id),
+        params_(std::move(params)),
+        steps_(steps),
+        step_(std::move(step)),
+        states_(std::move(start), room) {}
+
+  // Leaves behind the snapshots that the reverse sweep needs first. The last step runs on vars, since plain numbers
+  // would not show what it captures, nor mark what it lets out by any way but the state.
+  const std::vector<T>& forward() {
+    const record_stream::pause no_recording(tape_);
+    recorded_step<T> last;
+    last.tape.inherit_sources(first_result_, last.tape.base());
+    last.record(step_, state_before(steps_ - 1), params_, steps_ - 1);
+    tape_.inherit_sources(last.tape, first_result_);
+    end_ = values_of(last.state);
+    return end_;
+  }
+
+  // The adjoints of the inputs are those of the start, then those of the params.
+  void operator()(std::span<const T> of_end, std::span<T> of_inputs) {
+    const std::size_t size = of_end.size();
+    std::ranges::copy(of_end, of_inputs.begin());
+    recorded_step<T> replay;
+    std::vector<T> expected = end_;
+    for (std::size_t i = steps_; i-- > 0;) {
+      const std::vector<T>& start = state_before(i);
+      replay.tape.clear();
+      replay.record(step_, start, params_, i);
+      tape_.inherit_sources(replay.tape, first_result_);
+      check_repeats(start, expected, replay.state, i);
+      expected = start;
+
+      T* const adjoints = replay.tape.fresh_adjoints();
+      for (std::size_t j = 0; j < size; ++j) adjoints[replay.results[j]] += of_inputs[j];
+      replay.tape.sweep();
+      std::copy_n(adjoints + 1, size, of_inputs.begin());
+      for (std::size_t j = size; j < of_inputs.size(); ++j) of_inputs[j] += adjoints[j + 1];
+    }
+  }
+
+ private:
+  using real = primal_type<T>;
+
+  // Not inlined, so that every call rounds alike.
+  [[gnu::noinline]] void advance(std::vector<T>& state, std::size_t i) const { take_step(step_, state, params_, i); }
+
+  const std::vector<T>& state_before(std::size_t i) {
+    return states_.before(i, [this](std::vector<T>& state, std::size_t step) { advance(state, step); });
+  }
+
+  template <class V> static deviation<real> deviation_of(const std::vector<T>& earlier, const std::vector<V>& now) {
+    deviation<real> found;
+    for (std::size_t j = 0; j < now.size(); ++j) found.add(primal(earlier[j]), primal(now[j]));
+    return found;
+  }
+
+  // Vars may round otherwise than plain numbers, and a step may magnify that. So a difference that is more than
+  // rounding, but still small, is allowed if the step repeats on plain numbers.
+  void check_repeats(const std::vector<T>& start, const std::vector<T>& expected, const std::vector<ad::var<T>>& found,
+                     std::size_t i) const {
+    const auto is_rounding = [&](const deviation<real>& difference) {
+      constexpr real rounding = 16 * std::numeric_limits<real>::epsilon();
+      return difference.is_within(rounding, expected) || difference.is_within(rounding, start);
+    };
+    const deviation<real> on_vars = deviation_of(expected, found);
+    if (is_rounding(on_vars)) return;
+
+    const real small = std::cbrt(std::numeric_limits<real>::epsilon());
+    const bool is_small = on_vars.is_within(small, std::array{real(1)}) || on_vars.is_within(small, expected) ||
+                          on_vars.is_within(small, start) || on_vars.is_within(small, params_);
+    std::vector<T> again = start;
+    advance(again, i);
+    if (!is_small || !is_rounding(deviation_of(expected, again))) refuse_unrepeatable_step(i);
+  }
+
+  recording<T>& tape_;
+  identity first_result_;
+  std::vector<T> params_, end_;
+  std::size_t steps_;
+  Step step_;
+  snapshots<std::vector<T>> states_;
+};
 
 }  // namespace pleat::detail::taping
 
@@ -128,16 +201,21 @@ std::vector<V> checkpointed_loop(std::vector<V> state, const std::vector<V>& par
                                  std::size_t snapshots, Step step) {
   detail::check_room_for(snapshots);
   if constexpr (detail::recorded<V>) {
-    if (steps == 0) return state;
-    detail::checkpointed_run run(detail::values_of(state), detail::values_of(params), steps, snapshots,
-                                 std::move(step));
-    const std::vector end = run.forward();
-    state.insert(state.end(), params.begin(), params.end());
-    return array_rule(state, end, std::move(run));
+    detail::tape_choice<typename V::value_type> chosen;
+    for (const V& x : state) chosen.add_operand(detail::var_access::id_of(x));
+    for (const V& x : params) chosen.add_operand(detail::var_access::id_of(x));
+    if (steps > 0 && chosen.tape() != nullptr) {
+      detail::checkpointed_run run(*chosen.tape(), detail::values_of(state), detail::values_of(params), steps,
+                                   snapshots, std::move(step));
+      const std::vector end = run.forward();
+      state.insert(state.end(), params.begin(), params.end());
+      return array_rule(state, end, std::move(run));
+    }
+    for (std::size_t i = 0; i < steps; ++i) detail::take_step(step, state, params, i);
   } else {
     for (std::size_t i = 0; i < steps; ++i) std::as_const(step)(state, params, i);
-    return state;
   }
+  return state;
 }
 
 }  // namespace pleat::ad

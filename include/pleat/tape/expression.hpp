@@ -1,7 +1,7 @@
 // Expression templates, which turn a whole statement into one record.
 #pragma once
 
-#include "recording.hpp"
+#include "choice.hpp"
 #include "table.hpp"
 
 namespace pleat::detail::taping {
@@ -43,21 +43,29 @@ template <opcode Op, class T, class A, class B> class no_functions::expression {
     return record(std::make_integer_sequence<int, layout.leaves>(), std::make_integer_sequence<int, layout.partials>());
   }
 
-  // Appends the statement to the innermost tape, unless all of its leaves are passive there.
+  // Appends the statement to the tape of its leaves, if they have one.
   template <int... Leaf, int... Partial>
   PLEAT_INLINE identity record(std::integer_sequence<int, Leaf...>, std::integer_sequence<int, Partial...>) const {
     constexpr shape layout = shape_of<expression, T>;
     std::uint64_t offsets[sizeof...(Leaf)];
-    find_offsets(recording<T>::innermost().base, offsets);
+    identity base = cached_head<T>::get().base.load(std::memory_order_relaxed);
+    find_offsets(base, offsets);
     if ((offsets[Leaf] | ...) > most_records) [[unlikely]] {
-      ((offsets[Leaf] = slot_at(offsets[Leaf])), ...);
-      if ((offsets[Leaf] | ...) == 0) return passive;
+      asm("" : "+r"(base));  // Or the compiler keeps the ids in registers too, for the sake of this branch.
+      if (((offsets[Leaf] <= most_records || offsets[Leaf] == passive - base) && ...)) [[likely]] {
+        ((offsets[Leaf] = slot_at(offsets[Leaf])), ...);
+        if ((offsets[Leaf] | ...) == 0) return passive;
+      } else {
+        volatile identity ids[] = {offsets[Leaf] + base...};  // Or g++ gathers them in vectors on the usual path.
+        if (const identity unrecorded = find_tape<T>(ids, sizeof...(Leaf)); unrecorded != passive) return unrecorded;
+        ((offsets[Leaf] = ids[Leaf]), ...);
+      }
     }
 
     T partials[sizeof...(Partial) + 1];
     find_partials(T(1), partials);
     identity result = passive;
-    std::byte* const start = recording<T>::current().template append<layout>(result);
+    std::byte* const start = append_statement<T, layout>(result);
     (write(start + Partial * sizeof(T), partials[Partial]), ...);
     (write(start + layout.template slots_offset<T>() + Leaf * sizeof(slot), static_cast<slot>(offsets[Leaf])), ...);
     return result;

@@ -1,42 +1,66 @@
-// Ids that no two recordings share, so that a var from another tape, or from before clear(), is known for a stranger.
+// Ids that no two recordings share, so that a var from another tape, or from before clear(), is known as such.
 #pragma once
 
-#include <atomic>
-#include <cstdint>
+#include "registry.hpp"
 
 namespace pleat::detail::taping {
 
-using identity = std::uint64_t;
+inline window& window_of(identity id) { return shared_registry().windows.of(id); }
 
-inline constexpr identity passive = 0;
-inline constexpr std::uint64_t most_records = 0xffffffff;
-inline constexpr identity never_issued = most_records + 1;  // Nor are the 2^32 ids from here on.
+inline bool in_one_window(identity a, identity b) { return ((a ^ b) & ~unrecorded_bit) < window_size; }
 
-// A run of ids with room for the longest recording. Each is half of an aligned window, through which it slides.
-class [[gnu::visibility("default")]] id_range {
+// Whether its recording has been neither cleared nor destroyed.
+inline bool is_live(identity id) { return (id & ~unrecorded_bit) > window_of(id).base.load(std::memory_order_relaxed); }
+
+// A thread keeps a few windows for its next tapes, so that threads that make a tape for each call share no lock.
+class spare_windows {
  public:
-  id_range() : base_(spare_count_ > 0 ? spares_[--spare_count_] : next_window_.fetch_add(window)) {}
-  id_range(const id_range&) = delete;
+  static window& take() { return count_ > 0 ? *kept_[--count_] : shared_registry().windows.take(); }
 
-  // Handed on to the thread's next tape: one tape per call would otherwise use up all 2^31 windows within minutes.
-  ~id_range() {
-    if (spare_count_ < most_spares) spares_[spare_count_++] = base_;
-  }
-
-  identity base() const { return base_; }
-
-  void retire(std::uint64_t count) {
-    base_ += count;
-    if (base_ % window >= window / 2) base_ = next_window_.fetch_add(window);
+  static void give_back(window& spare) {
+    if (count_ < most_kept && call_at_thread_exit<give_back_all>())
+      kept_[count_++] = &spare;
+    else
+      shared_registry().windows.give_back(spare);
   }
 
  private:
-  static constexpr std::uint64_t window = 2 * (most_records + 1);
-  static constexpr int most_spares = 8;
-  static inline constinit std::atomic<identity> next_window_{window};
-  static inline constinit thread_local identity spares_[most_spares] = {};
-  static inline constinit thread_local int spare_count_ = 0;
+  static void give_back_all() {
+    while (count_ > 0) shared_registry().windows.give_back(*kept_[--count_]);
+  }
 
+  static constexpr int most_kept = 8;
+  static inline constinit thread_local window* kept_[most_kept] = {};
+  static inline constinit thread_local int count_ = 0;
+};
+
+// A run of ids with room for the longest recording. Each is half of a window, through which it slides.
+class id_range {
+ public:
+  id_range() : window_(&spare_windows::take()), base_(window_->base.load(std::memory_order_relaxed)) {}
+  id_range(const id_range&) = delete;
+  ~id_range() { spare_windows::give_back(*window_); }
+
+  identity base() const { return base_; }
+  window& own_window() const { return *window_; }
+
+  void retire(std::uint64_t count) {
+    base_ += count;
+    if (base_ % window_size >= window_size / 2) [[unlikely]]
+      move_to_next_window();
+    window_->base.store(base_, std::memory_order_relaxed);
+  }
+
+ private:
+  [[gnu::cold, gnu::noinline]] void move_to_next_window() {
+    window& spent = *std::exchange(window_, &spare_windows::take());
+    spent.base = past_all_ids;
+    window_->stream = spent.stream;
+    window_->recorder = spent.recorder.load();
+    base_ = window_->base;
+  }
+
+  window* window_;
   identity base_;
 };
 

@@ -30,7 +30,7 @@ template <class... X> using holder_of = typename holder<X...>::type;
 
 namespace pleat::ad {
 
-// Carries a derivative through +, - and *, on the innermost tape<double>.
+// Carries a derivative through +, - and *, on a tape<double>.
 template <std::integral I> class var<I> {
  public:
   using value_type = I;

@@ -71,8 +71,8 @@ PLEAT_INLINE void pass_back(const std::byte* record, const shape& layout, Lanes 
 
 template <class Lanes, class T> void sweep_lanes(recording<T>& records, T* adjoints) {
   constexpr std::size_t width = Lanes::width;
-  const std::byte* end = records.cursor;
-  std::size_t result = records.slots - 1;
+  const std::byte* end = records.head().cursor;
+  std::size_t result = records.slots() - 1;
   for (kind own = kind_before(end); own != start_of_tape; own = kind_before(end)) {
     if (own == bulk_kind) {
       end -= records.bulk_bytes;
@@ -80,13 +80,14 @@ template <class Lanes, class T> void sweep_lanes(recording<T>& records, T* adjoi
       result -= records.reverse_bulk(end, {adjoints, width});
       continue;
     }
-    const shape& layout = *kind_table<T>::entries[own].layout;
+    const shape& layout = records.layout_of(own);
     const std::size_t bytes = layout.bytes<T>();
     do {
       end -= bytes;
       pass_back(end, layout, Lanes::load(adjoints + width * result--), adjoints);
     } while (kind_before(end) == own);
   }
+  for (std::size_t lane = 0; lane < width; ++lane) records.check_traps({adjoints + lane, width});
 }
 
 // Fills as many rows as Bytes of lanes hold, or fewer lanes if those suffice. Gives the number filled.
@@ -116,17 +117,19 @@ std::size_t fill_rows(recording<T>& records, std::span<const ad::var<T>> results
 namespace pleat::ad {
 inline namespace PLEAT_ISA {
 
-// Of what `recorded` holds: row i of `rows` becomes the gradient of results[i]. Afterwards grad() gives 0.
+// Of what `recorded` holds: row i of `rows` becomes the gradient of results[i]. It leaves no gradient for grad().
 template <class T>
 void jacobian(tape<T>& recorded, std::span<const var<std::type_identity_t<T>>> results,
               std::span<const var<std::type_identity_t<T>>> inputs, std::span<std::type_identity_t<T>> rows) {
   if (rows.size() != results.size() * inputs.size())
     pleat::detail::fail("a Jacobian of %zu results by %zu inputs does not match its destination of %zu numbers",
                         results.size(), inputs.size(), rows.size());
+  detail::recording<T>& records = detail::tape_access::recording_of(recorded);
+  for (const var<T>& x : inputs) records.check_has_gradient(detail::var_access::id_of(x), records.slots());
+  for (const var<T>& y : results) records.slot_for_seed(detail::var_access::id_of(y));
   constexpr std::size_t bytes = PLEAT_VECTOR_BYTES > 0 ? PLEAT_VECTOR_BYTES : 32;
   for (std::size_t row = 0; row < results.size();)
-    row += detail::fill_rows<bytes>(detail::tape_access::recording_of(recorded), results.subspan(row), inputs,
-                                    rows.data() + row * inputs.size());
+    row += detail::fill_rows<bytes>(records, results.subspan(row), inputs, rows.data() + row * inputs.size());
 }
 
 }  // namespace PLEAT_ISA

@@ -1,15 +1,11 @@
-// The program's table of the kinds of record, each with the function that reverses it.
+// The kinds of record, each with the function that reverses it.
 #pragma once
 
-#include <array>
-#include <atomic>
 #include <cstring>
-#include <limits>
 #include <utility>
 
-#include "../core/message.hpp"
 #include "number.hpp"
-#include "shape.hpp"
+#include "registry.hpp"
 
 namespace pleat::detail::taping {
 
@@ -34,40 +30,27 @@ template <class X> PLEAT_INLINE void write(std::byte* to, const X& x) {
 
 PLEAT_INLINE kind kind_before(const std::byte* end) { return read<kind>(end - sizeof(kind)); }
 
-// The two kinds that are not statements.
-inline constexpr kind start_of_tape = 0, bulk_kind = 1;
-
 // Where a reverse sweep stands: the end of a record, and the adjoint of its result.
 template <class T> struct position {
   const std::byte* end;
   T* result;
+  const kind_entry* kinds;
 };
 
-template <class T> struct kind_entry {
-  void (*reverse)(const std::byte* end, T* result, T* adjoints, unsigned own, int hops, position<T>& stop);
-  const shape* layout;
-};
+template <class T>
+using reverse_function = void (*)(const std::byte* end, T* result, T* adjoints, unsigned own, int hops,
+                                  position<T>& stop);
 
-// Visible, so that shared libraries built with hidden symbols still agree on it.
-template <class T> struct [[gnu::visibility("default")]] kind_table {
-  static constexpr unsigned capacity = std::numeric_limits<kind>::max() + 1U;
-  static inline constinit std::array<kind_entry<T>, capacity> entries{};
-  static inline constinit std::atomic<unsigned> used{bulk_kind + 1};
-
-  static kind add(kind_entry<T> entry) {
-    const unsigned index = used++;
-    if (index >= capacity) fail("the program has more than %u shapes of statement", capacity);
-    entries[index] = entry;
-    return static_cast<kind>(index);
-  }
-};
+template <class T> PLEAT_INLINE reverse_function<T> reverse_of(const position<T>& at, unsigned own) {
+  return reinterpret_cast<reverse_function<T>>(at.kinds[own].reverse);
+}
 
 template <class T, shape Shape> class statement {
  public:
   static constexpr std::size_t bytes = Shape.bytes<T>();
 
   [[gnu::cold, gnu::noinline]] static kind own_kind() {
-    static const kind own = kind_table<T>::add({reverse, &layout});
+    static const kind own = shared_registry().add_kind({reinterpret_cast<void (*)()>(&reverse), &layout});
     return own;
   }
 
@@ -123,10 +106,9 @@ template <class T, shape Shape> class statement {
       // In `sum += ...` the next weight has just been computed, and would take three times as long through memory.
       weight = first.adjoint == result ? first.value : *result;
     }
-    if (next > bulk_kind && hops > 0)
-      kind_table<T>::entries[next].reverse(end, result, adjoints, next, hops - 1, stop);
-    else
-      stop = {end, result};
+    if (next > bulk_kind && hops > 0) return reverse_of(stop, next)(end, result, adjoints, next, hops - 1, stop);
+    stop.end = end;
+    stop.result = result;
   }
 };
 

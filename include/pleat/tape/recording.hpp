@@ -1,11 +1,7 @@
 // The records of one tape: how they are appended, and swept in reverse.
 #pragma once
 
-#include <cinttypes>
-
-#include "identity.hpp"
-#include "kinds.hpp"
-#include "memory.hpp"
+#include "stream.hpp"
 
 namespace pleat::detail::taping {
 
@@ -26,60 +22,60 @@ template <class T> struct bulk_record {
   bulk_record* previous = nullptr;
 };
 
-// No one else is given the 2^32 ids from a recording's base, so a var is active if its offset from there fits a slot.
-PLEAT_INLINE slot slot_at(std::uint64_t offset) { return offset <= most_records ? static_cast<slot>(offset) : 0; }
+// Tells the types of tape apart in every library alike, as no address would.
+template <class T>
+inline constexpr int number_type_of = 256 * depth_of<T> + std::numeric_limits<primal_type<T>>::digits;
 
-// What a statement needs of its tape.
-struct write_head {
-  identity base = never_issued;
-  std::uint64_t slots = 0;
-  std::byte* cursor = nullptr;
-  std::byte* fence = nullptr;  // Up to here there is room, in memory and under the limit.
+// Gives 0 if there is no room. Were it to throw, g++ would keep the floats of every function that records on the stack.
+template <class Record> [[gnu::cold, gnu::noinline]] kind make_room_for(write_head& head) noexcept {
+  return head.stream->make_room(Record::bytes, 1) ? Record::own_kind() : 0;
+}
 
-  PLEAT_INLINE slot slot_of(identity id) const { return slot_at(id - base); }
-};
+// Gives the place for the partials and slots of a new record, whose result has the id `result`. The cached head must be
+// that of its operands' tape.
+template <class T, shape Shape> PLEAT_INLINE std::byte* append_statement(identity& result) {
+  using record = statement<T, Shape>;
+  write_head& head = cached_head<T>::get();
+  kind own = record::cached_kind;
+  if (own == 0 || !head.has_room_for(record::bytes)) [[unlikely]] {
+    own = make_room_for<record>(head);
+    if (own == 0) head.stream->refuse(1);
+  }
+  return head.append(own, record::bytes, result);
+}
 
-template <class T> class [[gnu::visibility("default")]] recording : public write_head {
-  // With no tape alive everything is passive, at no extra test.
-  static inline constinit write_head idle_;
-  static inline constinit thread_local write_head* innermost_ = &idle_;
-
+template <class T> class recording : public record_stream {
  public:
   static constexpr int most_hops = 128;  // Between reverse functions. Unoptimised, each takes a stack frame.
   static constexpr std::size_t bulk_bytes = sizeof(void*) + sizeof(kind);
 
-  explicit recording(std::uint64_t limit) : limit_(std::min(limit, most_records)) {
-    stream_.reserve(sizeof(kind));
-    write(stream_.data(), start_of_tape);
-    restart();
-    outer_ = std::exchange(innermost_, this);
-  }
+  explicit recording(std::uint64_t limit)
+      : record_stream(limit, number_type_of<T>, statement<T, no_leaves>::own_kind()) {}
 
   ~recording() {
-    forget();
-    write_head** link = &innermost_;  // Tapes on the heap may die in any order.
-    while (*link != this && *link != &idle_) link = &static_cast<recording*>(*link)->outer_;
-    if (*link == this) *link = outer_;
+    destroy_bulk_records();
+    if (&cached_head<T>::get() == &head()) cached_head<T>::reset();
   }
 
-  PLEAT_INLINE static write_head& innermost() { return *innermost_; }
+  void record_here() {
+    move_to_this_thread();
+    cached_head<T>::set(head());
+  }
 
-  // Only once an operand has been found active, which shows that a tape is alive.
-  PLEAT_INLINE static recording& current() { return static_cast<recording&>(*innermost_); }
+  // An input moves the tape to the calling thread.
+  PLEAT_INLINE identity append_input() {
+    write_head* at = &cached_head<T>::get();
+    if (at != &head() || !at->has_room_for(sizeof(kind))) [[unlikely]]
+      at = &make_room_for_input();
+    identity id = passive;
+    at->append(at->input_kind, sizeof(kind), id);
+    return id;
+  }
 
-  // Gives the place for the partials and slots of a new record, whose result has the id `result`.
-  template <shape Shape> PLEAT_INLINE std::byte* append(identity& result) {
-    using record = statement<T, Shape>;
-    kind own = record::cached_kind;
-    if (own == 0 || fence - cursor < static_cast<std::ptrdiff_t>(record::bytes)) [[unlikely]] {
-      own = make_room_for<record>();
-      if (own == 0) refuse(1);
-    }
-    std::byte* const start = cursor;
-    result = base + slots++;
-    cursor = start + record::bytes;
-    write(start + record::bytes - sizeof(kind), own);
-    return start;
+  // Gives the id of the first.
+  identity append_inputs(std::size_t count) {
+    record_here();
+    return append_bulk(count, [](adjoint_view<T>, std::size_t, arena&) {});
   }
 
   // Appends a record that calls `reverse(adjoints, first_result, scratch)`, and gives the id of its first result.
@@ -91,17 +87,17 @@ template <class T> class [[gnu::visibility("default")]] recording : public write
       }
       Reverse function;
     };
+    keep_this_library_loaded();
     reserve_bulk(results);
     bulk_record<T>* const added = new (storage.take<record>(1).data()) record(std::move(reverse));
-    added->first_result = slots;
+    added->first_result = slots();
     added->results = results;
     added->previous = std::exchange(last_bulk_, added);
-    write(cursor, static_cast<void*>(added));
-    write(cursor + sizeof(void*), bulk_kind);
-    cursor += bulk_bytes;
-    slots += results;
+    identity first = passive;
+    write(head().append(bulk_kind, bulk_bytes, first), static_cast<void*>(added));
+    head().next_id = first + results;
     place_fence();
-    return base + added->first_result;
+    return first;
   }
 
   // Throws now if that record would not fit.
@@ -109,30 +105,26 @@ template <class T> class [[gnu::visibility("default")]] recording : public write
     if (!make_room(bulk_bytes, results)) refuse(results);
   }
 
-  // Gives the id of the first.
-  identity append_inputs(std::size_t count) {
-    return append_bulk(count, [](adjoint_view<T>, std::size_t, arena&) {});
-  }
-
   // Zeroed adjoints for `seeds` interleaved seeds, on a boundary fit for any vector. They replace those of the last
   // sweep.
   T* fresh_adjoints(std::size_t seeds = 1) {
     constexpr std::size_t alignment = 64;
-    const std::size_t bytes = slots * seeds * sizeof(T);
+    check_not_paused();
+    const std::size_t size = slots() * seeds * sizeof(T);
     swept_slots_ = 0;
-    adjoint_memory_.reserve(bytes + alignment);
+    adjoint_memory_.reserve(size + alignment);
     void* start = adjoint_memory_.data();
     std::size_t room = adjoint_memory_.size();
-    return adjoints_ = static_cast<T*>(std::memset(std::align(alignment, bytes, start, room), 0, bytes));
+    return adjoints_ = static_cast<T*>(std::memset(std::align(alignment, size, start, room), 0, size));
   }
 
   void sweep() {
     T* const adjoints = adjoints_;
-    position<T> at{cursor, adjoints + slots - 1};
+    position<T> at{head().cursor, adjoints + slots() - 1, kinds_};
     for (;;) {
       const kind next = kind_before(at.end);
       if (next > bulk_kind) [[likely]] {
-        kind_table<T>::entries[next].reverse(at.end, at.result, adjoints, next, most_hops, at);
+        reverse_of(at, next)(at.end, at.result, adjoints, next, most_hops, at);
       } else if (next == bulk_kind) {
         at.end -= bulk_bytes;
         at.result -= reverse_bulk(at.end, {adjoints, 1});
@@ -140,8 +132,10 @@ template <class T> class [[gnu::visibility("default")]] recording : public write
         break;
       }
     }
+    if (!traps().empty()) [[unlikely]]
+      check_traps({adjoints, 1});
     adjoints[0] = T(0);
-    swept_slots_ = slots;
+    swept_slots_ = slots();
   }
 
   // Gives the number of the record's results.
@@ -149,7 +143,7 @@ template <class T> class [[gnu::visibility("default")]] recording : public write
     bulk_record<T>& record = *static_cast<bulk_record<T>*>(read<void*>(start));
     for (std::size_t i = 0; i < record.results; ++i) {
       if (is_zero(adjoints[record.first_result + i])) continue;
-      const pause no_recording;
+      const pause no_recording(*this);
       const arena::scope temporaries(scratch);
       record.reverse(adjoints, scratch);
       break;
@@ -157,75 +151,48 @@ template <class T> class [[gnu::visibility("default")]] recording : public write
     return record.results;
   }
 
-  T adjoint_of(identity id) const { return id - base < swept_slots_ ? adjoints_[id - base] : T(0); }
+  [[gnu::noinline]] void check_traps(adjoint_view<T> adjoints) const {
+    for (const trap& each : traps())
+      if (!is_zero(adjoints[each.at])) refuse_gap(each.cause);
+  }
 
-  std::size_t bytes() const { return cursor - stream_.data() - sizeof(kind) + storage.bytes(); }
+  PLEAT_INLINE T adjoint_of(identity id) const {
+    if (id - base() < swept_slots_) [[likely]]
+      return adjoints_[id - base()];
+    check_has_gradient(id, swept_slots_);
+    return T(0);
+  }
+
+  const shape& layout_of(kind own) const { return *kinds_[own].layout; }
 
   void clear() {
+    check_not_paused();
+    destroy_bulk_records();
     forget();
     restart();
+    swept_slots_ = 0;
+    storage.rewind({});
   }
 
-  bool is_replay = false;  // Of a step that has run before, and whose results only the sweep wants.
-  arena storage;           // For what bulk records keep.
-  arena scratch;           // For what they need only briefly.
+  arena storage;  // For what bulk records keep.
+  arena scratch;  // For what they need only briefly.
 
  private:
-  // A user's reverse function must not append to the records that are being read.
-  struct pause {
-    write_head* resumed = std::exchange(innermost_, &idle_);
-    ~pause() { innermost_ = resumed; }
-  };
+  [[gnu::cold, gnu::noinline]] write_head& make_room_for_input() {
+    record_here();
+    if (!make_room(sizeof(kind), 1)) refuse(1);
+    return head();
+  }
 
-  void forget() {
+  void destroy_bulk_records() {
     while (last_bulk_) std::exchange(last_bulk_, last_bulk_->previous)->~bulk_record();
-    ids_.retire(slots);
   }
 
-  void restart() {
-    base = ids_.base();
-    slots = 1;
-    swept_slots_ = 0;
-    cursor = stream_.data() + sizeof(kind);
-    storage.rewind({});
-    place_fence();
-  }
-
-  // Gives 0 if there is no room. Were it to throw, g++ would keep the floats of every function that records on the
-  // stack.
-  template <class Record> [[gnu::cold, gnu::noinline]] kind make_room_for() noexcept {
-    return make_room(Record::bytes, 1) ? Record::own_kind() : 0;
-  }
-
-  [[gnu::noinline]] bool make_room(std::size_t bytes, std::size_t results) noexcept {
-    const std::size_t used = cursor - stream_.data();
-    if (results > records_left() || !stream_.try_reserve(used + bytes)) return false;
-    cursor = stream_.data() + used;
-    place_fence();
-    return true;
-  }
-
-  [[noreturn, gnu::cold, gnu::noinline]] void refuse(std::size_t results) const {
-    if (results <= records_left()) fail_to_allocate();
-    fail("the tape is full: its limit is %" PRIu64 " records; clear() it, raise the limit or checkpoint the loop",
-         limit_);
-  }
-
-  std::uint64_t records_left() const { return limit_ - (slots - 1); }
-
-  // No record is shorter than its kind, so one comparison guards both the memory and the limit.
-  void place_fence() {
-    const std::uint64_t room = stream_.data() + stream_.size() - cursor;
-    fence = cursor + std::min(room, records_left() * sizeof(kind));
-  }
-
-  std::uint64_t limit_;
-  id_range ids_;
-  growing_block stream_, adjoint_memory_;
+  const kind_entry* kinds_ = shared_registry().kinds();
+  growing_block adjoint_memory_;
   T* adjoints_ = nullptr;
   std::uint64_t swept_slots_ = 0;
   bulk_record<T>* last_bulk_ = nullptr;
-  write_head* outer_ = nullptr;
 };
 
 }  // namespace pleat::detail::taping

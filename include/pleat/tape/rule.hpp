@@ -31,10 +31,14 @@ template <class Value, class... Slopes> class rule {
 
   template <detail::operand... X> auto operator()(const X&... x) const {
     static_assert(sizeof...(X) == sizeof...(Slopes), "pleat: a rule takes as many operands as it has slopes");
-    if constexpr ((detail::plain<X> && ...))
+    if constexpr ((detail::plain<X> && ...)) {
+      static_assert(!detail::differentiable<decltype(value_(x...))>,
+                    "pleat: a rule's function gives a plain number, or the derivative of what it captures would be "
+                    "lost; make that an operand, with a slope, or take its value()");
       return value_(x...);
-    else
+    } else {
       return chain<detail::common_number<X...>>(std::index_sequence_for<X...>(), x...);
+    }
   }
 
  private:
@@ -57,12 +61,16 @@ template <class T, class Reverse>
 std::vector<var<T>> array_rule(const std::vector<var<T>>& inputs, const std::vector<std::type_identity_t<T>>& values,
                                Reverse reverse) {
   using detail::var_access;
-  std::vector<var<T>> results(values.begin(), values.end());
-  if (values.empty() || std::ranges::none_of(inputs, detail::is_active<T>)) return results;
+  detail::tape_choice<T> chosen;
+  for (const var<T>& x : inputs) chosen.add_operand(var_access::id_of(x));
+  std::vector<var<T>> results;
+  results.reserve(values.size());
+  for (const T& value : values) results.push_back(var_access::make(value, chosen.unrecorded_id()));
+  if (values.empty() || chosen.tape() == nullptr) return results;
 
-  auto& recording = detail::recording<T>::current();
+  detail::recording<T>& recording = *chosen.tape();
   const std::span slots = recording.storage.template take<detail::slot>(inputs.size());
-  for (std::size_t i = 0; i < inputs.size(); ++i) slots[i] = recording.slot_of(var_access::id_of(inputs[i]));
+  for (std::size_t i = 0; i < inputs.size(); ++i) slots[i] = recording.slot_for_operand(var_access::id_of(inputs[i]));
 
   auto pass_back = [slots, count = values.size(), reverse = std::move(reverse)](
                        detail::adjoint_view<T> adjoints, std::size_t first, detail::arena& scratch) mutable {

@@ -38,8 +38,7 @@ template <class T> class var : public detail::compound_assignments<var<T>> {
 
 namespace pleat::detail::taping {
 
-template <class T> PLEAT_INLINE bool is_active(const ad::var<T>& x) {
-  return recording<T>::innermost().slot_of(var_access::id_of(x)) != 0;
-}
+// Whether some tape may need its derivative.
+template <class T> bool is_active(const ad::var<T>& x) { return has_source(var_access::id_of(x)); }
 
 }  // namespace pleat::detail::taping

@@ -15,12 +15,17 @@ concept has_bulk_records = recorded<Number> && std::floating_point<typename Numb
 // With fewer multiplications than this, a statement for each is faster than a bulk record.
 inline constexpr Index least_bulk_work = 128;
 
-template <class X> bool any_active(grid<const X> m) {
+template <class T, class X> void add_operands(tape_choice<T>& chosen, grid<const X> m) {
   if constexpr (recorded<X>)
-    for (Index column = 0; column < m.columns; ++column)
-      for (Index row = 0; row < m.rows; ++row)
-        if (is_active(m(row, column))) return true;
-  return false;
+    for (Index column = 0; column < m.columns && !chosen.is_settled(); ++column)
+      for (Index row = 0; row < m.rows && !chosen.is_settled(); ++row)
+        chosen.add_operand(var_access::id_of(m(row, column)));
+}
+
+template <class T, class... X> tape_choice<T> tape_choice_for(grid<const X>... operands) {
+  tape_choice<T> chosen;
+  (add_operands(chosen, operands), ...);
+  return chosen;
 }
 
 template <class T> matrix_map<T> take_matrix(arena& memory, Index rows, Index columns) {
@@ -94,13 +99,14 @@ auto reverse_of_solve(const kept_matrix<T>& a, const kept_matrix<T>& x, Solve so
   };
 }
 
-// A bulk record in the making. What it has taken from the tape goes back unless it is finished. If no operand is
-// active it leaves the tape alone, and the results are constants.
+// A bulk record in the making. What it has taken from the tape goes back unless it is finished. If no operand has a
+// tape to go to, it records nothing.
 template <class T> class dense_record {
  public:
   template <class... X>
   explicit dense_record(grid<const X>... operands)
-      : recording_((any_active(operands) || ...) ? &recording<T>::current() : nullptr),
+      : chosen_(tape_choice_for<T>(operands...)),
+        recording_(chosen_.tape()),
         memory_(recording_ ? recording_->storage : own_memory_),
         scratch_(recording_ ? recording_->scratch : own_memory_),
         start_(memory_.top()),
@@ -133,22 +139,27 @@ template <class T> class dense_record {
 
     const identity first = m.size() > 0 ? id_at(0, 0) : passive;
     identity gaps = 0;
+    identity all_ids = passive;
     const std::size_t count = for_each_entry([&](Index row, Index column, std::size_t index) {
       values.coeffRef(row, column) = primal(m(row, column));
       gaps |= id_at(row, column) - (first + index);
+      all_ids |= id_at(row, column);
     });
-    if (!any_active(m)) return {};
+    if (recording_ == nullptr || all_ids == passive) return {};
 
-    const write_head head = *recording_;
-    if (gaps == 0 && head.slot_of(first) != 0) return {m.rows, m.columns, read, head.slot_of(first)};
+    if (gaps == 0 && recording_->slot_of(first) != 0) return {m.rows, m.columns, read, recording_->slot_of(first)};
     slot* const slots = memory_.take<slot>(count).data();
-    for_each_entry(
-        [&](Index row, Index column, std::size_t index) { slots[index] = head.slot_of(id_at(row, column)); });
+    slot all_slots = 0;
+    for_each_entry([&](Index row, Index column, std::size_t index) {
+      slots[index] = recording_->slot_for_operand(id_at(row, column));
+      all_slots |= slots[index];
+    });
+    if (all_slots == 0) return {};
     return {m.rows, m.columns, read, 0, slots};
   }
 
   template <class Reverse> void finish(grid<ad::var<T>> results, const matrix_map<T>& values, Reverse reverse) {
-    identity id = recording_ ? recording_->append_bulk(results.size(), std::move(reverse)) : passive;
+    identity id = recording_ ? recording_->append_bulk(results.size(), std::move(reverse)) : chosen_.unrecorded_id();
     const identity step = recording_ ? 1 : 0;
     start_ = memory_.top();
     for (Index column = 0; column < results.columns; ++column)
@@ -158,6 +169,7 @@ template <class T> class dense_record {
 
  private:
   arena own_memory_;
+  tape_choice<T> chosen_;
   recording<T>* recording_;
   arena &memory_, &scratch_;
   arena::mark start_;
