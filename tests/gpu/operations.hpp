@@ -2,8 +2,11 @@
 // includes this first says what `tested` is.
 #pragma once
 
+#include <iomanip>
+
 #include <catch2/catch_test_macros.hpp>
 
+#include "cuda_accuracy.hpp"
 #include "support/interpreted.hpp"
 #include "support/samples.hpp"
 
@@ -44,7 +47,6 @@ template <element Type> constexpr void definition(pleat::graph& g) {
 }
 
 inline void check(element type, definition_function define, void (*run)(arrays&)) {
-  constexpr double allowed_ulps = 10;  // As docs/gpu.md says.
   const std::vector<cell> samples = samples_of(type);
   const auto count = static_cast<int>(samples.size());
   arrays given{array(type, box_of({{0, count * count}, {0, 3}})), array(type, box_of({{0, count * count}, {0, rows}}))};
@@ -58,23 +60,26 @@ inline void check(element type, definition_function define, void (*run)(arrays&)
   const array expected = expected_from(pleat::detail::access::program_of(as_written), before)[1];
 
   for (int row = 0; row < rows; ++row) {
-    const bool is_close = row < operation_count && is_approximate(static_cast<opcode>(row));
-    double worst = 0;
+    const auto op = static_cast<opcode>(row);
+    const bool is_function = row < operation_count && is_float(type);
+    int wrong = 0;
     int where = 0;
     for (int i = 0; i < count * count; ++i) {
       const cell got = given[1].get({i, row}), wanted = expected.get({i, row});
-      const bool same = got == wanted || (is_nan(type, got) && is_nan(type, wanted));
-      const double error = same ? 0 : is_close ? ulps_between(type, got, wanted) : infinity;
-      if (error > worst) worst = error, where = i;
+      if (got == wanted || (is_nan(type, got) && is_nan(type, wanted))) continue;
+      if (is_function && is_within_documented_error(op, type, given[0].get({i, 0}), given[0].get({i, 1}), got))
+        continue;
+      if (wrong++ == 0) where = i;
     }
     const auto shown = [&](const array& from, int k) {
       return static_cast<double>(number_in(type, from.get({where, k})));
     };
-    INFO((row < operation_count ? entry_of(static_cast<opcode>(row)).about.name
-                                : name_of(static_cast<element>(row - operation_count)))
-         << " of " << name_of(type) << " (" << shown(given[0], 0) << ", " << shown(given[0], 1) << ", "
-         << shown(given[0], 2) << ") gives " << shown(given[1], row) << ", not " << shown(expected, row));
-    CHECK(worst <= (is_close ? allowed_ulps : 0));
+    INFO(std::setprecision(17) << (row < operation_count ? entry_of(op).about.name
+                                                         : name_of(static_cast<element>(row - operation_count)))
+                               << " of " << name_of(type) << " (" << shown(given[0], 0) << ", " << shown(given[0], 1)
+                               << ", " << shown(given[0], 2) << ") gives " << shown(given[1], row) << ", not "
+                               << shown(expected, row));
+    CHECK(wrong == 0);
   }
 }
 
@@ -89,4 +94,17 @@ template <int... Type> void check_all(std::integer_sequence<int, Type...>) {
 TEST_CASE("kernels give what the table gives") {
   tested::skip_if_absent();
   every_operation::check_all(std::make_integer_sequence<int, pleat::detail::element_count>{});
+}
+
+TEST_CASE("the limits for CUDA's functions are no tighter than its guide's, and still catch a wrong value") {
+  using namespace support;
+  const auto allows = [](opcode op, float x, float got) {
+    return is_within_documented_error(op, element::f32, to_cell(x), 0, to_cell(got));
+  };
+  CHECK(allows(opcode::lgamma, -2.5f, -0.0562439f));  // 50 ulps out, but only 2e-7.
+  CHECK_FALSE(allows(opcode::lgamma, -2.5f, -0.05625f));
+  CHECK_FALSE(allows(opcode::lgamma, -3, 1e30f));
+  CHECK(allows(opcode::exp, 0, 1 + 2 * 0x1p-23f));
+  CHECK_FALSE(allows(opcode::exp, 0, 1 + 3 * 0x1p-23f));
+  CHECK_FALSE(allows(opcode::sqrt, 1, 1 + 0x1p-23f));
 }
