@@ -19,4 +19,5 @@ int main() {
   measure<gallery::unsharp>("unsharp", reference::unsharp, array<float, 3>({n, n, 3}), 1e-5, colour);
   measure<gallery::heat>("heat", reference::heat, array<float, 3>({side, side, side}), 1e-6,
                          noise<float, 3>({side, side, side}, 0, 1));
+  return bench::has_failed ? 1 : 0;
 }

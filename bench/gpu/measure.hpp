@@ -63,6 +63,9 @@ inline std::array<double, 2> best_times(const std::array<std::function<void()>, 
   return best;
 }
 
+// Whether any workload has given a wrong answer. The others are measured all the same.
+inline bool has_failed = false;
+
 // Prints workload,variant,seconds,checksum. The checksum, a mean square, lets the peers show that they agree.
 template <pleat::detail::definition_function Def, class T, int N>
 void measure(const char* name, auto loops, const reference::array<T, N>& expected, double tolerance,
@@ -82,8 +85,11 @@ void measure(const char* name, auto loops, const reference::array<T, N>& expecte
     outliers += std::abs(1.0 * got.data[i] - expected.data[i]) <= tolerance ? 0 : 1;
     checksum += 1.0 * got.data[i] * got.data[i] / static_cast<double>(got.size());
   }
-  if (outliers > (tolerance == 0 ? 0 : 1e-3 * static_cast<double>(got.size())))
-    pleat::detail::fail("%s differs from its plain loops at %.0f points", name, outliers);
+  if (outliers > (tolerance == 0 ? 0 : 1e-3 * static_cast<double>(got.size()))) {
+    std::fprintf(stderr, "%s differs from its plain loops at %.0f points\n", name, outliers);
+    has_failed = true;
+    return;
+  }
 
   const std::size_t bytes = (bytes_of(expected) + ... + bytes_of(arguments)) / 2;
   pleat::device_buffer<char, 1> from{bytes}, to{bytes};

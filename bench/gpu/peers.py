@@ -1,5 +1,6 @@
-"""Reads pleat's times on a GPU, adds those of torch.compile and jax.jit where installed, and prints the ratios.
+"""Reads pleat's times on a GPU, adds those of torch.compile or jax.jit, and prints the ratios.
 
+Usage: peers.py <file> torch|jax
 The file given has lines of workload,variant,seconds,checksum. Arrays have their last index fastest.
 """
 
@@ -18,6 +19,7 @@ SIDE = 8192
 CUBE = 512
 ROUNDS = 8
 CALLS = 20
+SKIPPED = 77  # The exit status that tells tools/check_on_gpu so.
 
 
 @dataclass
@@ -127,30 +129,31 @@ def best_time(peer: Peer, maths: Callable[[Peer, Any], Any], data: Any, checksum
     return best
 
 
-def main(path: str) -> None:
+def main(path: str, name: str) -> int:
     with open(path, newline="") as file:
         rows = list(csv.reader(file))
     times = {(workload, variant): float(seconds) for workload, variant, seconds, _ in rows}
     checksums = {workload: float(checksum) for workload, _, _, checksum in rows if checksum}
-
-    for name, make in (("torch", torch_peer), ("jax", jax_peer)):
-        if importlib.util.find_spec(name) is None:
-            print(f"{name} is not installed")
-            continue
-        peer = make()
-        colour = noise((3, SIDE, SIDE), 0.5, 0.5)
-        # torch has no arithmetic on uint16, and sums of three 12-bit values fit int16 too.
-        pixels = noise((SIDE + 2, SIDE + 8), 0, 4096).astype("int16" if name == "torch" else "uint16")
-        for maths, data in ((blur, pixels), (harris, colour), (unsharp, colour), (heat, noise((CUBE,) * 3, 0, 1))):
-            times[maths.__name__, name] = best_time(peer, maths, data, checksums[maths.__name__])
-
-    others = ("copy", "torch", "jax")
-    print(f"{'workload':16} {'pleat, ms':>10}" + "".join(f"{'over ' + other:>12}" for other in others))
+    print(f"{'workload':16} {'pleat, ms':>10} {'over copy':>10}")
     for workload in checksums:
         own = times[workload, "pleat"]
-        ratios = (f"{own / times[workload, other]:.2f}" if (workload, other) in times else "" for other in others)
-        print(f"{workload:16} {1e3 * own:10.3f}" + "".join(f"{ratio:>12}" for ratio in ratios))
+        print(f"{workload:16} {1e3 * own:10.3f} {own / times[workload, 'copy']:10.2f}", flush=True)
+
+    if importlib.util.find_spec(name) is None:
+        print(f"{name} is not installed")
+        return SKIPPED
+    peer = {"torch": torch_peer, "jax": jax_peer}[name]()
+    colour = noise((3, SIDE, SIDE), 0.5, 0.5)
+    # torch has no arithmetic on uint16, and sums of three 12-bit values fit int16 too.
+    pixels = noise((SIDE + 2, SIDE + 8), 0, 4096).astype("int16" if name == "torch" else "uint16")
+    for maths, data in ((blur, pixels), (harris, colour), (unsharp, colour), (heat, noise((CUBE,) * 3, 0, 1))):
+        workload = maths.__name__
+        seconds = best_time(peer, maths, data, checksums[workload])
+        with open(path, "a") as file:
+            file.write(f"{workload},{name},{seconds:.4g},\n")
+        print(f"{workload}: pleat takes {times[workload, 'pleat'] / seconds:.2f} of {name}'s time", flush=True)
+    return 0
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    sys.exit(main(sys.argv[1], sys.argv[2]))

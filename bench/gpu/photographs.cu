@@ -20,4 +20,5 @@ int main() {
                                 noise<float, 2>({4, 3}, 0, 1), 3700.0f, 2.0f, 50.0f, 1.0f, 25, 1023);
   measure<gallery::local_laplacian>("local_laplacian", reference::local_laplacian<8>, array<uint16_t, 3>({w, h, 3}), 4,
                                     scene<uint16_t, 3>({w, h, 3}, 65535), 8, 1.0f / 7, 1.0f);
+  return bench::has_failed ? 1 : 0;
 }

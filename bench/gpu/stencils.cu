@@ -20,4 +20,5 @@ int main() {
                              noise<float, 3>({w, h, 3}, 0, 1), 0.5f);
   measure<gallery::matmul>("matmul", reference::matmul, array<float, 2>({n, n}), 1e-3, noise<float, 2>({n, n}, -1, 2),
                            noise<float, 2>({n, n}, 0, 1));
+  return bench::has_failed ? 1 : 0;
 }

@@ -4,9 +4,21 @@ if(NOT CMAKE_CUDA_COMPILER)
   return()
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS *.cu *.cpp)
-pleat_add_tests(cuda NO_PRELUDE ${sources})
-target_link_libraries(test_cuda PRIVATE pleat::cuda test_support)
+# Each .cu file is a program of its own, so that it can run as soon as it has compiled, whatever becomes of the rest.
+add_custom_target(test_cuda)
+file(GLOB sources CONFIGURE_DEPENDS *.cu)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  add_executable(test_cuda_${name} ${source})
+  target_link_libraries(test_cuda_${name} PRIVATE pleat::cuda test_prelude)
+  catch_discover_tests(test_cuda_${name} TEST_PREFIX cuda/)
+  add_dependencies(test_cuda test_cuda_${name})
+endforeach()
+
+target_sources(test_cuda_calls PRIVATE linked.cpp)
+foreach(name IN ITEMS constructs operations random_cases)
+  target_link_libraries(test_cuda_${name} PRIVATE test_support)
+endforeach()
 
 # The gallery's kernels keep everything in registers.
 set_source_files_properties(stencils.cu photographs.cu PROPERTIES

@@ -1,6 +1,8 @@
 // For test bodies that serve every back end: `tested` is a CUDA device, and with none they are skipped.
+// If PLEAT_REQUIRE_GPU is set, they fail instead.
 #pragma once
 
+#include <cstdlib>
 #include <deque>
 
 #include <catch2/catch_test_macros.hpp>
@@ -60,7 +62,9 @@ template <definition_function Def> struct mirrored_pipeline {
 
 struct tested {
   static void skip_if_absent() {
-    if (!support::has_device()) SKIP("there is no CUDA device");
+    if (support::has_device()) return;
+    if (std::getenv("PLEAT_REQUIRE_GPU") != nullptr) FAIL("there is no CUDA device");
+    SKIP("there is no CUDA device");
   }
 
   template <pleat::detail::definition_function Def> static constexpr support::mirrored_pipeline<Def> pipeline{};
