@@ -8,5 +8,6 @@
 #include "tape/limits.hpp"
 #include "tape/math.hpp"
 #include "tape/rule.hpp"
+#include "tape/sigmoid.hpp"
 #include "tape/special.hpp"
 #include "tape/tape.hpp"

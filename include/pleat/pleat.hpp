@@ -16,3 +16,4 @@
 #include "lang/cmath.hpp"
 #include "lang/edges.hpp"
 #include "lang/reductions.hpp"
+#include "lang/sigmoid.hpp"

@@ -9,8 +9,11 @@
 #include <pleat/cpu/copy.hpp>
 #include <pleat/cpu/gather.hpp>
 #include <pleat/cpu/operations.hpp>
+#include <pleat/gradient/slopes.hpp>
 #include <pleat/run/stored_cells.hpp>
 
+#include "core/true_slopes.hpp"
+#include "support/evaluate.hpp"
 #include "support/samples.hpp"
 
 using namespace support;
@@ -225,5 +228,69 @@ TEST_CASE("a lane's bits depend neither on its neighbours nor on the width") {
           together[k] != alone[k] && !(is_nan(all[i].type, together[k]) && is_nan(all[i].type, alone[k])) ? 1 : 0;
     INFO(title_of(all[i]) << " of " << name_of(all[i].type));
     CHECK(differing == 0);
+  }
+}
+
+namespace {
+
+// A node's value for each sample, given those of the nodes before it.
+std::vector<cell> column_of(const node_table& nodes, const node& n, const std::vector<std::vector<cell>>& columns) {
+  operand_list operands(columns[0].size());
+  for (std::size_t k = 0; k < operands.size(); ++k)
+    for (int i = 0; i < n.count; ++i) operands[k][i] = columns[n.in[i]][k];
+  const element type = n.count == 0 ? n.type : nodes[n.in[0]].type;
+  for (const subject& s : all_subjects())
+    if (s.op == n.op && s.type == type && s.result == n.type && is_float(n.type)) return results_of(s, operands);
+
+  std::vector<cell> column;
+  for (const auto& [a, b, c] : operands) {
+    if (n.op == opcode::constant)
+      column.push_back(n.payload);
+    else if (n.op == opcode::select)
+      column.push_back(a != 0 ? b : c);
+    else if (n.op == opcode::detach)
+      column.push_back(a);
+    else
+      column.push_back(evaluate(n.op, type, std::array{a, b, c}.data()));
+  }
+  return column;
+}
+
+template <class T> void check_slopes_on_lanes(opcode op) {
+  const std::vector samples = true_slopes::samples_for<T>(op);
+  node_table nodes;
+  const node_id a = make_leaf(nodes, opcode::param, element_of<T>, 0),
+                b = make_leaf(nodes, opcode::param, element_of<T>, 1),
+                weight = make_leaf(nodes, opcode::param, element_of<T>, 2);
+  std::vector<std::vector<cell>> columns(nodes.size());
+  for (const true_slopes::sample<T>& s : samples) {
+    columns[a].push_back(to_cell(s.at[0]));
+    columns[b].push_back(to_cell(s.at[1]));
+    columns[weight].push_back(to_cell(s.weight));
+  }
+
+  const node_id y = make(nodes, op, a, entry_of(op).about.arity == 2 ? b : none);
+  const node n = nodes[y];
+  true_slopes::worst_error<T> worst(op);
+  for (int i = 0; i < n.count; ++i) {
+    const node_id share = needs_weighted_slope(nodes, n, i)
+                              ? weighted_slope_of(nodes, n, y, i, weight)
+                              : make(nodes, opcode::multiply, weight, slope_of(nodes, n, y, i));
+    while (std::ssize(columns) < nodes.size())
+      columns.push_back(column_of(nodes, nodes[static_cast<node_id>(columns.size())], columns));
+    for (std::size_t k = 0; k < samples.size(); ++k) worst.add(samples[k], i, from_cell<T>(columns[share][k]));
+  }
+  INFO(worst.where);
+  CHECK(worst.ulps <= true_slopes::allowed_ulps);
+  CHECK(worst.compared > 200);
+}
+
+}  // namespace
+
+TEST_CASE("slopes magnify the errors of the functions on lanes") {
+  for (int number = 0; number < operation_count; ++number) {
+    if (!true_slopes::is_checked(static_cast<opcode>(number))) continue;
+    check_slopes_on_lanes<float>(static_cast<opcode>(number));
+    check_slopes_on_lanes<double>(static_cast<opcode>(number));
   }
 }

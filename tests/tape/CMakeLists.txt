@@ -36,6 +36,14 @@ set_source_files_properties(eigen.cpp PROPERTIES COMPILE_OPTIONS "${eigen_option
 # Their matrices are tiny, so optimizing would only make them slower to compile.
 set_source_files_properties(${decompositions} PROPERTIES COMPILE_OPTIONS "${eigen_options};-O0" SKIP_PRECOMPILE_HEADERS ON)
 
+option(PLEAT_TEST_EVERY_NESTING "Test second derivatives in every nesting of var and dual, with optimization" OFF)
+if(PLEAT_TEST_EVERY_NESTING)
+  set(slope_options -DPLEAT_TEST_EVERY_NESTING)
+else()
+  set(slope_options -O0)
+endif()
+set_source_files_properties(slopes.cpp PROPERTIES COMPILE_OPTIONS ${slope_options} SKIP_PRECOMPILE_HEADERS ON)
+
 set(includes "$<TARGET_PROPERTY:test_tape,INCLUDE_DIRECTORIES>")
 set(compile ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only "-I$<JOIN:${includes},$<SEMICOLON>-I>")
 add_test(NAME tape/refused COMMAND ${CMAKE_COMMAND} "-Dcompile=${compile}" -Dcase=no_rule -Dmany_errors=ON

@@ -169,6 +169,17 @@ TEST_CASE("the elliptic integrals of the third kind, also where their slopes' fo
   check_function(FUNCTION(ellint_3(a, b, 0.5)), 0.5, 1);
 }
 
+TEST_CASE("the slopes of special functions cancel, overflow or are 0 / 0") {
+  const auto check = [](const dual& found, double expected) { CHECK(close(found.tangent() / expected, 1, 1e-14)); };
+  check(ellint_1(dual(2e-4, 1), 4), 0.00035053210259279306);
+  check(ellint_2(dual(2e-4, 1), 0.01), -6.666533334611168e-11);
+  check(ellint_3(dual(1e-9, 1), 0.5, 1), 3.576301578548748e-10);
+  check(comp_ellint_1(dual(0.999, 1)), 498.2509837352202);
+  check(beta(dual(2, 1), 1e-9), -0.6449340660012355);
+  check(expint(dual(712, 1)), 2.3184146982986436e+306);
+  check(assoc_legendre(3, 2, dual(1, 1)), -30.0);
+}
+
 #endif
 
 TEST_CASE("pow is curved in both operands at an exponent of 0") {

@@ -64,7 +64,10 @@ struct signature {
 //   value(a, ...)            its meaning, on scalars of one element type;
 //   bounds(type, operands)   what it can give, for operands of that type within those extremes;
 //   slope(a, y), or slope_a(a, b, y) and slope_b(a, b, y), and so on
-//                            its derivatives, given its value y, on any type that behaves like a float.
+//                            its derivatives, given its value y, on any type that behaves like a float;
+//   share(w, a, y), or share_a(w, a, b, y) and share_b(w, a, b, y)
+//                            w times a slope that can overflow or underflow where that product does not. Graphs use
+//                            only the share if there is one, so its slope may branch with `if`.
 template <opcode Op> struct operation;
 
 // So that slopes can branch on plain numbers as they do on expressions.

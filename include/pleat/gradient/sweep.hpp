@@ -83,6 +83,7 @@ class sweep {
     }
     const node_id zero = b_.zero(n.type);
     if (n.op == opcode::select) return b_.select(n.in[0], operand == 1 ? adjoint : zero, operand == 1 ? zero : adjoint);
+    if (needs_weighted_slope(b_.p.nodes, n, operand)) return weighted_slope_of(b_.p.nodes, n, y, operand, adjoint);
     const node_id share = times(adjoint, slope_of(b_.p.nodes, n, y, operand));
     if (n.op != opcode::scale || operand == 0) return share;
     // What an adjoint of 0 was scaled by does not count, even if this sweep's adjoint is not finite.

@@ -31,11 +31,11 @@ PLEAT_INLINE constexpr auto with_value(const T& y, const A& a, const B& b) {
   } else {
     const T u = value_in<number>(a), v = value_in<number>(b);
     if constexpr (!varies_in<B, number>)
-      return number(y, chained<Op, 0>(a.tangent(), u, v, y));
+      return number(y, tangent_from<Op, 0>(a.tangent(), u, v, y));
     else if constexpr (!varies_in<A, number>)
-      return number(y, chained<Op, 1>(b.tangent(), u, v, y));
+      return number(y, tangent_from<Op, 1>(b.tangent(), u, v, y));
     else
-      return number(y, chained<Op, 0>(a.tangent(), u, v, y) + chained<Op, 1>(b.tangent(), u, v, y));
+      return number(y, tangent_from<Op, 0>(a.tangent(), u, v, y) + tangent_from<Op, 1>(b.tangent(), u, v, y));
   }
 }
 

@@ -1,7 +1,10 @@
 // Expression templates, which turn a whole statement into one record.
 #pragma once
 
+#include <array>
+
 #include "choice.hpp"
+#include "rescaling.hpp"
 #include "table.hpp"
 
 namespace pleat::detail::taping {
@@ -23,6 +26,13 @@ inline constexpr shape shape_of<expression<Op, T, A, B>, T> =
 template <class X> inline constexpr int nodes_in = 1;
 template <opcode Op, class T, class A, class B>
 inline constexpr int nodes_in<expression<Op, T, A, B>> = 1 + nodes_in<A> + nodes_in<B>;
+
+// Whether some slope in an expression can overflow or underflow where its product with an adjoint does not.
+template <class X> inline constexpr bool may_leave_range = false;
+template <opcode Op, class T, class A, class B>
+inline constexpr bool may_leave_range<expression<Op, T, A, B>> =
+    may_leave_range<A> || may_leave_range<B> || (has_share<Op, 0>() && !std::same_as<A, T>) ||
+    (has_share<Op, 1>() && !std::same_as<B, T>);
 
 // Holds its operands by value and its own value ready, so it may be kept for as long as a var may.
 template <opcode Op, class T, class A, class B> class no_functions::expression {
@@ -63,12 +73,25 @@ template <opcode Op, class T, class A, class B> class no_functions::expression {
     }
 
     T partials[sizeof...(Partial) + 1];
-    find_partials(T(1), partials);
+    [[maybe_unused]] const bool is_accurate = find_partials(T(1), partials);
+    if constexpr (may_leave_range<expression>)
+      if (!is_accurate) [[unlikely]]
+        return record_in_wider_type(*this, {offsets[Leaf]...});
+
     identity result = passive;
     std::byte* const start = append_statement<T, layout>(result);
     (write(start + Partial * sizeof(T), partials[Partial]), ...);
     (write(start + layout.template slots_offset<T>() + Leaf * sizeof(slot), static_cast<slot>(offsets[Leaf])), ...);
     return result;
+  }
+
+  // Takes copies, so that the usual path need keep nothing in memory.
+  [[gnu::cold, gnu::noinline]] static identity record_in_wider_type(
+      expression whole, std::array<std::uint64_t, shape_of<expression, T>.leaves> offsets) {
+    constexpr shape layout = shape_of<expression, T>;
+    wider<T> partials[layout.partials];
+    whole.find_partials(wider<T>(1), partials);
+    return append_rescaled<T, layout>(partials, offsets.data());
   }
 
   PLEAT_INLINE void find_offsets(identity base, std::uint64_t* offsets) const {
@@ -84,19 +107,32 @@ template <opcode Op, class T, class A, class B> class no_functions::expression {
       x.find_offsets(base, offsets);
   }
 
-  // In the order that shape::with gives them.
-  PLEAT_INLINE void find_partials(const T& weight, T* partials) const {
+  // In the order that shape::with gives them, as T or in a wider type. Gives false if a slope has left the range.
+  template <class W> PLEAT_INLINE bool find_partials(const W& weight, W* partials) const {
     constexpr int partials_of_a = no_leaves.with(shape_of<A, T>, sign_of<Op, 0>()).partials;
-    descend<0>(a_, weight, partials);
-    descend<1>(b_, weight, partials + partials_of_a);
+    const W a = converted<W>(value_in<ad::var<T>>(a_));
+    const W b = converted<W>(value_in<ad::var<T>>(b_));
+    W y = converted<W>(value_);
+    if constexpr (!std::same_as<W, T> && (has_share<Op, 0>() || has_share<Op, 1>())) y = value_of<Op>(a, b);
+    return descend<0>(a_, weight, a, b, y, partials) && descend<1>(b_, weight, a, b, y, partials + partials_of_a);
   }
 
-  template <int Operand, class X> PLEAT_INLINE void descend(const X& x, const T& weight, T* partials) const {
+  template <int Operand, class X, class W>
+  PLEAT_INLINE static bool descend(const X& x, const W& weight, const W& a, const W& b, const W& y, W* partials) {
     if constexpr (!std::same_as<X, T>) {
-      const T own = chained<Op, Operand>(weight, value_in<ad::var<T>>(a_), value_in<ad::var<T>>(b_), value_);
+      W own;
+      if constexpr (has_share<Op, Operand>() && has_wider<T> && std::same_as<W, T>) {
+        const W slope = slope_of<Op, Operand>(a, b, y);
+        if (!is_in_range(slope)) [[unlikely]]
+          if (Op != opcode::divide || a != 0 || slope != 0) return false;  // Sparse data divides many zeros.
+        own = scaled(weight, slope);
+      } else {
+        own = chained<Op, Operand>(weight, a, b, y);
+      }
       if constexpr (sign_of<Op, Operand>() == 0 && shape_of<X, T>.exposes_leaf()) *partials++ = own;
-      if constexpr (!std::same_as<X, ad::var<T>>) x.find_partials(own, partials);
+      if constexpr (!std::same_as<X, ad::var<T>>) return x.find_partials(own, partials);
     }
+    return true;
   }
 
   T value_;

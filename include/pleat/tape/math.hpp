@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "integer.hpp"
-#include "operators.hpp"
+#include "rule.hpp"
 
 namespace pleat::detail::taping {
 
@@ -174,10 +174,13 @@ PLEAT_INLINE auto fma(const A& a, const B& b, const C& c) {
 // With std::lerp's value, which is exact at both ends.
 template <detail::operand A, detail::operand B, detail::operand_with<A, B> C>
 PLEAT_INLINE auto lerp(const A& a, const B& b, const C& t) {
-  using number = detail::common_number<A, B, C>;
-  using detail::value_in, std::lerp;
-  const typename number::value_type y = lerp(value_in<number>(a), value_in<number>(b), value_in<number>(t));
-  return detail::with_value<detail::opcode::add>(y, a, t * (b - a));
+  using entry = pleat::detail::operation<detail::opcode::lerp>;
+  using real = typename detail::common_number<A, B, C>::value_type;
+  using plain_type = detail::primal_type<real>;
+  const auto value = [](plain_type from, plain_type to, plain_type part) { return std::lerp(from, to, part); };
+  return rule(
+      value, [](auto... x) { return entry::slope_a(x...); }, [](auto... x) { return entry::slope_b(x...); },
+      [](auto... x) { return entry::slope_c(x...); })(a, b, t);
 }
 
 template <detail::operand A, detail::operand B, detail::operand_with<A, B> C>

@@ -26,8 +26,16 @@ template <class V, class F> V spherical_bessel_slope(const F& f, unsigned n, con
   return (n * f(n - 1, x) - (n + 1) * f(n + 1, x)) / (2 * n + 1);
 }
 
-// Near a modulus of 0 the elliptic integrals' slopes cancel badly, and the first term of their series is better.
-inline constexpr double small_modulus = 1e-4;
+// The m-th derivative of Legendre's polynomial of degree n.
+template <class V> V legendre_derivative(unsigned n, unsigned m, const V& x) {
+  if (m > n) return 0;
+  V below = 0;
+  V here = 1;
+  for (unsigned k = 1; k <= m; ++k) here *= 2 * k - 1;
+  for (unsigned k = m; k < n; ++k)
+    below = std::exchange(here, V(((2 * k + 1) * x * here - (k + m) * below) / (k + 1 - m)));
+  return here;
+}
 
 }  // namespace pleat::detail::taping
 
@@ -36,15 +44,19 @@ namespace pleat::ad {
 // A slope may call its own function, on plain numbers too: hence the using-declarations.
 
 template <detail::operand A, detail::operand_with<A> B> detail::common_number<A, B> beta(const A& a, const B& b) {
-  using pleat::detail::digamma;
+  using pleat::detail::digamma_difference;
   return rule([](auto p, auto q) { return std::beta(p, q); },
-              []<class V>(V p, V q, V y) { return y * (digamma(p) - digamma<V>(p + q)); },
-              []<class V>(V p, V q, V y) { return y * (digamma(q) - digamma<V>(p + q)); })(a, b);
+              []<class V>(V p, V q, V y) { return -y * digamma_difference<V>(p + q, p, q); },
+              []<class V>(V p, V q, V y) { return -y * digamma_difference<V>(p + q, q, p); })(a, b);
 }
 
 template <detail::differentiable A> detail::number_of<A> expint(const A& a) {
   using std::exp;
-  return rule([](auto x) { return std::expint(x); }, [](auto x, auto) { return exp(x) / x; })(a);
+  const auto slope = []<class V>(V x, V) -> V {
+    const V root = exp(x / 2);  // exp(x) would overflow before the quotient does.
+    return root / x * root;
+  };
+  return rule([](auto x) { return std::expint(x); }, slope)(a);
 }
 
 template <detail::differentiable A> detail::number_of<A> riemann_zeta(const A& a) {
@@ -67,20 +79,19 @@ template <detail::differentiable A> auto laguerre(unsigned n, const A& a) { retu
 
 template <detail::differentiable A> detail::number_of<A> legendre(unsigned n, const A& a) {
   using std::legendre;
-  const auto slope = [=]<class V>(V x, V) {
-    V total = 0;  // A sum, since the usual quotient is 0 / 0 at both ends.
-    for (unsigned k = (n + 1) % 2; k < n; k += 2) total += (2 * k + 1) * legendre(k, x);
-    return total;
-  };
+  const auto slope = [=](auto x, auto) { return detail::legendre_derivative(n, 1, x); };
   return rule([=](auto x) { return legendre(n, x); }, slope)(a);
 }
 
 template <detail::differentiable A> detail::number_of<A> assoc_legendre(unsigned n, unsigned m, const A& a) {
-  using std::assoc_legendre;
+  using std::assoc_legendre, std::pow;
   if (m == 0) return legendre(n, a);
-  const auto slope = [=]<class V>(V x, V y) {
-    const V below = n > m ? assoc_legendre(n - 1, m, x) : V(0);
-    return (n * x * y - (n + m) * below) / ((x - 1) * (x + 1));
+  // Not by the usual quotient, which is 0 / 0 at both ends.
+  const auto slope = [=]<class V>(V x, V) -> V {
+    if (m > n) return 0;
+    const V rest = (1 - x) * (1 + x);
+    const V factor = rest * detail::legendre_derivative(n, m + 1, x) - m * x * detail::legendre_derivative(n, m, x);
+    return m == 2 ? factor : V(factor * pow(rest, V(m / 2.0 - 1)));
   };
   return rule([=](auto x) { return assoc_legendre(n, m, x); }, slope)(a);
 }
@@ -140,35 +151,29 @@ template <detail::differentiable A> detail::number_of<A> sph_neumann(unsigned n,
 }
 
 template <detail::operand A, detail::operand_with<A> B> detail::common_number<A, B> ellint_1(const A& a, const B& b) {
-  using std::cos, std::ellint_2, std::sin, std::sqrt;
-  const auto by_angle = [](auto k, auto angle, auto) { return 1 / sqrt(1 - k * k * sin(angle) * sin(angle)); };
-  const auto by_modulus = [=]<class V>(V k, V angle, V y) -> V {
-    const V swing = sin(angle) * cos(angle), rest = 1 - k * k;
-    if (k * k < detail::small_modulus * detail::small_modulus) return k * (angle - swing) / 2;
-    return ((ellint_2(k, angle) - rest * y) / k - k * swing * by_angle(k, angle, y)) / rest;
-  };
-  return rule([](auto k, auto angle) { return std::ellint_1(k, angle); }, by_modulus, by_angle)(a, b);
+  using std::cos, std::sin;
+  return rule([](auto k, auto angle) { return std::ellint_1(k, angle); },
+              [](auto k, auto angle, auto) { return detail::first_kind_by_modulus(k, angle); },
+              []<class V>(V k, V angle, V) -> V { return 1 / detail::delta_amplitude<V>(k, sin(angle), cos(angle)); })(
+      a, b);
 }
 
 template <detail::operand A, detail::operand_with<A> B> detail::common_number<A, B> ellint_2(const A& a, const B& b) {
-  using std::cos, std::ellint_1, std::sin, std::sqrt;
-  const auto by_angle = [](auto k, auto angle, auto) { return sqrt(1 - k * k * sin(angle) * sin(angle)); };
-  const auto by_modulus = []<class V>(V k, V angle, V y) -> V {
-    if (k * k < detail::small_modulus * detail::small_modulus) return k * (sin(angle) * cos(angle) - angle) / 2;
-    return (y - ellint_1(k, angle)) / k;
-  };
-  return rule([](auto k, auto angle) { return std::ellint_2(k, angle); }, by_modulus, by_angle)(a, b);
+  using std::cos, std::sin;
+  return rule([](auto k, auto angle) { return std::ellint_2(k, angle); },
+              [](auto k, auto angle, auto) { return detail::second_kind_by_modulus(k, angle); },
+              []<class V>(V k, V angle, V) { return detail::delta_amplitude<V>(k, sin(angle), cos(angle)); })(a, b);
 }
 
 template <detail::operand A, detail::operand B, detail::operand_with<A, B> C>
 detail::common_number<A, B, C> ellint_3(const A& a, const B& b, const C& c) {
-  using std::sin, std::sqrt;
+  using std::cos, std::sin;
   return rule([](auto k, auto nu, auto angle) { return std::ellint_3(k, nu, angle); },
               []<class V>(V k, V nu, V angle, V) { return detail::third_kind<dual<V>>({k, 1}, nu, angle).tangent(); },
               []<class V>(V k, V nu, V angle, V) { return detail::third_kind<dual<V>>(k, {nu, 1}, angle).tangent(); },
               []<class V>(V k, V nu, V angle, V) -> V {
                 const V square = sin(angle) * sin(angle);
-                return 1 / ((1 - nu * square) * sqrt(1 - k * k * square));
+                return 1 / ((1 - nu * square) * detail::delta_amplitude<V>(k, sin(angle), cos(angle)));
               })(a, b, c);
 }
 

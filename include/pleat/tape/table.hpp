@@ -45,7 +45,7 @@ template <opcode Op, int Operand> consteval int sign_of() {
     return 0;
 }
 
-// The weight of an operand, given that of the result; or the result's share of an operand's tangent.
+// The weight of an operand, given that of the result.
 template <opcode Op, int Operand, class T>
 PLEAT_INLINE constexpr T chained(const T& weight, const T& a, const T& b, const T& y) {
   if constexpr (sign_of<Op, Operand>() == 0)
@@ -54,6 +54,31 @@ PLEAT_INLINE constexpr T chained(const T& weight, const T& a, const T& b, const 
     return weight;
   else
     return -weight;
+}
+
+// For a slope that is out of range. A function that is finite at an infinite operand has levelled off there, so
+// 1 / (1 + exp(-x)) keeps a tangent of 0 where exp and its tangent overflow.
+template <opcode Op, int Operand, class T> [[gnu::cold]] constexpr T rare_tangent(T tangent, T slope, T a, T b, T y) {
+  if (slope == 0 && std::isinf(primal(Operand == 0 ? a : b)) && std::isfinite(primal(y))) return T(0);
+  if constexpr (has_share<Op, Operand>())
+    if (tangent != 0) return share_in_table<Op, Operand>(tangent, a, b, y);
+  return scaled(tangent, slope);
+}
+
+// What an operand's tangent adds to the result's.
+template <opcode Op, int Operand, class T>
+PLEAT_INLINE constexpr T tangent_from(const T& tangent, const T& a, const T& b, const T& y) {
+  if constexpr (sign_of<Op, Operand>() != 0 || Op == opcode::multiply) {
+    return chained<Op, Operand>(tangent, a, b, y);
+  } else {
+    const T slope = slope_of<Op, Operand>(a, b, y);
+    if (!is_in_range(slope)) [[unlikely]]
+      return rare_tangent<Op, Operand>(tangent, slope, a, b, y);
+    if constexpr (plain<T>)
+      return tangent * slope;
+    else
+      return scaled(tangent, slope);
+  }
 }
 
 }  // namespace pleat::detail::taping

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "../opcode.hpp"
+#include "shares.hpp"
 
 namespace pleat::detail {
 
@@ -76,6 +76,8 @@ template <> struct operation<opcode::divide> {
   }
   template <class V> static constexpr V slope_a(V, V b, V) { return V(1) / b; }
   template <class V> static constexpr V slope_b(V, V b, V y) { return -y / b; }
+  template <class V> static constexpr V share_a(V w, V, V b, V) { return w / b; }
+  template <class V> static constexpr V share_b(V w, V, V b, V y) { return -times_quotient(w, y, b); }
 };
 
 template <> struct operation<opcode::modulo> {
@@ -160,6 +162,10 @@ template <> struct operation<opcode::scale> : operation<opcode::multiply> {
   template <class T> PLEAT_ANYWHERE static constexpr T value(T a, T b) { return a * (a == 0 ? T(0) : b); }
   static constexpr extremes bounds(element type, const extremes* in) {
     return hull(operation<opcode::multiply>::bounds(type, in), {0, 0});
+  }
+  // Where the adjoint of 0 hides an infinite slope, it hides it from the next derivative too.
+  template <class V> static constexpr V slope_a(V a, V b, V) {
+    return select(a != V(0) || fabs(b) < V(infinity), b, V(0));
   }
 };
 

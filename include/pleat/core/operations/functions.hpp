@@ -4,12 +4,9 @@
 #include <cmath>
 #include <numbers>
 
-#include "../opcode.hpp"
+#include "digamma.hpp"
 
 namespace pleat::detail {
-
-// Slopes call these unqualified, so that other number types supply their own.
-using std::cos, std::cosh, std::exp, std::floor, std::log, std::pow, std::sin, std::sinh, std::sqrt, std::tan;
 
 inline constexpr extremes whole_line{-infinity, infinity}, half_line{0, infinity}, unit_ball{-1, 1};
 
@@ -29,22 +26,6 @@ constexpr extremes monotonic_bounds(element type, extremes a, double (*f)(double
     return with_slack(type, {reach.lo, reach.hi, nan});
   const double p = f(greater(a.lo, defined.lo)), q = f(lesser(a.hi, defined.hi));
   return with_slack(type, {lesser(p, q), greater(p, q), nan});
-}
-
-// The slope of lgamma: by recurrence up to where the asymptotic series holds, and by reflection below zero.
-template <class V> constexpr V digamma(V a) {
-  const V pi(std::numbers::pi);
-  V x = select(a < V(0.5), V(V(1) - a), a), total(0);
-  for (int step = 0; step < 12; ++step) {
-    total = total - V(1) / x;
-    x = x + V(1);
-  }
-  const V r = V(1) / (x * x);
-  V series(0);
-  for (const double coefficient : {-691.0 / 32760, 1.0 / 132, -1.0 / 240, 1.0 / 252, -1.0 / 120, 1.0 / 12})
-    series = (series + V(coefficient)) * r;
-  total = total + log(x) - V(0.5) / x - series;
-  return select(a < V(0.5), V(total - pi / tan(pi * (a - floor(a)))), total);
 }
 
 // Newton's method from above, for constant evaluation; it ends within an ulp.
@@ -131,6 +112,10 @@ template <> struct operation<opcode::exp2> {
     return monotonic_bounds(type, in[0], value, whole_line, half_line);
   }
   template <class V> static constexpr V slope(V, V y) { return y * V(std::numbers::ln2); }
+  template <class V> static constexpr V share(V w, V a, V) {
+    const V root = exp2(a * V(0.5));
+    return w * V(std::numbers::ln2) * root * root;
+  }
 };
 
 template <> struct operation<opcode::expm1> {
@@ -140,6 +125,10 @@ template <> struct operation<opcode::expm1> {
     return monotonic_bounds(type, in[0], value, whole_line, {-1, infinity});
   }
   template <class V> static constexpr V slope(V a, V) { return exp(a); }
+  template <class V> static constexpr V share(V w, V a, V) {
+    const V root = exp(a * V(0.5));
+    return w * root * root;
+  }
 };
 
 template <> struct operation<opcode::log> {
@@ -149,6 +138,7 @@ template <> struct operation<opcode::log> {
     return monotonic_bounds(type, in[0], value, half_line, whole_line);
   }
   template <class V> static constexpr V slope(V a, V) { return V(1) / a; }
+  template <class V> static constexpr V share(V w, V a, V) { return w / a; }
 };
 
 template <> struct operation<opcode::log2> {
@@ -158,6 +148,7 @@ template <> struct operation<opcode::log2> {
     return monotonic_bounds(type, in[0], value, half_line, whole_line);
   }
   template <class V> static constexpr V slope(V a, V) { return V(std::numbers::log2e) / a; }
+  template <class V> static constexpr V share(V w, V a, V) { return w / a * V(std::numbers::log2e); }
 };
 
 template <> struct operation<opcode::log10> {
@@ -167,6 +158,7 @@ template <> struct operation<opcode::log10> {
     return monotonic_bounds(type, in[0], value, half_line, whole_line);
   }
   template <class V> static constexpr V slope(V a, V) { return V(std::numbers::log10e) / a; }
+  template <class V> static constexpr V share(V w, V a, V) { return w * V(std::numbers::log10e) / a; }
 };
 
 template <> struct operation<opcode::log1p> {
@@ -223,7 +215,11 @@ template <> struct operation<opcode::atan> {
   static constexpr extremes bounds(element type, const extremes* in) {
     return monotonic_bounds(type, in[0], value, whole_line, {-std::numbers::pi / 2, std::numbers::pi / 2});
   }
-  template <class V> static constexpr V slope(V a, V) { return V(1) / (V(1) + a * a); }
+  template <class V> static constexpr V slope(V a, V) { return share(V(1), a, a); }
+  template <class V> static constexpr V share(V w, V a, V) {
+    const auto is_far = V(0x1p30) < fabs(a);  // From here on the 1 is lost beside the square.
+    return w / select(is_far, a, V(V(1) + a * a)) / select(is_far, a, V(1));
+  }
 };
 
 template <> struct operation<opcode::sinh> {
@@ -250,7 +246,12 @@ template <> struct operation<opcode::tanh> {
   static constexpr extremes bounds(element type, const extremes* in) {
     return monotonic_bounds(type, in[0], value, whole_line, unit_ball);
   }
-  template <class V> static constexpr V slope(V, V y) { return V(1) - y * y; }
+  template <class V> static constexpr V slope(V a, V y) { return share(V(1), a, y); }
+  // Not by 1 - y * y, which cancels.
+  template <class V> static constexpr V share(V w, V a, V) {
+    const V root = V(1) / cosh(a);
+    return w * root * root;
+  }
 };
 
 template <> struct operation<opcode::asinh> {
@@ -259,7 +260,7 @@ template <> struct operation<opcode::asinh> {
   static constexpr extremes bounds(element type, const extremes* in) {
     return monotonic_bounds(type, in[0], value, whole_line, whole_line);
   }
-  template <class V> static constexpr V slope(V, V y) { return V(1) / cosh(y); }
+  template <class V> static constexpr V slope(V a, V) { return V(1) / hypot(a, V(1)); }
 };
 
 template <> struct operation<opcode::acosh> {
@@ -268,7 +269,7 @@ template <> struct operation<opcode::acosh> {
   static constexpr extremes bounds(element type, const extremes* in) {
     return monotonic_bounds(type, in[0], value, {1, infinity}, half_line);
   }
-  template <class V> static constexpr V slope(V, V y) { return V(1) / sinh(y); }
+  template <class V> static constexpr V slope(V a, V) { return V(1) / sqrt(a - V(1)) / sqrt(a + V(1)); }
 };
 
 template <> struct operation<opcode::atanh> {
@@ -286,7 +287,15 @@ template <> struct operation<opcode::erf> {
   static constexpr extremes bounds(element type, const extremes* in) {
     return monotonic_bounds(type, in[0], value, whole_line, unit_ball);
   }
-  template <class V> static constexpr V slope(V a, V) { return V(2 * std::numbers::inv_sqrtpi) * exp(-a * a); }
+  template <class V> static constexpr V slope(V a, V y) { return share(V(1), a, y); }
+  // exp magnifies the error of rounding the square, so that is taken out again.
+  template <class V> static constexpr V share(V w, V a, V) {
+    const V square = a * a;
+    const V error = as_constant(V(fma(a, a, -square)));
+    const V root = exp(square * V(-0.5));
+    const V factor(2 * std::numbers::inv_sqrtpi);
+    return select(root == V(0), V(0), V(w * root * (root * (factor - factor * error))));
+  }
 };
 
 template <> struct operation<opcode::erfc> {
@@ -295,7 +304,8 @@ template <> struct operation<opcode::erfc> {
   static constexpr extremes bounds(element type, const extremes* in) {
     return monotonic_bounds(type, in[0], value, whole_line, {0, 2});
   }
-  template <class V> static constexpr V slope(V a, V) { return V(-2 * std::numbers::inv_sqrtpi) * exp(-a * a); }
+  template <class V> static constexpr V slope(V a, V y) { return share(V(1), a, y); }
+  template <class V> static constexpr V share(V w, V a, V y) { return -operation<opcode::erf>::share(w, a, y); }
 };
 
 template <> struct operation<opcode::tgamma> {
@@ -303,6 +313,7 @@ template <> struct operation<opcode::tgamma> {
   template <class T> PLEAT_ANYWHERE static T value(T a) { return std::tgamma(a); }
   static constexpr extremes bounds(element type, const extremes*) { return any_value(type); }
   template <class V> static constexpr V slope(V a, V y) { return y * digamma(a); }
+  template <class V> static constexpr V share(V w, V a, V y) { return times_product(w, y, digamma(a)); }
 };
 
 template <> struct operation<opcode::lgamma> {
@@ -310,6 +321,10 @@ template <> struct operation<opcode::lgamma> {
   template <class T> PLEAT_ANYWHERE static T value(T a) { return std::lgamma(a); }
   static constexpr extremes bounds(element type, const extremes*) { return any_value(type); }
   template <class V> static constexpr V slope(V a, V) { return digamma(a); }
+  template <class V> static constexpr V share(V w, V a, V) {
+    const auto is_at_pole = fabs(a) < V(0x1p-60);  // There the slope is -1 / a to the last bit.
+    return select(is_at_pole, V(-w / a), V(w * digamma(a)));
+  }
 };
 
 template <> struct operation<opcode::logb> {
