@@ -113,7 +113,7 @@ TEST_CASE("the traversal offers every kind of node, and what is inside each") {
   std::set<opcode> offered;
   traversal{}(s.code().nodes, s.code().definitions.back().root,
               [&](node_id, const node& n) { return offered.insert(n.op), true; });
-  for (int kind = static_cast<int>(opcode::cast); kind < static_cast<int>(opcode::uniform); ++kind)
+  for (int kind = static_cast<int>(opcode::cast); kind <= static_cast<int>(opcode::mistake); ++kind)
     CHECK(offered.contains(static_cast<opcode>(kind)));
 
   const auto outside_reductions = [](node_id, const node& n) { return n.op != opcode::reduce; };

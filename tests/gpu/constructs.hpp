@@ -44,6 +44,19 @@ TEST_CASE("A GPU launch fails on an image smaller than one tile or taller than t
   CHECK(wrong == 0);
 }
 
+TEST_CASE("Long float totals drift on a GPU") {
+  tested::skip_if_absent();
+  constexpr int count = 300'000;
+  const std::vector<float> tenths(count, 0.1f);
+  float in_a_tree = 0;
+  pleat::buffer<float, 1> in_one_thread{1}, scattered{2};
+  tested::pipeline<defined::long_totals>(pleat::view<const float, 1>{tenths.data(), {count}},
+                                         pleat::view<float, 0>{&in_a_tree, {}}, pleat::view<float, 1>(in_one_thread),
+                                         pleat::view<float, 1>(scattered));
+  for (const float total : {in_a_tree, in_one_thread(0), scattered(0)})
+    CHECK(std::abs(total / (count * double{0.1f}) - 1) < 1e-5);
+}
+
 TEST_CASE("stencils through shared memory, at any alignment and with any strides") {
   tested::skip_if_absent();
   const auto [first, w, h] =

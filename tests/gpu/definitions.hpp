@@ -136,4 +136,18 @@ template <bool IsStored> constexpr void rounded(graph& g) {
   g.output(out);
 }
 
+constexpr void long_totals(graph& g) {
+  axis x{g, "x"};
+  input<float, 1> in{g, "in"};
+  range r{g, "r", 0, in.end(0)};
+  stage<float, 0> in_a_tree{g, "in_a_tree"};
+  stage<float, 1> in_one_thread{g, "in_one_thread"}, scattered{g, "scattered"};
+  in_a_tree() = sum(r, in(r));
+  in_one_thread(x) = sum(r, in(r));
+  in_one_thread.gpu_tile(x, 32);
+  scattered(x) = 0;
+  scattered(cast<int>(in(r) < 0)) += in(r);
+  g.output(in_a_tree, in_one_thread, scattered);
+}
+
 }  // namespace defined

@@ -39,6 +39,46 @@ TEST_CASE("A sliding window that runs backwards reads values already folded away
              ContainsSubstring("stage 'f' is folded to 2, but 3 or more are needed at once"));
 }
 
+TEST_CASE("A fold is refused for a window whose radius only the call knows") {
+  const auto define = [](graph& g) {
+    const axis x{g, "x"}, y{g, "y"};
+    const param<int> radius{g, "radius"};
+    const range r{g, "r", -min(radius, 3), min(radius, 3) + 1};
+    const stage<int, 2> f{g, "f"}, out{g, "out"};
+    f(x, y) = x + y * y;
+    out(x, y) = sum(r, f(x, y + r));
+    f.store_root().compute_at(out, y).fold_storage(y, 4);
+    g.output(out);
+  };
+  CHECK(results({{0, 1}, {0, 3}}, define, {support::array::param(1)}) == ints{2, 5, 14});
+  CHECK(results({{0, 1}, {0, 3}}, define, {support::array::param(3)}) == ints{28, 35, 56});
+}
+
+TEST_CASE("A select in an update keeps its range from running in parallel") {
+  using step = std::function<expr<int>(const expr<int>& total, const expr<int>& term)>;
+  const auto define = [](const step& next) {
+    return on_line([=](const line& l) {
+      const range r{l.g, "r", 0, 100};
+      l.out(l.x) = 50;
+      l.out(l.x) = next(l.out(l.x), r * 37 % 101);
+      l.out.update().vectorize(r, 4).parallel(r, 4);
+    });
+  };
+  const auto result = [&](const step& next) { return results({{0, 1}}, define(next))[0]; };
+  CHECK(result([](auto& total, auto& term) { return select(term < 5, total + term, total); }) == 60);
+  CHECK(result([](auto& total, auto& term) { return select(term < 5, total + 2, total - 1); }) == -35);
+  CHECK(result([](auto& total, auto& term) { return select(term > total, term, total); }) == 100);
+  CHECK(result([](auto& total, auto& term) { return select(total <= term, total, term); }) == 0);
+  CHECK(result([](auto& total, auto& term) { return select(term < 90, max(total, term), total); }) == 89);
+
+  const step ordered[] = {[](auto& total, auto& term) { return select(term < 5, 0, total + term); },
+                          [](auto& total, auto& term) { return select(total < 500, total + term, total); },
+                          [](auto& total, auto& term) { return select(term < 5, total * 2, total + 1); },
+                          [](auto& total, auto& term) { return select(term > total, term + 1, total); },
+                          [](auto& total, auto& term) { return total + select(term > total, 1, 0); }};
+  for (const step& next : ordered) CHECK_THAT(refusal_of(define(next)), ContainsSubstring("must run in order"));
+}
+
 TEST_CASE("The tail of a split overwrites finished values or goes out of bounds") {
   const auto affine = [](const line& l) { l.out(l.x) = 3 * input<int, 1>{l.g, "in"}(l.x) + 1; };
   const schedule schedules[] = {

@@ -214,7 +214,7 @@ TEST_CASE("Reductions take several ranges, nest, and accumulate in the type give
     l.out(l.x) = 0;
     l.out(0) = sum<int>(r, s, in(s));
     l.out(1) = product<int>(s, in(s));
-    l.out(2) = maximum(r, minimum(s, in(s) + cast<uint8_t>(r)));
+    l.out(2) = maximum(r, minimum(s, in(s) + r));
     l.out(3) = sum(r, r * sum(r, r + 1));
     l.out(4) = sum<int>(s, in(s) > 100);
     l.out(5) = sum<uint8_t>(s, in(s));

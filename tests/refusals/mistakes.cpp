@@ -28,6 +28,9 @@ constexpr void definition(graph& g) {
   const stage<std::uint8_t, 2> bytes{g, "bytes"};
   bytes(x, y) = scaled(x, y);  // here
   out(x, y) = bytes(x, y);
+#elif defined(CASE_wrapping_bytes)
+  // expect: "stage `out` divides uint8 arithmetic that can wrap; widen an operand first"
+  out(x, y) = (in(x, y) + in(x + 1, y)) / 2;
 #elif defined(CASE_float_index)
   // expect: "an index is an integer; cast<int>() the float"
   out(x, y) = scaled(x * 0.5f, y);  // here

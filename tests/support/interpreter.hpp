@@ -41,7 +41,7 @@ class interpreter {
   static totals_functions totals_among(const plan<table>& tables, int definition, std::integer_sequence<int, I...>) {
     static constexpr totals_functions functions[] = {
         totals_for<opcode(I / element_count), element(I % element_count)>()...};
-    const element type = tables.bounds.stages[tables.bounds.definitions[definition].stage].type;
+    const element type = tables.bounds.stages[tables.bounds.definitions[definition].stage].stored_type;
     return functions[static_cast<int>(tables.definitions[definition].combine) * element_count + static_cast<int>(type)];
   }
 

@@ -3,6 +3,7 @@
 
 #include "../ir/program.hpp"
 #include "affine.hpp"
+#include "combining.hpp"
 
 namespace pleat::detail {
 
@@ -22,6 +23,7 @@ struct definition_facts {
   bool reads_target = false;
   // If not assign, the definition is f(i) = combine(f(i), e), where neither i nor e reads f.
   opcode combine = opcode::assign;
+  int terms = 0;  // That one step combines.
 
   constexpr int position_of(int variable) const {
     for (int v = 0; v < variables.size(); ++v)
@@ -35,40 +37,6 @@ struct definition_facts {
     return count;
   }
 };
-
-// The operation that may be regrouped when `n` takes a running total as its operand `side`.
-constexpr opcode regroupable_as(const node& n, int side) {
-  switch (n.op) {
-    case opcode::add:
-    case opcode::multiply:
-    case opcode::bit_and:
-    case opcode::bit_or:
-    case opcode::bit_xor: return n.op;
-    case opcode::min:
-    case opcode::max: return side == 0 || !is_float(n.type) ? n.op : opcode::assign;  // A NaN first would stick.
-    case opcode::subtract: return side == 0 ? opcode::add : opcode::assign;
-    case opcode::fma: return side == 2 ? opcode::add : opcode::assign;
-    default: return opcode::assign;
-  }
-}
-
-constexpr opcode combining_operation(const node_table& nodes, const list<node_id>& order, node_id target,
-                                     node_id value) {
-  list<node_id> totals{target};
-  opcode combine = opcode::assign;
-  for (const node_id id : order) {
-    const node& n = nodes[id];
-    for (int side = 0; side < n.count && n.op != opcode::assign; ++side) {
-      if (!totals.contains(n.in[side])) continue;
-      const opcode op = regroupable_as(n, side);
-      if (n.in[side] != totals.back() || op == opcode::assign || (combine != opcode::assign && op != combine))
-        return opcode::assign;
-      combine = op;
-      totals.push(id);
-    }
-  }
-  return totals.back() == value ? combine : opcode::assign;
-}
 
 // A dimension in which each value of the variable has elements to itself, or none.
 constexpr int private_dimension(const program& p, const node& target, const list<node_id>& self_reads, int variable) {
@@ -106,8 +74,11 @@ constexpr definition_facts facts_of(const program& p, int d, traversal& walk) {
     for (int i = n.op == opcode::assign ? 1 : 0; i < n.count; ++i)
       if (n.in[i] == assign.in[0]) facts.reads_target = true;
   }
-  if (is_update && facts.self_reads.empty())
-    facts.combine = combining_operation(p.nodes, facts.nodes, assign.in[0], assign.in[1]);
+  if (is_update && facts.self_reads.empty()) {
+    const combination found = combination_of(p.nodes, facts.nodes, assign.in[0], assign.in[1]);
+    facts.combine = found.op;
+    facts.terms = found.terms;
+  }
 
   const auto rank_in_nest = [](free_variable v) { return v.dimension != none ? v.dimension : max_rank + v.id; };
   for (const int id : used) {

@@ -75,7 +75,9 @@ struct stage_summary {
   int planes;             // A dimension whose axis is_unrolled, or none.
   bool is_live;           // Whether an output needs it.
   int owner;
+  element stored_type;  // Wider than `type` for some long sums. Such an output is made in scratch.
 
+  constexpr bool is_stored_wide() const { return stored_type != type; }
   constexpr bool is_promised(int dimension) const { return dimension != none && (promised >> dimension & 1) != 0; }
 };
 
@@ -93,7 +95,7 @@ template <template <class> class Table> struct summaries {
   Table<value_step> steps;
   Table<char> names;
 
-  constexpr int element_size(int stage) const { return size_of(stages[stage].type); }
+  constexpr int element_size(int stage) const { return size_of(stages[stage].stored_type); }
 
   // Every table, in order, as the arguments of `f`.
   template <class Function> constexpr auto unpack(Function f) const {

@@ -155,7 +155,8 @@ constexpr summaries<list> summaries_of(const program& p, const survey& facts, un
                      stage.kind == stage_kind::edge,
                      none,
                      false,
-                     stage.owner});
+                     stage.owner,
+                     stage.type});
   }
   for (const int stage : out.order) out.stages[stage].is_live = true;
   for (const directive& d : p.directives) {

@@ -21,7 +21,7 @@ enum class opcode : std::uint8_t {
   pow, hypot, atan2, fmod, remainder, nextafter, ldexp,
 
   // The rest of a graph. ir/node.hpp gives their operands.
-  cast, constant, param, shape, probed, variable, read, reduce, assign, mistake,
+  cast, constant, param, shape, probed, variable, read, reduce, assign, mistake, may_wrap, must_not_wrap,
 
   // Only in kernels. lower/instruction.hpp gives their operands.
   uniform, weight, origin, stride, mask, counter, load, gather, lookup, prefetch, store, scatter, loop, accumulator, accumulate,

@@ -50,7 +50,9 @@ template <int... In> struct spelling<opcode::store, std::integer_sequence<int, I
 template <const auto& Code, int At> constexpr auto loop_at() {
   constexpr instruction i = Code.items[At];
   using body = decltype(block_for<Code, At + 1, At + 1 + i.payload>());
-  if constexpr (i.count == 2)
+  if constexpr (is_branch(i))
+    return rare_branch<i.in[0], i.in[1], body>{};
+  else if constexpr (i.count == 2)
     return range_loop<i.out, i.in[0], i.in[1], body>{};
   else
     return variable_loop<i.out, i.extra, i.step, varies(i.in[0]), body>{};
@@ -127,7 +129,7 @@ struct compiled_back_end<Plan, std::integer_sequence<int, Kernel...>, std::integ
   template <class T> static constexpr auto copier() {
     constexpr bool is_used = [] {
       for (const stage_summary& s : Plan.bounds.stages)
-        if (s.is_live && size_of(s.type) == sizeof(T)) return true;
+        if (s.is_live && size_of(s.stored_type) == sizeof(T)) return true;
       return false;
     }();
     if constexpr (is_used)
@@ -140,7 +142,7 @@ struct compiled_back_end<Plan, std::integer_sequence<int, Kernel...>, std::integ
   template <int D> static constexpr totals_functions totals_for() {
     if constexpr (keeps_totals(Plan, D))
       return totals_of<Plan.definitions[D].combine,
-                       type_of<Plan.bounds.stages[Plan.bounds.definitions[D].stage].type>>::functions;
+                       type_of<Plan.bounds.stages[Plan.bounds.definitions[D].stage].stored_type>>::functions;
     else
       return {};
   }

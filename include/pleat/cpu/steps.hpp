@@ -140,6 +140,13 @@ template <slot Counter, slot Begin, slot End, class Body> struct range_loop {
   }
 };
 
+// The hint keeps what only the body uses out of the registers.
+template <slot Begin, slot End, class Body> struct rare_branch {
+  template <class Frame> PLEAT_INLINE static void run(Frame& f) {
+    if (__builtin_expect_with_probability(value_in<Begin>(f) < value_in<End>(f), 0, 0.999)) Body::run(f);
+  }
+};
+
 // Short first and last steps go round again from elsewhere, so that there is one copy of the body and a plain inner
 // loop.
 template <slot Counter, int Which, int Step, bool HasLanes, class Body> struct variable_loop {

@@ -80,7 +80,7 @@ class gpu_call {
 
   void bind(int stage, const array_argument& given) {
     device_.check_reach(given.data, call_.name_of(stage));
-    arrays_[stage] = callers_array(given, bounds_.element_size(stage));
+    arrays_[stage] = callers_array(given, size_of(bounds_.stages[stage].type));
   }
 
   void bind_callers_arrays() {
@@ -98,7 +98,8 @@ class gpu_call {
       const int stage = bounds_.outputs[i];
       if (!outputs_[i].extent.empty) bind(stage, outputs_[i]);
       // An output that others read more of, or whose updates go beyond it, is made in scratch.
-      if (!(regions_.stored(stage) == outputs_[i].extent) || has_narrow_atomics(stage)) unplaced_.push(stage);
+      const bool fits = regions_.stored(stage) == outputs_[i].extent && !bounds_.stages[stage].is_stored_wide();
+      if (!fits || has_narrow_atomics(stage)) unplaced_.push(stage);
     }
   }
 
@@ -179,14 +180,14 @@ class gpu_call {
 
   void copy_out(int stage, const array_argument& output) {
     const global_array& made = arrays_[stage];
-    const int size = bounds_.element_size(stage);
     array_copy c{const_cast<void*>(output.data),
-                 at_address<void>(made.address_of(output.extent, size)),
-                 size,
+                 at_address<void>(made.address_of(output.extent, bounds_.element_size(stage))),
+                 size_of(bounds_.stages[stage].type),
                  output.extent.rank,
                  {},
                  {},
-                 {}};
+                 {},
+                 bounds_.stages[stage].is_stored_wide()};
     for (int d = 0; d < c.rank; ++d)
       c.extents[d] = output.extent.of[d].extent(), c.to_strides[d] = output.strides[d],
       c.from_strides[d] = made.strides[d];

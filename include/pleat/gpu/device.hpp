@@ -34,6 +34,7 @@ struct array_copy {
   cell extents[max_rank];
   cell to_strides[max_rank];
   cell from_strides[max_rank];
+  bool narrows = false;  // From doubles to floats, whose size is `size`.
 
   PLEAT_IN_KERNEL cell count() const {
     cell all = 1;
@@ -51,7 +52,10 @@ struct array_copy {
       if (d + 1 < rank) number /= extents[d];
     }
     using any [[gnu::may_alias]] = T;
-    static_cast<any*>(to)[target] = static_cast<const any*>(from)[source];
+    if (sizeof(T) == sizeof(float) && narrows)
+      static_cast<float*>(to)[target] = static_cast<float>(static_cast<const double*>(from)[source]);
+    else
+      static_cast<any*>(to)[target] = static_cast<const any*>(from)[source];
   }
 
   void on_host() const {

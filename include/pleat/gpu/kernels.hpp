@@ -191,7 +191,7 @@ template <class Source, int Number> struct compiled_pass {
 
  private:
   template <element Type>
-  static constexpr auto neutral_value = from_cell<type_of<Type>>(identity_of(about.combine, Type));
+  static constexpr auto neutral_value = from_cell<type_of<Type>>(neutral_of(about.combine, Type));
 
   template <int I> PLEAT_IN_KERNEL static axis_shape axis_at() {
     constexpr axis_shape copy = Source::axes.items[about.axes.begin + I];

@@ -94,7 +94,7 @@ class parameter_writer {
   }
 
   void check(assumption made, bool& is_dense, bool& are_rows_aligned) const {
-    const int stage = ports()[made.port].stage, size = size_of(call_.summary(stage).type);
+    const int stage = ports()[made.port].stage, size = size_of(call_.summary(stage).stored_type);
     const global_array& array = call_.arrays[stage];
     const int* order = call_.plan.common.stages[stage].storage_order;
     std::uintptr_t steps = array.origin;

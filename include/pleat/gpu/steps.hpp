@@ -43,7 +43,7 @@ template <slot Value, class Site, opcode Combine, bool SkipsNeutral> struct thre
 
  private:
   using T = slot_value<Value>;
-  static constexpr T neutral = from_cell<T>(identity_of(Combine, type_in(Value)));
+  static constexpr T neutral = from_cell<T>(neutral_of(Combine, type_in(Value)));
 };
 
 template <class... Steps> struct straight_code {

@@ -120,6 +120,8 @@ class explainer {
       case slide_verdict::several_move: return said("no, since each step moves along ", moving, " at once");
       case slide_verdict::not_monotonic: return said("no, since its reads do not move in one direction");
       case slide_verdict::scatters: return said("no, since an update runs along the dimension that moves");
+      case slide_verdict::regroups:
+        return said("no, since its float totals would then be grouped by how threads share the loop");
       default: return said("no, since one step needs nothing of what the last did");
     }
   }
@@ -130,6 +132,7 @@ class explainer {
       return said("a ring along ", dimensions_of(stage, [&](int d) { return (s.folded >> d & 1) != 0; }));
     if (!s.kept) return said("no, since it holds only one step's part anyway");
     if (s.verdict == slide_verdict::scatters) return said("no, since an update needs all of that dimension");
+    if (s.verdict == slide_verdict::regroups) return said("no, since it does not slide");
     if (p_.stages[stage].rank > 0 && w_.seen->moves(stage, s.storage_order[0]))
       return said("no, since rows stay contiguous; what is still needed of one moves to its front");
     return said("no, since each step needs all of it");

@@ -107,6 +107,7 @@ class listing_writer {
   }
 
   phrase loop_line(const body& b, const instruction& i, const std::vector<phrase>& in) {
+    if (is_branch(i)) return said(keyword("if"), " ", in[0], " < ", in[1]);
     const phrase start = said(keyword("for"), " ", value(i.out));
     if (i.count == 2) return said(start, " in [", listed(in), ")");
     if (b.on_cpu == nullptr) return said(start, " along ", w_.variable_of(b.definition, i.extra));

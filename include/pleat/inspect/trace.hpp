@@ -116,13 +116,17 @@ class trace_keeper {
 
   void add(int stage, const port& values, const region& needed) const {
     const element type = bounds_.stages[stage].type;
+    const element stored = bounds_.stages[stage].stored_type;
     const auto kept = out_.kept_.find(names_[stage]);
     if (kept != out_.kept_.end()) kept->second.region = needed;
     bool has_nan = false;
     for_each_point(needed, [&](const point& at) {
-      const char* const from = at_address<char>(address_of(values, at.data(), needed.rank, size_of(type)));
-      if (kept != out_.kept_.end()) kept->second.bytes.insert(kept->second.bytes.end(), from, from + size_of(type));
-      if (has_nan || !is_float(type) || !std::isnan(from_cell<double>(read_element(type, from)))) return;
+      const void* const from = at_address<void>(address_of(values, at.data(), needed.rank, size_of(stored)));
+      const cell value = read_element(stored, from);
+      char bytes[sizeof(cell)];
+      write_element(type, bytes, value);
+      if (kept != out_.kept_.end()) kept->second.bytes.insert(kept->second.bytes.end(), bytes, bytes + size_of(type));
+      if (has_nan || !is_float(type) || !std::isnan(from_cell<double>(value))) return;
       has_nan = true;
       out_.nans_.push_back({names_[stage], {at.begin(), at.begin() + needed.rank}});
     });

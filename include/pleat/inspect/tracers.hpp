@@ -52,7 +52,7 @@ class gpu_tracer final : public gpu_watcher {
     const region& needed = call.regions.needs[stage];
     if (!keeper_.wants(stage) || needed.empty) return;
     const global_array& array = call.arrays[stage];
-    const int size = size_of(call.summary(stage).type);
+    const int size = size_of(call.summary(stage).stored_type);
     array_argument part{nullptr, needed};
     port values{};
     for (int d = 0; d < needed.rank; ++d) part.strides[d] = values.strides[d] = array.strides[d], values.masks[d] = -1;

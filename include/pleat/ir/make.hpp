@@ -93,7 +93,7 @@ constexpr node_id remake(node_table& nodes, node n) {
   return nodes.intern(n);
 }
 
-// The value that leaves any other unchanged under a combining operation.
+// What a reduction of no terms gives.
 constexpr cell identity_of(opcode combine, element type) {
   const cell highest = is_float(type)            ? to_cell(infinity)
                        : is_signed_integer(type) ? static_cast<cell>(~std::uint64_t{0} >> (65 - 8 * size_of(type)))
@@ -105,6 +105,11 @@ constexpr cell identity_of(opcode combine, element type) {
     case opcode::max: return is_float(type) ? to_cell(-infinity) : is_signed_integer(type) ? ~highest : 0;
     default: return 0;
   }
+}
+
+// The value that leaves any other unchanged under a combining operation. Adding 0 would change -0.
+constexpr cell neutral_of(opcode combine, element type) {
+  return combine == opcode::add && is_float(type) ? to_cell(-0.0) : identity_of(combine, type);
 }
 
 }  // namespace pleat::detail

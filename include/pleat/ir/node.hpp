@@ -36,6 +36,7 @@ struct probed_end {
 //   reduce      range, term                      the opcode that combines terms
 //   assign      a read, value, and perhaps more ranges to loop over
 //   mistake                     a number in it   which mistake
+//   may_wrap and must_not_wrap have a value for operand, and are gone once it is part of a definition.
 // Members have no initialisers, so that spare room in a list costs constant evaluation nothing.
 struct node {
   opcode op;

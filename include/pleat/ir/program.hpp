@@ -45,6 +45,11 @@ struct stage_info {
   bool takes_empty_inputs = false;  // Through any edge, since what it reads there does not count.
   bool is_destination = false;      // An input that is an output's own memory, read only at the point being written.
   forward_values holds = forward_values::none;
+  bool is_stored_wide = false;  // Its floats are doubles in memory, since a long sum adds to them there.
+  extremes values = {};  // What it can hold, if that has been worked out for as many definitions as `values_as_of`.
+  int values_as_of = 0;
+
+  constexpr element stored_type() const { return is_stored_wide ? element::f64 : type; }
 };
 
 struct definition {
@@ -129,6 +134,7 @@ struct program {
   list<node_id> probed_ends = {};
   list<relative> relatives = {};
   list<adjoint_rule> rules = {};
+  bool has_narrow_arithmetic = false;
   text refusal = {};  // The first reason found not to compile it.
 
   constexpr bool refused() const { return !refusal.empty(); }

@@ -50,7 +50,7 @@ constexpr stage<T, N> extended(const stage<T, N>& source, const symbolic_box<N>&
   const stage_info info{joined(entry_of(rule).about.name, "(", p.stages[from].label, ")"), stage_kind::edge,
                         element_of<T>, N};
   const auto result = access::make<stage<T, N>>(access::owner(source), info);
-  add_definition(p, make_read(p, access::id(result), axes), value);
+  add_checked_definition(p, make_read(p, access::id(result), axes), value);
   return result;
 }
 

@@ -70,6 +70,7 @@ template <class T> class expr : public expression<T> {
     for (detail::node n : postfix_) {
       for (int i = 0; i < n.count; ++i) n.in[i] = ids[n.in[i]];
       ids.push(p.nodes.intern(n));
+      if (n.count > 0 && detail::is_narrow(n.type)) p.has_narrow_arithmetic = true;
     }
     return ids.back();
   }

@@ -7,6 +7,7 @@
 #include <boost/hana/unpack.hpp>
 
 #include "graph.hpp"
+#include "narrow.hpp"
 
 namespace pleat {
 namespace detail {
@@ -161,6 +162,10 @@ template <opcode Op, class T, class... Operands> class applied : public expressi
     return boost::hana::unpack(operands_, [&p](const Operands&... each) {
       if constexpr (Op == opcode::cast)
         return make_cast(p.nodes, element_of<T>, access::emit(each, p)...);
+      else if constexpr (is_wrap_mark(Op))
+        return make_wrap_mark(p, Op, access::emit(each, p)...);
+      else if constexpr (is_narrow(element_of<T>) && can_overflow(Op))
+        return make_narrow(p, Op, access::emit(each, p)...);
       else
         return make(p.nodes, Op, access::emit(each, p)...);
     });
@@ -179,7 +184,16 @@ template <class T, class E> constexpr auto as(const E& e) {
     return applied<opcode::cast, T, E>(e);
 }
 
-// The same, where a T is assigned or held.
+// An operand as an expression of its own type, with a mark if that is narrow.
+template <opcode Mark, class E> constexpr auto marked(const E& e) {
+  using T = type_of<kind_of<E>().type>;
+  if constexpr (is_expression<E> && is_narrow(element_of<T>))
+    return applied<Mark, T, E>(e);
+  else
+    return as<T>(e);
+}
+
+// An operand where a T is assigned or held.
 template <class T, class E> constexpr auto widened(const E& e) {
   constexpr operand_kind kind = kind_of<E>();
   constexpr bool fits =

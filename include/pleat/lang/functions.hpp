@@ -8,11 +8,15 @@
 namespace pleat {
 
 // Between integers it wraps. From a float it truncates and saturates, and NaN gives 0.
+// It also says that narrow arithmetic in `e` may wrap, unless it widens bytes.
 template <class T, detail::operand E> constexpr auto cast(const E& e) {
-  if constexpr (detail::is_expression<E>)
-    return detail::as<T>(e);
+  constexpr detail::element from = detail::kind_of<E>().type;
+  if constexpr (!detail::is_expression<E>)
+    return detail::as<T>(detail::constant<detail::type_of<from>>(e));
+  else if constexpr (from == detail::element_of<T> || detail::size_of(from) == 2)
+    return detail::as<T>(detail::marked<detail::opcode::may_wrap>(e));
   else
-    return detail::as<T>(detail::constant<detail::type_of<detail::kind_of<E>().type>>(e));
+    return detail::as<T>(e);
 }
 
 // Both arms may be evaluated, so both must be in bounds.
@@ -93,7 +97,7 @@ template <detail::is_expression A> constexpr auto detach(const A& a) {
 // Like cast, but an integer outside T's range becomes the nearest one inside.
 template <class T, detail::operand E> constexpr auto saturate(const E& e) {
   using From = detail::type_of<detail::kind_of<E>().type>;
-  const auto value = cast<From>(e);
+  const auto value = detail::marked<detail::opcode::must_not_wrap>(e);
   if constexpr (std::floating_point<From> || std::floating_point<T> ||
                 detail::holds(detail::element_of<T>, detail::element_of<From>)) {
     return cast<T>(value);

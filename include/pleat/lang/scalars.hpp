@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "misuse.hpp"
+#include "wrap_check.hpp"
 
 namespace pleat {
 namespace detail {
@@ -57,8 +58,9 @@ class range : public detail::variable {
  private:
   static constexpr int declare(detail::program& p, std::string_view name, const expr<int>& begin,
                                const expr<int>& end) {
-    return add_variable(p, {detail::joined(name), detail::variable_kind::range, detail::none,
-                            detail::access::emit(begin, p), detail::access::emit(end, p)});
+    const detail::node_id first = checked_for_wrapping(p, detail::none, detail::access::emit(begin, p));
+    const detail::node_id beyond = checked_for_wrapping(p, detail::none, detail::access::emit(end, p));
+    return add_variable(p, {detail::joined(name), detail::variable_kind::range, detail::none, first, beyond});
   }
 };
 

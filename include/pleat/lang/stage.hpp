@@ -3,6 +3,7 @@
 
 #include "directives.hpp"
 #include "functions.hpp"
+#include "wrap_check.hpp"
 
 namespace pleat {
 namespace detail {
@@ -49,7 +50,7 @@ template <class T> class reference : public expression<T> {
 
   template <class E> constexpr void define_as(const E& e) const {
     program& p = program_of(owner_);
-    add_definition(p, id_, access::emit(e, p));
+    add_checked_definition(p, id_, access::emit(e, p));
   }
 
   constexpr graph* owner() const { return owner_; }
@@ -67,7 +68,7 @@ template <class E> constexpr auto as_index(const E& e) {
   if constexpr (!is_whole)
     return as<int>(0);
   else if constexpr (is_expression<E>)
-    return saturate<int>(e);
+    return saturate<int>(marked<opcode::may_wrap>(e));
   else
     return as<int>(e);
 }

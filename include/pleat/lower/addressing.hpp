@@ -51,7 +51,7 @@ class addressing {
 
   // Whether registers can hold a table of so many entries, and finding one in them beats gathering it.
   constexpr bool fits_registers(int stage, extremes indices) const {
-    const int size = size_of(p_.stages[stage].type), narrowest = p_.target.permuted_bytes;
+    const int size = size_of(p_.stages[stage].stored_type()), narrowest = p_.target.permuted_bytes;
     return narrowest != 0 && size >= narrowest && size <= 4 && storage_[stage].is_whole && indices.finite() &&
            indices.lo >= 0 && (indices.hi - indices.lo + 1) * size <= (size == 4 ? 8 : 16) * p_.target.vector_bytes &&
            indices.lo <= indices.hi;

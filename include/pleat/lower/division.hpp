@@ -1,6 +1,8 @@
 // Divides a definition's loops between the driver and the kernel.
 #pragma once
 
+#include "../schedule/loops.hpp"
+#include "long_sums.hpp"
 #include "windows.hpp"
 
 namespace pleat::detail {
@@ -70,6 +72,8 @@ class divider {
     for (int v = 0; v < facts_.variables.size(); ++v) place(v);
 
     int all_copies = 1;
+    // A long sum is spilled only between the steps of its loops.
+    cell most_turns = is_long_sum(p_, d_, facts_) ? spill_period_of(facts_.terms) : INT_MAX;
     for (shape_loop& each : shape.loops) {
       cell copies = 1, longest = seen_.constant_extent(d_, each.variable);
       for (int l = 0; l < n.loops.size(); ++l) {
@@ -87,6 +91,10 @@ class divider {
         shape.vector_copies = static_cast<int>(copies);
         shape.longest = longest == 0 || longest > short_row ? max_step : longest;
         continue;
+      }
+      if (!facts_.variables[each.variable].independent) {
+        copies = lesser(copies, most_turns);
+        most_turns /= copies;
       }
       each.copies = static_cast<int>(copies);
       if (copies > 1 && seen_.constant_interval(d_, each.variable).extent() == copies)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernel_graph.hpp"
+#include "spills.hpp"
 
 namespace pleat::detail {
 
@@ -57,8 +58,12 @@ class emitter {
   }
 
   constexpr void emit_loop(int scope, int repeats) {
+    list<slot> totals;
     for (const node_id accumulator : k_.scopes[scope].accumulators)
-      if (uses_[accumulator] > 0) emit(accumulator);
+      if (uses_[accumulator] > 0) totals.push(code_[emit(accumulator)].out);
+    const int spill_period = k_.scopes[scope].spill_period;
+    if (spill_period != 0) spills_.push({code_, used_, totals, spill_period});
+
     const node_id id = k_.scopes[scope].loop;
     const int at = emit(id);
     if (const node& n = k_.nodes[id]; n.count == 2) {
@@ -67,9 +72,11 @@ class emitter {
       repeats = static_cast<int>(lesser<cell>(repeats * greater<cell>(trips, 1), 1 << 16));
     }
     emit_scope(scope, repeats);
+    if (k_.scopes[scope].spills) spills_.back().write_step();
     code_[at].payload = code_.size() - at - 1;
     code_[at].step = k_.scopes[scope].step;
     if (scope == k_.vector_scope) code_[at].in[0] = make_slot(element::i32, true, 0);
+    if (spill_period != 0) spills_.pop().write_finish();
   }
 
   // The gather, not yet emitted, of the elements `step` after those of `id`; or none.
@@ -148,7 +155,7 @@ class emitter {
   list<slot> slots_;
   list<list<node_id>> members_;  // Of each scope, last first.
   list<node_id> gathers_;
-
+  list<spill_writer> spills_;  // For the long sums whose loops are open.
   int used_[slot_kinds] = {};
 };
 

@@ -17,7 +17,7 @@ constexpr node_id value_after_update(program& p, int d, const definition_facts& 
                                                 ? first.in[v.dimension]
                                                 : ranges[ranges.push(make_copy_of(p, v.id, variable_kind::reduced))]);
   renamed.set(target,
-              ranges.empty() ? before : make_constant(nodes, first.type, identity_of(facts.combine, first.type)));
+              ranges.empty() ? before : make_constant(nodes, first.type, neutral_of(facts.combine, first.type)));
 
   const node value = nodes[p.value_of(d)];
   const bool is_fused = !ranges.empty() && value.op == opcode::fma && value.in[2] == target;

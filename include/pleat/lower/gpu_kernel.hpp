@@ -59,6 +59,9 @@ class gpu_kernel_builder {
     return k;
   }
 
+  // Whether one thread takes all of an element's steps at once.
+  constexpr bool has_one_thread_per_element() { return guests_.empty() && own_tiling().shares == sharing::never; }
+
  private:
   constexpr tiling own_tiling() {
     const nest& n = c_.chosen.nests[d_];
@@ -181,7 +184,7 @@ class gpu_kernel_builder {
   }
 
   constexpr void add_guest(pass_builder& passes, const shared_tile& tile, const list<tiling>& tilings) {
-    const int size = size_of(p_.stages[tile.stage].type);
+    const int size = size_of(p_.stages[tile.stage].stored_type());
     const int port = draft.ports.push(port_of(tile, size, draft.source.passes.size(), draft));
     cell least = size;
     for (const tile_dimension& each : tile.dimensions)
@@ -214,7 +217,7 @@ class gpu_kernel_builder {
     const int rank = p_.stages[stage_].rank, first = p_.stages[stage_].definitions[0];
     shared_tile tile{stage_, {rank, {inexact(false)}}};
     const int copy =
-        draft.ports.push(port_of(tile, size_of(p_.stages[stage_].type), draft.source.passes.size(), draft));
+        draft.ports.push(port_of(tile, size_of(p_.stages[stage_].stored_type()), draft.source.passes.size(), draft));
     list<axis_shape> whole = passes.axes_for(first, {{rank, {}}, draft.storage_order(stage_)});
     for (axis_shape& a : whole)
       follow(tile.dimensions[a.variable], a, draft), a.stride = draft.ports[copy].strides[a.variable];

@@ -83,7 +83,7 @@ class pass_builder {
     shape.flags = draft_.new_words(flag_words);
     shape.threads = threads_;
     shape.combine = facts_[d].combine;
-    shape.type = p_.target_of(d).type;
+    shape.type = p_.stages[p_.definitions[d].stage].stored_type();
     for (const axis_shape& a : axes) shape.sharers *= a.is_range ? a.copies : 1, shape.free_axes += a.is_range ? 0 : 1;
     return shape;
   }

@@ -7,6 +7,7 @@
 #include "../ir/schedule.hpp"
 #include "fold_updates.hpp"
 #include "idioms.hpp"
+#include "long_sums.hpp"
 
 namespace pleat::detail {
 
@@ -135,6 +136,17 @@ class inliner {
     }
     const cell begin = p_.nodes[range_of(n).begin].payload, end = p_.nodes[range_of(n).end].payload;
     const list<node_id> term = walk_(p_.nodes, n.in[1]);
+    return written_out(n, term, begin, end);
+  }
+
+  // A long float sum is added by halves, so that it does not drift.
+  constexpr node_id written_out(const node& n, const list<node_id>& term, cell begin, cell end) {
+    constexpr cell max_terms_in_a_row = 32;
+    if (is_float_sum(n) && end - begin > max_terms_in_a_row && p_.nodes.size() <= p_.target.max_nodes) {
+      const cell middle = begin + (end - begin) / 2;
+      const node_id first_half = written_out(n, term, begin, middle);
+      return make(p_.nodes, opcode::add, first_half, written_out(n, term, middle, end));
+    }
     node_id total = make_constant(p_.nodes, n.type, identity_of(static_cast<opcode>(n.extra), n.type));
     for (cell r = begin; r < end && p_.nodes.size() <= p_.target.max_nodes; ++r) {
       arguments_.forget_all();

@@ -52,6 +52,9 @@ struct instruction {
   friend constexpr bool operator==(const instruction&, const instruction&) = default;
 };
 
+// A loop whose counter is a bool runs at most once, and seldom.
+constexpr bool is_branch(const instruction& i) { return i.op == opcode::loop && type_in(i.out) == element::boolean; }
+
 // A gather of neighbours loads a run from each offset, and fills that many slots.
 constexpr int run_of(int gather_extra) { return gather_extra / 2; }
 constexpr bool is_padded(int gather_extra) { return gather_extra % 2 != 0; }

@@ -5,6 +5,7 @@
 #include "addressing.hpp"
 #include "division.hpp"
 #include "inline.hpp"
+#include "long_sums.hpp"
 
 namespace pleat::detail {
 
@@ -38,12 +39,14 @@ class kernel_builder {
     definition_ = d;
     is_update_ = p_.stages[p_.definitions[d].stage].definitions[0] != d;
     value_ = assign.in[1];
+    is_long_sum_ = is_long_sum(p_, d, facts);
     const int carried = open_loops(facts, order, shape);
     // Lanes along a dependent range may meet at one element. Each then starts from nothing, and they are combined.
-    const bool lanes_meet = shape.vector_variable != none && !facts.variables[shape.vector_variable].independent;
-    const opcode combine = lanes_meet ? facts.combine : opcode::assign;
+    // So does a long sum, whose target may already be too large to take its terms one by one.
+    lanes_meet_ = shape.vector_variable != none && !facts.variables[shape.vector_variable].independent;
+    const opcode combine = lanes_meet_ || is_long_sum_ ? facts.combine : opcode::assign;
     if (carried < shape.loops.size())
-      store_after_loops(scope_of_loop_[carried], combine);
+      store_after_loops(scope_of_loop_[carried], combine, is_long_sum_ ? spill_period_of(turns_ * facts.terms) : 0);
     else
       store_at_each_step(combine);
   }
@@ -56,7 +59,8 @@ class kernel_builder {
     bool in_turns;  // Its copies depend on each other, so run one after another.
   };
 
-  static constexpr element stored_type(element type) { return type == element::boolean ? element::u8 : type; }
+  static constexpr element as_number(element type) { return type == element::boolean ? element::u8 : type; }
+  constexpr element stored_type(const node& read) const { return as_number(p_.stages[read.index()].stored_type()); }
   constexpr node_id integer(cell value) { return make_constant(graph.nodes, element::i32, value); }
   constexpr node_id pin_outside(int scope) { return scope == 1 ? integer(0) : graph.scopes[scope - 1].loop; }
 
@@ -66,7 +70,7 @@ class kernel_builder {
 
   constexpr element target_type() const { return p_.nodes[target_].type; }
   constexpr node_id neutral_for(opcode combine) {
-    return make_constant(graph.nodes, stored_type(target_type()), identity_of(combine, target_type()));
+    return make_constant(graph.nodes, as_number(target_type()), neutral_of(combine, target_type()));
   }
 
   // What each copy stores.
@@ -74,7 +78,7 @@ class kernel_builder {
     const int first = evaluate_from(value_);
     list<node_id> each_copy;
     for (int c = 0; c < copies_; ++c)
-      each_copy.push(make_cast(graph.nodes, stored_type(target_type()), values_[first + (is_shared_[first] ? 0 : c)]));
+      each_copy.push(make_cast(graph.nodes, as_number(target_type()), values_[first + (is_shared_[first] ? 0 : c)]));
     return each_copy;
   }
 
@@ -84,35 +88,35 @@ class kernel_builder {
       const list<location> targets = locate_targets();
       if (combine != opcode::assign) stand_in_for_target(list<node_id>(copies_, neutral_for(combine)));
       const list<node_id> values = evaluate_value();
-      store_all(targets, values, combine, after_);
+      store_all(targets, values, combine, after_, lanes_meet_);
     }
   }
 
   // The target stays in registers while the loops from scope `outermost` inwards run.
-  constexpr void store_after_loops(int outermost, opcode combine) {
-    const element type = stored_type(target_type());
+  constexpr void store_after_loops(int outermost, opcode combine, int spill_period) {
+    const element type = as_number(target_type());
     const node_id outside = pin_outside(outermost);
     start_turn(0);
     const list<location> targets = locate_targets();
     list<node_id> running;
     for (const location& at : targets) {
-      const node_id first = combine != opcode::assign ? neutral_for(combine) : load(at, type, outside);
+      const node_id first =
+          combine != opcode::assign ? neutral_for(combine) : make_cast(graph.nodes, type, load_target(at, outside));
       running.push(graph.open_accumulator(outermost, first, graph.vector_scope != none));
     }
+    if (spill_period != 0) graph.spill_every(spill_period, outermost);
     for (int turn = 0; turn < turns_; ++turn) {
       start_turn(turn);
       stand_in_for_target(running);
       running = evaluate_value();
     }
     running = graph.close_accumulators(outermost, running, false);
-    if (combine != opcode::assign && (targets[0].offsets != none || targets[0].lane_stride != 0))
-      return store_all(targets, running, combine, outside);
-    for (int c = 0; c < copies_ && combine != opcode::assign; ++c) {
+    const bool has_one_address = targets[0].offsets == none && targets[0].lane_stride == 0;
+    for (int c = 0; c < copies_ && lanes_meet_ && has_one_address; ++c) {
       const node_id folded = graph.add(opcode::across_lanes, type, {running[c]}, 0, static_cast<int>(combine));
-      graph.mark(folded, graph.about(running[c]).loops, false);
-      running[c] = make(graph.nodes, combine, load(targets[c], type, outside), folded);
+      running[c] = graph.mark(folded, graph.about(running[c]).loops, false);
     }
-    store_all(targets, running, opcode::assign, outside);
+    store_all(targets, running, combine, outside, lanes_meet_ && !has_one_address);
   }
 
   // Returns the first of the innermost loops along which the target stands still, so may stay in registers.
@@ -137,7 +141,8 @@ class kernel_builder {
           (is_vector || each.copies > 1) && independent ? phases_of(p_.nodes, order, variable_node(each.variable)) : 1;
       if (!is_vector && each.copies % phases != 0) phases = 1;
       jam j{variable_node(each.variable), integer(each.fixed.begin), is_vector ? phases : each.copies, !independent};
-      loops.push({each.variable, j.copies, each.fixed.empty() ? phases : 1, !each.fixed.empty(), each.fixed});
+      loops.push({each.variable, j.copies, each.fixed.empty() ? phases : 1, !each.fixed.empty(), each.fixed,
+                  is_long_sum_ && !independent});
       scope_of_loop_.push(graph.scopes.size());
       if (each.fixed.empty()) {
         after_ = graph.open_loop(loops.size() - 1);
@@ -206,7 +211,8 @@ class kernel_builder {
     return targets;
   }
 
-  constexpr location locate(node_id id, const node& read, int allowed_stride) {
+  constexpr location locate(node_id id, node read, int allowed_stride) {
+    read.type = stored_type(read);
     return note_read(id, memory.locate(read, allowed_stride, is_update_ && read.payload == p_.nodes[target_].payload));
   }
 
@@ -239,8 +245,20 @@ class kernel_builder {
     return graph.add(opcode::load, type, {at.address, pin}, at.displacement, at.lane_stride);
   }
 
-  constexpr void store_all(const list<location>& targets, const list<node_id>& values, opcode combine, node_id pin) {
-    const element type = graph.nodes[values[0]].type;
+  constexpr node_id load_target(const location& at, node_id pin) {
+    return load(at, stored_type(p_.nodes[target_]), pin);
+  }
+
+  // Combines each value with its target, unless `combine` is assign. Lanes that may collide do so one by one.
+  constexpr void store_all(const list<location>& targets, list<node_id> values, opcode combine, node_id pin,
+                           bool may_collide) {
+    const element type = stored_type(p_.nodes[target_]);
+    for (int c = 0; c < copies_; ++c) {
+      values[c] = make_cast(graph.nodes, type, values[c]);
+      if (combine != opcode::assign && !may_collide)
+        values[c] = make(graph.nodes, combine, load_target(targets[c], pin), values[c]);
+    }
+    if (!may_collide) combine = opcode::assign;
     for (int c = 0; c < copies_; ++c) {
       const location& at = targets[c];
       const bool is_one_by_one =
@@ -331,18 +349,20 @@ class kernel_builder {
   constexpr node_id evaluate_one(node_id id, const node& n) {
     if (n.op == opcode::read) {
       const bool is_own = n.payload == p_.nodes[target_].payload;
+      node stored = n;
+      stored.type = stored_type(n);
       const node_id pin = is_own                     ? pin_both(after_, unsafe_to_leave_)
                           : unsafe_to_leave_ != none ? unsafe_to_leave_
                                                      : integer(0);
       if (const interval entries = is_own ? interval{} : table_for(id, n); !entries.empty()) {
-        const location at = note_read(id, memory.locate_table(n, entries));
+        const location at = note_read(id, memory.locate_table(stored, entries));
         return make_cast(graph.nodes, n.type,
-                         graph.add(opcode::lookup, stored_type(n.type), {at.address, at.offsets, pin}, at.displacement,
+                         graph.add(opcode::lookup, stored.type, {at.address, at.offsets, pin}, at.displacement,
                                    entries.end - entries.begin));
       }
       const location at = locate(id, n, 0);
-      if (row_counter_ != none && !is_own) memory.prefetch(n, at, row_counter_);
-      return make_cast(graph.nodes, n.type, load(at, stored_type(n.type), pin));
+      if (row_counter_ != none && !is_own) memory.prefetch(stored, at, row_counter_);
+      return make_cast(graph.nodes, n.type, load(at, stored.type, pin));
     }
     if (n.type == element::i32 && n.count == 2 && n.op > opcode::multiply)
       if (const node_id folded = divided_exactly(n); folded != none) return folded;
@@ -374,7 +394,8 @@ class kernel_builder {
     return graph.vector_scope == none;
   }
 
-  constexpr void evaluate_reduction(node_id id, const node& n, node_id is_wanted = none) {
+  // `spill_period` is that of the sum that it is directly inside, if any.
+  constexpr void evaluate_reduction(node_id id, const node& n, node_id is_wanted = none, int spill_period = 0) {
     if (graph.depth() == kernel_graph::max_depth - 1) {
       refuse_stage(p_, p_.nodes[target_].index(), "nests too many reductions; store some of the stages that it reads");
       remember(id, {make_constant(graph.nodes, n.type, 0)});
@@ -393,6 +414,10 @@ class kernel_builder {
     remember(n.in[0], {graph.add(opcode::counter, element::i32, {loop}, 1)});
     in_reductions_.push(n.in[0]);
 
+    if (spill_period == 0) spill_period = spill_period_of(p_, id);
+    if (needs_spills(p_, n, spill_period)) graph.spill_every(spill_period, scope);
+    if (const node inner = p_.nodes[n.in[1]]; is_float_sum(n) && is_float_sum(inner) && at_[n.in[1]] == none)
+      evaluate_reduction(n.in[1], inner, none, spill_period);
     const int term = evaluate_from(n.in[1]);
     const node_id first = make_constant(graph.nodes, n.type, identity_of(static_cast<opcode>(n.extra), n.type));
     list<node_id> next;
@@ -429,6 +454,8 @@ class kernel_builder {
   int turns_ = 1;
   int phases_ = 1;
   bool is_update_ = false;
+  bool is_long_sum_ = false;
+  bool lanes_meet_ = false;
   bool is_prologue_ = false;
 };
 

@@ -18,6 +18,8 @@ class kernel_graph {
     int step = 1;
     list<node_id> accumulators = {};  // Set just before the loop.
     node_id first_total = none;       // The loop runs just before this, or else last in its parent.
+    int spill_period = 0;             // If its accumulators are long float sums.
+    bool spills = false;              // Whether it is the innermost loop of such sums.
   };
 
   struct attributes {
@@ -71,6 +73,12 @@ class kernel_graph {
     const node_id id = add(opcode::accumulator, nodes[first].type, {first, pin}, scopes[outermost].accumulators.size());
     scopes[outermost].accumulators.push(id);
     return mark(id, about(first).loops | about(pin).loops, varying);
+  }
+
+  // Says that the accumulators of scope `outermost` are long float sums.
+  constexpr void spill_every(int period, int outermost) {
+    scopes[outermost].spill_period = period;
+    scopes[innermost()].spills = true;
   }
 
   // Closes the loops from scope `outermost` inwards, and gives the totals of its accumulators, whose next values are

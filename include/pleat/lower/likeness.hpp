@@ -38,7 +38,8 @@ constexpr bool hoists_a_weight(const node_table& nodes, const list<node_id>& ord
 constexpr likeness likeness_of(const program& p, int d, const definition_facts& facts, const kernel_shape& shape,
                                const plan<list>& out, node_map& places) {
   likeness result{{shape.vector_variable, shape.lanes, shape.vector_copies, shape.longest, shape.is_guessed,
-                   static_cast<cell>(facts.combine), p.stages[p.definitions[d].stage].definitions[0] == d},
+                   static_cast<cell>(facts.combine), is_long_sum(p, d, facts) ? facts.terms : 0,
+                   p.stages[p.definitions[d].stage].definitions[0] == d},
                   {p.definitions[d].stage},
                   weights_among(p.nodes, facts.nodes)};
   list<cell>& key = result.key;
@@ -69,7 +70,7 @@ constexpr likeness likeness_of(const program& p, int d, const definition_facts& 
     const plan_stage& s = out.stages[stage];
     key.append({static_cast<cell>(p.stages[stage].kind == stage_kind::input), p.outputs.contains(stage),
                 p.stages[stage].definitions.size() > 1, s.is_whole, s.folded, s.tuple_size,
-                out.bounds.stages[stage].promised, p.stages[stage].is_destination});
+                out.bounds.stages[stage].promised, p.stages[stage].is_destination, p.stages[stage].is_stored_wide});
     for (int i = 0; i < p.stages[stage].rank; ++i) key.push(s.storage_order[i]);
   }
   return result;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../schedule/patterns.hpp"
+#include "kept_totals.hpp"
 #include "kernel_maker.hpp"
 #include "prologue.hpp"
 #include "sites.hpp"
@@ -34,22 +35,26 @@ class lowering {
           positions_[d].push(sites_.add_loop_site(d, position));
 
     const windows seen(p_, out_, uniforms_, chosen_, positions_);
+    divisions_.grow_to(p_.definitions.size(), {});
+    shapes_.grow_to(p_.definitions.size(), {});
+    for (const int stage : sites_.stored())
+      for (const int d : p_.stages[stage].definitions)
+        if (!p_.refused()) divide_loops(d, seen);
+    if (p_.refused()) return;
+
     out_.stages.grow_to(p_.stages.size(), {});
-    for (const int stage : sites_.stored()) {
-      plan_stage& s = out_.stages[stage] = storage_of(p_, facts_, out_.bounds, chosen_.placements[stage], seen, stage);
-      if (s.kept) s.verdict = verdict_on(p_, facts_, sites_.readers_of(stage), seen, stage, s.slidable);
-    }
+    for (const int stage : sites_.stored()) plan_storage(stage, seen);
 
     out_.kernels.push({});
     out_.definitions.grow_to(p_.definitions.size(), {});
     for (const int stage : sites_.stored())
       for (const int d : p_.stages[stage].definitions)
-        if (!p_.refused()) lower_definition(d, seen);
+        if (!p_.refused()) lower_definition(d);
     add_prologue(p_, uniforms_, summaries_, out_);
   }
 
  private:
-  constexpr void lower_definition(int d, const windows& seen) {
+  constexpr void divide_loops(int d, const windows& seen) {
     const nest& given = chosen_.nests[d];
     list<bool> slides_further_out(given.order.size(), false);
     for (const int guest : sites_.guests_of(d))
@@ -58,12 +63,29 @@ class lowering {
         slides_further_out[given.position_of(place.compute.name)] = true;
 
     divider divide(p_, d, facts_[d], seen);
-    const division parts = divide.divide(given, positions_[d], slides_further_out);
-    kernel_shape shape = divide.shape();
-    if (p_.refused()) return;
-    for (shape_loop& each : shape.loops) each.stays_fixed = stays_fixed(d, each);
+    divisions_[d] = divide.divide(given, positions_[d], slides_further_out);
+    shapes_[d] = divide.shape();
+    for (shape_loop& each : shapes_[d].loops) each.stays_fixed = stays_fixed(d, each);
+  }
 
-    const int first_kernel = out_.kernels.size(), cost = kernels_.add_or_share(d, shape);
+  constexpr void plan_storage(int stage, const windows& seen) {
+    bool may_slide = true;
+    for (const int d : p_.stages[stage].definitions) {
+      if (is_long_sum(p_, d, facts_[d]) && !stays_in_registers(p_, d, facts_[d], divisions_[d], shapes_[d]))
+        store_wide(p_, out_.bounds, stage);
+      may_slide = may_slide && !groups_by_box(p_, d, facts_[d], shapes_[d]);
+    }
+    const unsigned slidable = may_slide ? slidable_dimensions(p_, facts_, stage) : 0;
+    plan_stage& s = out_.stages[stage];
+    s = storage_of(p_, facts_, out_.bounds, chosen_.placements[stage], seen, stage, slidable);
+    if (!s.kept) return;
+    s.verdict =
+        may_slide ? verdict_on(p_, facts_, sites_.readers_of(stage), seen, stage, slidable) : slide_verdict::regroups;
+  }
+
+  constexpr void lower_definition(int d) {
+    const division& parts = divisions_[d];
+    const int first_kernel = out_.kernels.size(), cost = kernels_.add_or_share(d, shapes_[d]);
     unsigned kernel_variables = 0;
     for (const int l : parts.inside) kernel_variables |= 1U << parts.loops.loops[l].track;
     plan_definition result{add_tracks(parts.loops),
@@ -123,6 +145,8 @@ class lowering {
   site_builder sites_;
   kernel_maker kernels_;
   site_positions positions_;
+  list<division> divisions_;
+  list<kernel_shape> shapes_;
   list<int> own_costs_;
 };
 

@@ -20,6 +20,14 @@ constexpr list<int> guests_of(const gpu_context& c, int d, const list<int>& stor
   return guests;
 }
 
+// Whether a total is added to its element in memory only once. In shared memory, a float total is never shared.
+constexpr bool stays_in_registers(const gpu_context& c, int d, const list<int>& stored) {
+  if (ranges_move_target(c.p, d, c.facts[d])) return false;
+  if (!c.chosen.placements[c.p.definitions[d].stage].compute.is_root()) return true;
+  const list<int> guests = guests_of(c, d, stored);
+  return gpu_kernel_builder(c, d, guests).has_one_thread_per_element();
+}
+
 template <class T> constexpr bool is_at(const list<T>& all, slice part, const list<T>& items) {
   if (part.size() != items.size()) return false;
   for (int i = 0; i < items.size(); ++i)
@@ -57,6 +65,11 @@ constexpr void lower_for_gpu(program& p, const survey& facts, const schedule& ch
   summarizer summaries(p, facts, out.common.bounds, uniforms);
   const gpu_context context{p, facts, chosen, uniforms, summaries, out};
   const list<int> stored = realization_order(p, facts);
+  for (const int stage : stored)
+    for (const int d : p.stages[stage].definitions)
+      if (is_long_sum(p, d, facts[d]) && !stays_in_registers(context, d, stored))
+        store_wide(p, out.common.bounds, stage);
+
   out.common.stages.grow_to(p.stages.size(), {});
   for (const int stage : stored) {
     const placement& place = chosen.placements[stage];

@@ -69,6 +69,7 @@ enum class slide_verdict : std::uint8_t {
   several_move,
   not_monotonic,
   scatters,
+  regroups,
   no_overlap
 };
 
@@ -91,6 +92,7 @@ struct kernel_loop {
   int alignment;  // The loop counts in these, and starts at a multiple.
   bool is_fixed;  // Then there is no loop: the kernel serves exactly the interval `fixed`.
   interval fixed;
+  bool is_long_sum;  // Then it is not cut into pieces, each of which would round the total again.
 };
 
 struct kernel_port {

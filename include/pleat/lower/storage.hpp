@@ -88,12 +88,12 @@ constexpr cell longest_extent(const summaries<list>& bounds, int stage, int dime
 }
 
 constexpr plan_stage storage_of(program& p, const survey& facts, const summaries<list>& bounds, const placement& place,
-                                const windows& seen, int stage) {
+                                const windows& seen, int stage, unsigned slidable) {
   const stage_summary& summary = bounds.stages[stage];
   plan_stage s{{},
                place.compute.is_root() || place.is_alongside,
                place.store != place.compute,
-               slidable_dimensions(p, facts, stage),
+               slidable,
                0,
                {},
                0,
@@ -112,8 +112,8 @@ constexpr plan_stage storage_of(program& p, const survey& facts, const summaries
   for (int i = 1; i < summary.rank; ++i) slides_elsewhere |= seen.steps_along(stage, place.storage_order[i]);
   for (int i = 0; i < p.stages[stage].rank; ++i) {
     const int d = s.storage_order[i] = place.storage_order[i];
-    if (place.folds[d] != 0 && place.folds[d] < seen.window(stage, d))
-      refuse_stage(p, stage, "is folded to ", place.folds[d], ", but ", seen.window(stage, d),
+    if (place.folds[d] != 0 && place.folds[d] < seen.certain_window(stage, d))
+      refuse_stage(p, stage, "is folded to ", place.folds[d], ", but ", seen.certain_window(stage, d),
                    " or more are needed at once; fold it to more, or compute it at an inner loop");
     // Rows stay contiguous: along them, what is still needed moves to the front instead.
     if (i == 0 || !s.kept || (s.slidable >> d & 1) == 0 || !seen.moves(stage, d)) continue;

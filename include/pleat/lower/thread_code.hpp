@@ -3,6 +3,8 @@
 #pragma once
 
 #include "kernel_draft.hpp"
+#include "long_sums.hpp"
+#include "spills.hpp"
 
 namespace pleat::detail {
 
@@ -55,6 +57,7 @@ class thread_coder {
         d_(d),
         target_port_(target_port),
         type_(p.target_of(d).type),
+        stored_type_(p.stages[p.definitions[d].stage].stored_type()),
         every_(facts.variables.size(), 1),
         counts_(facts.variables.size(), 1) {
     for (const bool is_vector : {true, false})
@@ -72,44 +75,55 @@ class thread_coder {
     const node_id target = p_.nodes[root].in[0], value = p_.nodes[root].in[1];
     const bool stands_still = facts_.self_reads.empty() && !ranges_move_target(p_, d_, facts_);
     const bool has_ranges = !axes_.empty() && axes_.back().is_range;
+    // A long sum starts from nothing, since its target may already be too large to take its terms one by one.
+    const bool is_long = is_long_sum(p_, d_, facts_);
     if (shares == sharing::atomics) {
       in_loops(axes_.size() - 1, [&] {
-        remember(target, neutral(facts_.combine), 0);
+        remember(target, neutral(facts_.combine, type_), 0);
         write(opcode::scatter, target, value_of(value), facts_.combine);
       });
     } else if (has_ranges && stands_still) {
+      const bool starts_afresh = shares == sharing::tree || is_long;
       const slot total =
-          add(opcode::accumulator, type_, {shares == sharing::tree ? neutral(facts_.combine) : value_of(target)});
+          add(opcode::accumulator, type_, {starts_afresh ? neutral(facts_.combine, type_) : value_of(target)});
       remember(target, total, ~0U);
-      in_loops(axes_.size() - 1, [&] { accumulate(total, value_of(value)); });
+      spill_writer spills;
+      if (is_long) spills = {code(), used_, {total}, spill_period_of(facts_.terms)};
+      in_loops(axes_.size() - 1, [&] {
+        accumulate(total, value_of(value));
+        if (is_long) spills.write_step();
+      });
+      if (is_long) spills.write_finish();
       if (shares == sharing::tree)
-        add(opcode::assign, type_, {total});
+        add(opcode::assign, stored_type_, {converted(total, stored_type_)});
       else
-        write(opcode::store, target, total);
+        write(opcode::store, target, is_long ? combined_with(target, total) : total);
     } else {
-      in_loops(axes_.size() - 1, [&] { write(opcode::store, target, value_of(value)); });
+      in_loops(axes_.size() - 1, [&] {
+        if (is_long) remember(target, neutral(facts_.combine, type_), 0);
+        const slot result = value_of(value);
+        write(opcode::store, target, is_long ? combined_with(target, result) : result);
+      });
     }
     return end();
   }
 
   constexpr slice finish() {
     start(false);
-    const slot before = value_of(own_target());
-    write(opcode::store, own_target(), elementwise(facts_.combine, type_, {before, add(opcode::total, type_)}));
+    write(opcode::store, own_target(), combined_with(own_target(), add(opcode::total, stored_type_)));
     return end();
   }
 
   // These two take a stage's first definition, whose variables are its dimensions.
   constexpr slice clear(opcode combine) {
     start(false);
-    write(opcode::store, own_target(), neutral(combine));
+    write(opcode::store, own_target(), neutral(combine, stored_type_));
     return end();
   }
 
   constexpr slice flush(int from_port, opcode combine) {
     start(false);
-    const slot total = add(opcode::load, type_, {}, access_to(p_.target_of(d_), from_port, false));
-    write(opcode::scatter, own_target(), total, combine);
+    write(opcode::scatter, own_target(), load(p_.target_of(d_), from_port), combine);
     code().back().step = 1;
     return end();
   }
@@ -156,12 +170,28 @@ class thread_coder {
   constexpr slot elementwise(opcode op, element type, std::initializer_list<slot> operands) {
     return add(op, result_of(op, type), operands, 0, static_cast<int>(type));
   }
-  constexpr slot neutral(opcode combine) { return add(opcode::constant, type_, {}, identity_of(combine, type_)); }
+  constexpr slot neutral(opcode combine, element type) {
+    return add(opcode::constant, type, {}, neutral_of(combine, type));
+  }
+  constexpr slot converted(slot value, element type) {
+    return type_in(value) == type ? value : add(opcode::cast, type, {value});
+  }
   constexpr void accumulate(slot total, slot next) { code().push({opcode::accumulate, total, 1, {next}, 0, 0, 0}); }
+
+  // In the type that its stage is stored in.
+  constexpr slot load(node read, int port) {
+    const int access = access_to(read, port, false);
+    return add(opcode::load, p_.stages[read.index()].stored_type(), {}, access);
+  }
+
+  constexpr slot combined_with(node_id target, slot value) {
+    const slot before = load(p_.nodes[target], target_port_);
+    return elementwise(facts_.combine, stored_type_, {before, converted(value, stored_type_)});
+  }
 
   constexpr void write(opcode op, node_id target, slot value, opcode combine = opcode::assign) {
     const int access = access_to(p_.nodes[target], target_port_, true);
-    add(op, type_, {value}, access, static_cast<int>(combine));
+    add(op, stored_type_, {converted(value, stored_type_)}, access, static_cast<int>(combine));
   }
 
   // `variables` has a bit for each variable that the value depends on.
@@ -199,8 +229,8 @@ class thread_coder {
       return remember(id, add(opcode::counter, n.type, {}, v, counts_[v], every_[v]), 1U << v);
     }
     if (n.op == opcode::read) {
-      const int access = access_to(n, draft_.port_for(n.index()), false);
-      return remember(id, add(opcode::load, n.type, {}, access), variables_in_access_);
+      const slot stored = load(n, draft_.port_for(n.index()));
+      return remember(id, converted(stored, n.type), variables_in_access_);
     }
     if (skips_loop(n)) value_of(n.in[0]), value_of(n.in[2]);
     const bool is_guarded = skips_loop(n) && known_[n.in[1]] == none;
@@ -222,16 +252,24 @@ class thread_coder {
     return remember(id, elementwise(op, operand_type(p_.nodes, n), {in[0], in[1], in[2]}), variables);
   }
 
-  constexpr slot evaluate_reduction(node_id id, const node& n, slot is_wanted = none) {
+  // `spill_period` is that of the sum that it is directly inside, if any.
+  constexpr slot evaluate_reduction(node_id id, const node& n, slot is_wanted = none, int spill_period = 0) {
     const auto combine = static_cast<opcode>(n.extra);
     const slot begin = value_of(p_.variables[p_.nodes[n.in[0]].index()].begin);
     slot end = value_of(p_.variables[p_.nodes[n.in[0]].index()].end);
     if (is_wanted != none) end = elementwise(opcode::select, element::i32, {is_wanted, end, begin});
     const slot total =
         add(opcode::accumulator, n.type, {add(opcode::constant, n.type, {}, identity_of(combine, n.type))});
+    if (spill_period == 0) spill_period = spill_period_of(p_, id);
+    const bool is_long = needs_spills(p_, n, spill_period);
+    spill_writer spills;
+    if (is_long) spills = {code(), used_, {total}, spill_period};
     unsigned variables = 0;
     in_loop(n.in[0], begin, end, none, [&] {
-      if (const node term = p_.nodes[n.in[1]]; n.payload != 0 && term.op == opcode::multiply) {
+      const node term = p_.nodes[n.in[1]];
+      if (is_float_sum(n) && is_float_sum(term) && known_[n.in[1]] == none)
+        evaluate_reduction(n.in[1], term, none, spill_period);
+      if (n.payload != 0 && term.op == opcode::multiply) {
         const slot a = value_of(term.in[0]), b = value_of(term.in[1]);
         accumulate(total, elementwise(opcode::fma, n.type, {a, b, total}));
         variables = variables_of(term.in[0]) | variables_of(term.in[1]);
@@ -239,7 +277,9 @@ class thread_coder {
         accumulate(total, elementwise(combine, n.type, {total, value_of(n.in[1])}));
         variables = variables_of(n.in[1]);
       }
+      if (is_long) spills.write_step();
     });
+    if (is_long) spills.write_finish();
     return remember(id, total, variables);
   }
 
@@ -297,7 +337,7 @@ class thread_coder {
     for (const axis_shape& a : axes_)
       if (a.variable == row.follows && a.phase % a.copies != 0) return 1;
     const int span = index.rate * index.count;
-    const int width = lesser(span & -span, widest_access / size_of(p_.stages[port.stage].type));
+    const int width = lesser(span & -span, widest_access / size_of(p_.stages[port.stage].stored_type()));
     return port.array < 0 ? lesser(width, port.alignment) : width;
   }
 
@@ -349,6 +389,7 @@ class thread_coder {
   int d_;
   int target_port_;
   element type_;
+  element stored_type_;
   list<int> every_;  // For each variable, as in an access_index.
   list<int> counts_;
   traversal walk_;

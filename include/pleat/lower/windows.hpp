@@ -47,6 +47,8 @@ class windows {
   constexpr windows(const program& p, const plan<list>& built, const uniform_list& uniforms, const schedule& chosen,
                     const site_positions& sites) {
     const plan<table> tables = borrowed(built);
+    for (const value_step& step : tables.bounds.steps)
+      if (step.op == opcode::uniform && p.nodes[uniforms[step.in[0]]].op != opcode::shape) bounds_use_arguments_ = true;
     for (int t = 0; t < 2; ++t) {
       const owned_demand state(tables.bounds);
       run_trial(p, uniforms, &trials[t], trials[t].output, state);
@@ -71,10 +73,11 @@ class windows {
     return !a.empty && !b.empty && a.of[v] == b.of[v] ? a.of[v] : interval{};
   }
 
-  // How much of a dimension must be held at once, at least.
-  constexpr cell window(int stage, int dimension) const {
+  // How much of a dimension must be held at once; or 0, if the call's arguments might make that less.
+  constexpr cell certain_window(int stage, int dimension) const {
     const region &a = seen_[0].windows[stage], &b = seen_[1].windows[stage];
-    return a.empty || b.empty ? 0 : lesser(a.of[dimension].extent(), b.of[dimension].extent());
+    if (a.empty || b.empty || bounds_use_arguments_) return 0;
+    return a.of[dimension].extent() == b.of[dimension].extent() ? a.of[dimension].extent() : 0;
   }
 
   constexpr bool moves(int stage, int dimension) const {
@@ -91,6 +94,7 @@ class windows {
 
  private:
   list<sighting> seen_ = list<sighting>(2, {});
+  bool bounds_use_arguments_ = false;  // Other than the ends of inputs, which differ between the trials.
 };
 
 }  // namespace pleat::detail

@@ -46,7 +46,7 @@ class admission {
         const int other =
             a < tables_.arguments.size() ? tables_.arguments[a].stage : bounds().outputs[a - tables_.arguments.size()];
         if (other == none || (a < tables_.arguments.size() && tables_.arguments[a].is_destination)) continue;
-        if (overlap(outputs_[i], bounds().element_size(stage), given_[a], bounds().element_size(other)))
+        if (overlap(outputs_[i], size_of(bounds().stages[stage].type), given_[a], size_of(bounds().stages[other].type)))
           fail("output %d, %s, at %p overlaps %s at %p; give it memory of its own", i, name_of(stage), outputs_[i].data,
                name_of(other), given_[a].data);
       }

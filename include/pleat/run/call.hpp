@@ -4,6 +4,7 @@
 #include "admission.hpp"
 #include "driver.hpp"
 #include "kept_workspace.hpp"
+#include "narrowing.hpp"
 
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
@@ -35,7 +36,10 @@ class call {
       if (here_.watch != nullptr) here_.watch->turns_to(bounds().outputs[i]);
       store wanted{};
       bind(wanted, outputs_[i], bounds().outputs[i]);
-      here_.keeper().copy(wanted.at, made.at, outputs_[i].extent, bounds().outputs[i]);
+      if (bounds().stages[bounds().outputs[i]].is_stored_wide())
+        copy_narrowed(wanted.at, made.at, outputs_[i].extent);
+      else
+        here_.keeper().copy(wanted.at, made.at, outputs_[i].extent, bounds().outputs[i]);
       here_.keeper().release(made);
     }
   }
@@ -49,7 +53,7 @@ class call {
     s.window = array.extent;
     for (int d = 0; d < array.extent.rank; ++d)
       s.at.strides[d] = array.extent.empty ? 0 : array.strides[d], s.at.masks[d] = -1;
-    anchor(s, array.extent.empty ? &stand_in : array.data, bounds().element_size(stage));
+    anchor(s, array.extent.empty ? &stand_in : array.data, size_of(bounds().stages[stage].type));
   }
 
   void bind_arrays() const {
@@ -61,7 +65,8 @@ class call {
       const int stage = bounds().outputs[i];
       const bool updates_can_run_there =
           bounds().stages[stage].definitions.size() == 1 || outputs_[i].extent.rank == 0 || outputs_[i].strides[0] == 1;
-      if (here_.state.stored(stage) == outputs_[i].extent && updates_can_run_there)
+      if (here_.state.stored(stage) == outputs_[i].extent && updates_can_run_there &&
+          !bounds().stages[stage].is_stored_wide())
         bind(here_.stores[stage], outputs_[i], stage);
     }
   }

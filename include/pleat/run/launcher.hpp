@@ -52,6 +52,7 @@ class launcher {
 
  private:
   static constexpr cell points_per_staging = 8192;
+  static constexpr cell max_staged_elements = 1 << 20;
 
   table<kernel_loop> loops_of(const plan_kernel& k) const { return here_.tables.kernel_loops[k.loops]; }
   table<kernel_port> ports_of(const plan_kernel& k) const { return here_.tables.ports[k.ports]; }
@@ -178,7 +179,8 @@ class launcher {
     cell longest = 0;
     for (const kernel_loop& l : loops_of(k)) {
       const cell extent = box.of[l.variable].extent(), length = l.variable == k.vector_variable ? extent / 8 : extent;
-      if (extent >= 2 * l.block && (cut == nullptr || (k.may_overlap && length > longest))) cut = &l, longest = length;
+      if (extent >= 2 * l.block && !l.is_long_sum && (cut == nullptr || (k.may_overlap && length > longest)))
+        cut = &l, longest = length;
     }
     if (cut == nullptr || box.points() <= points_per_staging) return call_staged(kernel, box);
 
@@ -204,9 +206,9 @@ class launcher {
   // Interleaved, transposed and reversed arrays reach the one fast kernel through dense copies.
   void call_staged(int kernel, const region& box) const {
     const table<kernel_port> ports = ports_of(here_.tables.kernels[kernel]);
+    const cell most = lesser(64 * lesser(box.points(), max_staged_elements) + points_per_staging, max_staged_elements);
     for (const kernel_port& p : ports)
-      if (needs_staging(p) &&
-          (part_used(p, box).empty || part_used(p, box).points() > 64 * box.points() + points_per_staging))
+      if (needs_staging(p) && (part_used(p, box).empty || part_used(p, box).points() > most))
         return call_in_place(last_, box);
 
     const storekeeper keeper = here_.keeper();

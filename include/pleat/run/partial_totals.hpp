@@ -17,7 +17,7 @@ constexpr bool keeps_totals(const plan<table>& tables, int definition) {
 // T may be long where the caller's array is of long long, so elements are moved as bytes.
 template <opcode Op, class T> struct totals_of {
   static void start(const plane& p) {
-    static constexpr T neutral = from_cell<T>(identity_of(Op, element_of<T>));
+    static constexpr T neutral = from_cell<T>(neutral_of(Op, element_of<T>));
     for_each_pair<T>(p, [](void* to, const void*) { std::memcpy(to, &neutral, sizeof(T)); });
   }
 

@@ -1,0 +1,63 @@
+// Says which float sums are long enough to drift, and so must be gathered in doubles.
+//
+// Each addition to a float total can lose 2^-24 of it, so a float takes at most 128 terms, which lose under 1e-5. A
+// total in a register is then spilled into a double, as spills.hpp describes. One that goes through memory is stored as
+// a double.
+#pragma once
+
+#include "../analysis/summaries.hpp"
+#include "../schedule/patterns.hpp"
+
+namespace pleat::detail {
+
+inline constexpr int max_float_terms = 128;
+
+// Taking one that only the call knows to be as long as can be.
+constexpr cell longest_extent_of(const program& p, int range) {
+  const cell extent = constant_extent_of(p, range);
+  return extent == none ? INT_MAX : lesser<cell>(extent, INT_MAX);
+}
+
+constexpr bool is_float_sum(const node& n) { return n.type == element::f32 && is_sum(n); }
+
+// Whether an update can add too many terms to one float.
+constexpr bool is_long_sum(const program& p, int d, const definition_facts& facts) {
+  if (facts.combine != opcode::add || p.target_of(d).type != element::f32) return false;
+  // The terms that an edge_constant brings back inside a gradient's target are all 0.
+  node target = p.target_of(d);
+  for (int i = 0; i < target.count; ++i)
+    if (p.nodes[target.in[i]].op == opcode::edge_constant) target.in[i] = p.nodes[target.in[i]].in[0];
+  cell steps = 1;
+  for (const free_variable v : facts.variables)
+    if (!v.independent && private_dimension(p, target, {}, v.id) == none)
+      steps = lesser<cell>(steps * longest_extent_of(p, v.id), INT_MAX);
+  return steps > 1 && steps * facts.terms > max_float_terms;
+}
+
+// How many steps of such an update a float can take. It is a power of two.
+constexpr int spill_period_of(int terms_per_step) {
+  return static_cast<int>(std::bit_floor(static_cast<unsigned>(greater(max_float_terms / terms_per_step, 1))));
+}
+
+// The same for each loop of a reduce node, and of the sums directly inside it. Their errors add up, so they share the
+// limit.
+constexpr int spill_period_of(const program& p, node_id reduction) {
+  constexpr int max_nested_terms = max_float_terms + 16;  // So that a long sum of short ones keeps the whole period.
+  for (int period = max_float_terms;; period /= 2) {
+    cell terms = 0;
+    for (const node* n = &p.nodes[reduction]; is_float_sum(*n); n = &p.nodes[n->in[1]])
+      terms += lesser<cell>(longest_extent_of(p, p.nodes[n->in[0]].index()), period);
+    if (terms <= max_nested_terms || period == 1) return period;
+  }
+}
+
+constexpr bool needs_spills(const program& p, const node& reduction, int period) {
+  return is_float_sum(reduction) && longest_extent_of(p, p.nodes[reduction.in[0]].index()) > period;
+}
+
+constexpr void store_wide(program& p, summaries<list>& bounds, int stage) {
+  p.stages[stage].is_stored_wide = true;
+  bounds.stages[stage].stored_type = p.stages[stage].stored_type();
+}
+
+}  // namespace pleat::detail
