@@ -13,9 +13,22 @@ foreach(level x86-64-v3 x86-64)
   add_library(isa_${name} OBJECT residue.cpp)
   target_link_libraries(isa_${name} PRIVATE pleat::pleat)
   target_compile_options(isa_${name} PRIVATE -O0 -march=${level})
-  target_compile_definitions(isa_${name} PRIVATE RESIDUE=residue_on_${name})
+  target_compile_definitions(isa_${name} PRIVATE RESIDUE=residue_on_${name} IS_EVERYTHING_RIGHT=is_right_on_${name})
   target_link_libraries(test_isa PRIVATE isa_${name})
 endforeach()
+
+add_test(NAME "isa/no function that files share has a newer instruction"
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_shared_code ${CMAKE_OBJDUMP} $<TARGET_OBJECTS:isa_x86_64_v3>)
+add_test(NAME "isa/each processor's code has a namespace of its own"
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_namespaces ${CMAKE_CXX_COMPILER} ${PROJECT_SOURCE_DIR}/include)
+
+add_executable(isa_oldest oldest.cpp)
+target_compile_options(isa_oldest PRIVATE -march=x86-64)
+target_link_libraries(isa_oldest PRIVATE isa_x86_64_v3 isa_x86_64)
+find_program(PLEAT_QEMU qemu-x86_64)
+if(PLEAT_QEMU AND NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
+  add_test(NAME "isa/the oldest file runs on its processor, though it is linked last" COMMAND ${PLEAT_QEMU} -cpu qemu64 $<TARGET_FILE:isa_oldest>)
+endif()
 
 pleat_add_dispatched_library(isa_dispatched dispatched.cpp)
 target_compile_options(isa_dispatched PRIVATE -O0)

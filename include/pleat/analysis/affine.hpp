@@ -3,6 +3,8 @@
 
 #include "../ir/make.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 inline constexpr int max_terms = 4;
@@ -51,8 +53,12 @@ constexpr affine affine_of(const node_table& nodes, node_id id) {
   return add_terms(nodes, id, 1, form) ? form : affine{1, {id}, {1}};
 }
 
+inline namespace PLEAT_BUILD {
+
 PLEAT_ANYWHERE constexpr cell floor_divide(cell a, cell positive) { return a / positive - (a % positive < 0 ? 1 : 0); }
 constexpr cell ceil_divide(cell a, cell positive) { return -floor_divide(-a, positive); }
+
+}  // namespace PLEAT_BUILD
 
 // What a node divides its first operand by, if that is a positive constant; else 0.
 constexpr cell constant_divisor(const node_table& nodes, const node& n) {
@@ -103,3 +109,5 @@ constexpr bool is_linear_in_variables(const node_table& nodes, const index_form&
 }
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

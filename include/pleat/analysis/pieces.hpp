@@ -5,7 +5,10 @@
 #include "definitions.hpp"
 #include "regions.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
+inline namespace PLEAT_BUILD {
 
 // One piece from the middle of `whole`, as the loops from `position` outwards cut it.
 constexpr region piece_at(const nest& n, int position, region whole, bool next = false) {
@@ -59,4 +62,7 @@ constexpr region missing_part(const region& valid, const region& need, unsigned 
   return fresh;
 }
 
+}  // namespace PLEAT_BUILD
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

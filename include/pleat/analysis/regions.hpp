@@ -6,10 +6,13 @@
 
 #include "value_bounds.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
+inline namespace PLEAT_BUILD {
 
 // What an index that is unbounded, or that may wrap, can be.
-[[gnu::visibility("hidden")]] inline constexpr interval everywhere{INT_MIN, INT_MAX};
+constexpr interval everywhere{INT_MIN, INT_MAX};
 
 // A box over a stage's dimensions, or over a definition's variables.
 struct region {
@@ -232,4 +235,7 @@ class owned_demand : public demand {
   list<region> needs_;
 };
 
+}  // namespace PLEAT_BUILD
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

@@ -4,7 +4,10 @@
 #include "../core/box.hpp"
 #include "definitions.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
+inline namespace PLEAT_BUILD {
 
 // Works out the extremes of one value, and keeps them at its own index. `op` is elementwise, or:
 //   cast      from `operand_type` to `type`
@@ -115,4 +118,7 @@ template <template <template <class> class> class Tables> constexpr Tables<table
   return owned.unpack([](const auto&... each) { return packed<Tables<table>>(table(each.begin(), each.size())...); });
 }
 
+}  // namespace PLEAT_BUILD
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

@@ -4,6 +4,8 @@
 #include "order.hpp"
 #include "value_bounds.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 constexpr bool differ_only_in_offset(const span& a, const span& b) {
@@ -178,3 +180,5 @@ constexpr summaries<list> summaries_of(const program& p, const survey& facts, un
 }
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

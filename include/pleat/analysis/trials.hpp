@@ -3,6 +3,8 @@
 
 #include "regions.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 // The trials differ in every number, and in where their middles are. Sizes are multiples of the likely tile sizes, and
@@ -118,3 +120,5 @@ constexpr void refuse_unbounded_indices(program& p, const summaries<table>& tabl
 }
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

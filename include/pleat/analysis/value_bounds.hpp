@@ -3,6 +3,8 @@
 
 #include "summaries.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 constexpr extremes bounds_of(const value_step& step, const extremes* operands) {
@@ -173,3 +175,5 @@ class value_bounder {
 };
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

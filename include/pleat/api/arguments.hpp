@@ -5,7 +5,10 @@
 #include "refusal.hpp"
 #include "required.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
+inline namespace PLEAT_ISA {
 
 // Out of line, since g++ 12 would warn that a name in a constant table lacks its null.
 [[noreturn, gnu::cold, gnu::noinline]] inline void fail_to_hold(const plan<table>& tables, int param,
@@ -54,4 +57,7 @@ auto with_arguments(Function f, Given&&... given) {
     return refusal<checked_call<Plan, OnDevice, Given...>>();
 }
 
+}  // namespace PLEAT_ISA
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

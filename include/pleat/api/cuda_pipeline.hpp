@@ -5,6 +5,8 @@
 #include "../cuda/copy.hpp"
 #include "gpu_pipeline.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
@@ -71,3 +73,5 @@ template <> struct elsewhere<gpu> {
 template <> inline constexpr bool says_where<gpu> = true;
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

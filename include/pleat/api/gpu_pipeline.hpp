@@ -6,6 +6,8 @@
 #include "gpu_passes.hpp"
 #include "pipeline.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
@@ -54,3 +56,5 @@ auto call_on_gpu(const auto& where, Given&&... given) {
 
 }  // namespace
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

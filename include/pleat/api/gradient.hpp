@@ -4,6 +4,8 @@
 #include "../gradient/whole_pipeline.hpp"
 #include "pipeline.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat {
 namespace detail {
 
@@ -13,6 +15,8 @@ template <class Array> struct accumulated {
 
 template <class A> inline constexpr bool is_accumulated = false;
 template <class A> inline constexpr bool is_accumulated<accumulated<A>> = true;
+
+inline namespace PLEAT_ISA {
 
 template <class Given> decltype(auto) unwrapped(Given&& given) {
   if constexpr (is_accumulated<std::remove_cvref_t<Given>>)
@@ -88,7 +92,7 @@ inline void require_same_region(const region& given, const region& expected, con
 template <label Name> void check_destination(const region& destination, const region& input) {
   if (destination == input) return;
   char what[sizeof(Name) + 32];
-  std::snprintf(what, sizeof(what), "the destination for '%s'", Name.data());
+  std::snprintf(what, sizeof(what), "the destination for '%s'", Name.characters);
   require_same_region(destination, input, what, "that input");
 }
 
@@ -98,6 +102,8 @@ inline void check_cotangent(const region& cotangent, const region& output, int n
   std::snprintf(what, sizeof(what), "the cotangent of output %d", number);
   require_same_region(cotangent, output, what, "that output");
 }
+
+}  // namespace PLEAT_ISA
 
 inline namespace {
 
@@ -189,7 +195,7 @@ template <definition_function Def, bool KeepsOutputs, label... Names> class comp
 }  // namespace detail
 
 // Has a gradient added to its destination, in place of overwriting it.
-template <class Destination> auto accumulate(Destination&& destination) {
+template <class Destination> [[gnu::always_inline]] inline auto accumulate(Destination&& destination) {
   if constexpr (detail::is_temporary_view<std::remove_cvref_t<Destination>>)
     return detail::accumulated<typename std::remove_cvref_t<Destination>::plain_view>{
         std::forward<Destination>(destination).borrowed()};
@@ -206,3 +212,5 @@ template <detail::definition_function Def, detail::label... Names>
 static constexpr detail::compiled_gradient<Def, true, Names...> value_and_gradient{};
 
 }  // namespace pleat
+
+#include "../core/end.hpp"

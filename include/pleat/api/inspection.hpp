@@ -6,6 +6,8 @@
 #include "gradient.hpp"
 #include "workings.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat {
 namespace detail {
 
@@ -100,3 +102,5 @@ auto gpu_report(auto compiled) { return detail::report_for(compiled, detail::any
 
 }  // namespace PLEAT_ISA
 }  // namespace pleat
+
+#include "../core/end.hpp"

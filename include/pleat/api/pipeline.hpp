@@ -11,6 +11,8 @@
 #include "constant_tables.hpp"
 #include "refusal.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat {
 namespace detail {
 
@@ -160,3 +162,5 @@ template <definition_function Def> struct compiled_pipeline {
 template <detail::definition_function Def> static constexpr detail::compiled_pipeline<Def> pipeline{};
 
 }  // namespace pleat
+
+#include "../core/end.hpp"

@@ -6,6 +6,8 @@
 #include "../tape/tape.hpp"
 #include "array_adjoint.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 using bridge_var = ad::var<double>;
@@ -228,3 +230,5 @@ namespace pleat::ad {
 template <class T, int N> using array = detail::basic_array<T, N, detail::host_memory>;
 
 }  // namespace pleat::ad
+
+#include "../core/end.hpp"

@@ -7,6 +7,8 @@
 
 #include "block.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 // An array has one slot, like a var. A sweep zeroes it, so it serves as a flag that something is owed to the array in
@@ -65,3 +67,5 @@ template <class T, int N, class Memory> class array_adjoint {
 };
 
 }  // namespace pleat::detail::taping
+
+#include "../core/end.hpp"

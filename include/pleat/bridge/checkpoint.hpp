@@ -8,6 +8,8 @@
 #include "fingerprints.hpp"
 #include "repeats.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 template <class... Value> void add_operands(tape_choice<double>& chosen, const std::tuple<Value...>& all) {
@@ -184,3 +186,5 @@ std::tuple<S...> checkpointed_loop(std::tuple<S...> state, const std::tuple<P...
 }
 
 }  // namespace pleat::ad
+
+#include "../core/end.hpp"

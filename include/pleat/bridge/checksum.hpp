@@ -8,6 +8,8 @@
 #include "../core/box.hpp"
 #include "../core/compiler.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 // One-to-one in either argument, so a change of one word always shows. The factor is 2^64 over the golden ratio.
@@ -47,3 +49,5 @@ template <int N> std::uint64_t checksum_of(const box<N>& region) {
 }
 
 }  // namespace pleat::detail::taping
+
+#include "../core/end.hpp"

@@ -4,6 +4,8 @@
 #include "array.hpp"
 #include "fingerprints.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 template <class View> struct borrowed_view {
@@ -104,3 +106,5 @@ template <class T, class Memory, class Given> auto kept_argument(const Given& gi
 }
 
 }  // namespace pleat::detail::taping
+
+#include "../core/end.hpp"

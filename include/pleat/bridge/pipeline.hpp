@@ -7,6 +7,8 @@
 #include "../api/gradient.hpp"
 #include "kept_arguments.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 struct on_device;
@@ -197,3 +199,5 @@ template <class Given> auto borrow(Given&& values) {
 template <pleat::detail::definition_function Def> static constexpr pleat::detail::recorded_pipeline<Def> pipeline{};
 
 }  // namespace pleat::ad
+
+#include "../core/end.hpp"

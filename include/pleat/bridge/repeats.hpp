@@ -7,6 +7,8 @@
 #include "../tape/deviation.hpp"
 #include "array.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 inline bool is_repeated(const bridge_var& start, const bridge_var& earlier, const bridge_var& now, double tolerance) {
@@ -49,3 +51,5 @@ bool is_repeated(const std::tuple<S...>& start, const std::tuple<S...>& earlier,
 }
 
 }  // namespace pleat::detail::taping
+
+#include "../core/end.hpp"

@@ -9,7 +9,12 @@
 #include <sys/mman.h>
 #endif
 
+#include "compiler.hpp"
+
+#include "begin.hpp"
+
 namespace pleat::detail {
+inline namespace PLEAT_ISA {
 
 inline constexpr int cache_line = 64;
 
@@ -51,4 +56,7 @@ inline void free_reusable(void* memory) {
   ::operator delete(aligned - aligned[-1]);
 }
 
+}  // namespace PLEAT_ISA
 }  // namespace pleat::detail
+
+#include "end.hpp"

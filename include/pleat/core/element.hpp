@@ -8,11 +8,15 @@
 
 #include "compiler.hpp"
 
+#include "begin.hpp"
+
 namespace pleat::detail {
 
 // Signed and unsigned alternate, by rising width.
 enum class element : std::uint8_t { i8, u8, i16, u16, i32, u32, i64, u64, f32, f64, boolean };
 inline constexpr int element_count = 11;
+
+inline namespace PLEAT_BUILD {
 
 template <class T>
 concept element_type = (std::integral<T> && sizeof(T) <= 8) || std::same_as<T, float> || std::same_as<T, double>;
@@ -30,7 +34,7 @@ PLEAT_ANYWHERE constexpr int size_of(element type) {
 }
 
 constexpr element integer_of(int bytes, bool is_signed) {
-  return static_cast<element>(2 * std::countr_zero(static_cast<unsigned>(bytes)) + (is_signed ? 0 : 1));
+  return static_cast<element>(2 * __builtin_ctz(static_cast<unsigned>(bytes)) + (is_signed ? 0 : 1));
 }
 
 // Whether every value of `narrow` is a value of `wide`, counting a float as holding any integer.
@@ -73,14 +77,14 @@ using cell = std::int64_t;
 
 template <element_type T> constexpr cell to_cell(T value) {
   if constexpr (std::floating_point<T>)
-    return std::bit_cast<cell>(static_cast<double>(value));
+    return __builtin_bit_cast(cell, static_cast<double>(value));
   else
     return static_cast<cell>(value);
 }
 
 template <element_type T> constexpr T from_cell(cell bits) {
   if constexpr (std::floating_point<T>)
-    return static_cast<T>(std::bit_cast<double>(bits));
+    return static_cast<T>(__builtin_bit_cast(double, bits));
   else
     return static_cast<T>(bits);
 }
@@ -93,4 +97,7 @@ constexpr cell wrapped(element type, cell value) {
   return is_signed_integer(type) ? static_cast<cell>(top) >> spare : static_cast<cell>(top >> spare);
 }
 
+}  // namespace PLEAT_BUILD
 }  // namespace pleat::detail
+
+#include "end.hpp"

@@ -4,10 +4,16 @@
 #include <limits>
 
 #include "element.hpp"
+#include "float_tests.hpp"
+
+#include "begin.hpp"
+
+PLEAT_KEEP_INFINITIES
 
 namespace pleat::detail {
+inline namespace PLEAT_BUILD {
 
-inline constexpr double infinity = std::numeric_limits<double>::infinity();
+constexpr double infinity = __builtin_huge_val();
 
 // Variables, since GPU code may not call std::numeric_limits.
 template <std::integral T> inline constexpr T lowest_of = std::numeric_limits<T>::min();
@@ -60,16 +66,21 @@ constexpr double round_to_zero(double x) { return x < 0 ? round_up(x) : round_do
 // Huge floats count as infinite, so that no product of two ends overflows, which constant evaluation forbids.
 constexpr extremes rounded_to(element type, extremes e) {
   if (!is_float(type)) return limits_of(type).contains(e.lo) && limits_of(type).contains(e.hi) ? e : any_value(type);
-  const double top = type == element::f32 ? std::numeric_limits<float>::max() : 1e150;
+  const double top = type == element::f32 ? 0x1.fffffep127 : 1e150;
+  const double least_normal = type == element::f32 ? 0x1p-126 : 0x1p-1022;
   const auto nearest = [&](double x) { return type == element::f32 ? static_cast<float>(x) : x; };
-  return {e.lo < -top ? -infinity : nearest(lesser(e.lo, top)), e.hi > top ? infinity : nearest(greater(e.hi, -top)),
-          e.nan};
+  extremes result{e.lo < -top ? -infinity : nearest(lesser(e.lo, top)),
+                  e.hi > top ? infinity : nearest(greater(e.hi, -top)), e.nan};
+  // The processor may flush a subnormal to 0, as it does in a program that is linked with -ffast-math.
+  if (0 < result.lo && result.lo < least_normal) result.lo = 0;
+  if (-least_normal < result.hi && result.hi < 0) result.hi = 0;
+  return result;
 }
 
 constexpr extremes exactly(element type, cell value) {
   if (type == element::u64 && value < 0) return any_value(type);
   const double x = is_float(type) ? from_cell<double>(value) : static_cast<double>(value);
-  return x != x ? any_value(type) : rounded_to(type, {x, x});
+  return is_a_nan(x) ? any_value(type) : rounded_to(type, {x, x});
 }
 
 constexpr extremes negated(extremes a) { return {-a.hi, -a.lo, a.nan}; }
@@ -107,4 +118,7 @@ constexpr extremes quotient_of(extremes a, extremes b) {
   return result;
 }
 
+}  // namespace PLEAT_BUILD
 }  // namespace pleat::detail
+
+#include "end.hpp"

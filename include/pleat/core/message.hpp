@@ -7,9 +7,13 @@
 #include <new>
 #include <string>
 
+#include "compiler.hpp"
 #include "error.hpp"
 
+#include "begin.hpp"
+
 namespace pleat::detail {
+inline namespace PLEAT_ISA {
 
 template <class Exception> [[noreturn]] void throw_or_abort(const Exception& exception) {
 #ifdef __cpp_exceptions
@@ -33,4 +37,7 @@ template <class Exception> [[noreturn]] void throw_or_abort(const Exception& exc
   throw_or_abort(error(text));
 }
 
+}  // namespace PLEAT_ISA
 }  // namespace pleat::detail
+
+#include "end.hpp"

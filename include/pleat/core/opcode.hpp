@@ -4,6 +4,9 @@
 #include <cstdint>
 
 #include "extremes.hpp"
+#include "libm.hpp"
+
+#include "begin.hpp"
 
 namespace pleat::detail {
 
@@ -28,6 +31,8 @@ enum class opcode : std::uint8_t {
   total, across_lanes, pin,
 };
 // clang-format on
+
+inline namespace PLEAT_BUILD {
 
 inline constexpr int operation_count = static_cast<int>(opcode::cast);
 constexpr bool is_elementwise(opcode op) { return op < opcode::cast; }
@@ -73,4 +78,7 @@ template <opcode Op> struct operation;
 // So that slopes can branch on plain numbers as they do on expressions.
 template <class V> constexpr V select(bool condition, V a, V b) { return condition ? a : b; }
 
+}  // namespace PLEAT_BUILD
 }  // namespace pleat::detail
+
+#include "end.hpp"

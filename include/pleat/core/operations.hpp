@@ -11,7 +11,10 @@
 #include "operations/edges.hpp"
 #include "operations/functions.hpp"
 
+#include "begin.hpp"
+
 namespace pleat::detail {
+inline namespace PLEAT_BUILD {
 
 // The type that `op` gives for operands of `type`.
 constexpr element result_of(opcode op, element type) {
@@ -57,4 +60,7 @@ constexpr const operation_entry& entry_of(opcode op) {
   return operation_table<std::make_integer_sequence<int, operation_count>>::entries[static_cast<int>(op)];
 }
 
+}  // namespace PLEAT_BUILD
 }  // namespace pleat::detail
+
+#include "end.hpp"

@@ -7,7 +7,10 @@
 
 #include "view.hpp"
 
+#include "begin.hpp"
+
 namespace pleat::detail {
+inline namespace PLEAT_BUILD {
 
 struct no_owner {};
 
@@ -82,4 +85,7 @@ template <class Given> constexpr decltype(auto) passed(Given&& given) {
     return std::forward<Given>(given);
 }
 
+}  // namespace PLEAT_BUILD
 }  // namespace pleat::detail
+
+#include "end.hpp"

@@ -1,4 +1,7 @@
 // A borrowed array with any strides and origin.
+//
+// Files that are built for different processors share the public types, but must not share their code. So their
+// functions are always inlined.
 #pragma once
 
 #include <climits>
@@ -19,22 +22,22 @@ template <int N> struct integers {
 
   template <std::integral... I>
     requires(sizeof...(I) == N)
-  constexpr integers(I... given) : values{saturated(given)...} {}
+  [[gnu::always_inline]] constexpr integers(I... given) : values{saturated(given)...} {}
 
-  template <class I> static constexpr std::int64_t saturated(I given) {
+  template <class I> [[gnu::always_inline]] static constexpr std::int64_t saturated(I given) {
     const auto value = static_cast<std::int64_t>(given);
     return std::is_unsigned_v<I> && value < 0 ? INT64_MAX : value;
   }
 };
 
-constexpr interval checked_interval(int d, std::int64_t begin, std::int64_t extent) {
+[[gnu::always_inline]] constexpr interval checked_interval(int d, std::int64_t begin, std::int64_t extent) {
   if (extent < 0 || extent > INT_MAX || begin < INT_MIN || begin > INT_MAX - extent)
     fail("dimension %d cannot have origin %lld and extent %lld: coordinates have 32 bits, and extents are not negative",
          d, static_cast<long long>(begin), static_cast<long long>(extent));
   return {static_cast<int>(begin), static_cast<int>(begin + extent)};
 }
 
-constexpr std::int64_t checked_product(std::int64_t a, std::int64_t b) {
+[[gnu::always_inline]] constexpr std::int64_t checked_product(std::int64_t a, std::int64_t b) {
   // Leaves room to add up the dimensions and to count bytes.
   constexpr std::int64_t limit = std::int64_t{1} << 56;
   if (b != 0 && (a > limit / b || a < -limit / b))
@@ -55,13 +58,13 @@ template <class T, int N> class view {
   using value_type = std::remove_const_t<T>;
   static constexpr int rank = N;
 
-  constexpr view() = default;
+  [[gnu::always_inline]] constexpr view() = default;
 
-  constexpr explicit view(T* data)
+  [[gnu::always_inline]] constexpr explicit view(T* data)
     requires(N == 0)
       : data_(data) {}
 
-  constexpr view(T* data, detail::integers<N> extents) : data_(data) {
+  [[gnu::always_inline]] constexpr view(T* data, detail::integers<N> extents) : data_(data) {
     std::int64_t count = 1;
     for (int d = 0; d < N; ++d) {
       region_[d] = detail::checked_interval(d, 0, extents.values[d]);
@@ -70,7 +73,8 @@ template <class T, int N> class view {
     }
   }
 
-  constexpr view(T* data, detail::integers<N> extents, detail::integers<N> strides) : data_(data) {
+  [[gnu::always_inline]] constexpr view(T* data, detail::integers<N> extents, detail::integers<N> strides)
+      : data_(data) {
     for (int d = 0; d < N; ++d) {
       region_[d] = detail::checked_interval(d, 0, extents.values[d]);
       strides_[d] = strides.values[d];
@@ -80,18 +84,18 @@ template <class T, int N> class view {
 
   template <class Mutable>
     requires std::same_as<const Mutable, T>
-  constexpr view(const view<Mutable, N>& other) : data_(other.data()), region_(other.region()) {
+  [[gnu::always_inline]] constexpr view(const view<Mutable, N>& other) : data_(other.data()), region_(other.region()) {
     for (int d = 0; d < N; ++d) strides_[d] = other.stride(d);
   }
 
-  constexpr T* data() const { return data_; }
-  constexpr const box<N>& region() const { return region_; }
-  constexpr int begin(int d) const { return region_[d].begin; }
-  constexpr int end(int d) const { return region_[d].end; }
-  constexpr int extent(int d) const { return end(d) - begin(d); }
-  constexpr std::int64_t stride(int d) const { return strides_[d]; }
+  [[gnu::always_inline]] constexpr T* data() const { return data_; }
+  [[gnu::always_inline]] constexpr const box<N>& region() const { return region_; }
+  [[gnu::always_inline]] constexpr int begin(int d) const { return region_[d].begin; }
+  [[gnu::always_inline]] constexpr int end(int d) const { return region_[d].end; }
+  [[gnu::always_inline]] constexpr int extent(int d) const { return end(d) - begin(d); }
+  [[gnu::always_inline]] constexpr std::int64_t stride(int d) const { return strides_[d]; }
 
-  template <std::integral... I> constexpr T& operator()(I... coordinates) const {
+  template <std::integral... I> [[gnu::always_inline]] constexpr T& operator()(I... coordinates) const {
     static_assert(sizeof...(I) == N, "pleat: give one coordinate for each dimension");
     const detail::integers<sizeof...(I)> at{coordinates...};
     std::int64_t offset = 0;
@@ -100,14 +104,14 @@ template <class T, int N> class view {
   }
 
   // The same memory, with its first element at `origin`.
-  constexpr view with_origin(detail::integers<N> origin) const {
+  [[gnu::always_inline]] constexpr view with_origin(detail::integers<N> origin) const {
     view moved = *this;
     for (int d = 0; d < N; ++d) moved.region_[d] = detail::checked_interval(d, origin.values[d], extent(d));
     return moved;
   }
 
   // A part of this view, whose elements keep their coordinates.
-  constexpr view crop(const box<N>& part) const {
+  [[gnu::always_inline]] constexpr view crop(const box<N>& part) const {
     view cropped = *this;
     cropped.region_ = part;
     for (int d = 0; d < N; ++d) {
@@ -134,7 +138,7 @@ template <class T, int N> struct dense_array {
   view<T, N> all;
   std::size_t bytes = 0;
 
-  constexpr dense_array(T* data, const box<N>& region) {
+  [[gnu::always_inline]] constexpr dense_array(T* data, const box<N>& region) {
     std::int64_t count = 1;
     for (int d = 0; d < N; ++d) {
       all.region_[d] = checked_interval(d, region[d].begin, std::int64_t{region[d].end} - region[d].begin);

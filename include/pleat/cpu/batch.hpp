@@ -1,38 +1,35 @@
 // The way between raw registers and xsimd.
 #pragma once
 
-#include "../core/xsimd.hpp"
-#include "lanes.hpp"
-#include "neon.hpp"
+#include "strict_batch.hpp"
+
+#include "../core/begin.hpp"
 
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
-#ifdef __aarch64__
-template <class T, int N> using batch_of = neon_batch<T>;
+// Unless they are inlined, xsimd's helpers are shared with files that are built for other processors.
+#ifdef __NO_INLINE__
+inline constexpr bool can_inline_xsimd = false;
 #else
-template <class T, int N> using batch_of = xsimd::make_sized_batch_t<T, N>;
+inline constexpr bool can_inline_xsimd = true;
 #endif
 
 template <int N> struct pick_repeated {
   static constexpr int at(int i) { return i % N; }
 };
 
-// Lanes are repeated to fill a batch of `Width`.
-template <class T, int N, int Width = greater<int>(N, 16 / sizeof(T))>
-PLEAT_INLINE batch_of<T, Width> to_batch(lanes<T, N> v) {
-  using Register = typename batch_of<T, Width>::register_type;
+template <class T, int N, int Width> PLEAT_INLINE lanes<T, Width> repeated(const lanes<T, N>& v) {
   if constexpr (N == Width)
-    return Register(v);
+    return v;
   else if constexpr (N == 1)
-    return Register(broadcast<T, Width>(v));
+    return broadcast<T, Width>(v);
   else
-    return Register(shuffled<pick_repeated<N>>(v, v, lane_numbers<Width>{}));
+    return shuffled<pick_repeated<N>>(v, v, lane_numbers<Width>{});
 }
 
-template <class T, int N, class Batch> PLEAT_INLINE lanes<T, N> from_batch(Batch b) {
-  const auto all = lanes<T, Batch::size>(b.data);
-  if constexpr (N == Batch::size)
+template <class T, int N, int Width> PLEAT_INLINE lanes<T, N> first_lanes(const lanes<T, Width>& all) {
+  if constexpr (N == Width)
     return all;
   else if constexpr (N == 1)
     return all[0];
@@ -40,5 +37,17 @@ template <class T, int N, class Batch> PLEAT_INLINE lanes<T, N> from_batch(Batch
     return shuffled<pick_every<0>>(all, all, lane_numbers<N>{});
 }
 
+// Lanes are repeated to fill a register.
+template <class T, int N, int Width = greater<int>(N, 16 / sizeof(T))>
+PLEAT_INLINE batch_of<T, Width> to_batch(lanes<T, N> v) {
+  return typename batch_of<T, Width>::register_type(repeated<T, N, Width>(v));
+}
+
+template <class T, int N, class Batch> PLEAT_INLINE lanes<T, N> from_batch(Batch b) {
+  return first_lanes<T, N, Batch::size>(lanes<T, Batch::size>(b.data));
+}
+
 }  // namespace PLEAT_ISA
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

@@ -3,9 +3,11 @@
 
 #include "lanes.hpp"
 
-#if PLEAT_VECTOR_BYTES == 32
+#if defined(__AVX2__) && !defined(__CUDACC__)
 #include "../core/xsimd.hpp"
 #endif
+
+#include "../core/begin.hpp"
 
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
@@ -66,11 +68,11 @@ template <class To, class From, int N> PLEAT_INLINE lanes<To, N> plainly_convert
 // As std::min and std::max. g++ makes those one instruction only if it cannot see a constant.
 template <class T, int N> PLEAT_INLINE lanes<T, N> smaller(lanes<T, N> a, lanes<T, N> b) {
   if constexpr (std::floating_point<T>) hide<T, N>(a), hide<T, N>(b);
-  return b < a ? b : a;
+  return either(b < a, b, a);
 }
 template <class T, int N> PLEAT_INLINE lanes<T, N> larger(lanes<T, N> a, lanes<T, N> b) {
   if constexpr (std::floating_point<T>) hide<T, N>(a), hide<T, N>(b);
-  return a < b ? b : a;
+  return either(a < b, b, a);
 }
 
 // Truncates and saturates, with NaN giving 0. Into an integer narrower than 32 bits, it gives ints.
@@ -82,9 +84,11 @@ template <class To, class From, int N> PLEAT_INLINE auto saturated(const lanes<F
   } else {
     constexpr int lost = greater(std::numeric_limits<To>::digits - std::numeric_limits<From>::digits, 0);
     constexpr To highest = std::numeric_limits<To>::max(), highest_exact = highest >> lost << lost;
-    const auto zero = broadcast<From, N>(0), lo = broadcast<From, N>(std::numeric_limits<To>::min()),
+    const auto zero = broadcast<From, N>(0), lo = broadcast<From, N>(lowest_of<To>),
                hi = broadcast<From, N>(highest_exact);
-    auto inside = std::is_signed_v<To> ? (v == v ? v : zero) : v;
+    auto inside = v;
+    allow_nan<From, N>(inside);
+    if constexpr (std::is_signed_v<To>) inside = either(inside == inside, inside, zero);
     inside = smaller<From, N>(hi, larger<From, N>(lo, inside));
     const lanes<Whole, N> whole = plainly_converted<Whole, From, N>(inside);
     if constexpr (lost == 0)
@@ -110,3 +114,5 @@ PLEAT_INLINE lanes<To, N> converted(const lanes<From, N>& v) {
 
 }  // namespace PLEAT_ISA
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

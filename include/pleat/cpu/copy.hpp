@@ -4,6 +4,8 @@
 #include "../run/back_end.hpp"
 #include "memory.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
@@ -109,3 +111,5 @@ template <class T> struct plane_copier {
 
 }  // namespace PLEAT_ISA
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

@@ -4,6 +4,8 @@
 #include "batch.hpp"
 #include "convert.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
@@ -73,7 +75,7 @@ template <int N> struct extended_math {
   PLEAT_INLINE static extended logarithm(V x) {
     constexpr auto least_m = std::bit_cast<std::uint64_t>(std::numbers::sqrt2 / 2),
                    one = std::bit_cast<std::uint64_t>(1.0);
-    const auto is_subnormal = x < std::numeric_limits<double>::min();
+    const auto is_subnormal = x < 0x1p-1022;
     const Bits bits = Bits(is_subnormal ? x * 0x1p54 : x), biased = (bits + (one - least_m)) >> mantissa_bits;
     const V m = V(bits - (biased << mantissa_bits) + one);
     const V e = V(biased | Bits(all(whole_shift))) -
@@ -105,3 +107,5 @@ template <int N> struct extended_math {
 
 }  // namespace PLEAT_ISA
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

@@ -3,9 +3,11 @@
 
 #include "memory.hpp"
 
-#if PLEAT_VECTOR_BYTES == 64
+#if defined(__AVX512F__) && !defined(__CUDACC__)
 #include "../core/xsimd.hpp"
 #endif
+
+#include "../core/begin.hpp"
 
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
@@ -170,3 +172,5 @@ PLEAT_INLINE void gather(const T* base, const lanes<int, N>& offsets, lanes<T, N
 
 }  // namespace PLEAT_ISA
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

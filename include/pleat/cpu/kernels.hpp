@@ -6,6 +6,8 @@
 #include "copy.hpp"
 #include "steps.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
@@ -158,3 +160,5 @@ struct compiled_back_end<Plan, std::integer_sequence<int, Kernel...>, std::integ
 
 }  // namespace PLEAT_ISA
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

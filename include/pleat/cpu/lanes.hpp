@@ -7,6 +7,8 @@
 #include "../core/compiler.hpp"
 #include "../core/operations.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
@@ -99,22 +101,46 @@ template <class T, int N> PLEAT_INLINE lanes<T, N> broadcast(T value) {
     return shuffled<pick_every<0, 0>>(lanes<T, N>{value}, lanes<T, N>{value}, lane_numbers<N>{});
 }
 
+template <class V> PLEAT_INLINE void hide_in_vector_register([[maybe_unused]] V& v) {
+#if defined(__aarch64__)
+  asm("" : "+w"(v));
+#elif defined(__SSE2__)
+  asm("" : "+v"(v));
+#endif
+}
+
 // Makes the optimiser forget where a value in vector registers came from.
 template <class T, int N> PLEAT_INLINE void hide([[maybe_unused]] lanes<T, N>& v) {
   if constexpr (is_split<T, N>) {
     hide<T, N / 2>(v.low);
     hide<T, N / 2>(v.high);
-  } else if constexpr (sizeof v >= 16 || (N == 1 && std::floating_point<T>)) {
-#if defined(__aarch64__)
-    asm("" : "+w"(v));
-#elif defined(__SSE2__)
-    asm("" : "+v"(v));
+#if PLEAT_FAST_MATH && defined(__clang__)
+  } else if constexpr (std::floating_point<T>) {  // clang takes a float that comes out of an asm to be finite.
+    using Bits = std::conditional_t<sizeof v == 4, int, lanes<cell, greater<int>(sizeof v / 8, 1)>>;
+    using Floats = lanes<T, N>;
+    auto bits = __builtin_bit_cast(Bits, v);
+    hide_in_vector_register(bits);
+    v = __builtin_bit_cast(Floats, bits);
 #endif
+  } else if constexpr (sizeof v >= 16 || (N == 1 && std::floating_point<T>)) {
+    hide_in_vector_register(v);
   } else if constexpr (std::floating_point<T>) {
-    auto pair = std::bit_cast<double>(v);
+    auto pair = __builtin_bit_cast(double, v);
     hide<double, 1>(pair);
-    v = std::bit_cast<lanes<T, N>>(pair);
+    v = __builtin_bit_cast(std::remove_reference_t<decltype(v)>, pair);
   }
+}
+
+// Under -ffinite-math-only, clang takes the floats that a function is given, or gets back, to be finite.
+template <class T, int N> PLEAT_INLINE void allow_nan([[maybe_unused]] lanes<T, N>& v) {
+#if PLEAT_FAST_MATH && defined(__clang__)
+  if constexpr (std::floating_point<T>) hide<T, N>(v);
+#endif
+}
+
+// Lane by lane. clang gives a choice between vectors the user's -ffast-math in spite of the pragma, unless it is cast.
+template <class V, class Mask> PLEAT_INLINE V either(const Mask& condition, const V& a, const V& b) {
+  return static_cast<V>(condition ? a : b);
 }
 
 template <int First, int... I> PLEAT_INLINE auto counting_from(std::integer_sequence<int, I...>) {
@@ -131,3 +157,5 @@ template <int N, int First = 0> PLEAT_INLINE lanes<int, N> counting() {
 
 }  // namespace PLEAT_ISA
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

@@ -4,6 +4,8 @@
 #include "memory.hpp"
 #include "operations.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
@@ -48,7 +50,7 @@ PLEAT_INLINE lanes<T, N> lookup(const T* entries, const lanes<Index, N>& indices
             lookup<T, Index, N / 2, Count>(entries, high_half<Index, N>(indices))};
   } else {
     const auto widened = [](lanes<Bits, N> v) { return shuffled<pick_repeated<N>>(v, v, lane_numbers<n>{}); };
-    const auto shift = broadcast<Index, N>(std::countr_zero(unsigned{2 * n}));
+    const auto shift = broadcast<Index, N>(__builtin_ctz(unsigned{2 * n}));
     const auto pair =
         widened(plainly_converted<Bits, Index, N>(operate<opcode::shift_right, Index, N>(indices, shift, shift)));
     const auto all = find_in_table<Bits, Count, 0, pairs>(
@@ -63,3 +65,5 @@ template <class T, class Index, int N, int Count> lanes<T, N> lookup(const T*, c
 
 }  // namespace PLEAT_ISA
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

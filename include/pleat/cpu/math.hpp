@@ -5,11 +5,19 @@
 #include "batch.hpp"
 #include "convert.hpp"
 #include "double_functions.hpp"
+#include "ordinary_operands.hpp"
+
+#include "../core/begin.hpp"
 
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
-template <class T> using native_batch = batch_of<T, native_lanes<T>>;
+// Under -ffinite-math-only alone xsimd keeps its infinities, which clang takes for proof that the code never runs.
+#if defined(__clang__) && __FINITE_MATH_ONLY__ && !defined(__FAST_MATH__)
+inline constexpr bool can_use_xsimd_functions = false;
+#else
+inline constexpr bool can_use_xsimd_functions = can_inline_xsimd;
+#endif
 
 constexpr bool has_vector_form(opcode op) {
   return (op >= opcode::cbrt && op <= opcode::erfc) || (op >= opcode::pow && op <= opcode::atan2);
@@ -69,6 +77,7 @@ template <opcode Op, class T> native_batch<T> trigonometric(native_batch<T> x) {
 
 // xsimd's exponentials give up early at both ends, so there the result is made from its square root.
 template <class B, class Function> B exponential(B x, typename B::value_type safe, Function f) {
+  if constexpr (PLEAT_FAST_MATH) x = xsimd::clip(x, B(-2 * safe), B(2 * safe));
   const auto is_far = xsimd::abs(x) > safe;
   const B y = f(xsimd::select(is_far, x * typename B::value_type(0.5), x));
   return xsimd::select(x == x, xsimd::select(is_far, y * y, y), x);
@@ -78,6 +87,7 @@ template <class B, class Function> B exponential(B x, typename B::value_type saf
 template <class T> native_batch<T> hypotenuse(native_batch<T> a, native_batch<T> b) {
   using B = native_batch<T>;
   constexpr T far = sizeof(T) == 4 ? 0x1p40 : 0x1p400, jump = sizeof(T) == 4 ? 0x1p90 : 0x1p650;
+  if constexpr (PLEAT_FAST_MATH) return xsimd::sqrt(a * a + b * b);
   const B larger = xsimd::max(xsimd::abs(a), xsimd::abs(b)), endless(std::numeric_limits<T>::infinity());
   const B scale = xsimd::select(larger > far, B(1 / jump), xsimd::select(larger < 1 / far, B(jump), B(1)));
   const B p = a * scale, q = b * scale;
@@ -96,8 +106,12 @@ template <class T> native_batch<T> angle_of(native_batch<T> y, native_batch<T> x
 // In float, exp(y * log(x)) would lose a bit for each doubling of the exponent.
 template <class T> native_batch<T> power_of_size(native_batch<T> size, native_batch<T> y) {
   constexpr int n = native_lanes<T>;
+  const auto by_logarithm = []<class B>(B base, B exponent) {
+    const B product = exponent * xsimd::log(base);
+    return xsimd::exp(PLEAT_FAST_MATH ? xsimd::clip(product, B(-700), B(700)) : product);
+  };
   if constexpr (std::same_as<T, float>)
-    return in_double([](auto base, auto exponent) { return xsimd::exp(exponent * xsimd::log(base)); }, size, y);
+    return in_double(by_logarithm, size, y);
   else
     return to_batch<T, n>(double_functions<n>::power(from_batch<T, n>(size), from_batch<T, n>(y)));
 }
@@ -105,6 +119,7 @@ template <class T> native_batch<T> power_of_size(native_batch<T> size, native_ba
 template <class T> native_batch<T> power(native_batch<T> x, native_batch<T> y) {
   using B = native_batch<T>;
   const B size = power_of_size<T>(xsimd::abs(x), y);
+  if constexpr (PLEAT_FAST_MATH) return size;
   const B endless(std::numeric_limits<T>::infinity()), nan(std::numeric_limits<T>::quiet_NaN());
   const auto is_whole = xsimd::floor(y) == y, is_odd = is_whole & (xsimd::floor(y * T(0.5)) != y * T(0.5));
   B result = xsimd::select(is_odd, xsimd::copysign(size, x), size);
@@ -131,11 +146,12 @@ PLEAT_INLINE native_batch<T> on_batch(native_batch<T> a, [[maybe_unused]] native
   if constexpr (Op == opcode::exp) return exponential(a, range, [](auto x) { return xsimd::exp(x); });
   if constexpr (Op == opcode::exp2) return exponential(a, T(1.44) * range, [](auto x) { return xsimd::exp2(x); });
   if constexpr (Op == opcode::cbrt) return xsimd::cbrt(a);
-  if constexpr (Op == opcode::expm1) return xsimd::expm1(a);
+  // Here and in log1p, xsimd loses the sign of -0.
+  if constexpr (Op == opcode::expm1) return xsimd::copysign(xsimd::expm1(a), a);
   if constexpr (Op == opcode::log) return xsimd::log(a);
   if constexpr (Op == opcode::log2) return xsimd::log2(a);
   if constexpr (Op == opcode::log10) return xsimd::log10(a);
-  if constexpr (Op == opcode::log1p) return xsimd::log1p(a);
+  if constexpr (Op == opcode::log1p) return xsimd::copysign(xsimd::log1p(a), a);
   if constexpr (Op == opcode::asin) return xsimd::asin(a);
   if constexpr (Op == opcode::acos) return xsimd::acos(a);
   if constexpr (Op == opcode::atan) return xsimd::atan(a);
@@ -151,28 +167,53 @@ PLEAT_INLINE native_batch<T> on_batch(native_batch<T> a, [[maybe_unused]] native
   if constexpr (Op == opcode::pow) return power<T>(a, b);
 }
 
+// An operation of one operand ignores b.
+template <opcode Op, class T> PLEAT_INLINE T by_c_library(const T& a, [[maybe_unused]] const T& b) {
+  if constexpr (operation<Op>::about.arity == 1)
+    return operation<Op>::value(a);
+  else
+    return operation<Op>::value(a, b);
+}
+
 // One compiled copy, never specialised for its callers, since the compiler may fuse each copy's products differently.
 #ifdef __clang__
 #define PLEAT_ONE_COPY [[gnu::noinline]]
+#elif PLEAT_FAST_MATH  // Or xsimd's helpers, which have other flags, would not be inlined.
+#define PLEAT_ONE_COPY [[gnu::noinline, gnu::noclone, gnu::const, gnu::flatten]]
 #else
 #define PLEAT_ONE_COPY [[gnu::noinline, gnu::noclone, gnu::const]]
 #endif
 template <opcode Op, class T>
 PLEAT_ONE_COPY lanes<T, native_lanes<T>> on_native(lanes<T, native_lanes<T>> a, lanes<T, native_lanes<T>> b) {
   constexpr int n = native_lanes<T>;
-  auto result = from_batch<T, n>(on_batch<Op, T>(to_batch<T, n>(a), to_batch<T, n>(b)));
-  if constexpr (operation<Op>::about.arity == 1)
-    for (auto left = is_untrusted<Op>(to_batch<T, n>(a)).mask(); left != 0; left &= left - 1)
-      result[std::countr_zero(left)] = operation<Op>::value(T(a[std::countr_zero(left)]));
+  lanes<T, n> result{};
+  std::uint64_t left = (std::uint64_t{1} << n) - 1;  // The lanes for the C library.
+  if constexpr (can_use_xsimd_functions && PLEAT_FAST_MATH) {
+    const auto is_ordinary = are_ordinary<Op, T, n>(a, b);
+    const auto stand_in = broadcast<T, n>(T(Op == opcode::acosh ? 2 : 0.5));
+    result = from_batch<T, n>(on_batch<Op, T>(to_batch<T, n>(either(is_ordinary, a, stand_in)),
+                                              to_batch<T, n>(either(is_ordinary, b, stand_in))));
+    left = (to_batch<mask_element<T>, n>(lanes<mask_element<T>, n>(is_ordinary)) == 0).mask();
+  } else if constexpr (can_use_xsimd_functions) {
+    result = from_batch<T, n>(on_batch<Op, T>(to_batch<T, n>(a), to_batch<T, n>(b)));
+    left = is_untrusted<Op>(to_batch<T, n>(a)).mask();
+  }
+  for (; left != 0; left &= left - 1) {
+    const int lane = __builtin_ctzll(left);
+    result[lane] = by_c_library<Op, T>(T(a[lane]), T(b[lane]));
+  }
   return result;
 }
 #undef PLEAT_ONE_COPY
 
 template <opcode Op, class T, int N> PLEAT_INLINE lanes<T, N> vector_function(lanes<T, N> a, lanes<T, N> b) {
   constexpr int n = native_lanes<T>;
-  return from_batch<T, N>(
-      to_batch<T, n>(on_native<Op, T>(from_batch<T, n>(to_batch<T, N, n>(a)), from_batch<T, n>(to_batch<T, N, n>(b)))));
+  auto result = on_native<Op, T>(repeated<T, N, n>(a), repeated<T, N, n>(b));
+  allow_nan<T, n>(result);
+  return first_lanes<T, N, n>(result);
 }
 
 }  // namespace PLEAT_ISA
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

@@ -3,6 +3,8 @@
 
 #include "convert.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
@@ -133,3 +135,5 @@ inline void finish_streaming() {}
 
 }  // namespace PLEAT_ISA
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

@@ -1,44 +1,28 @@
-// An architecture for xsimd that is AArch64's with exact arithmetic. xsimd's own only estimates quotients and square
-// roots of floats, inside its other functions too, and rounds through integers.
+// Exact arithmetic for our batches on AArch64. xsimd's own only estimates quotients and square roots of floats, inside
+// its other functions too, and rounds through integers.
 #pragma once
 
-#include "../core/xsimd.hpp"
+#include "architecture.hpp"
+
+#include "../core/begin.hpp"
 
 #ifdef __aarch64__
-
-namespace pleat::detail {
-
-struct exact_neon : xsimd::neon64 {};
-
-template <class T> using neon_batch = xsimd::batch<T, exact_neon>;
-
-}  // namespace pleat::detail
-
-namespace xsimd::types {
-
-XSIMD_DECLARE_SIMD_REGISTER_ALIAS(pleat::detail::exact_neon, neon64);
-
-template <class T>
-struct get_bool_simd_register<T, pleat::detail::exact_neon>
-    : detail::neon_bool_simd_register<T, pleat::detail::exact_neon> {};
-
-}  // namespace xsimd::types
 
 // Specialisations, since xsimd would not see an overload that is declared after it.
 namespace xsimd::kernel {
 
 template <>
-XSIMD_INLINE pleat::detail::neon_batch<float> div(const pleat::detail::neon_batch<float>& a,
-                                                  const pleat::detail::neon_batch<float>& b,
-                                                  requires_arch<neon>) noexcept {
+XSIMD_INLINE pleat::detail::native_batch<float> div(const pleat::detail::native_batch<float>& a,
+                                                    const pleat::detail::native_batch<float>& b,
+                                                    requires_arch<neon>) noexcept {
   return vdivq_f32(a, b);
 }
 
-#define PLEAT_EXACTLY(function, T, Replaced, instruction)                                   \
-  template <>                                                                               \
-  XSIMD_INLINE pleat::detail::neon_batch<T> function(const pleat::detail::neon_batch<T>& a, \
-                                                     requires_arch<Replaced>) noexcept {    \
-    return instruction(a);                                                                  \
+#define PLEAT_EXACTLY(function, T, Replaced, instruction)                                       \
+  template <>                                                                                   \
+  XSIMD_INLINE pleat::detail::native_batch<T> function(const pleat::detail::native_batch<T>& a, \
+                                                       requires_arch<Replaced>) noexcept {      \
+    return instruction(a);                                                                      \
   }
 
 PLEAT_EXACTLY(sqrt, float, neon, vsqrtq_f32)
@@ -56,3 +40,5 @@ PLEAT_EXACTLY(nearbyint, double, common, vrndiq_f64)
 }  // namespace xsimd::kernel
 
 #endif
+
+#include "../core/end.hpp"

@@ -3,9 +3,11 @@
 
 #include "convert.hpp"
 
-#if PLEAT_VECTOR_BYTES != 0
+#if (defined(__SSE2__) || defined(__aarch64__)) && !defined(__CUDACC__)
 #include "vector_operations.hpp"
 #endif
+
+#include "../core/begin.hpp"
 
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
@@ -18,7 +20,9 @@ template <opcode Op, class T, int N> T on_register(T, T, T);
 
 // pleat places its own fused multiply-adds. The compiler's would differ from one kernel to the next.
 template <class T, int N> PLEAT_INLINE lanes<T, N> unfusable(lanes<T, N> product) {
-  if constexpr (PLEAT_HAS_FMA) hide<T, N>(product);
+#if PLEAT_HAS_FMA || defined(__FMA4__) || defined(__AVX512F__)
+  hide<T, N>(product);
+#endif
   return product;
 }
 
@@ -59,7 +63,7 @@ PLEAT_INLINE lanes<T, N> blended(const lanes<mask_element<T>, N>& mask, const la
   if constexpr (is_split<T, N>)
     return {blended<T, N / 2>(mask.low, a.low, b.low), blended<T, N / 2>(mask.high, a.high, b.high)};
   else
-    return mask < 0 ? a : b;
+    return either(mask < 0, a, b);
 }
 
 template <opcode Op, class T, int N> PLEAT_INLINE T across(const lanes<T, N>& v) {
@@ -73,3 +77,5 @@ template <opcode Op, class T, int N> PLEAT_INLINE T across(const lanes<T, N>& v)
 
 }  // namespace PLEAT_ISA
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

@@ -6,6 +6,8 @@
 #include "lookup.hpp"
 #include "operations.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
@@ -165,3 +167,5 @@ template <slot Counter, int Which, int Step, bool HasLanes, class Body> struct v
 
 }  // namespace PLEAT_ISA
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

@@ -3,6 +3,8 @@
 
 #include "math.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
@@ -33,7 +35,9 @@ template <class T, int N> PLEAT_INLINE lanes<T, N> rounded_from([[maybe_unused]]
 #if defined(__SSE2__) && !defined(__SSE4_1__)
   whole = xsimd::copysign(whole, to_batch<T, N>(a));
 #endif
-  return from_batch<T, N>(whole);
+  auto result = from_batch<T, N>(whole);
+  allow_nan<T, N>(result);
+  return result;
 }
 
 // Unary operations ignore b, and binary ones c. Comparisons give masks.
@@ -43,6 +47,7 @@ template <opcode Op, class T, int N> PLEAT_INLINE auto on_register(lanes<T, N> a
   using Mask = lanes<mask_element<T>, N>;
   using Wrapping = std::conditional_t<std::integral<T>, U, V>;
   constexpr unsigned_element<T> bits = 8 * sizeof(T), sign = unsigned_element<T>{1} << (bits - 1);
+  if constexpr (Op == opcode::fmin || Op == opcode::fmax) allow_nan<T, N>(a);
 
   // clang-format off
   if constexpr (Op == opcode::add) return V(Wrapping(a) + Wrapping(b));
@@ -56,8 +61,8 @@ template <opcode Op, class T, int N> PLEAT_INLINE auto on_register(lanes<T, N> a
   else if constexpr (Op == opcode::abs) return a < 0 ? V(-U(a)) : a;
   else if constexpr (Op == opcode::abs_diff) return U(a < b ? b : a) - U(b < a ? b : a);
   else if constexpr (Op == opcode::copysign) return V((U(a) & ~sign) | (U(b) & sign));
-  else if constexpr (Op == opcode::fmin) return ((b < a) | (a != a)) ? b : a;
-  else if constexpr (Op == opcode::fmax) return ((a < b) | (a != a)) ? b : a;
+  else if constexpr (Op == opcode::fmin) return either((b < a) | (a != a), b, a);
+  else if constexpr (Op == opcode::fmax) return either((a < b) | (a != a), b, a);
   else if constexpr (Op == opcode::less) return Mask(a < b);
   else if constexpr (Op == opcode::less_equal) return Mask(a <= b);
   else if constexpr (Op == opcode::greater) return Mask(a > b);
@@ -75,6 +80,7 @@ template <opcode Op, class T, int N> PLEAT_INLINE auto on_register(lanes<T, N> a
   else if constexpr (Op == opcode::edge_clamp || Op == opcode::edge_constant)
     return smaller<T, N>(larger<T, N>(a, b), b < c ? V(U(c) - 1) : b);
   else if constexpr (Op == opcode::average_down) return V((a & b) + ((a ^ b) >> 1));
+  else if constexpr (!can_inline_xsimd) return lane_by_lane<Op, T, N, V>(a, b, c);
   else if constexpr (Op == opcode::average_up && std::is_unsigned_v<T> && sizeof(T) <= 2)
     return from_batch<T, N>(xsimd::avgr(to_batch<T, N>(a), to_batch<T, N>(b)));
   else if constexpr (Op == opcode::average_up) return V((a | b) - ((a ^ b) >> 1));
@@ -84,8 +90,12 @@ template <opcode Op, class T, int N> PLEAT_INLINE auto on_register(lanes<T, N> a
     return from_batch<T, N>(xsimd::ssub(to_batch<T, N>(a), to_batch<T, N>(b)));
   else if constexpr (Op == opcode::floor) return rounded_from<T, N>(a, xsimd::floor(to_batch<T, N>(a)));
   else if constexpr (Op == opcode::ceil) return rounded_from<T, N>(a, xsimd::ceil(to_batch<T, N>(a)));
-  else if constexpr (Op == opcode::round) return from_batch<T, N>(xsimd::nearbyint(to_batch<T, N>(a)));
+  else if constexpr (Op == opcode::round) return rounded_from<T, N>(a, xsimd::nearbyint(to_batch<T, N>(a)));
   else if constexpr (Op == opcode::trunc) return rounded_from<T, N>(a, xsimd::trunc(to_batch<T, N>(a)));
+#if __has_builtin(__builtin_elementwise_sqrt)  // clang would estimate xsimd's root, and regroup its multiply-add.
+  else if constexpr (Op == opcode::sqrt) return V(__builtin_elementwise_sqrt(a));
+  else if constexpr (Op == opcode::fma && PLEAT_HAS_FMA) return V(__builtin_elementwise_fma(a, b, c));
+#endif
   else if constexpr (Op == opcode::sqrt) return from_batch<T, N>(xsimd::sqrt(to_batch<T, N>(a)));
   else if constexpr (Op == opcode::fma && PLEAT_HAS_FMA)
     return from_batch<T, N>(xsimd::fma(to_batch<T, N>(a), to_batch<T, N>(b), to_batch<T, N>(c)));
@@ -95,3 +105,5 @@ template <opcode Op, class T, int N> PLEAT_INLINE auto on_register(lanes<T, N> a
 
 }  // namespace PLEAT_ISA
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

@@ -4,6 +4,8 @@
 #include "../inspect/gpu_instruments.hpp"
 #include "runtime.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 class cuda_instruments final : public gpu_instruments {
@@ -51,3 +53,5 @@ class cuda_instruments final : public gpu_instruments {
 };
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

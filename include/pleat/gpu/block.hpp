@@ -6,6 +6,8 @@
 
 #include "pass.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 // All that a thread keeps from one phase to the next.
@@ -100,3 +102,5 @@ PLEAT_IN_KERNEL void run_block(const Kernel& kernel, char* const* arrays, const 
 }
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

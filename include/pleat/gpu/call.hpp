@@ -4,6 +4,8 @@
 #include "../run/admission.hpp"
 #include "parameters.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 class gpu_watcher {
@@ -218,3 +220,5 @@ class gpu_call {
 
 }  // namespace PLEAT_ISA
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

@@ -6,6 +6,8 @@
 #include "../core/message.hpp"
 #include "words.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 struct device_limits {
@@ -86,3 +88,5 @@ class gpu_device {
 };
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

@@ -5,6 +5,8 @@
 
 #include "words.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 template <element Type, int Count> struct values_of_type {
@@ -31,3 +33,5 @@ template <int Count, class Function> PLEAT_IN_KERNEL void for_each_below(Functio
 }
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

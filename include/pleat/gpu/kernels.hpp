@@ -5,6 +5,8 @@
 #include "block.hpp"
 #include "steps.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 // The plan is touched once for each group of kernels, and a group only to give each kernel its own copy of its source.
@@ -223,3 +225,5 @@ template <const gpu_plan<table>& Plan, int Number> struct compiled_gpu_kernel {
 };
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

@@ -5,6 +5,8 @@
 #include "frame.hpp"
 #include "pass.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 // The widest aligned piece, of at most `width` elements, that holds the one at `offset` and lies within [first, last].
@@ -136,3 +138,5 @@ template <int Array, int Width, int First, int Last, class Inner = no_index, cla
 };
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

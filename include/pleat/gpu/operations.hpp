@@ -3,6 +3,8 @@
 
 #include "words.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 // pleat places its own fused multiply-adds, so a product must be hidden from the compiler's.
@@ -92,3 +94,5 @@ template <opcode Op, class T> PLEAT_IN_KERNEL void combine_atomically(T* target,
 #endif
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

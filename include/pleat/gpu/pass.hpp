@@ -3,6 +3,8 @@
 
 #include "words.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 enum class version { wide, narrow, plain, finish };
@@ -156,3 +158,5 @@ template <class Pass, class Place> class pass_runner {
 };
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

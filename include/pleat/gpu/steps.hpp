@@ -5,6 +5,8 @@
 #include "memory.hpp"
 #include "operations.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 template <opcode Op, slot Out, cell Payload, int Extra, int Step, slot... In> struct thread_step {
@@ -103,3 +105,5 @@ template <slot Counter, int Variable, int Stride, slot Begin, slot End, int Unro
 };
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

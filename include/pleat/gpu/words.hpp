@@ -5,17 +5,7 @@
 
 #include "../lower/gpu_plan.hpp"
 
-// Everything in a kernel must be inlined, so that its shapes become constants and its values stay in registers.
-#ifdef __CUDA_ARCH__
-#define PLEAT_IN_KERNEL PLEAT_ANYWHERE __forceinline__
-#define PLEAT_KERNEL_LAMBDA __attribute__((always_inline))
-#define PLEAT_KERNEL_UNROLL(times) _Pragma(PLEAT_STRING(unroll times))
-#define PLEAT_STRING(words) #words
-#else
-#define PLEAT_IN_KERNEL PLEAT_ANYWHERE inline
-#define PLEAT_KERNEL_LAMBDA
-#define PLEAT_KERNEL_UNROLL(times)
-#endif
+#include "../core/begin.hpp"
 
 namespace pleat::detail {
 
@@ -80,3 +70,5 @@ PLEAT_IN_KERNEL unsigned take_digit(unsigned& rest, const cell* words, amount ba
 }
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

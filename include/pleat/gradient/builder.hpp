@@ -3,6 +3,8 @@
 
 #include "../analysis/definitions.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 using node_list = list<node_id>;
@@ -242,3 +244,5 @@ class builder {
 };
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

@@ -3,6 +3,8 @@
 
 #include "../ir/make.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 // A node, or a literal that has not met one yet.
@@ -178,3 +180,5 @@ constexpr node_id slope_of(node_table& nodes, const node& n, node_id y, int oper
 }
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

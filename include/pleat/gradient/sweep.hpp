@@ -5,6 +5,8 @@
 #include "builder.hpp"
 #include "slopes.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 // For each point of a definition's loops and of `scope`, `adjoint` is owed to one element.
@@ -177,3 +179,5 @@ class sweep {
 };
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

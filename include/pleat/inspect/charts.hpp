@@ -4,6 +4,8 @@
 #include "markup.hpp"
 #include "profile.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 inline std::string percent(double part, double whole) {
@@ -55,3 +57,5 @@ inline std::string charts_of(const profile& figures, const std::vector<std::stri
 }
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

@@ -9,6 +9,8 @@
 #include "profile_keeper.hpp"
 #include "stack_gauge.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
@@ -195,3 +197,5 @@ inline void run_watched(profile& figures, const plan<table>& tables, back_end ma
 
 }  // namespace PLEAT_ISA
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

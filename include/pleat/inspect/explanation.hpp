@@ -3,6 +3,8 @@
 
 #include "accesses.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 class explainer {
@@ -235,3 +237,5 @@ class explainer {
 };
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

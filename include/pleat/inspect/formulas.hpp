@@ -6,6 +6,8 @@
 
 #include "workings.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 // In the fewest digits that give it back.
@@ -139,3 +141,5 @@ inline document formulas_of(const workings& w) {
 }
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

@@ -5,6 +5,8 @@
 
 #include "../core/element.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 class gpu_instruments {
@@ -30,3 +32,5 @@ template <class Where> struct instruments_for;
 }
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

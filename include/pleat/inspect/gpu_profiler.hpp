@@ -6,6 +6,8 @@
 #include "gpu_instruments.hpp"
 #include "profile_keeper.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
@@ -104,3 +106,5 @@ void run_watched(profile& figures, const gpu_plan<table>& plan, gpu_instruments&
 
 }  // namespace PLEAT_ISA
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

@@ -9,6 +9,8 @@
 #include "../core/message.hpp"
 #include "strings.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat {
 namespace detail {
 class profile_keeper;
@@ -114,3 +116,5 @@ inline std::string profile::table() const {
 }
 
 }  // namespace pleat
+
+#include "../core/end.hpp"

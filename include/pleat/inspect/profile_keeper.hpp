@@ -4,6 +4,8 @@
 #include "names.hpp"
 #include "profile.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 // What one call saw of a stage.
@@ -73,3 +75,5 @@ class profile_keeper {
 };
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

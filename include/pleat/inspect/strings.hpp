@@ -5,6 +5,8 @@
 #include <cstdio>
 #include <string>
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 inline std::string formatted(const char* format, double value) {
@@ -30,3 +32,5 @@ inline std::string on_one_line(std::string words) {
 inline bool starts_character(char byte) { return (byte & 0xC0) != 0x80; }
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

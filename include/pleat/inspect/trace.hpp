@@ -11,6 +11,8 @@
 #include "../run/stored_cells.hpp"
 #include "names.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat {
 namespace detail {
 class trace_keeper;
@@ -126,7 +128,7 @@ class trace_keeper {
       char bytes[sizeof(cell)];
       write_element(type, bytes, value);
       if (kept != out_.kept_.end()) kept->second.bytes.insert(kept->second.bytes.end(), bytes, bytes + size_of(type));
-      if (has_nan || !is_float(type) || !std::isnan(from_cell<double>(value))) return;
+      if (has_nan || !is_float(type) || !is_a_nan(from_cell<double>(value))) return;
       has_nan = true;
       out_.nans_.push_back({names_[stage], {at.begin(), at.begin() + needed.rank}});
     });
@@ -150,3 +152,5 @@ class trace_keeper {
 
 }  // namespace detail
 }  // namespace pleat
+
+#include "../core/end.hpp"

@@ -6,6 +6,8 @@
 #include "gpu_instruments.hpp"
 #include "trace.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
@@ -75,3 +77,5 @@ void run_watched(trace& out, const gpu_plan<table>& plan, gpu_instruments& instr
 
 }  // namespace PLEAT_ISA
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

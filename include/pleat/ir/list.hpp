@@ -117,7 +117,7 @@ struct slice {
   int begin;
   int end;
 
-  constexpr int size() const { return end - begin; }
+  [[gnu::always_inline]] constexpr int size() const { return end - begin; }
   friend constexpr bool operator==(slice, slice) = default;
 };
 
@@ -127,14 +127,16 @@ template <class T> struct table {
   int count = 0;
 
   constexpr table() = default;
-  constexpr table(const T* first, int size) : items(first), count(size) {}
+  [[gnu::always_inline]] constexpr table(const T* first, int size) : items(first), count(size) {}
   constexpr table(const list<T>& all) : items(all.begin()), count(all.size()) {}
 
-  constexpr int size() const { return count; }
-  constexpr const T& operator[](int i) const { return items[i]; }
-  constexpr table operator[](slice part) const { return {items + part.begin, part.end - part.begin}; }
-  constexpr const T* begin() const { return items; }
-  constexpr const T* end() const { return items + count; }
+  [[gnu::always_inline]] constexpr int size() const { return count; }
+  [[gnu::always_inline]] constexpr const T& operator[](int i) const { return items[i]; }
+  [[gnu::always_inline]] constexpr table operator[](slice part) const {
+    return {items + part.begin, part.end - part.begin};
+  }
+  [[gnu::always_inline]] constexpr const T* begin() const { return items; }
+  [[gnu::always_inline]] constexpr const T* end() const { return items + count; }
 };
 
 // Appends `items`, and says where they went.

@@ -4,6 +4,8 @@
 #include "../core/operations.hpp"
 #include "list.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 using node_id = int;
@@ -23,7 +25,9 @@ struct probed_end {
   bool is_end;
 
   constexpr int packed() const { return (probe * max_rank + dimension) * 2 + (is_end ? 1 : 0); }
-  static constexpr probed_end of(int extra) { return {extra / 2 / max_rank, extra / 2 % max_rank, extra % 2 == 1}; }
+  [[gnu::always_inline]] static constexpr probed_end of(int extra) {
+    return {extra / 2 / max_rank, extra / 2 % max_rank, extra % 2 == 1};
+  }
 };
 
 //   kind        operands        payload          extra
@@ -144,3 +148,5 @@ constexpr bool is_sum(const node& n) { return n.op == opcode::reduce && n.extra 
 constexpr element operand_type(const node_table& nodes, const node& n) { return nodes[n.in[n.count - 1]].type; }
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

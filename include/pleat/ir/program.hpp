@@ -5,6 +5,8 @@
 #include "text.hpp"
 #include "traversal.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 enum class variable_kind : std::uint8_t {
@@ -205,3 +207,5 @@ constexpr void refuse_stage(program& p, int stage, const auto&... pieces) {
 }
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

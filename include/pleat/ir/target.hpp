@@ -14,6 +14,8 @@
 #define PLEAT_MAX_ACCESSES 32
 #endif
 
+#include "../core/begin.hpp"
+
 namespace pleat {
 namespace detail {
 
@@ -52,3 +54,5 @@ class target {
 };
 
 }  // namespace pleat
+
+#include "../core/end.hpp"

@@ -3,6 +3,8 @@
 
 #include "expression.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat {
 namespace detail {
 
@@ -105,3 +107,5 @@ template <class T> constexpr expr<T> expr_of(graph* g, node_id id) { return acce
 
 }  // namespace detail
 }  // namespace pleat
+
+#include "../core/end.hpp"

@@ -5,6 +5,8 @@
 #include "functions.hpp"
 #include "wrap_check.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat {
 namespace detail {
 
@@ -211,3 +213,5 @@ template <class T, int N> class input : public stage<T, N> {
 };
 
 }  // namespace pleat
+
+#include "../core/end.hpp"

@@ -3,6 +3,8 @@
 
 #include "kernel_graph.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 // How the lanes of one access lie in memory.
@@ -208,3 +210,5 @@ class addressing {
 };
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

@@ -4,6 +4,8 @@
 #include "kernel_graph.hpp"
 #include "spills.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 class emitter {
@@ -160,3 +162,5 @@ class emitter {
 };
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

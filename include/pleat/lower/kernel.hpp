@@ -7,6 +7,8 @@
 #include "inline.hpp"
 #include "long_sums.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 class kernel_builder {
@@ -460,3 +462,5 @@ class kernel_builder {
 };
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

@@ -4,6 +4,8 @@
 #include "../analysis/regions.hpp"
 #include "instruction.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 // A loop that the driver runs or counts. Loops and tracks are numbered within their definition.
@@ -205,3 +207,5 @@ constexpr region need_at(const plan<table>& tables, const demand& state, const v
 }
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

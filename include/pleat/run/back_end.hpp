@@ -4,7 +4,10 @@
 #include "../core/allocation.hpp"
 #include "../lower/plan.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
+inline namespace PLEAT_BUILD {
 
 // A rectangle of elements to copy or combine. Strides are in elements, and the first dimension is the destination's
 // shortest.
@@ -54,4 +57,7 @@ template <class T> PLEAT_INLINE T* at_address(std::uint64_t address) {
   return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr)
 }
 
+}  // namespace PLEAT_BUILD
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

@@ -3,8 +3,11 @@
 
 #include "admission.hpp"
 #include "driver.hpp"
+#include "float_check.hpp"
 #include "kept_workspace.hpp"
 #include "narrowing.hpp"
+
+#include "../core/begin.hpp"
 
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
@@ -20,6 +23,7 @@ class call {
         here_(driver_.here()) {}
 
   void run() {
+    check_floats();
     admission(tables_, given_, here_.state, here_.uniforms).run(here_.machine);
     if (here_.watch != nullptr) here_.watch->admitted(here_.state);
     bind_arrays();
@@ -89,3 +93,5 @@ class call {
 
 }  // namespace PLEAT_ISA
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

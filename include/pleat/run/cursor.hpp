@@ -3,6 +3,8 @@
 
 #include "../lower/plan.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
@@ -111,3 +113,5 @@ class cursor {
 
 }  // namespace PLEAT_ISA
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

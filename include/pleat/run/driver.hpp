@@ -6,6 +6,8 @@
 #include "team.hpp"
 #include "work_sharing.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
@@ -308,3 +310,5 @@ class driver {
 
 }  // namespace PLEAT_ISA
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

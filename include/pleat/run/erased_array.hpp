@@ -4,7 +4,10 @@
 #include "../core/buffer.hpp"
 #include "overlap.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
+inline namespace PLEAT_ISA {
 
 template <class A> inline constexpr bool is_array = false;
 template <class T, int N> inline constexpr bool is_array<view<T, N>> = true;
@@ -18,4 +21,7 @@ template <class Array> array_argument erased(const Array& given) {
   return out;
 }
 
+}  // namespace PLEAT_ISA
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

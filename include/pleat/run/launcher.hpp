@@ -3,6 +3,8 @@
 
 #include "storage.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
@@ -154,7 +156,7 @@ class launcher {
     const auto bytes = static_cast<int>(-corner_of(box) & (lesser(k.lanes * size, cache_line) - 1));
     for (const kernel_loop& l : loops_of(k))
       if (l.variable == k.vector_variable && l.alignment != 1) return 0;
-    return bytes >> std::countr_zero(static_cast<unsigned>(size));
+    return bytes >> __builtin_ctz(static_cast<unsigned>(size));
   }
 
   void run(int kernel, const region& box, int lead = 0, bool streams = false) const {
@@ -239,3 +241,5 @@ class launcher {
 
 }  // namespace PLEAT_ISA
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

@@ -6,6 +6,8 @@
 #include "allocator.hpp"
 #include "lock.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
@@ -44,3 +46,5 @@ class memory_source {
 
 }  // namespace PLEAT_ISA
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

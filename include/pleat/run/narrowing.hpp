@@ -3,6 +3,8 @@
 
 #include "storage.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
@@ -21,3 +23,5 @@ inline namespace PLEAT_ISA {
 
 }  // namespace PLEAT_ISA
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

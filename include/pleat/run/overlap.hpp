@@ -3,6 +3,8 @@
 
 #include "storage.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 // An argument of a call, with its type erased.
@@ -93,3 +95,5 @@ inline bool overlap(const array_argument& a, int a_size, const array_argument& b
 
 }  // namespace PLEAT_ISA
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

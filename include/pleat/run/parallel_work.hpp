@@ -8,6 +8,8 @@
 #include "../core/compiler.hpp"
 #include "task.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
@@ -56,3 +58,5 @@ class parallel_work {
 
 }  // namespace PLEAT_ISA
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

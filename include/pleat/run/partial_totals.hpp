@@ -5,6 +5,8 @@
 
 #include "back_end.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
@@ -36,3 +38,5 @@ template <opcode Op, class T> struct totals_of {
 
 }  // namespace PLEAT_ISA
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

@@ -5,7 +5,10 @@
 
 #include "../analysis/regions.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
+inline namespace PLEAT_ISA {
 
 using point = std::array<int, max_rank>;
 
@@ -21,4 +24,7 @@ template <class Function> void for_each_point(const region& box, Function f) {
   }
 }
 
+}  // namespace PLEAT_ISA
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

@@ -8,6 +8,8 @@
 
 #include "processor_quota.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
@@ -35,3 +37,5 @@ inline int usable_processors() {
 
 }  // namespace PLEAT_ISA
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

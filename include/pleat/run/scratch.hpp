@@ -8,9 +8,7 @@
 #include "../core/extremes.hpp"
 #include "memory_source.hpp"
 
-#ifdef PLEAT_SANITIZED
-#include <sanitizer/asan_interface.h>
-#endif
+#include "../core/begin.hpp"
 
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
@@ -162,3 +160,5 @@ class alignas(64) scratch {
 
 }  // namespace PLEAT_ISA
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

@@ -9,6 +9,8 @@
 #include "scratch.hpp"
 #include "watcher.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
@@ -25,6 +27,11 @@ struct store {
 };
 
 inline cell magnitude(cell x) { return x < 0 ? -x : x; }
+
+// std::bit_ceil's code would be shared with files that are built for other processors.
+inline cell power_of_two_from(cell least) {
+  return least <= 1 ? 1 : cell{2} << (63 - __builtin_clzll(static_cast<std::uint64_t>(least - 1)));
+}
 
 inline std::uint64_t address_of(const port& at, const int* coordinates, int rank, int size) {
   std::uint64_t offset = 0;
@@ -88,7 +95,7 @@ class storekeeper {
 
   void copy(const port& to, const port& from, const region& part, int stage) const {
     const int size = tables_.bounds.element_size(stage);
-    for_each_plane(to, from, part, size, machine_.copy[std::countr_zero(static_cast<unsigned>(size))]);
+    for_each_plane(to, from, part, size, machine_.copy[__builtin_ctz(static_cast<unsigned>(size))]);
   }
 
   // Covers `part` of two arrays with planes along their shortest strides.
@@ -122,8 +129,7 @@ class storekeeper {
         fits = fits && covers(s.window.of[d], window.of[d]);
         continue;
       }
-      const cell ring = static_cast<cell>(
-          std::bit_ceil(static_cast<std::uint64_t>(greater<cell>(window.of[d].extent(), layout.folds[d]))));
+      const cell ring = power_of_two_from(greater<cell>(window.of[d].extent(), layout.folds[d]));
       // The first step of a chain needs far more than the later ones, which should then cycle through less cache.
       fits = fits && (starts_afresh || s.is_settled ? ring <= s.window.of[d].end : ring == s.window.of[d].end);
       if (ring > 1 << 30)
@@ -161,3 +167,5 @@ class storekeeper {
 
 }  // namespace PLEAT_ISA
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

@@ -5,7 +5,10 @@
 
 #include "../core/element.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
+inline namespace PLEAT_ISA {
 
 static_assert(std::endian::native == std::endian::little);  // An element is the low bytes of its cell.
 
@@ -21,4 +24,7 @@ inline void write_element(element type, void* to, cell value) {
   std::memcpy(to, &value, static_cast<std::size_t>(size_of(type)));
 }
 
+}  // namespace PLEAT_ISA
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

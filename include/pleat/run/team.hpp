@@ -6,6 +6,8 @@
 #include "thread_pool.hpp"
 #include "workspace.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
@@ -53,3 +55,5 @@ class team {
 
 }  // namespace PLEAT_ISA
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

@@ -13,12 +13,16 @@
 #include "processors.hpp"
 #include "task.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 inline constexpr int max_seats = 1024;
 
 // Plain data, which files built for every instruction set share, and which is there before and after any constructor.
 struct pool_state {
+  [[gnu::always_inline]] constexpr pool_state() = default;
+
   std::atomic<bool> busy = false;
   std::atomic<bool> is_closed = false;
   std::atomic<int> vacant = 0;
@@ -122,3 +126,5 @@ class thread_pool {
 
 }  // namespace PLEAT_ISA
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

@@ -3,7 +3,10 @@
 
 #include "back_end.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
+inline namespace PLEAT_BUILD {
 
 // One kernel, about to run on one box of a stage's definition.
 struct kernel_run {
@@ -38,4 +41,7 @@ class watcher {
   virtual void joins() {}
 };
 
+}  // namespace PLEAT_BUILD
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

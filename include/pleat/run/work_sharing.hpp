@@ -6,6 +6,8 @@
 
 #include "../core/compiler.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
@@ -42,3 +44,5 @@ class alignas(64) share {
 
 }  // namespace PLEAT_ISA
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

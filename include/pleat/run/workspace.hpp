@@ -3,6 +3,8 @@
 
 #include "scratch.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
@@ -42,3 +44,5 @@ class workspace {
 
 }  // namespace PLEAT_ISA
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

@@ -3,6 +3,8 @@
 
 #include "automatic_loops.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 // Whether the rows of unrolled copies would meet in the terms of a sum.
@@ -146,3 +148,5 @@ class automatic_schedule {
 };
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

@@ -3,6 +3,8 @@
 
 #include "automatic_placement.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 inline constexpr int max_unrolled_nodes = 2048;
@@ -283,3 +285,5 @@ class loop_chooser {
 };
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

@@ -5,6 +5,8 @@
 #include "groups.hpp"
 #include "schedule.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 // Why a stage is where it is.
@@ -467,3 +469,5 @@ class placement_chooser {
 };
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

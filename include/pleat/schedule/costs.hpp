@@ -3,6 +3,8 @@
 
 #include "roles.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 struct price_list {
@@ -143,3 +145,5 @@ class work_counter {
 };
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

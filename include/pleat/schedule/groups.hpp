@@ -5,6 +5,8 @@
 #include "rehearsal.hpp"
 #include "tiling.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 struct group {
@@ -156,3 +158,5 @@ class group_opener {
 };
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

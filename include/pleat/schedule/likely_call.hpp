@@ -6,6 +6,8 @@
 #include "../analysis/periods.hpp"
 #include "../analysis/trials.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 constexpr double volume(const region& r) {
@@ -110,3 +112,5 @@ class likely_call {
 };
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

@@ -5,6 +5,8 @@
 #include "../analysis/pieces.hpp"
 #include "likely_call.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 // The pieces of the loop that are played: one, the next, and the first again with other variables cut to a quarter.
@@ -49,3 +51,5 @@ class rehearsal {
 };
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

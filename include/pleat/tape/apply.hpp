@@ -4,6 +4,8 @@
 #include "dual.hpp"
 #include "var.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 // An operand as a node holds it.
@@ -45,3 +47,5 @@ template <opcode Op, class A, class B> PLEAT_INLINE constexpr auto apply_operati
 }
 
 }  // namespace pleat::detail::taping
+
+#include "../core/end.hpp"

@@ -5,6 +5,8 @@
 
 #include "table.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 template <class Number> class no_functions::compound_assignments {
@@ -41,3 +43,5 @@ template <class Number> class no_functions::compound_assignments {
 };
 
 }  // namespace pleat::detail::taping
+
+#include "../core/end.hpp"

@@ -6,6 +6,8 @@
 
 #include "derivatives.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::ad {
 
 // The entry of the gradient that agrees least. True if that one agrees well enough.
@@ -49,7 +51,7 @@ gradient_check<T> check_gradient(F&& f, const std::vector<T>& x,
       const T estimated = central_difference(i, step);
       const T error = std::abs(estimated - recorded[i]) / std::max({std::abs(estimated), std::abs(recorded[i]), T(1)});
       const gradient_check<T> entry{error <= tolerance, i, recorded[i], estimated,
-                                    std::isnan(error) ? std::numeric_limits<T>::infinity() : error};
+                                    pleat::detail::is_a_nan(error) ? std::numeric_limits<T>::infinity() : error};
       if (best.passed || entry.error < best.error) best = entry;
       if (best.passed) break;
     }
@@ -59,3 +61,5 @@ gradient_check<T> check_gradient(F&& f, const std::vector<T>& x,
 }
 
 }  // namespace pleat::ad
+
+#include "../core/end.hpp"

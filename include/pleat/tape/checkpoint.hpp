@@ -9,6 +9,8 @@
 #include "rule.hpp"
 #include "tape.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 // How far to go before the next snapshot, to reverse `steps` steps with the fewest repeats. `snapshots` counts the one
@@ -219,3 +221,5 @@ std::vector<V> checkpointed_loop(std::vector<V> state, const std::vector<V>& par
 }
 
 }  // namespace pleat::ad
+
+#include "../core/end.hpp"

@@ -3,6 +3,8 @@
 
 #include "recording.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 class any_tape_choice {
@@ -65,3 +67,5 @@ template <class T> [[gnu::cold, gnu::noinline]] identity find_tape(volatile iden
 }
 
 }  // namespace pleat::detail::taping
+
+#include "../core/end.hpp"

@@ -10,6 +10,8 @@
 
 #include "identity.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 // A window's dependences, locked while this lives. Those on forgotten recordings are dropped.
@@ -94,3 +96,5 @@ inline identity unrecorded_result(identity so_far, identity operand) {
 }
 
 }  // namespace pleat::detail::taping
+
+#include "../core/end.hpp"

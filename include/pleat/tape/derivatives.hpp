@@ -6,6 +6,8 @@
 
 #include "jacobian.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 template <class T> std::vector<std::vector<T>> split_rows(const std::vector<T>& all, std::size_t rows) {
@@ -82,3 +84,5 @@ template <class T = double, class F> std::vector<std::vector<T>> hessian(F&& f, 
 }
 
 }  // namespace pleat::ad
+
+#include "../core/end.hpp"

@@ -8,21 +8,23 @@
 #include "../core/message.hpp"
 #include "number.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 template <std::floating_point F> class deviation {
  public:
   void add(F earlier, F now) {
     const F distance = std::abs(earlier - now);
-    if (distance <= greatest_ || earlier == now || (std::isnan(earlier) && std::isnan(now))) return;
-    greatest_ = std::isnan(distance) ? std::numeric_limits<F>::infinity() : distance;
+    if (distance <= greatest_ || earlier == now || (is_a_nan(earlier) && is_a_nan(now))) return;
+    greatest_ = is_a_nan(distance) ? std::numeric_limits<F>::infinity() : distance;
   }
 
   // Rounding errors go by the size of a computation's largest numbers, not by that of each result.
   template <class Numbers> bool is_within(F tolerance, const Numbers& sizes) const {
     const auto covers = [&](const auto& x) {
       const F size = std::abs(primal(x));
-      return std::isfinite(size) && greatest_ <= tolerance * size;
+      return is_a_finite_number(size) && greatest_ <= tolerance * size;
     };
     return greatest_ == 0 || std::ranges::any_of(sizes, covers);
   }
@@ -39,3 +41,5 @@ template <std::floating_point F> class deviation {
 }
 
 }  // namespace pleat::detail::taping
+
+#include "../core/end.hpp"

@@ -3,6 +3,8 @@
 
 #include "assignments.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::ad {
 
 template <class T> class dual : public detail::compound_assignments<dual<T>> {
@@ -23,3 +25,5 @@ template <class T> class dual : public detail::compound_assignments<dual<T>> {
 };
 
 }  // namespace pleat::ad
+
+#include "../core/end.hpp"

@@ -6,6 +6,8 @@
 
 #include "math.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 // Each step divides the error by 16. The count is fixed, since values may converge before their derivatives do.
@@ -82,3 +84,5 @@ template <class V> V third_kind(const V& k, const V& nu, const V& angle) {
 }
 
 }  // namespace pleat::detail::taping
+
+#include "../core/end.hpp"

@@ -7,6 +7,8 @@
 #include "rescaling.hpp"
 #include "table.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 // The way into a var for pleat's own code.
@@ -48,7 +50,7 @@ template <opcode Op, class T, class A, class B> class no_functions::expression {
   template <opcode, class, class, class> friend class expression;
   friend class ad::var<T>;
 
-  PLEAT_INLINE identity record() const {
+  PLEAT_STRICT_INLINE identity record() const {
     constexpr shape layout = shape_of<expression, T>;
     return record(std::make_integer_sequence<int, layout.leaves>(), std::make_integer_sequence<int, layout.partials>());
   }
@@ -141,3 +143,5 @@ template <opcode Op, class T, class A, class B> class no_functions::expression {
 };
 
 }  // namespace pleat::detail::taping
+
+#include "../core/end.hpp"

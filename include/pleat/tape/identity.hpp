@@ -3,6 +3,8 @@
 
 #include "registry.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 inline window& window_of(identity id) { return shared_registry().windows.of(id); }
@@ -65,3 +67,5 @@ class id_range {
 };
 
 }  // namespace pleat::detail::taping
+
+#include "../core/end.hpp"

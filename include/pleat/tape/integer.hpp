@@ -3,6 +3,8 @@
 
 #include "operators.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 template <class X> constexpr auto divisor(const X& x) {
@@ -115,3 +117,5 @@ template <std::floating_point F, std::integral I> void operator*=(F&, const var<
 template <std::floating_point F, std::integral I> void operator/=(F&, const var<I>&) = delete;
 
 }  // namespace pleat::ad
+
+#include "../core/end.hpp"

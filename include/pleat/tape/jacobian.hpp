@@ -5,9 +5,11 @@
 
 #include "tape.hpp"
 
-#if PLEAT_VECTOR_BYTES > 0
+#if (defined(__SSE2__) || defined(__aarch64__)) && !defined(__CUDACC__)
 #include "../core/xsimd.hpp"
 #endif
+
+#include "../core/begin.hpp"
 
 namespace pleat::detail::taping {
 inline namespace PLEAT_ISA {
@@ -134,3 +136,5 @@ void jacobian(tape<T>& recorded, std::span<const var<std::type_identity_t<T>>> r
 
 }  // namespace PLEAT_ISA
 }  // namespace pleat::ad
+
+#include "../core/end.hpp"

@@ -7,6 +7,8 @@
 #include "number.hpp"
 #include "registry.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 // Records are packed, so nothing in them is aligned.
@@ -113,3 +115,5 @@ template <class T, shape Shape> class statement {
 };
 
 }  // namespace pleat::detail::taping
+
+#include "../core/end.hpp"

@@ -33,6 +33,8 @@ asm(R"(
 )");
 #endif
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 // The library that holds `address` outlives any dlclose. Code for an executable does without the call, against which a
@@ -89,3 +91,5 @@ inline std::atomic<void*>* first_shared_pointer() {
 #endif
 
 }  // namespace pleat::detail::taping
+
+#include "../core/end.hpp"

@@ -5,6 +5,8 @@
 
 #include "number.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 template <class Number, class Inner = std::numeric_limits<typename Number::value_type>> struct number_limits : Inner {
@@ -25,3 +27,5 @@ template <class T>
 struct std::numeric_limits<pleat::ad::var<T>> : pleat::detail::taping::number_limits<pleat::ad::var<T>> {};
 template <class T>
 struct std::numeric_limits<pleat::ad::dual<T>> : pleat::detail::taping::number_limits<pleat::ad::dual<T>> {};
+
+#include "../core/end.hpp"

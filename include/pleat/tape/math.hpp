@@ -6,6 +6,8 @@
 #include "integer.hpp"
 #include "rule.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 // Hands on the operand that the table gives a slope of 1. Multiplying the other's weight by 0 would not do: in
@@ -209,7 +211,7 @@ template <detail::floating A> auto frexp(const A& a, int* exponent) {
 template <detail::floating A> auto modf(const A& a, detail::number_of<A>* whole) {
   detail::primal_type<A> integer = 0;
   std::modf(detail::primal(a), &integer);
-  const detail::number_of<A> fraction = std::isinf(integer) ? detail::number_of<A>(0) : a - integer;
+  const detail::number_of<A> fraction = pleat::detail::is_an_infinity(integer) ? detail::number_of<A>(0) : a - integer;
   *whole = integer;
   return fraction;
 }
@@ -230,11 +232,16 @@ template <detail::differentiable A> long long llround(const A& a) { return std::
 template <detail::differentiable A> long lrint(const A& a) { return std::lrint(detail::primal(a)); }
 template <detail::differentiable A> long long llrint(const A& a) { return std::llrint(detail::primal(a)); }
 template <detail::differentiable A> int ilogb(const A& a) { return std::ilogb(detail::primal(a)); }
-template <detail::differentiable A> int fpclassify(const A& a) { return std::fpclassify(detail::primal(a)); }
-template <detail::differentiable A> bool isfinite(const A& a) { return std::isfinite(detail::primal(a)); }
-template <detail::differentiable A> bool isinf(const A& a) { return std::isinf(detail::primal(a)); }
-template <detail::differentiable A> bool isnan(const A& a) { return std::isnan(detail::primal(a)); }
-template <detail::differentiable A> bool isnormal(const A& a) { return std::isnormal(detail::primal(a)); }
+template <detail::differentiable A> int fpclassify(const A& a) {
+  if (pleat::detail::is_a_nan(detail::primal(a))) return FP_NAN;
+  return pleat::detail::is_an_infinity(detail::primal(a)) ? FP_INFINITE : std::fpclassify(detail::primal(a));
+}
+template <detail::differentiable A> bool isfinite(const A& a) {
+  return pleat::detail::is_a_finite_number(detail::primal(a));
+}
+template <detail::differentiable A> bool isinf(const A& a) { return pleat::detail::is_an_infinity(detail::primal(a)); }
+template <detail::differentiable A> bool isnan(const A& a) { return pleat::detail::is_a_nan(detail::primal(a)); }
+template <detail::differentiable A> bool isnormal(const A& a) { return fpclassify(a) == FP_NORMAL; }
 template <detail::differentiable A> bool signbit(const A& a) { return std::signbit(detail::primal(a)); }
 
 template <detail::operand A, detail::operand_with<A> B> bool isgreater(const A& a, const B& b) {
@@ -257,3 +264,5 @@ template <detail::operand A, detail::operand_with<A> B> bool isunordered(const A
 }
 
 }  // namespace pleat::ad
+
+#include "../core/end.hpp"

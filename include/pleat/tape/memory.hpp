@@ -11,6 +11,8 @@
 
 #include "../core/message.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 // Contiguous, and grown by realloc, which moves large blocks by remapping their pages rather than by copying.
@@ -88,3 +90,5 @@ class arena {
 };
 
 }  // namespace pleat::detail::taping
+
+#include "../core/end.hpp"

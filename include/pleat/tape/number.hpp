@@ -8,6 +8,8 @@
 #include "../core/compiler.hpp"
 #include "../core/opcode.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 using detail::opcode;
@@ -131,18 +133,18 @@ template <class T> PLEAT_INLINE constexpr bool is_zero(const T& x) {
 }
 
 // One link of the chain rule. 0 * inf is NaN, and a zero weight must contribute zero.
-template <class T> PLEAT_INLINE constexpr T scaled(const T& weight, const T& slope) {
+template <class T> PLEAT_STRICT_INLINE constexpr T scaled(const T& weight, const T& slope) {
   if constexpr (plain<T>) {
     const T product = weight * slope;
     if (__builtin_constant_p(weight)) return weight == 0 ? 0 : product;
-    if (product == product) [[likely]]
+    if (!is_a_nan(product)) [[likely]]
       return product;
     if (!std::is_constant_evaluated()) asm volatile("");  // Keeps g++ from hoisting this test out of the rare path.
     return weight == 0 ? 0 : product;
   } else if constexpr (recorded<T>) {
     // Only a NaN gives way: a weight of zero may still have a derivative.
     const auto product = weight * slope;
-    return product != product && weight == 0 ? T(0) : T(product);
+    return is_a_nan(primal(product)) && weight == 0 ? T(0) : T(product);
   } else {
     return T(scaled(weight.value(), slope.value()),
              scaled(weight.tangent(), slope.value()) + scaled(weight.value(), slope.tangent()));
@@ -150,3 +152,5 @@ template <class T> PLEAT_INLINE constexpr T scaled(const T& weight, const T& slo
 }
 
 }  // namespace pleat::detail::taping
+
+#include "../core/end.hpp"

@@ -6,6 +6,8 @@
 
 #include "apply.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::ad {
 
 template <detail::operand A, detail::floating_with<A> B> PLEAT_INLINE constexpr auto operator+(const A& a, const B& b) {
@@ -63,3 +65,5 @@ std::basic_istream<Char, Traits>& operator>>(std::basic_istream<Char, Traits>& i
 }
 
 }  // namespace pleat::ad
+
+#include "../core/end.hpp"

@@ -3,6 +3,8 @@
 
 #include "stream.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 // The adjoints for one seed. Those of several seeds are interleaved.
@@ -196,3 +198,5 @@ template <class T> class recording : public record_stream {
 };
 
 }  // namespace pleat::detail::taping
+
+#include "../core/end.hpp"

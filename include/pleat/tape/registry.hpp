@@ -10,6 +10,8 @@
 #include "threads.hpp"
 #include "windows.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 // The two kinds of record that are not statements.
@@ -86,3 +88,5 @@ class registry {
 [[gnu::visibility("hidden")]] inline void keep_this_library_loaded() { shared_registry(); }
 
 }  // namespace pleat::detail::taping
+
+#include "../core/end.hpp"

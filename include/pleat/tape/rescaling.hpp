@@ -7,6 +7,8 @@
 
 #include "recording.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 // A type with a far larger range of exponents, where there is one.
@@ -32,7 +34,7 @@ template <class To, class From> PLEAT_INLINE constexpr To converted(const From& 
 template <class Real, class Wide> Real excess_of(Wide partial) {
   using limits = std::numeric_limits<Real>;
   const Wide size = std::fabs(partial);
-  if (size > limits::max() && std::isfinite(size)) return 1 / limits::min();
+  if (size > limits::max() && is_a_finite_number(size)) return 1 / limits::min();
   return size < limits::min() && size != 0 ? limits::min() : 1;
 }
 
@@ -63,3 +65,5 @@ template <class T, shape Layout> identity append_rescaled(const wider<T>* partia
 }
 
 }  // namespace pleat::detail::taping
+
+#include "../core/end.hpp"

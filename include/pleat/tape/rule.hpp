@@ -8,6 +8,8 @@
 
 #include "operators.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 // A term that has no value, and gives x the slope that `slope()` returns.
@@ -86,3 +88,5 @@ std::vector<var<T>> array_rule(const std::vector<var<T>>& inputs, const std::vec
 }
 
 }  // namespace pleat::ad
+
+#include "../core/end.hpp"

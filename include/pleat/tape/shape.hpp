@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 using slot = std::uint32_t;  // A value's place on its tape. Slot 0 takes what is due to passive operands.
@@ -48,3 +50,5 @@ struct shape {
 inline constexpr shape no_leaves{}, one_leaf{1};
 
 }  // namespace pleat::detail::taping
+
+#include "../core/end.hpp"

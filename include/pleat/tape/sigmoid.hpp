@@ -3,6 +3,8 @@
 
 #include "math.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 // Each side of 0 has a form in which nothing overflows. Both are the whole function, so 0 is no kink.
@@ -55,3 +57,5 @@ template <class = void> var<double> softplus(detail::any_expression_in<double> x
 }
 
 }  // namespace pleat::ad
+
+#include "../core/end.hpp"

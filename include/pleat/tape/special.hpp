@@ -8,6 +8,8 @@
 #include "rule.hpp"
 #include "zeta.hpp"
 
+#include "../core/begin.hpp"
+
 #if defined(__cpp_lib_math_special_functions)
 
 namespace pleat::detail::taping {
@@ -190,3 +192,5 @@ template <detail::differentiable A> auto comp_ellint_2(const A& k) { return elli
 }  // namespace pleat::ad
 
 #endif
+
+#include "../core/end.hpp"

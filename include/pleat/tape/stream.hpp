@@ -6,6 +6,8 @@
 #include "dependences.hpp"
 #include "write_head.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 // Why a value that depends on a tape cannot pass its adjoint back to it.
@@ -273,3 +275,5 @@ class record_stream {
 };
 
 }  // namespace pleat::detail::taping
+
+#include "../core/end.hpp"

@@ -6,6 +6,8 @@
 #include "../core/operations/comparison.hpp"
 #include "number.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 // An operation of one operand is given a second, which it ignores, so that one piece of code serves both arities.
@@ -59,7 +61,7 @@ PLEAT_INLINE constexpr T chained(const T& weight, const T& a, const T& b, const 
 // For a slope that is out of range. A function that is finite at an infinite operand has levelled off there, so
 // 1 / (1 + exp(-x)) keeps a tangent of 0 where exp and its tangent overflow.
 template <opcode Op, int Operand, class T> [[gnu::cold]] constexpr T rare_tangent(T tangent, T slope, T a, T b, T y) {
-  if (slope == 0 && std::isinf(primal(Operand == 0 ? a : b)) && std::isfinite(primal(y))) return T(0);
+  if (slope == 0 && is_an_infinity(primal(Operand == 0 ? a : b)) && is_a_finite_number(primal(y))) return T(0);
   if constexpr (has_share<Op, Operand>())
     if (tangent != 0) return share_in_table<Op, Operand>(tangent, a, b, y);
   return scaled(tangent, slope);
@@ -67,7 +69,7 @@ template <opcode Op, int Operand, class T> [[gnu::cold]] constexpr T rare_tangen
 
 // What an operand's tangent adds to the result's.
 template <opcode Op, int Operand, class T>
-PLEAT_INLINE constexpr T tangent_from(const T& tangent, const T& a, const T& b, const T& y) {
+PLEAT_STRICT_INLINE constexpr T tangent_from(const T& tangent, const T& a, const T& b, const T& y) {
   if constexpr (sign_of<Op, Operand>() != 0 || Op == opcode::multiply) {
     return chained<Op, Operand>(tangent, a, b, y);
   } else {
@@ -82,3 +84,5 @@ PLEAT_INLINE constexpr T tangent_from(const T& tangent, const T& a, const T& b, 
 }
 
 }  // namespace pleat::detail::taping
+
+#include "../core/end.hpp"

@@ -8,6 +8,8 @@
 
 #include "integer.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 template <class A> inline constexpr bool is_tape_array = false;
@@ -109,3 +111,5 @@ template <class T = double> class tape {
 };
 
 }  // namespace pleat::ad
+
+#include "../core/end.hpp"

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 struct thread_state {
@@ -25,3 +27,5 @@ template <void (*F)()> bool call_at_thread_exit() {
 }
 
 }  // namespace pleat::detail::taping
+
+#include "../core/end.hpp"

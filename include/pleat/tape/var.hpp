@@ -4,6 +4,8 @@
 #include "assignments.hpp"
 #include "expression.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::ad {
 
 // A value and the id of the record that made it. Copies share the id, so they record nothing.
@@ -42,3 +44,5 @@ namespace pleat::detail::taping {
 template <class T> bool is_active(const ad::var<T>& x) { return has_source(var_access::id_of(x)); }
 
 }  // namespace pleat::detail::taping
+
+#include "../core/end.hpp"

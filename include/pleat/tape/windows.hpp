@@ -10,6 +10,8 @@
 #include "../core/message.hpp"
 #include "memory.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 using identity = std::uint64_t;
@@ -82,3 +84,5 @@ class window_table {
 };
 
 }  // namespace pleat::detail::taping
+
+#include "../core/end.hpp"

@@ -3,6 +3,8 @@
 
 #include "kinds.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 // No one else is given the 2^32 ids from a recording's base, so a var is its own if the offset from there fits a slot.
@@ -64,3 +66,5 @@ template <class T> class cached_head {
 };
 
 }  // namespace pleat::detail::taping
+
+#include "../core/end.hpp"

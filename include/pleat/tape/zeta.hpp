@@ -6,6 +6,8 @@
 
 #include "math.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 // By Euler and Maclaurin's formula, which reaches double precision from s = -1/2 upwards.
@@ -32,3 +34,5 @@ template <class V> V zeta(const V& s) {
 }
 
 }  // namespace pleat::detail::taping
+
+#include "../core/end.hpp"

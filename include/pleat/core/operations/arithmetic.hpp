@@ -6,7 +6,12 @@
 
 #include "shares.hpp"
 
+#include "../begin.hpp"
+
+PLEAT_KEEP_INFINITIES
+
 namespace pleat::detail {
+inline namespace PLEAT_BUILD {
 
 // The type to compute in so that integers wrap: unsigned, and too wide to be promoted to int.
 template <class T>
@@ -101,7 +106,7 @@ template <> struct operation<opcode::abs> {
   static constexpr signature about{"abs", 1, domain::signed_numbers};
   template <class T> PLEAT_ANYWHERE static constexpr T value(T a) {
     if constexpr (std::floating_point<T>)
-      return std::fabs(a);
+      return libm::fabs(a);
     else
       return a > 0 ? a : operation<opcode::negate>::value(a);
   }
@@ -122,7 +127,7 @@ template <> struct operation<opcode::abs_diff> {
 
 template <> struct operation<opcode::fma> {
   static constexpr signature about{"fma", 3, domain::floats};
-  template <class T> PLEAT_ANYWHERE static T value(T a, T b, T c) { return std::fma(a, b, c); }
+  template <class T> PLEAT_ANYWHERE static T value(T a, T b, T c) { return libm::fma(a, b, c); }
   static constexpr extremes bounds(element type, const extremes* in) {
     const extremes product = product_of(in[0], in[1]);
     const auto error = [](double x) {
@@ -209,4 +214,7 @@ template <> struct operation<opcode::subtract_saturated> {
   }
 };
 
+}  // namespace PLEAT_BUILD
 }  // namespace pleat::detail
+
+#include "../end.hpp"

@@ -3,11 +3,16 @@
 
 #include "functions.hpp"
 
+#include "../begin.hpp"
+
+PLEAT_KEEP_INFINITIES
+
 namespace pleat::detail {
+inline namespace PLEAT_BUILD {
 
 template <> struct operation<opcode::copysign> {
   static constexpr signature about{"copysign", 2, domain::floats};
-  template <class T> PLEAT_ANYWHERE static T value(T a, T b) { return std::copysign(a, b); }
+  template <class T> PLEAT_ANYWHERE static T value(T a, T b) { return libm::copysign(a, b); }
   static constexpr extremes bounds(element, const extremes* in) {
     return {-in[0].magnitude(), in[0].magnitude(), in[0].nan};
   }
@@ -19,7 +24,7 @@ template <> struct operation<opcode::copysign> {
 
 template <> struct operation<opcode::pow> {
   static constexpr signature about{"pow", 2, domain::floats};
-  template <class T> PLEAT_ANYWHERE static T value(T a, T b) { return std::pow(a, b); }
+  template <class T> PLEAT_ANYWHERE static T value(T a, T b) { return libm::pow(a, b); }
   static constexpr extremes bounds(element type, const extremes* in) {
     const extremes a = in[0], b = in[1];
     // A zero may be negative, and -0 to a negative odd power is -infinity.
@@ -67,7 +72,7 @@ template <> struct operation<opcode::pow> {
 
 template <> struct operation<opcode::hypot> {
   static constexpr signature about{"hypot", 2, domain::floats};
-  template <class T> PLEAT_ANYWHERE static T value(T a, T b) { return std::hypot(a, b); }
+  template <class T> PLEAT_ANYWHERE static T value(T a, T b) { return libm::hypot(a, b); }
   static constexpr extremes bounds(element type, const extremes* in) {
     const extremes a = magnitudes(in[0]), b = magnitudes(in[1]);
     const double hi = square_root(sum_of(product_of(a, a), product_of(b, b)).hi);
@@ -90,7 +95,7 @@ template <> struct operation<opcode::hypot> {
 
 template <> struct operation<opcode::atan2> {
   static constexpr signature about{"atan2", 2, domain::floats};
-  template <class T> PLEAT_ANYWHERE static T value(T a, T b) { return std::atan2(a, b); }
+  template <class T> PLEAT_ANYWHERE static T value(T a, T b) { return libm::atan2(a, b); }
   static constexpr extremes bounds(element type, const extremes* in) {
     return with_slack(type, {-std::numbers::pi, std::numbers::pi, in[0].nan || in[1].nan});
   }
@@ -130,7 +135,7 @@ struct gives_remainder {
 
 template <> struct operation<opcode::fmod> : gives_remainder {
   static constexpr signature about{"fmod", 2, domain::floats};
-  template <class T> PLEAT_ANYWHERE static T value(T a, T b) { return std::fmod(a, b); }
+  template <class T> PLEAT_ANYWHERE static T value(T a, T b) { return libm::fmod(a, b); }
   static constexpr extremes bounds(element, const extremes* in) {
     const double top = in[1].magnitude();
     return {greater(lesser(in[0].lo, 0.0), -top), lesser(greater(in[0].hi, 0.0), top), may_be_nan(in)};
@@ -139,7 +144,7 @@ template <> struct operation<opcode::fmod> : gives_remainder {
 
 template <> struct operation<opcode::remainder> : gives_remainder {
   static constexpr signature about{"remainder", 2, domain::floats};
-  template <class T> PLEAT_ANYWHERE static T value(T a, T b) { return std::remainder(a, b); }
+  template <class T> PLEAT_ANYWHERE static T value(T a, T b) { return libm::remainder(a, b); }
   static constexpr extremes bounds(element, const extremes* in) {
     const double top = lesser(in[0].magnitude(), in[1].magnitude());
     return {-top, top, may_be_nan(in)};
@@ -148,7 +153,7 @@ template <> struct operation<opcode::remainder> : gives_remainder {
 
 template <> struct operation<opcode::nextafter> {
   static constexpr signature about{"nextafter", 2, domain::floats};
-  template <class T> PLEAT_ANYWHERE static T value(T a, T b) { return std::nextafter(a, b); }
+  template <class T> PLEAT_ANYWHERE static T value(T a, T b) { return libm::nextafter(a, b); }
   static constexpr extremes bounds(element type, const extremes* in) {
     return with_slack(type, sum_of(in[0], {-0x1p-126, 0x1p-126, in[1].nan}));
   }
@@ -160,7 +165,7 @@ template <> struct operation<opcode::nextafter> {
 template <> struct operation<opcode::ldexp> {
   static constexpr signature about{"ldexp", 2, domain::floats};
   template <class T> PLEAT_ANYWHERE static T value(T a, T b) {
-    return std::ldexp(a, static_cast<int>(lesser(greater(T(-4096), b), T(4096))));
+    return libm::ldexp(a, static_cast<int>(lesser(greater(T(-4096), b), T(4096))));
   }
   static constexpr extremes bounds(element type, const extremes* in) {
     if (in[1].magnitude() > 62 || in[1].nan) return any_value(type);
@@ -178,4 +183,7 @@ template <> struct operation<opcode::ldexp> {
   template <class V> static constexpr V slope_b(V, V, V) { return V(0); }
 };
 
+}  // namespace PLEAT_BUILD
 }  // namespace pleat::detail
+
+#include "../end.hpp"

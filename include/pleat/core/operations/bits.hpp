@@ -3,7 +3,12 @@
 
 #include "arithmetic.hpp"
 
+#include "../begin.hpp"
+
+PLEAT_KEEP_INFINITIES
+
 namespace pleat::detail {
+inline namespace PLEAT_BUILD {
 
 // The largest number with no bit above the top one of `x`.
 constexpr double filled_with_ones(double x) {
@@ -90,4 +95,7 @@ template <> struct operation<opcode::shift_right> {
   }
 };
 
+}  // namespace PLEAT_BUILD
 }  // namespace pleat::detail
+
+#include "../end.hpp"

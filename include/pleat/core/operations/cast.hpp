@@ -5,13 +5,18 @@
 
 #include "../opcode.hpp"
 
+#include "../begin.hpp"
+
+PLEAT_KEEP_INFINITIES
+
 namespace pleat::detail {
+inline namespace PLEAT_BUILD {
 
 template <> struct operation<opcode::cast> {
   template <class To, class From> PLEAT_ANYWHERE static constexpr To value(From a) {
     if constexpr (std::floating_point<From> && std::integral<To> && !std::same_as<To, bool>) {
       constexpr To lowest = lowest_of<To>, highest = highest_of<To>;
-      if (a != a) return 0;
+      if (is_a_nan(a)) return 0;
       return a <= From(lowest) ? lowest : a >= From(highest) ? highest : To(a);
     } else {
       return static_cast<To>(a);
@@ -28,4 +33,7 @@ template <> struct operation<opcode::cast> {
   }
 };
 
+}  // namespace PLEAT_BUILD
 }  // namespace pleat::detail
+
+#include "../end.hpp"

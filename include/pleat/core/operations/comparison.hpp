@@ -3,7 +3,12 @@
 
 #include "../opcode.hpp"
 
+#include "../begin.hpp"
+
+PLEAT_KEEP_INFINITIES
+
 namespace pleat::detail {
+inline namespace PLEAT_BUILD {
 
 // Slopes test strictly, so that at a tie the first operand takes the whole adjoint.
 template <> struct operation<opcode::min> {
@@ -46,7 +51,7 @@ template <> struct operation<opcode::clamp> {
 
 template <> struct operation<opcode::fmin> {
   static constexpr signature about{"fmin", 2, domain::floats};
-  template <class T> PLEAT_ANYWHERE static constexpr T value(T a, T b) { return b < a || a != a ? b : a; }
+  template <class T> PLEAT_ANYWHERE static constexpr T value(T a, T b) { return b < a || is_a_nan(a) ? b : a; }
   static constexpr extremes bounds(element, const extremes* in) {
     const extremes a = in[0], b = in[1];
     const double hi = greater(lesser(a.hi, b.hi), greater(a.nan ? b.hi : -infinity, b.nan ? a.hi : -infinity));
@@ -58,7 +63,7 @@ template <> struct operation<opcode::fmin> {
 
 template <> struct operation<opcode::fmax> {
   static constexpr signature about{"fmax", 2, domain::floats};
-  template <class T> PLEAT_ANYWHERE static constexpr T value(T a, T b) { return a < b || a != a ? b : a; }
+  template <class T> PLEAT_ANYWHERE static constexpr T value(T a, T b) { return a < b || is_a_nan(a) ? b : a; }
   static constexpr extremes bounds(element type, const extremes* in) {
     const extremes mirrored[] = {negated(in[0]), negated(in[1])};
     return negated(operation<opcode::fmin>::bounds(type, mirrored));
@@ -110,4 +115,7 @@ template <> struct operation<opcode::select> {
   }
 };
 
+}  // namespace PLEAT_BUILD
 }  // namespace pleat::detail
+
+#include "../end.hpp"

@@ -6,7 +6,12 @@
 
 #include "shares.hpp"
 
+#include "../begin.hpp"
+
+PLEAT_KEEP_INFINITIES
+
 namespace pleat::detail {
+inline namespace PLEAT_BUILD {
 
 // digamma(to) - digamma(from), for positive numbers that differ by `step`. By recurrence up to where the asymptotic
 // series holds. Each term is a multiple of the step, so nothing cancels.
@@ -56,4 +61,7 @@ template <class V> constexpr V digamma(V a) {
     return digamma_by_reflection(a);
 }
 
+}  // namespace PLEAT_BUILD
 }  // namespace pleat::detail
+
+#include "../end.hpp"

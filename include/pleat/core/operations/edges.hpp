@@ -3,7 +3,12 @@
 
 #include "comparison.hpp"
 
+#include "../begin.hpp"
+
+PLEAT_KEEP_INFINITIES
+
 namespace pleat::detail {
+inline namespace PLEAT_BUILD {
 
 PLEAT_ANYWHERE constexpr cell position_in_period(cell offset, cell period) {
   return period <= 0 ? 0 : (offset % period + period) % period;
@@ -66,4 +71,7 @@ template <> struct operation<opcode::inside> : gives_bool {
   template <class T> PLEAT_ANYWHERE static constexpr bool value(T i, T begin, T end) { return begin <= i && i < end; }
 };
 
+}  // namespace PLEAT_BUILD
 }  // namespace pleat::detail
+
+#include "../end.hpp"

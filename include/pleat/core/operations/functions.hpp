@@ -6,9 +6,14 @@
 
 #include "digamma.hpp"
 
-namespace pleat::detail {
+#include "../begin.hpp"
 
-inline constexpr extremes whole_line{-infinity, infinity}, half_line{0, infinity}, unit_ball{-1, 1};
+PLEAT_KEEP_INFINITIES
+
+namespace pleat::detail {
+inline namespace PLEAT_BUILD {
+
+constexpr extremes whole_line{-infinity, infinity}, half_line{0, infinity}, unit_ball{-1, 1};
 
 // Room for the few ulps by which a back end's function may miss the true one.
 constexpr extremes with_slack(element type, extremes e) {
@@ -30,7 +35,7 @@ constexpr extremes monotonic_bounds(element type, extremes a, double (*f)(double
 
 // Newton's method from above, for constant evaluation; it ends within an ulp.
 constexpr double square_root(double a) {
-  if (!std::is_constant_evaluated() || a == 0 || a == infinity) return a == 0 || a == infinity ? a : std::sqrt(a);
+  if (!std::is_constant_evaluated() || a == 0 || a == infinity) return a == 0 || a == infinity ? a : libm::sqrt(a);
   double root = greater(a, 1.0);
   while ((root + a / root) / 2 < root) root = (root + a / root) / 2;
   return root;
@@ -38,7 +43,7 @@ constexpr double square_root(double a) {
 
 template <> struct operation<opcode::floor> {
   static constexpr signature about{"floor", 1, domain::floats};
-  template <class T> PLEAT_ANYWHERE static T value(T a) { return std::floor(a); }
+  template <class T> PLEAT_ANYWHERE static T value(T a) { return libm::floor(a); }
   static constexpr extremes bounds(element, const extremes* in) {
     return {round_down(in[0].lo), round_down(in[0].hi), in[0].nan};
   }
@@ -47,7 +52,7 @@ template <> struct operation<opcode::floor> {
 
 template <> struct operation<opcode::ceil> {
   static constexpr signature about{"ceil", 1, domain::floats};
-  template <class T> PLEAT_ANYWHERE static T value(T a) { return std::ceil(a); }
+  template <class T> PLEAT_ANYWHERE static T value(T a) { return libm::ceil(a); }
   static constexpr extremes bounds(element, const extremes* in) {
     return {round_up(in[0].lo), round_up(in[0].hi), in[0].nan};
   }
@@ -56,7 +61,7 @@ template <> struct operation<opcode::ceil> {
 
 template <> struct operation<opcode::round> {
   static constexpr signature about{"round", 1, domain::floats};
-  template <class T> PLEAT_ANYWHERE static T value(T a) { return std::nearbyint(a); }
+  template <class T> PLEAT_ANYWHERE static T value(T a) { return libm::nearbyint(a); }
   static constexpr extremes bounds(element, const extremes* in) {
     const auto nearest = [](double x) {
       const double low = round_down(x);
@@ -70,7 +75,7 @@ template <> struct operation<opcode::round> {
 
 template <> struct operation<opcode::trunc> {
   static constexpr signature about{"trunc", 1, domain::floats};
-  template <class T> PLEAT_ANYWHERE static T value(T a) { return std::trunc(a); }
+  template <class T> PLEAT_ANYWHERE static T value(T a) { return libm::trunc(a); }
   static constexpr extremes bounds(element, const extremes* in) {
     return {round_to_zero(in[0].lo), round_to_zero(in[0].hi), in[0].nan};
   }
@@ -79,7 +84,7 @@ template <> struct operation<opcode::trunc> {
 
 template <> struct operation<opcode::sqrt> {
   static constexpr signature about{"sqrt", 1, domain::floats};
-  template <class T> PLEAT_ANYWHERE static T value(T a) { return std::sqrt(a); }
+  template <class T> PLEAT_ANYWHERE static T value(T a) { return libm::sqrt(a); }
   static constexpr extremes bounds(element type, const extremes* in) {
     const extremes a = in[0];
     return rounded_to(type, {square_root(greater(a.lo, 0.0)), square_root(greater(a.hi, 0.0)), a.nan || a.lo < 0});
@@ -89,7 +94,7 @@ template <> struct operation<opcode::sqrt> {
 
 template <> struct operation<opcode::cbrt> {
   static constexpr signature about{"cbrt", 1, domain::floats};
-  template <class T> PLEAT_ANYWHERE static T value(T a) { return std::cbrt(a); }
+  template <class T> PLEAT_ANYWHERE static T value(T a) { return libm::cbrt(a); }
   static constexpr extremes bounds(element type, const extremes* in) {
     return monotonic_bounds(type, in[0], value, whole_line, whole_line);
   }
@@ -98,7 +103,7 @@ template <> struct operation<opcode::cbrt> {
 
 template <> struct operation<opcode::exp> {
   static constexpr signature about{"exp", 1, domain::floats};
-  template <class T> PLEAT_ANYWHERE static T value(T a) { return std::exp(a); }
+  template <class T> PLEAT_ANYWHERE static T value(T a) { return libm::exp(a); }
   static constexpr extremes bounds(element type, const extremes* in) {
     return monotonic_bounds(type, in[0], value, whole_line, {0, in[0].hi <= 0 ? 1 : infinity});
   }
@@ -107,7 +112,7 @@ template <> struct operation<opcode::exp> {
 
 template <> struct operation<opcode::exp2> {
   static constexpr signature about{"exp2", 1, domain::floats};
-  template <class T> PLEAT_ANYWHERE static T value(T a) { return std::exp2(a); }
+  template <class T> PLEAT_ANYWHERE static T value(T a) { return libm::exp2(a); }
   static constexpr extremes bounds(element type, const extremes* in) {
     return monotonic_bounds(type, in[0], value, whole_line, half_line);
   }
@@ -120,7 +125,7 @@ template <> struct operation<opcode::exp2> {
 
 template <> struct operation<opcode::expm1> {
   static constexpr signature about{"expm1", 1, domain::floats};
-  template <class T> PLEAT_ANYWHERE static T value(T a) { return std::expm1(a); }
+  template <class T> PLEAT_ANYWHERE static T value(T a) { return libm::expm1(a); }
   static constexpr extremes bounds(element type, const extremes* in) {
     return monotonic_bounds(type, in[0], value, whole_line, {-1, infinity});
   }
@@ -133,7 +138,7 @@ template <> struct operation<opcode::expm1> {
 
 template <> struct operation<opcode::log> {
   static constexpr signature about{"log", 1, domain::floats};
-  template <class T> PLEAT_ANYWHERE static T value(T a) { return std::log(a); }
+  template <class T> PLEAT_ANYWHERE static T value(T a) { return libm::log(a); }
   static constexpr extremes bounds(element type, const extremes* in) {
     return monotonic_bounds(type, in[0], value, half_line, whole_line);
   }
@@ -143,7 +148,7 @@ template <> struct operation<opcode::log> {
 
 template <> struct operation<opcode::log2> {
   static constexpr signature about{"log2", 1, domain::floats};
-  template <class T> PLEAT_ANYWHERE static T value(T a) { return std::log2(a); }
+  template <class T> PLEAT_ANYWHERE static T value(T a) { return libm::log2(a); }
   static constexpr extremes bounds(element type, const extremes* in) {
     return monotonic_bounds(type, in[0], value, half_line, whole_line);
   }
@@ -153,7 +158,7 @@ template <> struct operation<opcode::log2> {
 
 template <> struct operation<opcode::log10> {
   static constexpr signature about{"log10", 1, domain::floats};
-  template <class T> PLEAT_ANYWHERE static T value(T a) { return std::log10(a); }
+  template <class T> PLEAT_ANYWHERE static T value(T a) { return libm::log10(a); }
   static constexpr extremes bounds(element type, const extremes* in) {
     return monotonic_bounds(type, in[0], value, half_line, whole_line);
   }
@@ -163,7 +168,7 @@ template <> struct operation<opcode::log10> {
 
 template <> struct operation<opcode::log1p> {
   static constexpr signature about{"log1p", 1, domain::floats};
-  template <class T> PLEAT_ANYWHERE static T value(T a) { return std::log1p(a); }
+  template <class T> PLEAT_ANYWHERE static T value(T a) { return libm::log1p(a); }
   static constexpr extremes bounds(element type, const extremes* in) {
     return monotonic_bounds(type, in[0], value, {-1, infinity}, whole_line);
   }
@@ -172,28 +177,28 @@ template <> struct operation<opcode::log1p> {
 
 template <> struct operation<opcode::sin> {
   static constexpr signature about{"sin", 1, domain::floats};
-  template <class T> PLEAT_ANYWHERE static T value(T a) { return std::sin(a); }
+  template <class T> PLEAT_ANYWHERE static T value(T a) { return libm::sin(a); }
   static constexpr extremes bounds(element, const extremes* in) { return {-1, 1, in[0].nan || !in[0].finite()}; }
   template <class V> static constexpr V slope(V a, V) { return cos(a); }
 };
 
 template <> struct operation<opcode::cos> {
   static constexpr signature about{"cos", 1, domain::floats};
-  template <class T> PLEAT_ANYWHERE static T value(T a) { return std::cos(a); }
+  template <class T> PLEAT_ANYWHERE static T value(T a) { return libm::cos(a); }
   static constexpr extremes bounds(element, const extremes* in) { return {-1, 1, in[0].nan || !in[0].finite()}; }
   template <class V> static constexpr V slope(V a, V) { return -sin(a); }
 };
 
 template <> struct operation<opcode::tan> {
   static constexpr signature about{"tan", 1, domain::floats};
-  template <class T> PLEAT_ANYWHERE static T value(T a) { return std::tan(a); }
+  template <class T> PLEAT_ANYWHERE static T value(T a) { return libm::tan(a); }
   static constexpr extremes bounds(element type, const extremes*) { return any_value(type); }
   template <class V> static constexpr V slope(V, V y) { return V(1) + y * y; }
 };
 
 template <> struct operation<opcode::asin> {
   static constexpr signature about{"asin", 1, domain::floats};
-  template <class T> PLEAT_ANYWHERE static T value(T a) { return std::asin(a); }
+  template <class T> PLEAT_ANYWHERE static T value(T a) { return libm::asin(a); }
   static constexpr extremes bounds(element type, const extremes* in) {
     return monotonic_bounds(type, in[0], value, unit_ball, {-std::numbers::pi / 2, std::numbers::pi / 2});
   }
@@ -202,7 +207,7 @@ template <> struct operation<opcode::asin> {
 
 template <> struct operation<opcode::acos> {
   static constexpr signature about{"acos", 1, domain::floats};
-  template <class T> PLEAT_ANYWHERE static T value(T a) { return std::acos(a); }
+  template <class T> PLEAT_ANYWHERE static T value(T a) { return libm::acos(a); }
   static constexpr extremes bounds(element type, const extremes* in) {
     return monotonic_bounds(type, in[0], value, unit_ball, {0, std::numbers::pi});
   }
@@ -211,7 +216,7 @@ template <> struct operation<opcode::acos> {
 
 template <> struct operation<opcode::atan> {
   static constexpr signature about{"atan", 1, domain::floats};
-  template <class T> PLEAT_ANYWHERE static T value(T a) { return std::atan(a); }
+  template <class T> PLEAT_ANYWHERE static T value(T a) { return libm::atan(a); }
   static constexpr extremes bounds(element type, const extremes* in) {
     return monotonic_bounds(type, in[0], value, whole_line, {-std::numbers::pi / 2, std::numbers::pi / 2});
   }
@@ -224,7 +229,7 @@ template <> struct operation<opcode::atan> {
 
 template <> struct operation<opcode::sinh> {
   static constexpr signature about{"sinh", 1, domain::floats};
-  template <class T> PLEAT_ANYWHERE static T value(T a) { return std::sinh(a); }
+  template <class T> PLEAT_ANYWHERE static T value(T a) { return libm::sinh(a); }
   static constexpr extremes bounds(element type, const extremes* in) {
     return monotonic_bounds(type, in[0], value, whole_line, whole_line);
   }
@@ -233,7 +238,7 @@ template <> struct operation<opcode::sinh> {
 
 template <> struct operation<opcode::cosh> {
   static constexpr signature about{"cosh", 1, domain::floats};
-  template <class T> PLEAT_ANYWHERE static T value(T a) { return std::cosh(a); }
+  template <class T> PLEAT_ANYWHERE static T value(T a) { return libm::cosh(a); }
   static constexpr extremes bounds(element type, const extremes* in) {
     return monotonic_bounds(type, magnitudes(in[0]), value, half_line, {1, infinity});
   }
@@ -242,7 +247,7 @@ template <> struct operation<opcode::cosh> {
 
 template <> struct operation<opcode::tanh> {
   static constexpr signature about{"tanh", 1, domain::floats};
-  template <class T> PLEAT_ANYWHERE static T value(T a) { return std::tanh(a); }
+  template <class T> PLEAT_ANYWHERE static T value(T a) { return libm::tanh(a); }
   static constexpr extremes bounds(element type, const extremes* in) {
     return monotonic_bounds(type, in[0], value, whole_line, unit_ball);
   }
@@ -256,7 +261,7 @@ template <> struct operation<opcode::tanh> {
 
 template <> struct operation<opcode::asinh> {
   static constexpr signature about{"asinh", 1, domain::floats};
-  template <class T> PLEAT_ANYWHERE static T value(T a) { return std::asinh(a); }
+  template <class T> PLEAT_ANYWHERE static T value(T a) { return libm::asinh(a); }
   static constexpr extremes bounds(element type, const extremes* in) {
     return monotonic_bounds(type, in[0], value, whole_line, whole_line);
   }
@@ -265,7 +270,7 @@ template <> struct operation<opcode::asinh> {
 
 template <> struct operation<opcode::acosh> {
   static constexpr signature about{"acosh", 1, domain::floats};
-  template <class T> PLEAT_ANYWHERE static T value(T a) { return std::acosh(a); }
+  template <class T> PLEAT_ANYWHERE static T value(T a) { return libm::acosh(a); }
   static constexpr extremes bounds(element type, const extremes* in) {
     return monotonic_bounds(type, in[0], value, {1, infinity}, half_line);
   }
@@ -274,7 +279,7 @@ template <> struct operation<opcode::acosh> {
 
 template <> struct operation<opcode::atanh> {
   static constexpr signature about{"atanh", 1, domain::floats};
-  template <class T> PLEAT_ANYWHERE static T value(T a) { return std::atanh(a); }
+  template <class T> PLEAT_ANYWHERE static T value(T a) { return libm::atanh(a); }
   static constexpr extremes bounds(element type, const extremes* in) {
     return monotonic_bounds(type, in[0], value, unit_ball, whole_line);
   }
@@ -283,7 +288,7 @@ template <> struct operation<opcode::atanh> {
 
 template <> struct operation<opcode::erf> {
   static constexpr signature about{"erf", 1, domain::floats};
-  template <class T> PLEAT_ANYWHERE static T value(T a) { return std::erf(a); }
+  template <class T> PLEAT_ANYWHERE static T value(T a) { return libm::erf(a); }
   static constexpr extremes bounds(element type, const extremes* in) {
     return monotonic_bounds(type, in[0], value, whole_line, unit_ball);
   }
@@ -300,7 +305,7 @@ template <> struct operation<opcode::erf> {
 
 template <> struct operation<opcode::erfc> {
   static constexpr signature about{"erfc", 1, domain::floats};
-  template <class T> PLEAT_ANYWHERE static T value(T a) { return std::erfc(a); }
+  template <class T> PLEAT_ANYWHERE static T value(T a) { return libm::erfc(a); }
   static constexpr extremes bounds(element type, const extremes* in) {
     return monotonic_bounds(type, in[0], value, whole_line, {0, 2});
   }
@@ -310,7 +315,7 @@ template <> struct operation<opcode::erfc> {
 
 template <> struct operation<opcode::tgamma> {
   static constexpr signature about{"tgamma", 1, domain::floats};
-  template <class T> PLEAT_ANYWHERE static T value(T a) { return std::tgamma(a); }
+  template <class T> PLEAT_ANYWHERE static T value(T a) { return libm::tgamma(a); }
   static constexpr extremes bounds(element type, const extremes*) { return any_value(type); }
   template <class V> static constexpr V slope(V a, V y) { return y * digamma(a); }
   template <class V> static constexpr V share(V w, V a, V y) { return times_product(w, y, digamma(a)); }
@@ -318,7 +323,7 @@ template <> struct operation<opcode::tgamma> {
 
 template <> struct operation<opcode::lgamma> {
   static constexpr signature about{"lgamma", 1, domain::floats};
-  template <class T> PLEAT_ANYWHERE static T value(T a) { return std::lgamma(a); }
+  template <class T> PLEAT_ANYWHERE static T value(T a) { return libm::lgamma(a); }
   static constexpr extremes bounds(element type, const extremes*) { return any_value(type); }
   template <class V> static constexpr V slope(V a, V) { return digamma(a); }
   template <class V> static constexpr V share(V w, V a, V) {
@@ -329,11 +334,14 @@ template <> struct operation<opcode::lgamma> {
 
 template <> struct operation<opcode::logb> {
   static constexpr signature about{"logb", 1, domain::floats};
-  template <class T> PLEAT_ANYWHERE static T value(T a) { return std::logb(a); }
+  template <class T> PLEAT_ANYWHERE static T value(T a) { return libm::logb(a); }
   static constexpr extremes bounds(element type, const extremes* in) {
     return monotonic_bounds(type, magnitudes(in[0]), value, half_line, whole_line);
   }
   template <class V> static constexpr V slope(V, V) { return V(0); }
 };
 
+}  // namespace PLEAT_BUILD
 }  // namespace pleat::detail
+
+#include "../end.hpp"

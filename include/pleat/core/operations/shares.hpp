@@ -9,7 +9,12 @@
 #include "../compiler.hpp"
 #include "../opcode.hpp"
 
+#include "../begin.hpp"
+
+PLEAT_KEEP_INFINITIES
+
 namespace pleat::detail {
+inline namespace PLEAT_BUILD {
 
 // Slopes call these unqualified, so that other number types supply their own.
 using std::cos, std::cosh, std::exp, std::exp2, std::fabs, std::floor, std::fma, std::hypot, std::log, std::log1p,
@@ -71,4 +76,7 @@ template <opcode Op, int Operand, class V> constexpr V share_in_table(const V& w
     return operation<Op>::share_b(w, a, b, y);
 }
 
+}  // namespace PLEAT_BUILD
 }  // namespace pleat::detail
+
+#include "../end.hpp"

@@ -3,6 +3,8 @@
 
 #include "scalars.hpp"
 
+#include "../../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 // Eigen's own factorization wants only the real type of its scalar, so a scalar of this type reaches it again.
@@ -42,3 +44,5 @@ struct llt_inplace<Scalar, Lower> : llt_inplace<pleat::detail::taping::same_real
 
 }  // namespace internal
 }  // namespace Eigen
+
+#include "../../core/end.hpp"

@@ -3,6 +3,8 @@
 
 #include "grid.hpp"
 
+#include "../../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 template <class T> using plain_matrix = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic>;
@@ -33,7 +35,7 @@ template <class T> matrix_map<T> take_matrix(arena& memory, Index rows, Index co
 }
 
 // Faster than Eigen's allFinite(). It also says no to a sum that overflows, which only costs a slower path.
-template <class T> bool surely_finite(const matrix_map<T>& m) { return std::isfinite(m.sum()); }
+template <class T> bool surely_finite(const matrix_map<T>& m) { return is_a_finite_number(m.sum()); }
 
 // Which entries of an operand are read. The rest count as constants: 0, or 1 on a unit diagonal.
 enum class part { whole, lower, unit_lower };
@@ -177,3 +179,5 @@ template <class T> class dense_record {
 };
 
 }  // namespace pleat::detail::taping
+
+#include "../../core/end.hpp"

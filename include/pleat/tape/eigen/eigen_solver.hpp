@@ -5,6 +5,8 @@
 
 #include "perturbation.hpp"
 
+#include "../../core/begin.hpp"
+
 namespace Eigen {
 
 // Declared here, so that only those who use it pay for parsing it.
@@ -179,3 +181,5 @@ class EigenSolver<Square> {
 };
 
 }  // namespace Eigen
+
+#include "../../core/end.hpp"

@@ -3,6 +3,8 @@
 
 #include "scalars.hpp"
 
+#include "../../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 using Eigen::Index;
@@ -47,3 +49,5 @@ template <class Destination, class Kernel> void update_in_memory(Destination& de
 }
 
 }  // namespace pleat::detail::taping
+
+#include "../../core/end.hpp"

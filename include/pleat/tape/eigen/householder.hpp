@@ -5,6 +5,8 @@
 #include "no_derivative.hpp"
 #include "refusals.hpp"
 
+#include "../../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 template <class Vector, int Size>
@@ -74,3 +76,5 @@ class VectorBlock<Vector, Size> : public pleat::detail::taping::segment_base<Vec
 };
 
 }  // namespace Eigen
+
+#include "../../core/end.hpp"

@@ -4,6 +4,8 @@
 #include "../tape.hpp"
 #include "scalars.hpp"
 
+#include "../../core/begin.hpp"
+
 namespace pleat::ad {
 
 // Into a matrix that is used again, which saves allocating and zeroing one.
@@ -28,3 +30,5 @@ template <class T, class Vars> auto grads(const tape<T>& on, const Eigen::DenseB
 }
 
 }  // namespace pleat::ad
+
+#include "../../core/end.hpp"

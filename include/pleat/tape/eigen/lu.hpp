@@ -5,6 +5,8 @@
 
 #include "perturbation.hpp"
 
+#include "../../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 // Full pivoting stops at a block of zeros. Its determinant has no derivative of an order below the block's size, so
@@ -66,3 +68,5 @@ struct determinant_impl<Derived, Size> {
 };
 
 }  // namespace Eigen::internal
+
+#include "../../core/end.hpp"

@@ -4,6 +4,8 @@
 #include "../rule.hpp"
 #include "scalars.hpp"
 
+#include "../../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 template <class X> bool moves(const X& x) {
@@ -40,3 +42,5 @@ template <class Number> Number no_derivative(primal_type<Number> value, const Nu
 }
 
 }  // namespace pleat::detail::taping
+
+#include "../../core/end.hpp"

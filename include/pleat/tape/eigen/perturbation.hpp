@@ -5,6 +5,8 @@
 #include "no_derivative.hpp"
 #include "product.hpp"
 
+#include "../../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 // One level down.
@@ -35,3 +37,5 @@ template <class Value, class T> bool coincide(const Value& p, const Value& q, T 
 }
 
 }  // namespace pleat::detail::taping
+
+#include "../../core/end.hpp"

@@ -3,6 +3,8 @@
 
 #include "perturbation.hpp"
 
+#include "../../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 template <class Qr, class Rhs>
@@ -65,3 +67,5 @@ struct Assignment<Out, Solve<Transpose<const Qr>, Rhs>, assign_op<Scalar, Scalar
 };
 
 }  // namespace Eigen::internal
+
+#include "../../core/end.hpp"

@@ -3,6 +3,8 @@
 
 #include "dense_record.hpp"
 
+#include "../../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 // What becomes of the destination.
@@ -112,3 +114,5 @@ struct generic_product_impl<Lhs, Rhs, DenseShape, SelfAdjointShape, Tag>
     : pleat::detail::taping::eigen_product<Lhs, Rhs> {};
 
 }  // namespace Eigen::internal
+
+#include "../../core/end.hpp"

@@ -3,6 +3,8 @@
 
 #include "scalars.hpp"
 
+#include "../../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 template <class Matrix>
@@ -79,3 +81,5 @@ template <pleat::detail::taping::real_or_complex_scalar Scalar> class JacobiRota
 };
 
 }  // namespace Eigen
+
+#include "../../core/end.hpp"

@@ -7,6 +7,8 @@
 #include "../limits.hpp"
 #include "../math.hpp"
 
+#include "../../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 // What Eigen stores: a var or a dual, but not an expression.
@@ -78,3 +80,5 @@ struct global_math_functions_filtering_base<pleat::detail::taping::expression<Op
 
 }  // namespace internal
 }  // namespace Eigen
+
+#include "../../core/end.hpp"

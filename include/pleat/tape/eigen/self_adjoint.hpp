@@ -7,6 +7,8 @@
 
 #include "perturbation.hpp"
 
+#include "../../core/begin.hpp"
+
 namespace Eigen {
 
 // Declared here, so that only those who use it pay for parsing it.
@@ -150,3 +152,5 @@ class SelfAdjointEigenSolver<Square> {
 };
 
 }  // namespace Eigen
+
+#include "../../core/end.hpp"

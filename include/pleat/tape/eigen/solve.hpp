@@ -6,6 +6,8 @@
 #include "product.hpp"
 #include "triangular.hpp"
 
+#include "../../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 // Replaces x by a^-1 x.
@@ -47,3 +49,5 @@ template <class A, class B> auto solve(const Eigen::MatrixBase<A>& a, const Eige
 }
 
 }  // namespace pleat::ad
+
+#include "../../core/end.hpp"

@@ -3,6 +3,8 @@
 
 #include "scalars.hpp"
 
+#include "../../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 template <class Lhs, class Rhs, int Mode> struct eigen_sparse_solve {
@@ -43,3 +45,5 @@ struct sparse_solve_triangular_selector<Lhs, Rhs, Mode, Upper, ColMajor>
     : pleat::detail::taping::eigen_sparse_solve<Lhs, Rhs, Mode> {};
 
 }  // namespace Eigen::internal
+
+#include "../../core/end.hpp"

@@ -5,6 +5,8 @@
 #include "perturbation.hpp"
 #include "solve.hpp"
 
+#include "../../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 inline constexpr const char* no_singular_vector_derivative =
@@ -182,3 +184,5 @@ class BDCSVD<MatrixType> : public JacobiSVD<MatrixType> {
 };
 
 }  // namespace Eigen
+
+#include "../../core/end.hpp"

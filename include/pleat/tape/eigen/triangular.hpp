@@ -4,6 +4,8 @@
 
 #include "dense_record.hpp"
 
+#include "../../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 template <class T, class L> bool record_substitution(grid<const L> lower, grid<ad::var<T>> x, part read) {
@@ -78,3 +80,5 @@ struct triangular_solver_selector<Lhs, Rhs, Side, Mode, NoUnrolling, Dynamic>
     : pleat::detail::taping::eigen_triangular_solve<Lhs, Rhs, Side, Mode> {};
 
 }  // namespace Eigen::internal
+
+#include "../../core/end.hpp"

@@ -1,0 +1,27 @@
+# Code that is built with -ffast-math or its parts, checked by code that is not.
+
+set(PLEAT_TEST_FAST_MATH "" CACHE STRING
+    "Sets of flags, such as '-Ofast;-O2 -ffinite-math-only', under which to check every operation too")
+
+function(add_fast_math_tests name flags)
+  list(TRANSFORM ARGN APPEND .cpp OUTPUT_VARIABLE checks)
+  list(TRANSFORM checks PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/ OUTPUT_VARIABLE checks)
+  list(TRANSFORM ARGN REPLACE "(.+)" "built_fast/\\1.cpp" OUTPUT_VARIABLE subjects)
+  separate_arguments(flags NATIVE_COMMAND "${flags}")
+  add_library(${name}_subjects OBJECT ${subjects})
+  target_link_libraries(${name}_subjects PRIVATE pleat::pleat)
+  target_compile_options(${name}_subjects PRIVATE ${flags})
+
+  add_executable(test_${name} ${checks} $<TARGET_OBJECTS:${name}_subjects>)
+  target_link_libraries(test_${name} PRIVATE test_prelude)
+  target_precompile_headers(test_${name} REUSE_FROM test_prelude)
+  catch_discover_tests(test_${name} TEST_PREFIX ${name}/)
+endfunction()
+
+add_fast_math_tests(fast_math -Ofast programs)
+
+foreach(flags IN LISTS PLEAT_TEST_FAST_MATH)
+  string(MAKE_C_IDENTIFIER "fast_math${flags}" name)
+  add_fast_math_tests(${name} "${flags}" programs operations)
+  add_dependencies(test_fast_math test_${name})
+endforeach()
