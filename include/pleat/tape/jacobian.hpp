@@ -76,6 +76,11 @@ template <class Lanes, class T> void sweep_lanes(recording<T>& records, T* adjoi
   const std::byte* end = records.head().cursor;
   std::size_t result = records.slots() - 1;
   for (kind own = kind_before(end); own != start_of_tape; own = kind_before(end)) {
+    if (own == input_kind) {
+      end -= sizeof(kind);
+      --result;
+      continue;
+    }
     if (own == bulk_kind) {
       end -= records.bulk_bytes;
       for (std::size_t lane = 1; lane < width; ++lane) records.reverse_bulk(end, {adjoints + lane, width});

@@ -108,7 +108,8 @@ template <class T, shape Shape> class statement {
       // In `sum += ...` the next weight has just been computed, and would take three times as long through memory.
       weight = first.adjoint == result ? first.value : *result;
     }
-    if (next > bulk_kind && hops > 0) return reverse_of(stop, next)(end, result, adjoints, next, hops - 1, stop);
+    if (next >= first_statement_kind && hops > 0)
+      return reverse_of(stop, next)(end, result, adjoints, next, hops - 1, stop);
     stop.end = end;
     stop.result = result;
   }

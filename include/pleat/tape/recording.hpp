@@ -51,8 +51,7 @@ template <class T> class recording : public record_stream {
   static constexpr int most_hops = 128;  // Between reverse functions. Unoptimised, each takes a stack frame.
   static constexpr std::size_t bulk_bytes = sizeof(void*) + sizeof(kind);
 
-  explicit recording(std::uint64_t limit)
-      : record_stream(limit, number_type_of<T>, statement<T, no_leaves>::own_kind()) {}
+  explicit recording(std::uint64_t limit) : record_stream(limit, number_type_of<T>) {}
 
   ~recording() {
     destroy_bulk_records();
@@ -70,7 +69,7 @@ template <class T> class recording : public record_stream {
     if (at != &head() || !at->has_room_for(sizeof(kind))) [[unlikely]]
       at = &make_room_for_input();
     identity id = passive;
-    at->append(at->input_kind, sizeof(kind), id);
+    at->append(input_kind, sizeof(kind), id);
     return id;
   }
 
@@ -125,13 +124,15 @@ template <class T> class recording : public record_stream {
     position<T> at{head().cursor, adjoints + slots() - 1, kinds_};
     for (;;) {
       const kind next = kind_before(at.end);
-      if (next > bulk_kind) [[likely]] {
+      if (next >= first_statement_kind) [[likely]] {
         reverse_of(at, next)(at.end, at.result, adjoints, next, most_hops, at);
       } else if (next == bulk_kind) {
         at.end -= bulk_bytes;
         at.result -= reverse_bulk(at.end, {adjoints, 1});
-      } else {
+      } else if (next == start_of_tape || has_only_inputs_before(at)) {
         break;
+      } else {
+        pass_inputs(at);
       }
     }
     if (!traps().empty()) [[unlikely]]
@@ -159,8 +160,9 @@ template <class T> class recording : public record_stream {
   }
 
   PLEAT_INLINE T adjoint_of(identity id) const {
+    const T* const adjoints = adjoints_;  // Read before the test, so that a loop need read it only once.
     if (id - base() < swept_slots_) [[likely]]
-      return adjoints_[id - base()];
+      return adjoints[id - base()];
     check_has_gradient(id, swept_slots_);
     return T(0);
   }
@@ -184,6 +186,19 @@ template <class T> class recording : public record_stream {
     record_here();
     if (!make_room(sizeof(kind), 1)) refuse(1);
     return head();
+  }
+
+  static void pass_inputs(position<T>& at) {
+    const std::byte* end = at.end;
+    while (kind_before(end) == input_kind) end -= sizeof(kind);
+    at.result -= static_cast<std::size_t>(at.end - end) / sizeof(kind);
+    at.end = end;
+  }
+
+  // A statement's record is longer than an input's.
+  bool has_only_inputs_before(const position<T>& at) const {
+    return last_bulk_ == nullptr &&
+           bytes_before(at.end) == static_cast<std::size_t>(at.result - adjoints_) * sizeof(kind);
   }
 
   void destroy_bulk_records() {

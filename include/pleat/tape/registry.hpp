@@ -14,8 +14,9 @@
 
 namespace pleat::detail::taping {
 
-// The two kinds of record that are not statements.
-inline constexpr kind start_of_tape = 0, bulk_kind = 1;
+// The kinds of record that are not statements. An input's record holds nothing but its kind.
+inline constexpr kind start_of_tape = 0, bulk_kind = 1, input_kind = 2;
+inline constexpr kind first_statement_kind = 3;
 
 struct kind_entry {
   void (*reverse)();  // Its real type depends on the tape's: see `reverse_function`.
@@ -54,7 +55,7 @@ class registry {
 
   thread_state& (*thread_state_)() = thread_state_in_this_library;
   std::atomic<std::uint64_t> serials_{0};
-  std::atomic<unsigned> kind_count_{bulk_kind + 1};
+  std::atomic<unsigned> kind_count_{first_statement_kind};
   kind_entry kinds_[most_kinds];  // Not initialised, so only the pages in use are touched.
 };
 

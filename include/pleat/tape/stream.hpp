@@ -51,11 +51,11 @@ class record_stream {
     record_stream& paused_;
   };
 
-  record_stream(std::uint64_t limit, int number_type, kind input_kind)
+  record_stream(std::uint64_t limit, int number_type)
       : limit_(std::min(limit, most_records)), number_type_(number_type) {
     bytes_.reserve(sizeof(kind));
     write(bytes_.data(), start_of_tape);
-    head_ = new write_head{.input_kind = input_kind, .stream = this};
+    head_ = new write_head{.stream = this};
     ids_.own_window().stream = this;
     join_this_thread();
     restart();
@@ -73,7 +73,7 @@ class record_stream {
   write_head& head() const { return *head_; }
   identity base() const { return ids_.base(); }
   std::uint64_t slots() const { return head_->next_id - base(); }
-  std::size_t bytes() const { return static_cast<std::size_t>(head_->cursor - bytes_.data()) - sizeof(kind); }
+  std::size_t bytes() const { return bytes_before(head_->cursor); }
   int number_type() const { return number_type_; }
 
   // Among the tapes of a thread, a newer one has a higher rank.
@@ -84,8 +84,7 @@ class record_stream {
   void move_to_this_thread() {
     check_not_paused();
     if (is_on(shared_registry().this_thread())) return;
-    auto* const moved = new write_head{
-        .next_id = head_->next_id, .cursor = head_->cursor, .input_kind = head_->input_kind, .stream = this};
+    auto* const moved = new write_head{.next_id = head_->next_id, .cursor = head_->cursor, .stream = this};
     head_->close();
     std::exchange(head_, moved)->let_go();
     join_this_thread();
@@ -154,6 +153,10 @@ class record_stream {
   }
 
  protected:
+  std::size_t bytes_before(const std::byte* end) const {
+    return static_cast<std::size_t>(end - bytes_.data()) - sizeof(kind);
+  }
+
   void check_not_paused() const {
     if (is_paused_)
       fail("a tape is used from one of its own reverse functions or checkpointed steps; use another tape there");
@@ -166,10 +169,10 @@ class record_stream {
   }
 
   void restart() {
-    traps_.clear();
     head_->next_id = base() + 1;
     head_->cursor = bytes_.data() + sizeof(kind);
     open_head();
+    traps_.clear();
   }
 
   // No record is shorter than its kind, so one comparison guards both the memory and the limit.
@@ -182,8 +185,8 @@ class record_stream {
   std::uint64_t records_left() const { return limit_ - (slots() - 1); }
 
   void open_head() {
-    head_->base.store(base(), std::memory_order_relaxed);
     place_fence();
+    head_->base.store(base(), std::memory_order_relaxed);
   }
 
   bool is_on(const thread_state& thread) const {
@@ -225,7 +228,7 @@ class record_stream {
     inherit_sources(id, head_->next_id);
     if (cause == gap::none || !make_room(sizeof(kind), 1)) return 0;
     identity added = passive;
-    head_->append(head_->input_kind, sizeof(kind), added);
+    head_->append(input_kind, sizeof(kind), added);
     place_fence();
     traps_.push_back({slot_of(added), cause});
     return slot_of(added);

@@ -17,7 +17,6 @@ struct write_head {
   identity next_id = never_issued;
   std::byte* cursor = nullptr;
   std::byte* fence = nullptr;  // Up to here there is room, in memory and under the limit.
-  kind input_kind = 0;
   record_stream* stream = nullptr;  // Null for the idle head, which is not counted.
   std::atomic<int> holders{1};
 
