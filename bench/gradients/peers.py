@@ -18,8 +18,15 @@ from typing import Any
 import numpy
 from workloads import INPUTS, load
 
-METHODS = {"halide": ("Adams2019", "Li2018", "Mullapudi2016"), "jax": ("Jax",), "torch": ("Torch",)}
-SECONDS_TO_GIVE_UP = 90
+# Each peer's time is that of the fastest of its methods.
+METHODS = {
+    "halide": ("Adams2019", "Li2018", "Mullapudi2016"),
+    "halide_hand": ("ByHand",),
+    "jax": ("Jax",),
+    "torch": ("Torch", "CompiledTorch"),
+}
+SECONDS_TO_GIVE_UP = 180
+TOLERANCE = 1e-4  # Of the difference from pleat's answer, over its size. Rounding alone gives about 1e-6.
 KEEP_FREED_MEMORY = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(1 << 40), "MALLOC_ARENA_MAX": "1"}
 
 
@@ -45,13 +52,14 @@ def measure_one(arrays: Path, workload: str, method: str) -> None:
     flush_to_zero()
     if method in METHODS["halide"]:
         run = importlib.import_module("with_halide").runner(method, workload, inputs)
+    elif method in METHODS["halide_hand"]:
+        run = importlib.import_module("halide_by_hand").runner(workload, inputs)
     else:
-        module = importlib.import_module("with_arrays")
-        run = module.runner(getattr(module, method)(), workload, inputs)
+        peer = getattr(importlib.import_module("array_libraries"), method)()
+        run = importlib.import_module("with_arrays").runner(peer, workload, inputs)
     expected = load(arrays, workload).astype("float64")
     error = numpy.linalg.norm(numpy.asarray(run()).reshape(-1) - expected) / numpy.linalg.norm(expected)
-    # Halide's time counts even where its answer is rough, which can only make it a harder peer.
-    if not error < (0.5 if method in METHODS["halide"] else 0.01):
+    if not error < TOLERANCE:
         sys.exit(f"it differs from pleat by {error:.2g}")
     print(f"{error:.1g}", best_time(run))
 

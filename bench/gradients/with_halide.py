@@ -1,48 +1,19 @@
 """The workloads for Halide: propagate_adjoints, then an autoscheduler."""
 
-import importlib
 import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy
+from halide_support import c, clamped, hl, luma, parameter, placed, real, stage, x, y, z
 from workloads import BINOMIAL, CELL, GAUSSIAN, RANGE, RECEIVERS, SIDE, SOBEL, SOURCE, STEPS, pulses
-
-hl = importlib.import_module("halide")
-x, y, z, c = (hl.Var(name) for name in "xyzc")
-
-
-def parameter(shape: tuple[int, ...], origin: int = 0) -> Any:
-    """Sizes are constants, which can only help."""
-    image = hl.ImageParam(hl.Float(32), len(shape))
-    for d, extent in enumerate(reversed(shape)):
-        image.dim(d).set_bounds(origin, extent).set_estimate(origin, extent)
-    return image
-
-
-def stage(axes: list[Any], value: Any) -> Any:
-    f = hl.Func()
-    f[tuple(axes)] = value
-    return f
-
-
-def clamped(image: Any, shape: tuple[int, ...]) -> Any:
-    return hl.BoundaryConditions.repeat_edge(image, [(0, extent) for extent in reversed(shape)])
 
 
 def extended(image: Any) -> Any:
     """Adjoints read beyond what the forward pass does."""
     axes = [x, y, c][: image.dimensions()]
     return stage(axes, hl.BoundaryConditions.repeat_edge(image)[tuple(axes)])
-
-
-def real(value: float) -> Any:
-    return hl.f32(float(numpy.float32(value)))
-
-
-def luma(rgb: Any) -> Any:
-    return stage([x, y], real(0.299) * rgb[x, y, 0] + real(0.587) * rgb[x, y, 1] + real(0.114) * rgb[x, y, 2])
 
 
 def harris(rgb: Any, _: tuple[int, ...]) -> Any:
@@ -75,8 +46,12 @@ def bilateral_grid(plane: Any, shape: tuple[int, ...]) -> Any:
     height = samples[x, y] * real(1 / RANGE)
     level, tx, ty = hl.clamp(hl.i32(height), 0, 10), hl.f32(x % CELL) / CELL, hl.f32(y % CELL) / CELL
 
+    # These clamps change no value. Without them Halide 21 solves x / CELL for x, but then takes the level of the pixel
+    # at the cell's coordinates, and the gradient is wrong. With them it scatters from each pixel.
+    column, row = hl.clamp(x / CELL, 0, shape[1] // CELL), hl.clamp(y / CELL, 0, shape[0] // CELL)
+
     def at(dy: int, dz: int) -> Any:
-        return hl.lerp(*(grid[x / CELL + dx, y / CELL + dy, level + dz, c] for dx in (0, 1)), tx)
+        return hl.lerp(*(grid[column + dx, row + dy, level + dz, c] for dx in (0, 1)), tx)
 
     both = stage([x, y, c], hl.lerp(*(hl.lerp(at(0, dz), at(1, dz), ty) for dz in (0, 1)), height - level))
     return stage([x, y], both[x, y, 0] / both[x, y, 1])
@@ -93,12 +68,6 @@ def compiled(scheduler: str, arguments: list[Any], results: list[tuple[Any, tupl
     cores = str(len(os.sched_getaffinity(0)))
     pipeline.apply_autoscheduler(target, hl.AutoschedulerParams(scheduler, {"parallelism": cores}))
     return pipeline.compile_to_callable(arguments, target)
-
-
-def placed(a: Any, origin: int) -> Any:
-    buffer = hl.Buffer(a)
-    buffer.set_min([origin] * a.ndim)
-    return buffer
 
 
 def of_image(scheduler: str, maths: Any, image: Any, cotangent: Any) -> Callable[[], Any]:
