@@ -13,7 +13,7 @@ add_executable(generate_twin generate.cpp)
 target_include_directories(generate_twin PRIVATE ${bench_dir})
 target_compile_options(generate_twin PRIVATE -O0)  # It only builds trees, and libHalide does the rest.
 target_link_libraries(generate_twin PRIVATE Halide::Halide)
-foreach(name IN LISTS workloads ITEMS runtime)
+foreach(name IN LISTS workloads ITEMS runtime iir_blur_by_gathers iir_blur_in_square_blocks stencil_chain_columns_first)
   add_custom_command(OUTPUT halide_${name}.o COMMAND generate_twin ${name} DEPENDS generate_twin)
 endforeach()
 
@@ -37,6 +37,10 @@ foreach(name IN LISTS workloads)
   endforeach()
   target_sources(bench_${name} PRIVATE halide_${name}.o)
 endforeach()
+
+# These twins have other forms, of which the fastest counts.
+target_sources(bench_iir_blur PRIVATE halide_iir_blur_by_gathers.o halide_iir_blur_in_square_blocks.o)
+target_sources(bench_stencil_chain PRIVATE halide_stencil_chain_columns_first.o)
 
 cmake_path(GET Halide_LIBRARY PARENT_PATH halide_libraries)
 foreach(name IN LISTS images unscheduled)

@@ -1,6 +1,7 @@
 // Makes a workload's variants from functions that take the same arguments, the output last.
 #pragma once
 
+#include <algorithm>
 #include <cstring>
 #include <span>
 #include <tuple>
@@ -48,6 +49,12 @@ template <class... Args>
 void add_autoscheduled(std::vector<variant>& all, std::initializer_list<twin*> twins, Args... args) {
   for (twin* each : twins)
     all.push_back({"halide_auto", [=](int threads) { call_twin(each, threads, args...); }, all.front().output});
+}
+
+// Another form of the twin that is scheduled by hand.
+template <class... Args> void add_form(std::vector<variant>& all, twin* form, Args... args) {
+  const variant added{"halide", [=](int threads) { call_twin(form, threads, args...); }, all.front().output};
+  all.insert(std::ranges::find(all, "halide", &variant::name), added);
 }
 
 template <class... Args>

@@ -34,13 +34,16 @@ inline twin unsharp(bool by_hand) {
   }
 
   // With the channels unrolled innermost, the ratio stays in a register and three streams are written at once.
-  constexpr int strip = 32, step = 4;
+  constexpr int strip = 128, step = 4;
   const int v = lanes<float>();
   start_at_zero(out.output_buffer());
   out.bound(c, 0, 3).split(y, yo, y, strip).split(y, y, yi, step).reorder(c, x, yi, y, yo);
   out.unroll(c).vectorize(x, v).parallel(yo);
   ratio.compute_at(out, x).vectorize(x, v);
-  for (Func f : {g, columns}) f.store_at(out, yo).compute_at(out, y).vectorize(x, v).align_storage(x, v);
+  for (Func f : {g, columns}) f.compute_at(out, y).vectorize(x, v).align_storage(x, v);
+  g.store_at(out, yo);
+  // Rows that are made side by side share their loads.
+  columns.hoist_storage(out, yo).split(y, y, yi, step).reorder(yi, x, y).unroll(yi);
   return whole;
 }
 
