@@ -55,6 +55,10 @@ template <class To, class From, int N> PLEAT_INLINE lanes<To, N> plainly_convert
     return plainly_converted<To, Double, N>(plainly_converted<Double, From, N>(v));
   } else if constexpr (integers && sizeof(From) == 2 * sizeof(To) && N == 2 * native_lanes<From>) {
     return shuffled<pick_every<0, 2>>(lanes<To, N>(v.low), lanes<To, N>(v.high), lane_numbers<N>{});
+  } else if constexpr (std::same_as<From, float> && std::same_as<To, double> && N == native_lanes<From>) {
+    // g++ would take each half apart again.
+    const auto both = __builtin_convertvector(v, typename vector_type<To, N>::type);
+    return __builtin_bit_cast(lanes<To, N>, both);
   } else if constexpr (is_split<To, N> || is_split<From, N>) {
     return side_by_side<To, N>(plainly_converted<To, From, N / 2>(low_half<From, N>(v)),
                                plainly_converted<To, From, N / 2>(high_half<From, N>(v)));

@@ -42,21 +42,19 @@ PLEAT_INLINE lanes<T, N> fetch(const bank<S % slot_kinds, Width, Count>& values)
     return broadcast<T, N>(values.at[number_of(S)]);
 }
 
-// Lanes that meet at one element take their turns in order.
+// Lanes that meet at one element take their turns in order. They are read back from memory, which is cheaper than
+// shuffling each out of its register.
 template <opcode Combine, class T, int N>
-PLEAT_INLINE void scatter(T* base, const lanes<int, N>& offsets, const lanes<T, N>& values) {
-  int where[N];
-  T what[N];
-  store_woven<int, N>(where, offsets);
-  store_woven<T, N>(what, values);
-  asm("" : "+m"(where));
+PLEAT_INLINE void scatter(T* base, lanes<int, N> offsets, lanes<T, N> values) {
+  asm("" : "+m"(offsets), "+m"(values));
   PLEAT_UNROLL
   for (int i = 0; i < N; ++i) {
-    T* target = offset_by(base, where[i]);
+    T* const target = offset_by(base, load<int, 1>(reinterpret_cast<const int*>(&offsets) + i));
+    const T value = load<T, 1>(reinterpret_cast<const T*>(&values) + i);
     if constexpr (Combine == opcode::assign)
-      store_woven<T, 1>(target, what[i]);
+      store_woven<T, 1>(target, value);
     else
-      store_woven<T, 1>(target, operate<Combine, T, 1>(load<T, 1>(target), what[i], what[i]));
+      store_woven<T, 1>(target, operate<Combine, T, 1>(load<T, 1>(target), value, value));
   }
 }
 

@@ -315,7 +315,7 @@ class kernel_builder {
       }
       if (guards_reduction(p_.nodes, n)) evaluate_from(n.in[2]), evaluate_from(n.in[0]);
       const bool is_guarded = guards_reduction(p_.nodes, n) && at_[n.in[1]] == none;
-      if (is_guarded) evaluate_reduction(n.in[1], node(p_.nodes[n.in[1]]), in_any_copy(n.in[0]));
+      if (is_guarded) evaluate_reduction(n.in[1], p_.nodes[n.in[1]], in_any_copy(n.in[0]));
       const bool is_leaf = n.is_uniform() && (n.count == 0 || !is_prologue_);
       bool is_shared = true;
       for (int i = 0; i < n.count && !is_leaf; ++i) is_shared = is_shared && is_shared_[at_[n.in[i]]];
@@ -396,30 +396,38 @@ class kernel_builder {
     return graph.vector_scope == none;
   }
 
-  // `spill_period` is that of the sum that it is directly inside, if any.
-  constexpr void evaluate_reduction(node_id id, const node& n, node_id is_wanted = none, int spill_period = 0) {
-    if (graph.depth() == kernel_graph::max_depth - 1) {
-      refuse_stage(p_, p_.nodes[target_].index(), "nests too many reductions; store some of the stages that it reads");
-      remember(id, {make_constant(graph.nodes, n.type, 0)});
-      return;
-    }
+  // Returns false if there are too many loops open.
+  constexpr bool open_reduction(const node& n, node_id is_wanted) {
+    if (graph.depth() == kernel_graph::max_depth - 1) return false;
     const variable_info& range = p_.variables[p_.nodes[n.in[0]].index()];
-    const node_id begin = leaf(range.begin), outer_pin = unsafe_to_leave_;
+    const node_id begin = leaf(range.begin);
     node_id end = leaf(range.end);
     if (is_wanted != none) end = make(graph.nodes, opcode::select, is_wanted, end, begin);
     const bool never_empty = graph.nodes[begin].op == opcode::constant && graph.nodes[end].op == opcode::constant &&
                              graph.nodes[begin].payload < graph.nodes[end].payload;
     const node_id loop = graph.open_loop(none, begin, end);
-    const int scope = graph.innermost(), first_inside = in_reductions_.size();
-    if (!never_empty) unsafe_to_leave_ = pin_both(loop, outer_pin);
-    ++reduction_depth_;
+    if (!never_empty) unsafe_to_leave_ = pin_both(loop, unsafe_to_leave_);
     remember(n.in[0], {graph.add(opcode::counter, element::i32, {loop}, 1)});
     in_reductions_.push(n.in[0]);
+    return true;
+  }
 
-    if (spill_period == 0) spill_period = spill_period_of(p_, id);
-    if (needs_spills(p_, n, spill_period)) graph.spill_every(spill_period, scope);
-    if (const node inner = p_.nodes[n.in[1]]; is_float_sum(n) && is_float_sum(inner) && at_[n.in[1]] == none)
-      evaluate_reduction(n.in[1], inner, none, spill_period);
+  constexpr void evaluate_reduction(node_id id, node n, node_id is_wanted = none) {
+    const node_id outer_pin = unsafe_to_leave_;
+    const int first_inside = in_reductions_.size();
+    if (!open_reduction(n, is_wanted)) {
+      refuse_stage(p_, p_.nodes[target_].index(), "nests too many reductions; store some of the stages that it reads");
+      remember(id, {make_constant(graph.nodes, n.type, 0)});
+      return;
+    }
+    const int scope = graph.innermost();
+    ++reduction_depth_;
+    if (is_long_sum(p_, n)) {
+      while (is_float_sum(p_.nodes[n.in[1]]) && at_[n.in[1]] == none && open_reduction(p_.nodes[n.in[1]], none))
+        n = p_.nodes[n.in[1]];
+      graph.spill_every(spill_period_of(1), scope);
+    }
+
     const int term = evaluate_from(n.in[1]);
     const node_id first = make_constant(graph.nodes, n.type, identity_of(static_cast<opcode>(n.extra), n.type));
     list<node_id> next;

@@ -34,25 +34,18 @@ constexpr bool is_long_sum(const program& p, int d, const definition_facts& fact
   return steps > 1 && steps * facts.terms > max_float_terms;
 }
 
-// How many steps of such an update a float can take. It is a power of two.
+// The same for a reduce node, with the sums directly inside it, whose errors add up. Those of a long sum share its
+// total.
+constexpr bool is_long_sum(const program& p, const node& reduction) {
+  cell terms = 0;
+  for (const node* n = &reduction; is_float_sum(*n); n = &p.nodes[n->in[1]])
+    terms += longest_extent_of(p, p.nodes[n->in[0]].index());
+  return terms > max_float_terms;
+}
+
+// How many steps a float total can take. It is a power of two.
 constexpr int spill_period_of(int terms_per_step) {
   return static_cast<int>(std::bit_floor(static_cast<unsigned>(greater(max_float_terms / terms_per_step, 1))));
-}
-
-// The same for each loop of a reduce node, and of the sums directly inside it. Their errors add up, so they share the
-// limit.
-constexpr int spill_period_of(const program& p, node_id reduction) {
-  constexpr int max_nested_terms = max_float_terms + 16;  // So that a long sum of short ones keeps the whole period.
-  for (int period = max_float_terms;; period /= 2) {
-    cell terms = 0;
-    for (const node* n = &p.nodes[reduction]; is_float_sum(*n); n = &p.nodes[n->in[1]])
-      terms += lesser<cell>(longest_extent_of(p, p.nodes[n->in[0]].index()), period);
-    if (terms <= max_nested_terms || period == 1) return period;
-  }
-}
-
-constexpr bool needs_spills(const program& p, const node& reduction, int period) {
-  return is_float_sum(reduction) && longest_extent_of(p, p.nodes[reduction.in[0]].index()) > period;
 }
 
 constexpr void store_wide(program& p, summaries<list>& bounds, int stage) {

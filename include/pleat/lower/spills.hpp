@@ -3,7 +3,7 @@
 //   wide = 0
 //   for r:  total += term(r)
 //           every 128th step:  wide += total;  total = 0
-//   if that ever happened:  total = wide + total
+//   if that ever happened:  total += wide
 //
 // So a sum that turns out to be short pays for a counter, and has the bits of a plain loop.
 #pragma once
@@ -34,7 +34,7 @@ class spill_writer {
     const int branch = open_if_zero(steps_);
     const slot nothing = constant(element::f32, neutral_of(opcode::add, element::f32));
     for (int i = 0; i < totals_.size(); ++i) {
-      spill(i);
+      update(opcode::add, wide_[i], converted(totals_[i], element::f64));
       assign(totals_[i], nothing);
     }
     assign(is_unspilled_, steps_);
@@ -44,10 +44,7 @@ class spill_writer {
   // Goes after the loops.
   constexpr void write_finish() {
     const int branch = open_if_zero(is_unspilled_);
-    for (int i = 0; i < totals_.size(); ++i) {
-      spill(i);
-      code_->push({opcode::cast, totals_[i], 1, {wide_[i]}, 0, 0, 0});
-    }
+    for (int i = 0; i < totals_.size(); ++i) update(opcode::add, totals_[i], converted(wide_[i], element::f32));
     close(branch);
   }
 
@@ -71,9 +68,8 @@ class spill_writer {
     write({op, to, 2, {to, operand}, 0, static_cast<int>(type_in(to)), 0});
   }
 
-  constexpr void spill(int i) {
-    const slot widened = write({opcode::cast, new_slot(element::f64, varies(totals_[i])), 1, {totals_[i]}, 0, 0, 0});
-    update(opcode::add, wide_[i], widened);
+  constexpr slot converted(slot value, element type) {
+    return write({opcode::cast, new_slot(type, varies(value)), 1, {value}, 0, 0, 0});
   }
 
   // A loop from a value that is not negative up to 1.

@@ -252,35 +252,40 @@ class thread_coder {
     return remember(id, elementwise(op, operand_type(p_.nodes, n), {in[0], in[1], in[2]}), variables);
   }
 
-  // `spill_period` is that of the sum that it is directly inside, if any.
-  constexpr slot evaluate_reduction(node_id id, const node& n, slot is_wanted = none, int spill_period = 0) {
-    const auto combine = static_cast<opcode>(n.extra);
+  constexpr slot evaluate_reduction(node_id id, const node& n, slot is_wanted = none) {
+    const slot first = add(opcode::constant, n.type, {}, identity_of(static_cast<opcode>(n.extra), n.type));
+    const slot total = add(opcode::accumulator, n.type, {first});
+    const bool is_long = is_long_sum(p_, n);
+    spill_writer spills;
+    if (is_long) spills = {code(), used_, {total}, spill_period_of(1)};
+    const unsigned variables = add_terms_to(total, n, is_wanted, is_long, spills);
+    if (is_long) spills.write_finish();
+    return remember(id, total, variables);
+  }
+
+  // Returns the variables that the terms depend on.
+  constexpr unsigned add_terms_to(slot total, const node& n, slot is_wanted, bool is_long, spill_writer& spills) {
     const slot begin = value_of(p_.variables[p_.nodes[n.in[0]].index()].begin);
     slot end = value_of(p_.variables[p_.nodes[n.in[0]].index()].end);
     if (is_wanted != none) end = elementwise(opcode::select, element::i32, {is_wanted, end, begin});
-    const slot total =
-        add(opcode::accumulator, n.type, {add(opcode::constant, n.type, {}, identity_of(combine, n.type))});
-    if (spill_period == 0) spill_period = spill_period_of(p_, id);
-    const bool is_long = needs_spills(p_, n, spill_period);
-    spill_writer spills;
-    if (is_long) spills = {code(), used_, {total}, spill_period};
     unsigned variables = 0;
     in_loop(n.in[0], begin, end, none, [&] {
       const node term = p_.nodes[n.in[1]];
-      if (is_float_sum(n) && is_float_sum(term) && known_[n.in[1]] == none)
-        evaluate_reduction(n.in[1], term, none, spill_period);
+      if (is_long && is_float_sum(term) && known_[n.in[1]] == none) {
+        variables = add_terms_to(total, term, none, true, spills);
+        return;
+      }
       if (n.payload != 0 && term.op == opcode::multiply) {
         const slot a = value_of(term.in[0]), b = value_of(term.in[1]);
         accumulate(total, elementwise(opcode::fma, n.type, {a, b, total}));
         variables = variables_of(term.in[0]) | variables_of(term.in[1]);
       } else {
-        accumulate(total, elementwise(combine, n.type, {total, value_of(n.in[1])}));
+        accumulate(total, elementwise(static_cast<opcode>(n.extra), n.type, {total, value_of(n.in[1])}));
         variables = variables_of(n.in[1]);
       }
       if (is_long) spills.write_step();
     });
-    if (is_long) spills.write_finish();
-    return remember(id, total, variables);
+    return variables;
   }
 
   // An index less its constant. A sum is made in 64 bits, since it could wrap where the whole index does not.
