@@ -12,8 +12,17 @@ execute_process(COMMAND_ERROR_IS_FATAL ANY COMMAND ${nm} --defined-only --format
 
 if(symbols MATCHES "\n_GLOBAL__sub_I_")
   message(FATAL_ERROR "pleat: a file of ${library} initialises a global variable as the program starts, which would run "
-    "its newest instructions on every processor. Make the variable constexpr, or move it into a function or to another "
-    "library. <iostream> may have such a variable.")
+    "its newest instructions on every processor. Make the variable constexpr, or move it into an inline function or to "
+    "another library. <iostream> may have such a variable.")
+endif()
+
+# Each build would have its own copy of a local variable, and miss what the others write. Guards start with _ZG.
+string(REGEX MATCHALL "\n_Z[^G][^\n]*\\| +[bd] +\\|[^\n]*" locals "${symbols}")
+list(FILTER locals EXCLUDE REGEX "\\|\\.data\\.rel\\.ro|^\n_ZZ?NK?5pleat")
+if(locals)
+  string(REGEX MATCH "_Z[^ |]*" name "${locals}")
+  message(FATAL_ERROR "pleat: a file of ${library} has a static variable, ${name}, of which each processor's build would "
+    "have its own copy. Declare it `inline` instead, or put it in an inline function, outside any unnamed namespace.")
 endif()
 
 string(REGEX MATCHALL "\n(_ZN5pleat6detail14dispatch_entry|[^\n]*\\|\\.[tl]?(bss|data))[^\n]*" shared "${symbols}")

@@ -25,3 +25,10 @@ foreach(flags IN LISTS PLEAT_TEST_FAST_MATH)
   add_fast_math_tests(${name} "${flags}" programs operations)
   add_dependencies(test_fast_math test_${name})
 endforeach()
+
+add_executable(unseen_flags unseen_flags.cpp)
+target_link_libraries(unseen_flags PRIVATE pleat::pleat)
+target_compile_options(unseen_flags PRIVATE -O1 "$<$<CXX_COMPILER_ID:Clang>:-fno-honor-nans>")
+add_test(NAME "fast_math/flags that no macro tells of are refused" COMMAND unseen_flags)
+set_tests_properties("fast_math/flags that no macro tells of are refused" PROPERTIES
+                     PASS_REGULAR_EXPRESSION "compiled to assume no NaN or no infinity.*use -ffinite-math-only")

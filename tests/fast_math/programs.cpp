@@ -86,6 +86,12 @@ TEST_CASE("No param takes an index out of bounds") {
   CHECK_THROWS_WITH(built_fast::look_up(in, table.with_origin({1}), 0, out), ContainsSubstring("but [0, 1) is needed"));
 }
 
+TEST_CASE("A long total does not drift") {
+  buffer<float, 1> in{5'000'000};
+  std::fill_n(in.data(), in.extent(0), 0.1F);
+  CHECK(std::abs(built_fast::total_of(in) - 500'000) < 5);
+}
+
 TEST_CASE("Bounds allow for a subnormal that is flushed to zero") {
   using namespace pleat::detail;
   STATIC_CHECK(rounded_to(element::f32, {0x1p-130, 1}) == extremes{0, 1});

@@ -15,6 +15,7 @@ struct sighting {
 
 extern int calls;
 
+double slope_in_best_build(double at);
 sighting look_at_best_build();
 sighting look_at_ordinary_build();
 std::string_view level();

@@ -36,3 +36,5 @@ TEST_CASE("dispatch runs the best build, which shares its variables with the oth
   CHECK(best.pool == ordinary.pool);
   CHECK(calls == 2);
 }
+
+TEST_CASE("A dispatched library may use the tape") { CHECK(slope_in_best_build(2) == 12); }

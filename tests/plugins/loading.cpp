@@ -106,7 +106,7 @@ TEST_CASE("A plug-in may call a pipeline as it is unloaded") {
 TEST_CASE("A plug-in leaves neither scratch nor threads behind") {
   const auto load_and_call = [] { CHECK(plugin(SHIFT_1).find("shift_1")()); };
   const auto threads = [] { return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {}); };
-  load_and_call();
+  for (int load = 0; load < 20; ++load) load_and_call();  // Fills the caches of malloc and the loader.
   const long bytes_before = heap_bytes();
   const long threads_before = threads();
   for (int load = 0; load < 20; ++load) load_and_call();

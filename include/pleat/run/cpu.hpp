@@ -7,7 +7,7 @@
 namespace pleat {
 
 struct cpu {
-  int threads = 0;            // At most this many; 0 for one on each core that the caller may run on.
+  int threads = 0;            // At most this many; 0 for one on each core that the caller may use.
   executor_ref executor{};    // In place of pleat's pool.
   allocator_ref allocator{};  // For scratch, all of which is then given back before the call returns.
 };

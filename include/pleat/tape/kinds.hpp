@@ -53,11 +53,13 @@ template <class T, shape Shape> class statement {
 
   [[gnu::cold, gnu::noinline]] static kind own_kind() {
     static const kind own = shared_registry().add_kind({reinterpret_cast<void (*)()>(&reverse), &layout});
+    cached_kind.store(own, std::memory_order_release);
     return own;
   }
 
-  // Still 0 if a static initialiser runs before this one. Reading it spares each record the guard of a local static.
-  static inline kind cached_kind = own_kind();
+  // 0 until the first record. Reading it spares the others the guard of a local static. It has no initialiser to run as
+  // the program starts, since its file may be built for a newer processor.
+  static inline constinit std::atomic<kind> cached_kind{0};
 
  private:
   static constexpr shape layout = Shape;

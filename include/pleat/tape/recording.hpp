@@ -38,7 +38,7 @@ template <class Record> [[gnu::cold, gnu::noinline]] kind make_room_for(write_he
 template <class T, shape Shape> PLEAT_INLINE std::byte* append_statement(identity& result) {
   using record = statement<T, Shape>;
   write_head& head = cached_head<T>::get();
-  kind own = record::cached_kind;
+  kind own = record::cached_kind.load(std::memory_order_acquire);
   if (own == 0 || !head.has_room_for(record::bytes)) [[unlikely]] {
     own = make_room_for<record>(head);
     if (own == 0) head.stream->refuse(1);

@@ -40,7 +40,21 @@ constexpr void looking_up(graph& g) {
   g.output(out);
 }
 
+constexpr void totalling(graph& g) {
+  const input<float, 1> in{g, "in"};
+  const range r{g, "r", 0, in.extent(0)};
+  const stage<float, 0> total{g, "total"};
+  total() = sum(r, in(r));
+  g.output(total);
+}
+
 }  // namespace
+
+float built_fast::total_of(floats in) {
+  float total = 0;
+  pipeline<totalling>(in, total);
+  return total;
+}
 
 void built_fast::formulas(floats a, floats b, view<float, 2> out) { pipeline<each_formula>(a, b, out); }
 

@@ -14,10 +14,12 @@ void formulas(floats a, floats b, pleat::view<float, 2> out);
 // out(x) = table(cast<int>(min(max(in(x), 0), 1) * top))
 void look_up(floats in, floats table, float top, floats out);
 
-// The slope of weight * sqrt(x), in slopes[0] by the tape and in slopes[1] as a dual.
+float total_of(floats in);
+
+// The slope of weight * sqrt(x): on the tape as two statements and as one, and as a dual.
 void slopes_of_root(const double& x, const double& weight, double* slopes);
 
-// Whether the var or the dual is NaN, infinite and finite.
+// Whether a var of that value is NaN, infinite and finite.
 void classify(const double& x, bool* kinds);
 
 // Whether the user's own code, after pleat's headers, still has the flags.
