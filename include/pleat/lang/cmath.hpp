@@ -46,7 +46,11 @@ template <class A, class B, class C>
   requires detail::operands<A, B, C>
 constexpr auto hypot(const A& a, const B& b, const C& c) {
   using T = detail::type_of<detail::common_element<A, B, C>()>;
-  return hypot(hypot(detail::as<T>(a), b), c);
+  // A zero goes last, since the hypotenuse of two zeros has no second derivative, though the whole may have one.
+  const expr<T> second = cast<T>(b);
+  const expr<T> third = cast<T>(c);
+  const auto is_zero = second == 0;
+  return hypot(hypot(detail::as<T>(a), select(is_zero, third, second)), select(is_zero, second, third));
 }
 
 template <detail::is_expression A> constexpr auto fabs(const A& a) { return copysign(a, 1); }
@@ -84,7 +88,9 @@ template <detail::is_expression A> constexpr auto llrint(const A& a) { return ca
 template <detail::is_expression A> constexpr auto lround(const A& a) { return lrint(a); }
 template <detail::is_expression A> constexpr auto llround(const A& a) { return llrint(a); }
 
-template <detail::is_expression A> constexpr auto ilogb(const A& a) { return cast<int>(logb(a)); }
+template <detail::is_expression A> constexpr auto ilogb(const A& a) {
+  return select(a == 0, FP_ILOGB0, select(a != a, FP_ILOGBNAN, cast<int>(logb(a))));
+}
 template <detail::is_expression A> constexpr auto signbit(const A& a) { return copysign(1, a) < 0; }
 template <detail::is_expression A> constexpr auto isinf(const A& a) { return fabs(a) == detail::infinity; }
 template <detail::is_expression A> constexpr auto isfinite(const A& a) { return fabs(a) < detail::infinity; }
@@ -113,7 +119,10 @@ PLEAT_DEFINE(isunordered, !(a <= b || b <= a))
 #undef PLEAT_DEFINE
 
 template <detail::is_expression A> constexpr auto modf(const A& a, expr<typename A::value_type>* whole) {
-  const auto fraction = copysign(select(isinf(a), 0, a - trunc(a)), a);
+  using T = typename A::value_type;
+  const expr<T> finite = select(isinf(a), 0, a);
+  // copysign would give a zero its sign too, but has no slope there.
+  const expr<T> fraction = select(signbit(a), -(trunc(finite) - finite), finite - trunc(finite));
   *whole = trunc(a);  // Last, since it may be `a`.
   return fraction;
 }
