@@ -59,6 +59,25 @@ endif()
 add_library(test_support STATIC EXCLUDE_FROM_ALL support/interpreted.cpp support/interpreted_gpu.cpp)
 target_link_libraries(test_support PUBLIC test_prelude)
 
+# Random programs and their oracle. Optimising them further would take far longer than it saves.
+file(GLOB sources CONFIGURE_DEPENDS support/random/*.cpp)
+list(FILTER sources EXCLUDE REGEX write_programs)
+add_library(random_programs STATIC EXCLUDE_FROM_ALL ${sources})
+target_link_libraries(random_programs PUBLIC test_support)
+target_compile_options(random_programs PRIVATE -Og)
+add_executable(write_programs EXCLUDE_FROM_ALL support/random/write_programs.cpp)
+target_link_libraries(write_programs PRIVATE random_programs)
+set_source_files_properties(support/random/build.cpp support/random/build_operations.cpp
+                            support/random/write_programs.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+# pleat_add_random_programs(<test> <file> <header that defines `tested`> cpu|gpu <first seed> <count> <most instructions>)
+function(pleat_add_random_programs test file)
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/${test}_${file})
+  add_custom_command(OUTPUT ${source} COMMAND write_programs ${source} ${ARGN} DEPENDS write_programs VERBATIM)
+  target_sources(${test} PRIVATE ${source})
+  target_link_libraries(${test} PRIVATE test_prelude random_programs)
+endfunction()
+
 # For tests that call nvcc themselves. Small pipelines need no other flag.
 set(nvcc_to_ptx ${CMAKE_CUDA_COMPILER} -std=c++20 -arch=sm_80 --ptx
     "-I$<JOIN:$<TARGET_PROPERTY:test_prelude,INCLUDE_DIRECTORIES>,$<COMMA>>")
@@ -69,5 +88,8 @@ foreach(folder IN LISTS folders)
   else()
     pleat_add_tests(${folder})
     target_link_libraries(test_${folder} PRIVATE test_support)
+    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/fuzz.cpp)
+      target_link_libraries(test_${folder} PRIVATE random_programs)
+    endif()
   endif()
 endforeach()

@@ -1,61 +1,11 @@
-// The fuzzer's random pipelines, compiled to real kernels.
+// Compiled kernels that random programs seldom reach.
+#include <algorithm>
+
 #include <catch2/catch_test_macros.hpp>
 
 #include <pleat/pleat.hpp>
 
-#include "support/describe.hpp"
-#include "support/random_call.hpp"
-#include "support/random_schedule.hpp"
-
-#ifndef PLEAT_COMPILED_CASES
-#define PLEAT_COMPILED_CASES 16
-#endif
-#ifndef PLEAT_FIRST_COMPILED_CASE
-#define PLEAT_FIRST_COMPILED_CASE 0
-#endif
-
-using namespace support;
-
-namespace {
-
-template <int Seed> constexpr void random_definition(pleat::graph& g) {
-  choices pick(Seed);
-  add_random_graph(pleat::detail::access::program_of(g), pick);
-  add_random_schedule(pleat::detail::access::program_of(g), pick);
-}
-
-// Returns how many calls were checked.
-int check(int seed, const plan<table>& tables, const back_end& machine) {
-  choices pick(static_cast<std::uint64_t>(seed));
-  program as_written{host};
-  add_random_graph(as_written, pick);
-  int ran = 0;
-  for (int call = 0; call < 60; ++call) {
-    const outcome result = check_random_call(as_written, tables, machine, pick);
-    if (!result.failure.empty())
-      FAIL("seed " << seed << ", call " << call << "\n" << describe(as_written) << result.failure);
-    ran += result.ran ? 1 : 0;
-  }
-  return ran;
-}
-
-template <int Seed> int check_compiled() {
-  constexpr definition_function definition = random_definition<Seed>;
-  if constexpr (kept_plan<definition>.refusal.count != 0)
-    return 0;
-  else
-    return check(Seed, plan_of<definition>, compiled_back_end<plan_of<definition>>::machine);
-}
-
-template <int... Case> int check_all(std::integer_sequence<int, Case...>) {
-  return (check_compiled<PLEAT_FIRST_COMPILED_CASE + Case>() + ...);
-}
-
-}  // namespace
-
-TEST_CASE("compiled kernels agree with the oracle") {
-  CHECK(check_all(std::make_integer_sequence<int, PLEAT_COMPILED_CASES>{}) > 10 * PLEAT_COMPILED_CASES);
-}
+using pleat::detail::plan_of;
 
 namespace {
 

@@ -16,9 +16,15 @@ foreach(source IN LISTS sources)
 endforeach()
 
 target_sources(test_cuda_calls PRIVATE linked.cpp)
-foreach(name IN ITEMS constructs operations random_cases)
+foreach(name IN ITEMS constructs operations)
   target_link_libraries(test_cuda_${name} PRIVATE test_support)
 endforeach()
+
+add_executable(test_cuda_random_cases)
+pleat_add_random_programs(test_cuda_random_cases 0.cu cuda/on_gpu.hpp gpu 0 6 1500)
+target_link_libraries(test_cuda_random_cases PRIVATE pleat::cuda)
+catch_discover_tests(test_cuda_random_cases TEST_PREFIX cuda/)
+add_dependencies(test_cuda test_cuda_random_cases)
 
 # The gallery's kernels keep everything in registers.
 set_source_files_properties(stencils.cu photographs.cu PROPERTIES

@@ -3,4 +3,3 @@
 #include "constructs.hpp"
 #include "gradient/calls.hpp"
 #include "operations.hpp"
-#include "random_cases.hpp"

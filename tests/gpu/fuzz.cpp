@@ -2,8 +2,8 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "support/fuzzer.hpp"
 #include "support/interpreted_gpu.hpp"
+#include "support/random/runners.hpp"
 
 using namespace support;
 using Catch::Matchers::ContainsSubstring;
@@ -14,19 +14,17 @@ case_runner on_gpu(const std::function<void(gpu_plan<list>&)>& damage = {}) {
   return [damage](choices& pick, std::string* description) -> outcome {
     machine target = test_gpu;
     target.has_fma = pick.one_in(2);
-    program as_written{target}, scheduled{target};
-    choices again = pick;
-    add_random_graph(as_written, again);
-    add_random_graph(scheduled, pick);
+    const model::pipeline written = model::random_pipeline(pick);
+    program scheduled = model::program_for(written, target);
     add_random_schedule(scheduled, pick);
-    if (description != nullptr) *description = describe(scheduled);
+    if (description != nullptr) *description = source_of(written) + source_of_schedule(scheduled);
 
     gpu_plan<list> built = gpu_plan_for(scheduled);
-    if (scheduled.refused()) return {};
+    if (scheduled.refused()) return skipped("refused");
     if (damage) damage(built);
     const emulator where{{48 << 10, pick.among({INT_MAX, INT_MAX, 3}), pick.among({2048, 4})}};
-    return check_random_call(
-        as_written, [&](arrays& given) { run_within_budget(borrowed(built), given, where); }, pick);
+    const runner call = [&](arrays& given) { run_within_budget(borrowed(built), given, where); };
+    return check_random_call(written, call, target.has_fma, pick);
   };
 }
 

@@ -1,126 +1,55 @@
-// Gradients and second derivatives of random pipelines, on both back ends, against the oracle on dual numbers.
+// Gradients and second derivatives of random pipelines, on both back ends, against the oracle's forward derivatives.
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include <pleat/gradient/whole_pipeline.hpp>
-
-#include "dual_oracle.hpp"
-#include "random_floats.hpp"
-#include "support/fuzzer.hpp"
 #include "support/interpreted_gpu.hpp"
+#include "support/random/census.hpp"
+#include "support/random/reversed.hpp"
 
 using namespace support;
 using Catch::Matchers::ContainsSubstring;
 
 namespace {
 
-using plan_runner = std::function<void(arrays&)>;
-
-// Nothing if the graph is refused.
-plan_runner runner_for(program& p, int threads) {
-  if (p.target.is_gpu) {
-    const auto built = std::make_shared<gpu_plan<list>>(gpu_plan_for(p));
-    if (p.refused()) return {};
-    return [built](arrays& given) { run_within_budget(borrowed(*built), given, {}); };
-  }
-  const auto built = std::make_shared<plan<list>>(plan_for(p));
-  if (p.refused()) return {};
-  return [built, threads](arrays& given) {
-    back_end machine = interpreting_back_end();
-    machine.poisons = true;
-    machine.work_per_thread = machine.terms_per_total = 1;
-    run_plan(borrowed(*built), budget::limit(machine), arguments_of(given).data(), pleat::cpu{threads});
-  };
-}
-
-array destination_for(const program& p, const arrays& given, int argument, choices& pick) {
-  return {p.arguments[argument].type, given[argument].extent(), random_layout(pick)};
-}
+constexpr int usual_cases = 1500;
 
 struct gradient_case {
   bool is_gpu = false;
   bool is_second_order = false;
-  std::function<void(program&)> damage = {};
+  std::function<void(model::pipeline&)> damage = {};  // Done only to what the oracle sees.
 
-  outcome operator()(choices& pick, std::string* description) const try {
-    machine target{pick.among({16, 32, 0}), pick.one_in(2),      false, 50000,
-                   pick.among({32, 32, 1}), pick.among({1, 256})};
-    program as_written{target}, forward{target};
-    if (is_gpu) target.vector_bytes = 16, target.is_gpu = true;
-    program reverse{target};
-    for (program* p : {&as_written, &forward}) {
-      choices again = pick;
-      random_floats(*p, again).add();
-    }
-    random_floats(reverse, pick).add();
-    if (description != nullptr) *description = describe(as_written);
+  outcome operator()(choices& pick, std::string* description) const {
+    machine target = random_cpu(pick);
+    model::pipeline written = model::random_pipeline(pick, model::purpose::gradient);
+    const std::vector<model::wanted> wanted = model::random_wanted(pick);
+    program forward = model::program_for(written, target);
+    if (is_gpu) target.vector_bytes = test_gpu.vector_bytes;
+    target.is_gpu = is_gpu;
+    program backward = model::program_for(written, target);
+    reverse(backward, wanted, is_second_order);
+    const bool is_scheduled = !backward.refused() && pick.one_in(3);
+    if (is_scheduled) add_random_schedule(backward, pick);
+    if (description != nullptr)
+      *description =
+          source_of(written) + (is_scheduled ? "with its gradient scheduled\n" + source_of_schedule(backward) : "");
 
-    list<destination> wanted;
-    for (const int argument : {0, 1, 3})
-      if (!pick.one_in(3) || (argument == 3 && wanted.empty())) wanted.push({argument, false});
-    if (is_second_order) {
-      turn_into_gradient(reverse, wanted, false);
-      for (int a = 4; a < reverse.arguments.size(); ++a) reverse.arguments[a].label.push('1');
-    }
-    for (destination& each : wanted) each.accumulates = pick.one_in(4);
-    turn_into_gradient(reverse, wanted, false);
-    const bool is_scheduled = !reverse.refused() && pick.one_in(3);
-    if (is_scheduled) add_random_schedule(reverse, pick);
-    if (description != nullptr) *description += "which becomes\n" + describe(reverse);
+    const plan<list> forward_plan = plan_for(forward);
+    if (forward.refused()) return failed(refusal_of(forward));
+    const plan<list> on_cpu = is_gpu ? plan<list>{} : plan_for(backward);
+    const gpu_plan<list> on_gpu = is_gpu ? gpu_plan_for(backward) : gpu_plan<list>{};
+    if (backward.refused()) return is_scheduled || is_second_order ? skipped("refused") : failed(refusal_of(backward));
+    if (damage) damage(written);
 
-    const plan_runner run_forward = runner_for(forward, 1), run_reverse = runner_for(reverse, 1 + pick.below(3));
-    if (!run_forward) return {};
-    if (!run_reverse) return is_scheduled || is_second_order ? outcome{} : outcome{true, string_of(reverse.refusal)};
-    if (damage) damage(as_written);
-
-    arrays given;
-    if (!make_random_call(as_written, run_forward, pick, given).ran) return {};
-    for (const int a : {0, 1}) given[a] = filled(given[a], a, -2, 3);
-    for (std::size_t a = 4; a < given.size(); ++a) given[a] = filled(given[a], 4, -2, 2);
-    return check(as_written, given, wanted, run_reverse, pick);
-  } catch (budget::spent) {
-    return {};
-  } catch (dual_numbers::too_large) {
-    return {};
-  } catch (const pleat::error& e) {
-    return {true, e.what()};
-  }
-
-  // `given` ends with the cotangents.
-  outcome check(const program& p, arrays given, const list<destination>& wanted, const plan_runner& run,
-                choices& pick) const {
-    const arrays cotangents(given.begin() + 4, given.end());
-    direction_of_change inner;
-    for (const destination each : wanted)
-      if (is_second_order)
-        inner.emplace(each.argument,
-                      given.emplace_back(filled(destination_for(p, given, each.argument, pick), 5, -1, 2)));
-
-    // A destination that accumulates starts at 1, and is also an input.
-    const std::size_t first = given.size();
-    arrays destinations;
-    for (const destination each : wanted)
-      destinations.push_back(filled(destination_for(p, given, each.argument, pick), 0, 1, 1));
-    for (int i = 0; i < wanted.size(); ++i)
-      if (wanted[i].accumulates) given.push_back(array::alias_of(destinations[i]));
-    for (const array& each : destinations) given.push_back(array::alias_of(each));
-    run(given);
-    given.resize(first, given[0]);
-
-    direction_of_change gradients;
-    for (int i = 0; i < wanted.size(); ++i) {
-      array& got = gradients.emplace(wanted[i].argument, destinations[i]).first->second;
-      if (wanted[i].accumulates)
-        for_each_point(got.extent(),
-                       [&](const point& at) { got.set(at, to_cell(from_cell<double>(got.get(at)) - 1)); });
-    }
-    return {true, gradient_mismatch(p, given, cotangents, gradients, is_second_order ? &inner : nullptr, 1 << 22)};
+    const runner emulated = [&](arrays& given) { run_within_budget(borrowed(on_gpu), given, {}); };
+    const runner call = in_order_of_plan(is_gpu ? emulated : runner_for(on_cpu, 1 + pick.below(3)), wanted);
+    return check_random_gradient(written, {wanted, call, target.has_fma, is_second_order, runner_for(forward_plan, 1)},
+                                 pick);
   }
 };
 
 }  // namespace
 
-TEST_CASE("no gradient differs from the oracle's") { CHECK(fuzz_as_asked(1500, gradient_case{}) == ""); }
+TEST_CASE("no gradient differs from the oracle's") { CHECK(fuzz_as_asked(usual_cases, gradient_case{}) == ""); }
 
 TEST_CASE("no gradient on a GPU differs from the oracle's") { CHECK(fuzz_as_asked(500, gradient_case{true}) == ""); }
 
@@ -128,10 +57,46 @@ TEST_CASE("no gradient of a gradient differs from the oracle's") {
   CHECK(fuzz_as_asked(300, gradient_case{false, true}) == "");
 }
 
+TEST_CASE("each function has the oracle's first and second derivatives") {
+  const std::vector<model::wanted> wanted{{model::edged, false}, {model::raw, false}, {model::gain, false}};
+  for (const model::pipeline& written : model::each_function_alone()) {
+    if (!is_float(written.gain_type) || !is_float(written.stages.back().holds)) continue;
+    for (const bool is_second_order : {false, true}) {
+      program p = model::program_for(written, test_machine);
+      reverse(p, wanted, is_second_order);
+      const plan<list> built = plan_for(p);
+      INFO(source_of(written));
+      REQUIRE(refusal_of(p) == "");
+      const gradient_call gradient{wanted, in_order_of_plan(runner_for(built, 1), wanted), false, is_second_order};
+      const fuzz_result result =
+          fuzz(0, 6, [&](choices& pick, std::string*) { return check_random_gradient(written, gradient, pick); });
+      CHECK(result.report == "");
+      CHECK(result.compared > 0);
+    }
+  }
+}
+
+TEST_CASE("the random gradients have every operation on floats") {
+  missing_things missing;
+  for (int i = 0; i < operation_count; ++i)
+    for (const element type : {element::f32, element::f64})
+      if (const auto op = static_cast<opcode>(i); op != opcode::scale && admits(entry_of(op).about.takes, type))
+        missing.expect(name_of_use(op, type));
+  for (int seed = 0; seed < usual_cases; ++seed) {
+    choices pick(static_cast<std::uint64_t>(seed));
+    const machine target = random_cpu(pick);
+    const program p = model::program_for(model::random_pipeline(pick, model::purpose::gradient), target);
+    for_each_live_node(p, [&](const node& n) {
+      if (is_elementwise(n.op) && (n.depends & on_data) != 0) missing.note(name_of_use(n.op, operand_type(p.nodes, n)));
+    });
+  }
+  CHECK(missing.text() == "");
+}
+
 TEST_CASE("the fuzzer catches a gradient of the wrong updates") {
-  const auto drop_last_update = [](program& p) {
-    stage_info& output = p.stages[p.outputs[0]];
-    if (output.definitions.size() > 1) output.definitions.pop();
+  const auto drop_last_update = [](model::pipeline& written) {
+    std::vector<model::definition>& definitions = written.stages[written.outputs[0]].definitions;
+    if (definitions.size() > 1) definitions.pop_back();
   };
   CHECK_THAT(fuzz(0, 500, gradient_case{false, false, drop_last_update}).report, ContainsSubstring(", not "));
 }

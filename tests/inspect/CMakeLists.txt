@@ -1,7 +1,7 @@
 # Reports, profiles and traces. The tests tagged [browser] need Chromium, and run only when asked for by that tag.
 
 pleat_add_tests(inspect)
-target_link_libraries(test_inspect PRIVATE test_support)
+target_link_libraries(test_inspect PRIVATE random_programs)
 # Optimising the code that writes text would take a minute, and save a second.
 set_source_files_properties(report.cpp page.cpp PROPERTIES COMPILE_OPTIONS -Og SKIP_PRECOMPILE_HEADERS ON)
 target_compile_definitions(test_inspect PRIVATE PAGE_CHECKS="${CMAKE_CURRENT_SOURCE_DIR}/page_checks.js")

@@ -3,7 +3,7 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include "subjects.hpp"
-#include "support/fuzzer.hpp"
+#include "support/random/runners.hpp"
 
 using namespace subjects;
 using Catch::Matchers::ContainsSubstring;
@@ -302,19 +302,19 @@ TEST_CASE("reports are made of pipelines and gradients, and throw a refusal") {
 TEST_CASE("every random pipeline has a report, whose nest computes each stored stage") {
   using namespace support;
   CHECK(fuzz_as_asked(300, [](choices& pick, std::string* description) -> outcome {
-          program p{pick.one_in(3) ? test_gpu : test_machine};
-          add_random_graph(p, pick);
+          const model::pipeline written = model::random_pipeline(pick);
+          program p = model::program_for(written, pick.one_in(3) ? test_gpu : test_machine);
           if (!p.target.is_gpu && pick.one_in(2)) add_random_schedule(p, pick);
-          if (description != nullptr) *description = describe(p);
+          if (description != nullptr) *description = source_of(written) + source_of_schedule(p);
           try {
             const workings w = (p.target.is_gpu ? gpu_workings : cpu_workings)(p);
             const std::string loops = report(w).loop_nest();
             for (const int stage : w.tables().bounds.order)
               if (w.is_computed(stage) != (loops.find("compute " + w.names[stage] + "\n") != std::string::npos))
-                return {true, w.names[stage] + " is wrong in\n" + loops};
-            return {true, {}};
-          } catch (const pleat::error&) {
+                return failed(w.names[stage] + " is wrong in\n" + loops);
             return {};
+          } catch (const pleat::error&) {
+            return skipped("refused");
           }
         }) == "");
 }

@@ -8,8 +8,7 @@
 
 #include "gpu/on_emulator.hpp"
 #include "subjects.hpp"
-#include "support/fuzzer.hpp"
-#include "support/oracle.hpp"
+#include "support/random/runners.hpp"
 
 using namespace subjects;
 using Catch::Matchers::ContainsSubstring, Catch::Matchers::WithinAbs, Catch::Matchers::WithinRel;
@@ -85,20 +84,24 @@ void shrinking(parts& p) {
 
 // Most random stages are of this type, and the rest are only run.
 template <int Rank = 1>
-support::outcome compare(const trace& seen, const std::string& name, const detail::program& p, int stage,
+support::outcome compare(const trace& seen, const std::string& name, const model::pipeline& written, int stage,
                          const support::arrays& given) {
-  if (p.stages[stage].type != detail::element::i32) return {true, {}};
+  const model::stage& traced = written.stages[stage];
+  if (traced.holds != model::type::i32) return {};
   if constexpr (Rank < 3)
-    if (p.stages[stage].rank > Rank) return compare<Rank + 1>(seen, name, p, stage, given);
-  if (p.stages[stage].rank != Rank) return {true, {}};
+    if (traced.rank > Rank) return compare<Rank + 1>(seen, name, written, stage, given);
+  if (traced.rank != Rank) return {};
   const buffer<int, Rank> values = seen.values<int, Rank>(name);
   const detail::region all = detail::region_of(values.region());
-  if (all.points() > 2000) return {};
-  support::oracle<> truth(p, given);
+  if (all.points() > 2000) return support::skipped("too large a stage");
+  const std::vector<model::values> arguments = support::arguments_for_oracle(written, given);
+  model::evaluator truth(written, arguments, true);
   const int* next = values.data();
-  bool agrees = true;
-  for_each_point(all, [&](const detail::point& at) { agrees = *next++ == truth.value(stage, at) && agrees; });
-  return {true, agrees ? "" : name + " has other values"};
+  std::string wrong;
+  for_each_point(all, [&](const detail::point& at) {
+    wrong += support::difference(*next++, truth.value(stage, support::for_oracle(at)), traced.holds);
+  });
+  return wrong.empty() ? support::outcome{} : support::failed(name + " has other values");
 }
 
 }  // namespace
@@ -290,29 +293,31 @@ TEST_CASE("a trace has the oracle's values for any stage of a random pipeline, w
   using namespace support;
   CHECK(fuzz_as_asked(300, [](choices& pick, std::string* description) -> outcome {
           const machine target = pick.one_in(4) ? test_gpu : test_machine;
-          program as_written{target}, p{target};
-          choices again = pick;
-          add_random_graph(as_written, again), add_random_graph(p, pick), add_random_schedule(p, pick);
-          if (description != nullptr) *description = describe(p);
+          const model::pipeline written = model::random_pipeline(pick);
+          program p = model::program_for(written, target);
+          add_random_schedule(p, pick);
+          if (description != nullptr) *description = source_of(written);
           store_every_stage(p);
           gpu_plan<list> built;
           if (target.is_gpu) built = gpu_plan_for(p);
           if (!target.is_gpu) built.common = plan_for(p);
-          if (p.refused()) return {true, string_of(p.refusal)};
+          if (p.refused()) return failed(refusal_of(p));
 
           const gpu_plan<table> plan = borrowed(built);
           const int stage = plan.common.bounds.order[pick.below(plan.common.bounds.order.size())];
-          if (stage >= as_written.stages.size() || as_written.stages[stage].kind != stage_kind::declared)
-            return {true, {}};
+          if (stage >= std::ssize(written.stages) || written.stages[stage].definitions.empty()) return {};
           const std::string name = distinct_names(plan.common.bounds)[stage];
           trace seen{name};
           arrays given;
           const auto call = [&](arrays& all) {
             if (target.is_gpu) return run_within_budget(plan, all, {}), run_on_emulator(seen, plan, all);
-            run_watched(seen, plan.common, budget::limit(interpreting_back_end()), arguments_of(all).data(), cpu{2});
+            run_watched(seen, plan.common, with_budget(interpreting_back_end()), arguments_of(all).data(), cpu{2});
           };
-          if (outcome made = make_random_call(as_written, call, pick, given); !made.ran || !made.failure.empty())
-            return made;
-          return compare(seen, name, as_written, stage, given);
+          if (outcome made = make_random_call(written, call, pick, given); !made.passed()) return made;
+          try {
+            return compare(seen, name, written, stage, given);
+          } catch (const model::evaluator::gave_up& e) {
+            return skipped(e.reason);
+          }
         }) == "");
 }

@@ -4,8 +4,8 @@
 #include <pleat/schedule/placement.hpp>
 
 #include "pasting.hpp"
-#include "support/fuzzer.hpp"
 #include "support/interpreted_gpu.hpp"
+#include "support/random/runners.hpp"
 
 using namespace support;
 
@@ -18,6 +18,7 @@ void add_partial_schedule(program& p, choices& pick) {
   for (int stage = 0; stage < p.stages.size(); ++stage) kept.push(pick.below(4));
   for (int i = p.directives.size() - 1; i >= 0; --i) {
     const directive& d = p.directives[i];
+    if (d.kind == directive_kind::bound) continue;
     const bool has_lost_its_loop =
         d.consumer != none && kept[d.consumer] < 2 && p.variables[d.names[0]].label[0] == 'v';
     if ((kept[d.stage] >> (shapes_loops(d.kind) ? 1 : 0) & 1) == 0 || has_lost_its_loop) p.directives.erase(i);
@@ -48,13 +49,10 @@ struct automatic_case {
   outcome operator()(choices& pick, std::string* description) const {
     machine target{pick.among({16, 32, 64, 0}), pick.one_in(2), false, 50000, 32, pick.among({1, 1, 256, 2})};
     if (is_gpu) target.vector_bytes = 16, target.is_gpu = true;
+    const model::pipeline written = model::random_pipeline(pick);
     const choices start = pick;
     const auto make = [&](choices& from, bool is_scheduled) {
-      program p{target};
-      add_random_graph(p, from);
-      if (const int last = p.outputs[0]; from.one_in(4)) p.outputs.push(add_twin_of(p, last));
-      for (int weight = !is_gpu && from.one_in(8) ? 16 : 1; weight > 1; weight /= 2)
-        p.outputs.push(add_twin_of(p, p.outputs[0], weight));
+      program p = model::program_for(written, target);
       if (is_scheduled) add_partial_schedule(p, from);
       return p;
     };
@@ -62,11 +60,10 @@ struct automatic_case {
       choices from = start;
       return make(from, is_scheduled);
     };
-    const program as_written = again(false);
     program p = make(pick, is_partial);
     if (description != nullptr) {
       program shown = again(is_partial);
-      *description = describe(p) + directives_for(shown);
+      *description = source_of(written) + source_of_schedule(p) + directives_for(shown);
     }
 
     const plan<list> on_cpu = is_gpu ? plan<list>{} : plan_for(p);
@@ -76,36 +73,19 @@ struct automatic_case {
       inline_or_store_the_rest(plain, inlines != 0);
       is_gpu ? void(gpu_plan_for(plain)) : void(plan_for(plain));
       if (!is_partial || (!plain.refused() && needs_every_guest(plain)))
-        return {true, "it need not have been refused: " + string_of(p.refusal)};
+        return failed("it need not have been refused: " + refusal_of(p));
     }
-    if (p.refused()) return {};
+    if (p.refused()) return skipped("refused");
 
     if (!is_partial) {
       program printed = again(false), pasted = again(false);
       paste(directives_for(printed), pasted);
       const bool is_same = is_gpu ? gpu_plan_for(pasted).sources.code == on_gpu.sources.code
                                   : are_alike(borrowed(plan_for(pasted)), borrowed(on_cpu));
-      if (!is_same) return {true, "its printed schedule gives another plan " + string_of(pasted.refusal)};
+      if (!is_same) return failed("its printed schedule gives another plan " + refusal_of(pasted));
     }
-    if (!is_gpu) return check_random_call(as_written, borrowed(on_cpu), interpreting_back_end(), pick);
-    return check_random_call(as_written, [&](arrays& given) { run_within_budget(borrowed(on_gpu), given, {}); }, pick);
-  }
-
-  // Another output that reads what the stage's first definition does. Those with weights may share their code.
-  static int add_twin_of(program& p, int stage, int weight = 1) {
-    stage_info info = p.stages[stage];
-    const int d = info.definitions[0];
-    info.label = joined("twin", weight), info.owner = none, info.definitions.clear();
-    node_id value = p.value_of(d);
-    if (weight != 1) {
-      info.type = element::f64;
-      value = make_cast(p.nodes, info.type, value);
-      value = make(p.nodes, opcode::multiply, value, make_number(p.nodes, info.type, weight));
-    }
-    const int twin = add_stage(p, info);
-    const node target = p.target_of(d);
-    add_definition(p, make_read(p, twin, {target.in, target.count}), value);
-    return twin;
+    const runner emulated = [&](arrays& given) { run_within_budget(borrowed(on_gpu), given, {}); };
+    return check_random_call(written, is_gpu ? emulated : runner_for(on_cpu, 1 + pick.below(4)), target.has_fma, pick);
   }
 };
 

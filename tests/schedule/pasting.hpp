@@ -6,7 +6,6 @@
 
 #include <pleat/schedule/loops.hpp>
 
-#include "support/describe.hpp"
 #include "support/interpreted.hpp"
 
 namespace support {

@@ -1,11 +1,13 @@
 // Runs a definition that is built at run time through the real GPU passes and block code, with no compiler or device.
 #pragma once
 
+#include <cstring>
+
 #include <pleat/gpu/call.hpp>
 
 #include "emulated_device.hpp"
 #include "interpreted.hpp"
-#include "random_call.hpp"
+#include "random/outcome.hpp"
 
 namespace support {
 
@@ -25,10 +27,10 @@ inline void run_within_budget(const gpu_plan<table>& plan, arrays& given, const 
     run_interpreted(plan, given, where, [&](const kernel_launch& l) {
       const gpu_kernel& k = plan.kernels[l.kernel];
       left -= (l.threads + l.shared_bytes) * (k.code.size() + 20);
-      if (left < 0) throw budget::spent{};
+      if (left < 0) throw too_much_work{};
     });
   } catch (const pleat::error& e) {
-    if (std::strstr(e.what(), "but this device has") != nullptr) throw budget::spent{};
+    if (std::strstr(e.what(), "but this device has") != nullptr) throw too_much_work{};
     throw;
   }
 }

@@ -1,20 +1,21 @@
-// Random directives for a graph. Some are illegal, and must be refused.
-#pragma once
+#include "schedule.hpp"
 
 #include <pleat/analysis/order.hpp>
 
-#include "random_pipeline.hpp"
-
 namespace support {
+namespace {
+
+using namespace pleat::detail;
 
 class random_schedule {
  public:
-  constexpr random_schedule(program& p, choices& pick)
+  random_schedule(program& p, choices& pick)
       : p_(p), pick_(pick), facts_(survey_of(p)), loops_(p.stages.size(), {}), readers_(p.stages.size(), {}) {
     const list<int> order = realization_order(p, facts_);
     for (int i = order.size() - 1; i >= 0; --i) {
       const int stage = order[i];
       if (p.stages[stage].kind == stage_kind::input || is_scheduled(stage)) continue;
+      if (p.outputs.contains(stage)) share_loop(stage);
       const bool is_stored = p.outputs.contains(stage) || place(stage);
       for (int step = 0; step < p.stages[stage].definitions.size(); ++step) {
         const int d = p.stages[stage].definitions[step];
@@ -31,28 +32,38 @@ class random_schedule {
   }
 
  private:
-  constexpr directive& note(directive_kind kind, int stage, int step, const list<int>& names, cell factor = 0) {
+  directive& note(directive_kind kind, int stage, int step, const list<int>& names, cell factor = 0) {
     return p_.directives[p_.directives.push({kind, stage, step, names, factor != 0, factor})];
   }
 
   // By differentiation.
-  constexpr bool is_scheduled(int stage) const {
+  bool is_scheduled(int stage) const {
     for (const directive& d : p_.directives)
       if (d.stage == stage && d.kind != directive_kind::bound) return true;
     return false;
   }
 
-  constexpr int name_of(int variable) const { return p_.variables[variable].handle; }
-  constexpr int position_of(const definition_facts& facts, int name) const {
+  int name_of(int variable) const { return p_.variables[variable].handle; }
+  int position_of(const definition_facts& facts, int name) const {
     for (int v = 0; v < facts.variables.size(); ++v)
       if (name_of(facts.variables[v].id) == name) return v;
     return none;
   }
 
-  constexpr int new_name() { return add_variable(p_, {joined("v", p_.variables.size())}); }
+  int new_name() { return add_variable(p_, {joined("v", p_.variables.size())}); }
+
+  void share_loop(int output) {
+    for (const int other : p_.outputs) {
+      const bool are_alike = p_.stages[other].rank == p_.stages[output].rank &&
+                             p_.stages[other].definitions.size() + p_.stages[output].definitions.size() == 2;
+      if (!are_alike || loops_[other].empty() || !readers_[output].empty() || !pick_.one_in(2)) continue;
+      note(directive_kind::compute_with, output, 0, {pick_.among(loops_[other])}).consumer = other;
+      return;
+    }
+  }
 
   // Returns whether it is now certain to be stored.
-  constexpr bool place(int stage) {
+  bool place(int stage) {
     const int where = p_.stages[stage].kind == stage_kind::edge && !pick_.one_in(4) ? 0 : pick_.below(8);
     const bool has_updates = p_.stages[stage].definitions.size() > 1;
     if (where == 1 && !has_updates) note(directive_kind::compute_inline, stage, 0, {});
@@ -80,8 +91,13 @@ class random_schedule {
     return true;
   }
 
+  void unroll_one_of(int stage, int step, const list<int>& names) {
+    const int name = pick_.among(names);
+    note(directive_kind::unroll, stage, step, {name}, pick_.among({2, 3, 4, 2, 2, 0}));
+  }
+
   // Returns the names of the loops, innermost first.
-  constexpr list<int> shape_loops(int stage, int step, const definition_facts& facts, bool is_stored) {
+  list<int> shape_loops(int stage, int step, const definition_facts& facts, bool is_stored) {
     list<int> names;
     for (const free_variable v : facts.variables)
       if (v.dimension == none && !p_.variables[v.id].is_unrolled) names.push(name_of(v.id));
@@ -116,19 +132,21 @@ class random_schedule {
     }
     if (names.empty()) return names;
     if (p_.target.is_gpu && !pick_.one_in(8)) return give_to_threads(stage, step, facts, names);
-    if (!pick_.one_in(3))
-      note(directive_kind::vectorize, stage, step, {pick_.one_in(4) ? pick_.among(names) : names[0]},
-           pick_.among({4, 0, 2, 8, 3}));
-    if (pick_.one_in(3))
-      note(directive_kind::unroll, stage, step, {pick_.among(names)}, pick_.among({2, 3, 4, 2, 2, 0}));
-    for (int count = pick_.among({0, 1, 0, 2}); count > 0; --count)
-      note(directive_kind::parallel, stage, step,
-           {pick_.one_in(3) ? pick_.among(names) : names[greater(names.size() - count, 0)]}, pick_.among({2, 0, 3}));
+    if (!pick_.one_in(3)) {
+      const int name = pick_.one_in(4) ? pick_.among(names) : names[0];
+      note(directive_kind::vectorize, stage, step, {name}, pick_.among({4, 0, 2, 8, 3}));
+    }
+    if (pick_.one_in(3)) unroll_one_of(stage, step, names);
+    for (int count = pick_.among({0, 1, 0, 2}); count > 0; --count) {
+      const int name = pick_.one_in(3) ? pick_.among(names) : names[greater(names.size() - count, 0)];
+      note(directive_kind::parallel, stage, step, {name}, pick_.among({2, 0, 3}));
+      if (count == 1 && pick_.one_in(6)) note(directive_kind::grain, stage, step, {name}, pick_.among({16, 100, 1}));
+    }
     return names;
   }
 
   // Cells, then tiles of some of the loops. A range has threads only where that has a chance of being allowed.
-  constexpr list<int> give_to_threads(int stage, int step, const definition_facts& facts, const list<int>& names) {
+  list<int> give_to_threads(int stage, int step, const definition_facts& facts, const list<int>& names) {
     list<int> tiled, inner;
     for (const int name : names) {
       const int v = position_of(facts, name);
@@ -138,8 +156,7 @@ class random_schedule {
     }
     if (!tiled.empty() && pick_.one_in(2))
       note(directive_kind::vectorize, stage, step, {tiled[0]}, pick_.among({4, 2, 0, 8, 3}));
-    if (pick_.one_in(3))
-      note(directive_kind::unroll, stage, step, {pick_.among(names)}, pick_.among({2, 3, 4, 2, 2, 0}));
+    if (pick_.one_in(3)) unroll_one_of(stage, step, names);
     if (tiled.size() > 1 && pick_.one_in(8)) std::swap(tiled[0], tiled[1]);
 
     list<int> order;
@@ -184,6 +201,8 @@ class random_schedule {
   list<list<int>> readers_;  // Stored stages that read each stage, perhaps through inlined ones.
 };
 
-constexpr void add_random_schedule(program& p, choices& pick) { const random_schedule made(p, pick); }
+}  // namespace
+
+void add_random_schedule(program& p, choices& pick) { const random_schedule made(p, pick); }
 
 }  // namespace support

@@ -1,3 +1,0 @@
-#include "on_gpu.hpp"
-
-#include "gpu/random_cases.hpp"

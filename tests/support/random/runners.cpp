@@ -1,0 +1,47 @@
+#include "runners.hpp"
+
+namespace support {
+namespace {
+
+std::atomic<cell> work_left;
+decltype(back_end::run) run_without_budget;
+
+void run_with_budget(const plan<table>& tables, int kernel, const kernel_arguments& arguments) {
+  cell work = 1, repeats = 1;
+  for (const instruction& i : tables.code[tables.kernels[kernel].code])
+    if (i.op == opcode::loop && i.count == 0)
+      repeats *= arguments.limits[2 * i.extra + 1] - arguments.limits[2 * i.extra];
+    else
+      work += i.op == opcode::loop ? 8 * i.payload : 1;
+  work_left -= 100 + work * repeats;
+  if (work_left < 0) throw too_much_work{};
+  run_without_budget(tables, kernel, arguments);
+}
+
+}  // namespace
+
+machine random_cpu(choices& pick) {
+  return {.vector_bytes = pick.among({16, 32, 64, 0}),
+          .has_fma = pick.one_in(2),
+          .max_nodes = 50000,
+          .max_accesses = pick.among({32, 32, 1}),
+          .min_run = pick.among({1, 1, 256, 2}),
+          .permuted_bytes = pick.below(2)};
+}
+
+back_end with_budget(back_end machine) {
+  work_left = 1'000'000;
+  run_without_budget = std::exchange(machine.run, run_with_budget);
+  return machine;
+}
+
+runner runner_for(const plan<list>& built, int threads) {
+  return [&built, threads](arrays& given) {
+    back_end machine = interpreting_back_end();
+    machine.poisons = true;
+    machine.work_per_thread = machine.terms_per_total = 1;
+    run_plan(borrowed(built), with_budget(machine), arguments_of(given).data(), pleat::cpu{threads});
+  };
+}
+
+}  // namespace support
