@@ -32,8 +32,13 @@ set(includes "$<TARGET_PROPERTY:layout_libraries,INTERFACE_INCLUDE_DIRECTORIES>"
 # Named by -isystem, the compiler's own folder would come before the C++ library's, and break its #include_next.
 set(others "$<FILTER:$<REMOVE_DUPLICATES:${includes}>,EXCLUDE,^(/usr|${PROJECT_SOURCE_DIR})/include$>")
 separate_arguments(flags NATIVE_COMMAND "${CMAKE_CXX_FLAGS}")
-set(host_compiler ${CMAKE_CXX_COMPILER} -std=c++20 ${flags} -Wall -Wextra -Werror -fsyntax-only
+set(host_compiler ${CMAKE_CXX_COMPILER} -std=c++20 ${flags} -Wall -Wextra -Wshadow -Wconversion -Werror -fsyntax-only
     -I${PROJECT_SOURCE_DIR}/include "$<$<BOOL:${others}>:-isystem$<JOIN:${others},$<SEMICOLON>-isystem>>")
+
+file(GENERATE OUTPUT options CONTENT "$<JOIN:$<TARGET_PROPERTY:test_prelude,COMPILE_OPTIONS>, >"
+     CONDITION $<COMPILE_LANGUAGE:CXX>)
+add_test(NAME layout/strict_warnings
+         COMMAND ${host_compiler} @options ${CMAKE_CURRENT_SOURCE_DIR}/strict_warnings.cpp COMMAND_EXPAND_LISTS)
 
 foreach(header IN LISTS headers)
   set(source ${CMAKE_CURRENT_BINARY_DIR}/alone/${header}.cpp)

@@ -33,8 +33,8 @@ template <definition_function Def> inline constexpr auto host_part_of = gpu_plan
 
 template <definition_function Def>
 void run_compiled_gpu_plan(const array_argument* arguments, gpu_device& device, gpu_watcher* watch = nullptr) {
-  static constexpr back_end host{compiled_back_end<host_part_of<Def>>::run, {}};
-  run_gpu_plan(gpu_plan_of<Def>, host, arguments, device, watch);
+  static constexpr back_end on_host{compiled_back_end<host_part_of<Def>>::run, {}};
+  run_gpu_plan(gpu_plan_of<Def>, on_host, arguments, device, watch);
 }
 
 // `Device` is made from `where`, once the arguments are known to be right. `OnDevice` says which arrays it takes.

@@ -32,6 +32,10 @@
 #pragma GCC optimize("no-finite-math-only", "signed-zeros", "no-allow-store-data-races")
 #endif
 
+// pleat counts and indexes in signed integers, which clang's -Wconversion objects to at every subscript.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wsign-conversion"
+
 // Forced inlining makes frames of a megabyte when not optimising, and sanitized builds that crawl.
 #if defined(__OPTIMIZE__) && !defined(PLEAT_SANITIZED)
 #define PLEAT_INLINE [[gnu::always_inline]] inline

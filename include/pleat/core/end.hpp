@@ -1,5 +1,7 @@
 // Closes what begin.hpp opened.
 
+#pragma GCC diagnostic pop
+
 #if defined(__clang__) && !defined(__CUDACC__)
 #pragma float_control(pop)
 #if PLEAT_FAST_MATH

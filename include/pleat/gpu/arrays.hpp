@@ -4,6 +4,8 @@
 #include "../run/overlap.hpp"
 #include "device.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 struct global_array {
@@ -81,3 +83,5 @@ class scratch_layout {
 };
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

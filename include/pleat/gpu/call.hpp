@@ -38,9 +38,9 @@ class gpu_call {
         last_uses_(last_uses_in(plan)),
         call_{plan, regions_, uniforms_.begin(), arrays_.begin(), device.limits()} {}
 
-  // `host` runs the prologue.
-  void run(const back_end& host, gpu_watcher* watch) {
-    admission(plan_.common, given_, regions_, uniforms_.begin()).run(host);
+  // `on_host` runs the prologue.
+  void run(const back_end& on_host, gpu_watcher* watch) {
+    admission(plan_.common, given_, regions_, uniforms_.begin()).run(on_host);
     bind_callers_arrays();
     for (int number = 0; number < plan_.kernels.size(); ++number) prepare(number);
 
@@ -212,10 +212,10 @@ class gpu_call {
   int largest_ = 0;
 };
 
-[[gnu::noinline]] inline void run_gpu_plan(const gpu_plan<table>& plan, const back_end& host,
+[[gnu::noinline]] inline void run_gpu_plan(const gpu_plan<table>& plan, const back_end& on_host,
                                            const array_argument* given, gpu_device& device,
                                            gpu_watcher* watch = nullptr) {
-  gpu_call(plan, given, device).run(host, watch);
+  gpu_call(plan, given, device).run(on_host, watch);
 }
 
 }  // namespace PLEAT_ISA

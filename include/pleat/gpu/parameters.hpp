@@ -4,6 +4,8 @@
 #include "arrays.hpp"
 #include "grid.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 // What is known of a call before any launch.
@@ -165,3 +167,5 @@ class parameter_writer {
 };
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

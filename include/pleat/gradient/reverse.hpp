@@ -100,8 +100,8 @@ class stage_reverser {
     const node_id value = b_.p.value_of(d);
     node_map values;
     if (b_[value].op == opcode::reduce && !is_sum(b_[value])) values.set(value, b_.read(stage_, at));
-    const node_id everywhere = b_.p.value_of(b_.p.stages[seed_].definitions[0]);
-    const node_id seed = at.empty() && b_[everywhere].is_uniform() ? everywhere : b_.read(seed_, at);
+    const node_id whole_seed = b_.p.value_of(b_.p.stages[seed_].definitions[0]);
+    const node_id seed = at.empty() && b_[whole_seed].is_uniform() ? whole_seed : b_.read(seed_, at);
     const auto contributions = [&] {
       list<contribution> all = sweep(b_, active_, values).run(value, seed);
       for (int i = all.size() - 1; i >= 0; --i)

@@ -6,6 +6,8 @@
 
 #include "../analysis/definitions.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 class unevenness {
@@ -52,3 +54,5 @@ class unevenness {
 };
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

@@ -19,7 +19,7 @@ struct word {
 
 using phrase = std::vector<word>;
 
-inline word keyword(std::string text) { return {std::move(text), word::role::keyword}; }
+inline word keyword(std::string name) { return {std::move(name), word::role::keyword}; }
 
 inline void say(phrase& out, const word& w) {
   if (w.is == word::role::plain && !out.empty() && out.back().is == word::role::plain)
@@ -30,7 +30,7 @@ inline void say(phrase& out, const word& w) {
 inline void say(phrase& out, const phrase& more) {
   for (const word& w : more) say(out, w);
 }
-inline void say(phrase& out, std::string_view text) { say(out, word{std::string(text)}); }
+inline void say(phrase& out, std::string_view words) { say(out, word{std::string(words)}); }
 void say(phrase& out, std::integral auto number) { say(out, std::to_string(number)); }
 
 phrase said(const auto&... pieces) {
@@ -46,9 +46,9 @@ inline phrase listed(const std::vector<phrase>& items, std::string_view between 
 }
 
 inline std::string plain_text(const phrase& words) {
-  std::string text;
-  for (const word& w : words) text += w.text;
-  return on_one_line(text);
+  std::string all;
+  for (const word& w : words) all += w.text;
+  return on_one_line(all);
 }
 
 struct document {

@@ -4,6 +4,8 @@
 #include "markup.hpp"
 #include "workings.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 class graph_painter {
@@ -115,3 +117,5 @@ class graph_painter {
 };
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

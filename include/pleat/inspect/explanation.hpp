@@ -18,7 +18,7 @@ class explainer {
       out_.add(0, w_.stage(stage));
       out_.add(1, keyword("place"), ": ", place_of(stage));
       out_.add(1, keyword("why"), ": ", reason_for(stage));
-      if (p_.stages[stage].holds != forward_values::none)
+      if (p_.stages[stage].holds != forward_values::nothing)
         out_.add(1, keyword("gradient"), ": ", role_in_gradient(stage));
       if (w_.is_computed(stage) && !plan_.stages[stage].is_whole && !p_.target.is_gpu)
         out_.add(1, keyword("sliding"), ": ", sliding_of(stage)),
@@ -97,7 +97,7 @@ class explainer {
   void explain_gradient() {
     std::vector<phrase> saved, recomputed;
     for (const int stage : plan_.bounds.order)
-      if (p_.stages[stage].holds != forward_values::none)
+      if (p_.stages[stage].holds != forward_values::nothing)
         (is_saved(stage) ? saved : recomputed).push_back(said(w_.stage(stage)));
     if (p_.relatives.empty()) return;
     out_.add(0, "the forward values that the gradient needs, all worked out from the inputs in the same call");

@@ -7,6 +7,8 @@
 
 #include "../analysis/summaries.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 // Messages say "stage 'rows'", and this gives "rows".
@@ -33,3 +35,5 @@ inline std::vector<std::string> distinct_names(const summaries<table>& bounds) {
 }
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

@@ -10,9 +10,9 @@
 namespace pleat::detail {
 
 inline std::string formatted(const char* format, double value) {
-  char text[48];
-  std::snprintf(text, sizeof text, format, value);
-  return text;
+  char digits[48];
+  std::snprintf(digits, sizeof digits, format, value);
+  return digits;
 }
 
 inline std::string in_bytes(std::int64_t bytes) {

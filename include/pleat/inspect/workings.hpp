@@ -10,6 +10,8 @@
 #include "document.hpp"
 #include "names.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 struct workings {
@@ -68,3 +70,5 @@ inline phrase within(cell begin, cell end) { return said(" in [", begin, ", ", e
 template <class T> table<T> part_of(const list<T>& all, slice part) { return {all.begin() + part.begin, part.size()}; }
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

@@ -33,7 +33,7 @@ enum class stage_kind : std::uint8_t {
 };
 
 // What a stage that differentiation made holds of the forward pass.
-enum class forward_values : std::uint8_t { none, recomputed, history };
+enum class forward_values : std::uint8_t { nothing, recomputed, history };
 
 struct stage_info {
   text label;
@@ -46,7 +46,7 @@ struct stage_info {
   list<int> definitions = {};
   bool takes_empty_inputs = false;  // Through any edge, since what it reads there does not count.
   bool is_destination = false;      // An input that is an output's own memory, read only at the point being written.
-  forward_values holds = forward_values::none;
+  forward_values holds = forward_values::nothing;
   bool is_stored_wide = false;  // Its floats are doubles in memory, since a long sum adds to them there.
   extremes values = {};  // What it can hold, if that has been worked out for as many definitions as `values_as_of`.
   int values_as_of = 0;

@@ -3,6 +3,8 @@
 
 #include "make.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 // A value for some nodes, all of which can be forgotten at once. It is hashed, so that a pass over a small part of a
@@ -116,3 +118,5 @@ constexpr node_id substitute(node_table& nodes, const list<node_id>& order, node
 }
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

@@ -92,8 +92,8 @@ class site_builder {
   constexpr int host_of(int stage) const { return chosen_.placements[stage].compute.stage; }
 
   // `stage`, or the stage that it is computed inside, that is computed at a loop of `host`; none if there is none.
-  constexpr int ancestor_under(int stage, int host) const {
-    while (stage != none && host_of(stage) != host) stage = host_of(stage);
+  constexpr int ancestor_under(int stage, int consumer) const {
+    while (stage != none && host_of(stage) != consumer) stage = host_of(stage);
     return stage;
   }
 
@@ -146,8 +146,8 @@ class site_builder {
   constexpr void find_guests(int d) {
     const int stage = p_.definitions[d].stage, owner = owner_of(stage);
     for (const int producer : producers_[d]) {
-      const int host = host_of(producer);
-      if (host != none && host != owner && ancestor_under(stage, host) == none)
+      const int consumer = host_of(producer);
+      if (consumer != none && consumer != owner && ancestor_under(stage, consumer) == none)
         refuse_site(producer, "which does not enclose its use by ", stage_name(p_, stage),
                     "; compute it further out, or at root");
     }

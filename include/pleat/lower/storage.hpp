@@ -4,6 +4,8 @@
 #include "../analysis/motion.hpp"
 #include "windows.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 // Looks for f(x, r) = ... f(x, r - k) ..., with no earlier update reading f. Where r goes, the first definition is
@@ -125,3 +127,5 @@ constexpr plan_stage storage_of(program& p, const survey& facts, const summaries
 }
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"

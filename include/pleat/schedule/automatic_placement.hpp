@@ -253,7 +253,8 @@ class placement_chooser {
     const int lanes = roles_[d].lanes;
     const region inside = whole_.touched(tables_.footprints[tables_.definitions[d].footprints.begin], whole_.boxes[d]);
     if (inside.empty || inside.rank <= lanes) return cost;
-    const double share = 1.0 * inside.of[lanes].extent() / whole_.boxes[d].of[lanes].extent();
+    const double share =
+        static_cast<double>(inside.of[lanes].extent()) / static_cast<double>(whole_.boxes[d].of[lanes].extent());
     if (share >= 1) return cost;
     for (const int g : r.groups) cost += cost_of_not_streaming(result_.groups[g]);
     return cost + (1 - share) * r.exposure * p_.target.vector_bytes / 4;

@@ -45,11 +45,11 @@ class gpu_scheduler {
   constexpr void place(int stage) {
     placement& where = stages_[stage].place;
     const site at = where.compute;
-    const placement& host = stages_[hosts_[stage] = at.stage].place;
+    const placement& consumer = stages_[hosts_[stage] = at.stage].place;
     if (order_.find(at.stage) <= order_.find(stage))
       return refuse_site(p_, stage, at, "which does not use it; name a consumer, or use compute_root");
 
-    bool is_named = false, is_per_thread = host.inlined;
+    bool is_named = false, is_per_thread = consumer.inlined;
     for (int d = 0; d < p_.definitions.size(); ++d) {
       const nest& n = result_.nests[d];
       if (p_.definitions[d].stage == stage && outermost_position(n, loop_mode::blocks) != none)
@@ -57,26 +57,27 @@ class gpu_scheduler {
       if (p_.stages[p_.definitions[d].stage].owner != at.stage || n.position_of(at.name) == none) continue;
       const int threads = outermost_position(n, loop_mode::threads);
       is_named = true;
-      is_per_thread = is_per_thread || (threads == none ? !host.compute.is_root() : n.position_of(at.name) <= threads);
+      is_per_thread =
+          is_per_thread || (threads == none ? !consumer.compute.is_root() : n.position_of(at.name) <= threads);
     }
     if (!is_named) refuse_site(p_, stage, at, "which has no such loop; name one of its loops, or use compute_root");
-    if (!host.compute.is_root()) where.compute = host.compute;
+    if (!consumer.compute.is_root()) where.compute = consumer.compute;
     where.inlined = is_per_thread && fits_in_registers(p_, facts_, stage);
   }
 
-  constexpr bool lies_within(int stage, int host) const {
-    for (stage = p_.stages[stage].owner; stage != none && stage != host;) stage = hosts_[stage];
-    return stage == host;
+  constexpr bool lies_within(int stage, int consumer) const {
+    for (stage = p_.stages[stage].owner; stage != none && stage != consumer;) stage = hosts_[stage];
+    return stage == consumer;
   }
 
-  constexpr void refuse_uses_outside(int host) {
-    list<int> outsider(p_.stages.size(), none);  // A stage outside the host that reads each.
+  constexpr void refuse_uses_outside(int consumer) {
+    list<int> outsider(p_.stages.size(), none);  // A stage outside the consumer that reads each.
     for (int i = order_.size() - 1; i >= 0; --i) {
       const int s = order_[i];
-      if (hosts_[s] == host && outsider[s] != none)
-        refuse_stage(p_, s, "is computed inside ", stage_name(p_, host), ", which does not enclose its use by ",
+      if (hosts_[s] == consumer && outsider[s] != none)
+        refuse_stage(p_, s, "is computed inside ", stage_name(p_, consumer), ", which does not enclose its use by ",
                      stage_name(p_, outsider[s]), "; compute it further out, or at root");
-      const int reader = lies_within(s, host) ? none : stages_[s].place.inlined ? outsider[s] : s;
+      const int reader = lies_within(s, consumer) ? none : stages_[s].place.inlined ? outsider[s] : s;
       for (const int d : p_.stages[s].definitions)
         for (const node_id read : facts_[d].reads)
           if (reader != none) outsider[p_.nodes[read].index()] = reader;

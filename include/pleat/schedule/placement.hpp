@@ -4,6 +4,8 @@
 #include "../analysis/summarize.hpp"
 #include "loops.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail {
 
 // What the directives say of one stage.
@@ -106,3 +108,5 @@ constexpr list<wishes> wishes_of(program& p, const survey& facts) {
 }
 
 }  // namespace pleat::detail
+
+#include "../core/end.hpp"
