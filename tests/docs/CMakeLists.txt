@@ -22,6 +22,13 @@ target_link_libraries(test_docs PRIVATE image)
 target_compile_definitions(test_docs PRIVATE TUTORIAL_PROGRAM="$<TARGET_FILE:tutorial>" MANUAL="${docs}")
 set_target_properties(test_docs PROPERTIES EXPORT_COMPILE_COMMANDS ON)
 
+# large_image.cpp runs this one.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${docs}/language.md)
+file(READ ${docs}/language.md language)
+string(REGEX MATCH "```cpp\n([^`]*)```" fenced "${language}")
+file(CONFIGURE OUTPUT first_example.inc CONTENT "${CMAKE_MATCH_1}")
+target_include_directories(test_docs PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
 # The other pages are only checked, and as one file, so that a pipeline which several of them call is worked out once.
 file(GLOB pages CONFIGURE_DEPENDS ${docs}/*.md)
 list(REMOVE_ITEM pages ${docs}/tutorial.md)
