@@ -27,9 +27,14 @@ def build_command(prefix: Path, wanted: list[str]) -> list[str]:
     configure += [f"-DCMAKE_PREFIX_PATH={prefix}", "-DCMAKE_CXX_FLAGS=-O1", "-DCMAKE_CUDA_FLAGS=-lineinfo"]
     configure += [f"-DCMAKE_PROJECT_INCLUDE={ROOT}/tools/gpu/programs.cmake"]
     configure += [f"-DPLEAT_GPU_PROGRAMS={';'.join(all_programs())}"]
-    build = ["cmake", "--build", str(BUILD_FOLDER), "--target", *(f"ready_{name}" for name in wanted), "--", "-k", "0"]
-    build += ["-j", str(len(os.sched_getaffinity(0)))]  # Ninja would start two more, and nvcc needs much memory.
-    return ["sh", "-c", f"{shlex.join(configure)} && {shlex.join(build)}"]
+    jobs = str(len(os.sched_getaffinity(0)))  # Ninja would start two more, and nvcc needs much memory.
+
+    def build(names: list[str]) -> str:
+        targets = [f"ready_{name}" for name in names]
+        return shlex.join(["cmake", "--build", str(BUILD_FOLDER), "-j", jobs, "--target", *targets, "--", "-k", "0"])
+
+    # Ninja chooses its own order, so the first program is asked for by itself.
+    return ["sh", "-c", f"{shlex.join(configure)} && {{ {build(wanted[:1])}; {build(wanted[1:])}; }}"]
 
 
 class Prebuilt:
