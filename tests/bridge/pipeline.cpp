@@ -145,6 +145,27 @@ TEST_CASE("a plain input may change after the call, but a sweep throws if a borr
   }
 }
 
+TEST_CASE("a checkpointed step may refill a borrowed input before its call, but not after") {
+  for (const std::size_t spoiled_step : {0, 1, 2, 3}) {
+    ad::tape<double> tape;
+    const line start = tape.input(line{counting});
+    buffer<float, 1> lent{3};
+    const auto step = [&](auto& state, const auto&, std::size_t i) {
+      real total;
+      lent(2) = static_cast<float>(i + 2);
+      ad::pipeline<mix>(std::get<0>(state), ad::borrow(lent), 1, std::get<0>(state), total);
+      if (i == spoiled_step) lent(2) = 0;
+    };
+    const real last = std::get<0>(ad::checkpointed_loop(std::tuple{start}, std::tuple{}, 3, 2, step)).vars()[2];
+    if (spoiled_step < 3) {
+      CHECK_THROWS_WITH(tape.backward(last), ContainsSubstring("a borrowed input of ad::pipeline has changed"));
+    } else {
+      tape.backward(last);
+      CHECK(numbers_in(tape.grad(start)) == std::vector<float>{0, 0, 24});
+    }
+  }
+}
+
 TEST_CASE("a checksum sees each element of a view, and nothing between them") {
   using namespace detail::taping;
   std::vector<float> memory(90, 1);
@@ -223,7 +244,13 @@ TEST_CASE("a checkpointed step may not reach round its params") {
 
   // To a newer tape it is a constant.
   real end;
-  CHECK(ad::gradient([&](const auto& v) { return end = loop(v[0]) + loop(1); }, {1})[0] == 8);
+  const auto f = [&](const std::vector<real>& v) {
+    const std::size_t records = tape.records();
+    end = loop(v[0]);
+    CHECK(tape.records() == records);
+    return end += loop(1);
+  };
+  CHECK(ad::gradient(f, {1})[0] == 8);
   CHECK_THROWS_WITH(tape.backward(end + outside), ContainsSubstring("computed on another tape"));
 }
 

@@ -94,6 +94,18 @@ TEST_CASE("a var that ad::gradient's function captures keeps its derivative, or 
   check_throws([&] { tape.backward(of_both + k); }, from_another_tape);
 }
 
+TEST_CASE("ad::hessian's function may capture vars of an outer tape, of its own type or of another") {
+  using dual = ad::dual<double>;
+  ad::tape<double> of_integers;
+  ad::tape<dual> outer;
+  const ad::var<int> n = of_integers.input<int>(5);
+  const ad::var<dual> k = outer.input(3);
+  ad::var<dual> inside;
+  CHECK(ad::hessian([&](const auto& v) { return inside = k * n * v[0] * v[0]; }, {2})[0][0] == 30);
+  CHECK(of_integers.records() == 1);
+  check_throws([&] { outer.backward(inside + k); }, from_another_tape);
+}
+
 TEST_CASE("a sweep throws if it needs what another thread computed from its vars") {
   ad::tape<double> tape;
   const real x = tape.input(2);

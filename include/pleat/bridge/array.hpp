@@ -1,6 +1,7 @@
 // An array that is one value on a tape.
 #pragma once
 
+#include <array>
 #include <ranges>
 
 #include "../tape/tape.hpp"
@@ -49,13 +50,12 @@ template <class T, int N, class Memory> class basic_array {
            static_cast<std::size_t>(std::ranges::size(elements)));
     std::vector<T> numbers;
     std::vector<identity> ids;
-    tape_choice<double> chosen;
     for (const bridge_var& each : elements) {
       numbers.push_back(static_cast<T>(each.value()));
       ids.push_back(var_access::id_of(each));
-      chosen.add_operand(ids.back());
     }
     values_->write(numbers.data());
+    const auto chosen = choose_tape_for<double>(ids);
     id_ = chosen.unrecorded_id();
     if (chosen.tape() == nullptr) return;
 
@@ -85,8 +85,7 @@ template <class T, int N, class Memory> class basic_array {
   std::vector<bridge_var> vars() const {
     std::vector<T> numbers(values_->size());
     values_->read(numbers.data());
-    tape_choice<double> chosen;
-    chosen.add_operand(id_);
+    const auto chosen = choose_tape_for<double>(std::array{id_});
     std::vector<bridge_var> all;
     all.reserve(numbers.size());
     for (const T number : numbers) all.push_back(var_access::make<double>(number, chosen.unrecorded_id()));

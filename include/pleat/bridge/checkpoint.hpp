@@ -12,8 +12,12 @@
 
 namespace pleat::detail::taping {
 
-template <class... Value> void add_operands(tape_choice<double>& chosen, const std::tuple<Value...>& all) {
-  std::apply([&](const Value&... each) { (chosen.add_operand(array_access::id_of(each)), ...); }, all);
+template <class... Tuple> recording<double>* tape_for(const Tuple&... tuples) {
+  const tape_choice<double> chosen([&](auto& to) {
+    const auto add = [&](const auto&... each) { (to.add_operand(array_access::id_of(each)), ...); };
+    (std::apply(add, tuples), ...);
+  });
+  return chosen.tape();
 }
 
 template <class... Value> auto unrecorded(const std::tuple<Value...>& all, identity id) {
@@ -141,9 +145,8 @@ template <class State, class Params, class Step>
 void run_passive_loop(State& state, const Params& params, std::size_t steps, const Step& step) {
   for (std::size_t i = 0; i < steps; ++i) {
     step(state, params, i);
-    tape_choice<double> chosen;
-    add_operands(chosen, state);
-    if (chosen.tape() != nullptr && chosen.tape()->is_newest()) refuse_capturing_step(i);
+    const recording<double>* const tape = tape_for(state);
+    if (tape != nullptr && tape->is_newest()) refuse_capturing_step(i);
   }
 }
 
@@ -158,15 +161,13 @@ std::tuple<S...> checkpointed_loop(std::tuple<S...> state, const std::tuple<P...
                                    std::size_t snapshots, Step step) {
   using namespace detail;
   check_room_for(snapshots);
-  tape_choice<double> chosen;
-  add_operands(chosen, state);
-  add_operands(chosen, params);
-  if (steps == 0 || chosen.tape() == nullptr) {
+  recording<double>* const chosen = tape_for(state, params);
+  if (steps == 0 || chosen == nullptr) {
     run_passive_loop(state, params, steps, step);
     return state;
   }
 
-  recording<double>& records = *chosen.tape();
+  recording<double>& records = *chosen;
   const auto of_start = links_on(records, state);
   const auto of_params = links_on(records, params);
   checkpointed_arrays run(records, state, params, steps, snapshots, std::move(step));

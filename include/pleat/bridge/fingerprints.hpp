@@ -34,6 +34,23 @@ template <class Memory, class View> std::uint64_t checksum_of(const View& values
   return mixed(of_region, Memory::checksum(dense.all().data(), bytes));
 }
 
+// Of a view's place and shape, and on the host of some values along its diagonal, which show if it has been refilled.
+template <class View> std::uint64_t quick_checksum_of(const View& values) {
+  std::uint64_t all = mixed(checksum_of(values.region()), reinterpret_cast<std::uintptr_t>(values.data()));
+  for (int d = 0; d < View::rank; ++d) all = mixed(all, static_cast<std::uint64_t>(values.stride(d)));
+  if (is_on_device<View> || values.data() == nullptr || values.region().empty()) return all;
+
+  constexpr std::int64_t samples = 32;
+  for (std::int64_t i = 0; i < samples; ++i) {
+    std::int64_t offset = 0;
+    for (int d = 0; d < View::rank; ++d) offset += i * values.extent(d) / samples * values.stride(d);
+    std::uint64_t word = 0;
+    std::memcpy(&word, values.data() + offset, sizeof *values.data());
+    all = mixed(all, word);
+  }
+  return all;
+}
+
 // One pass of a checkpointed loop on this thread, forwards or in reverse. Borrowed inputs are meant to stay as they
 // are, and reading them for every step would cost as much as borrowing saves, so it remembers their checksums.
 class loop_pass {
@@ -46,14 +63,12 @@ class loop_pass {
 
   template <class Memory, class View> static std::uint64_t checksum_of_borrowed(const View& values) {
     if (innermost_ == nullptr || innermost_->rereads_borrowed) return checksum_of<Memory>(values);
-    std::uint64_t place = mixed(checksum_of(values.region()), reinterpret_cast<std::uintptr_t>(values.data()));
-    for (int d = 0; d < View::rank; ++d) place = mixed(place, static_cast<std::uint64_t>(values.stride(d)));
-
+    const std::uint64_t key = quick_checksum_of(values);
     std::vector<known_view>& known = innermost_->known_;
-    if (const auto found = std::ranges::find(known, place, &known_view::place); found != known.end())
+    if (const auto found = std::ranges::find(known, key, &known_view::key); found != known.end())
       return found->checksum;
     const std::uint64_t checksum = checksum_of<Memory>(values);
-    if (known.size() < most_known) known.push_back({place, checksum});
+    if (known.size() < most_known) known.push_back({key, checksum});
     return checksum;
   }
 
@@ -61,7 +76,7 @@ class loop_pass {
 
  private:
   struct known_view {
-    std::uint64_t place;
+    std::uint64_t key;
     std::uint64_t checksum;
   };
 

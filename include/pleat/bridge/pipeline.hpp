@@ -126,8 +126,8 @@ template <definition_function Def> class recorded_pipeline {
                                       std::remove_reference_t<std::tuple_element_t<first + Out, Given>>>{
         std::get<first + Out>(given)}...};
     constexpr auto wanted = differentiated_positions<std::tuple_element_t<In, decltype(kept)>...>();
-    tape_choice<double> chosen;
-    (chosen.add_operand(id_of_argument(std::get<In>(kept))), ...);
+    const auto chosen =
+        choose_tape_for<double>(std::array<taping::identity, sizeof...(In)>{id_of_argument(std::get<In>(kept))...});
     recording<double>* const records = chosen.tape();
     if (records != nullptr) {
       (std::get<In>(kept).keep(*records), ...);

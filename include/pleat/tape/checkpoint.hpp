@@ -203,9 +203,10 @@ std::vector<V> checkpointed_loop(std::vector<V> state, const std::vector<V>& par
                                  std::size_t snapshots, Step step) {
   detail::check_room_for(snapshots);
   if constexpr (detail::recorded<V>) {
-    detail::tape_choice<typename V::value_type> chosen;
-    for (const V& x : state) chosen.add_operand(detail::var_access::id_of(x));
-    for (const V& x : params) chosen.add_operand(detail::var_access::id_of(x));
+    const detail::tape_choice<typename V::value_type> chosen([&](auto& to) {
+      for (const V& x : state) to.add_operand(detail::var_access::id_of(x));
+      for (const V& x : params) to.add_operand(detail::var_access::id_of(x));
+    });
     if (steps > 0 && chosen.tape() != nullptr) {
       detail::checkpointed_run run(*chosen.tape(), detail::values_of(state), detail::values_of(params), steps,
                                    snapshots, std::move(step));

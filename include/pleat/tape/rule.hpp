@@ -63,8 +63,9 @@ template <class T, class Reverse>
 std::vector<var<T>> array_rule(const std::vector<var<T>>& inputs, const std::vector<std::type_identity_t<T>>& values,
                                Reverse reverse) {
   using detail::var_access;
-  detail::tape_choice<T> chosen;
-  for (const var<T>& x : inputs) chosen.add_operand(var_access::id_of(x));
+  const detail::tape_choice<T> chosen([&](auto& to) {
+    for (const var<T>& x : inputs) to.add_operand(var_access::id_of(x));
+  });
   std::vector<var<T>> results;
   results.reserve(values.size());
   for (const T& value : values) results.push_back(var_access::make(value, chosen.unrecorded_id()));

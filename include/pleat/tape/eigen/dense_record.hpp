@@ -17,17 +17,10 @@ concept has_bulk_records = recorded<Number> && std::floating_point<typename Numb
 // With fewer multiplications than this, a statement for each is faster than a bulk record.
 inline constexpr Index least_bulk_work = 128;
 
-template <class T, class X> void add_operands(tape_choice<T>& chosen, grid<const X> m) {
+template <class To, class X> void add_operands(To& to, grid<const X> m) {
   if constexpr (recorded<X>)
-    for (Index column = 0; column < m.columns && !chosen.is_settled(); ++column)
-      for (Index row = 0; row < m.rows && !chosen.is_settled(); ++row)
-        chosen.add_operand(var_access::id_of(m(row, column)));
-}
-
-template <class T, class... X> tape_choice<T> tape_choice_for(grid<const X>... operands) {
-  tape_choice<T> chosen;
-  (add_operands(chosen, operands), ...);
-  return chosen;
+    for (Index column = 0; column < m.columns && !to.is_settled(); ++column)
+      for (Index row = 0; row < m.rows && !to.is_settled(); ++row) to.add_operand(var_access::id_of(m(row, column)));
 }
 
 template <class T> matrix_map<T> take_matrix(arena& memory, Index rows, Index columns) {
@@ -107,7 +100,7 @@ template <class T> class dense_record {
  public:
   template <class... X>
   explicit dense_record(grid<const X>... operands)
-      : chosen_(tape_choice_for<T>(operands...)),
+      : chosen_([&](auto& to) { (add_operands(to, operands), ...); }),
         recording_(chosen_.tape()),
         memory_(recording_ ? recording_->storage : own_memory_),
         scratch_(recording_ ? recording_->scratch : own_memory_),
