@@ -45,10 +45,27 @@ PLEAT_DEFINE(double, +=) PLEAT_DEFINE(double, -=) PLEAT_DEFINE(double, *=) PLEAT
 
 #undef PLEAT_DEFINE
 
+// xsimd makes a sign by choosing between 0 and -0, which g++ would take for one number.
+#if PLEAT_FAST_MATH && !defined(__clang__)
+#define PLEAT_DEFINE(T)                                                                                          \
+  template <>                                                                                                    \
+  XSIMD_INLINE pleat::detail::native_batch<T> select(const batch_bool<T, pleat::detail::native_arch>& condition, \
+                                                     const pleat::detail::native_batch<T>& a,                    \
+                                                     const pleat::detail::native_batch<T>& b) noexcept {         \
+    auto first = a;                                                                                              \
+    pleat::detail::hide_from_fast_math(first);                                                                   \
+    return kernel::select<pleat::detail::native_arch>(condition, first, b, pleat::detail::native_arch{});        \
+  }
+
+        PLEAT_DEFINE(float) PLEAT_DEFINE(double)
+
+#undef PLEAT_DEFINE
+#endif
+
 // clang would estimate xsimd's.
 #if __has_builtin(__builtin_elementwise_sqrt)
-        template <>
-        XSIMD_INLINE pleat::detail::native_batch<float> sqrt(const pleat::detail::native_batch<float>& a) noexcept {
+            template <>
+            XSIMD_INLINE pleat::detail::native_batch<float> sqrt(const pleat::detail::native_batch<float>& a) noexcept {
   return pleat::detail::native_batch<float>::register_type(__builtin_elementwise_sqrt(a.data));
 }
 #endif

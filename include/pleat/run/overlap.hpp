@@ -75,8 +75,8 @@ class lattice {
     return false;
   }
 
-  cell strides_[2 * max_rank];  // Descending.
-  cell steps_[2 * max_rank];
+  cell strides_[2 * max_rank] = {};  // Descending.
+  cell steps_[2 * max_rank] = {};
   cell reach_ = 0;
   int count_ = 0;
   int budget_ = 1 << 22;
