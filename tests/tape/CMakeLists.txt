@@ -42,7 +42,7 @@ if(PLEAT_TEST_EVERY_NESTING)
 else()
   set(slope_options -O0)
 endif()
-set_source_files_properties(slopes.cpp PROPERTIES COMPILE_OPTIONS ${slope_options} SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(complex.cpp slopes.cpp PROPERTIES COMPILE_OPTIONS ${slope_options} SKIP_PRECOMPILE_HEADERS ON)
 
 set(includes "$<TARGET_PROPERTY:test_tape,INCLUDE_DIRECTORIES>")
 set(compile ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only "-I$<JOIN:${includes},$<SEMICOLON>-I>")

@@ -187,6 +187,11 @@ TEST_CASE("pow is curved in both operands at an exponent of 0") {
   CHECK((hessian[0][1] == 0.5 && hessian[1][0] == 0.5));
 }
 
+TEST_CASE("hypot of three is curved where its first two operands are 0") {
+  const auto length = [](const auto& x) { return hypot(x[0], x[1], x[2]); };
+  CHECK(ad::hessian(length, {0, 0, 2}) == std::vector<numbers>{{0.5, 0, 0}, {0, 0.5, 0}, {0, 0, 0}});
+}
+
 // A register machine, with statements of many shapes, repeats, aliasing, constants and branches.
 class random_program {
  public:

@@ -187,7 +187,10 @@ PLEAT_INLINE auto lerp(const A& a, const B& b, const C& t) {
 
 template <detail::operand A, detail::operand B, detail::operand_with<A, B> C>
 auto hypot(const A& a, const B& b, const C& c) {
-  return hypot(hypot(detail::common_number<A, B, C>(a), b), c);
+  using number = detail::common_number<A, B, C>;
+  // The inner one has no derivative at its origin, where the whole still has.
+  if (a == 0 && b == 0) return number(hypot(a, hypot(number(b), c)));
+  return number(hypot(hypot(number(a), b), c));
 }
 
 template <detail::operand A, detail::operand_with<A> B> detail::common_number<A, B> fdim(const A& a, const B& b) {

@@ -2,10 +2,9 @@
 #pragma once
 
 #include <Eigen/Core>
-#include <complex>
 
+#include "../complex_math.hpp"
 #include "../limits.hpp"
-#include "../math.hpp"
 
 #include "../../core/begin.hpp"
 
@@ -13,7 +12,7 @@ namespace pleat::detail::taping {
 
 // What Eigen stores: a var or a dual, but not an expression.
 template <class X>
-concept eigen_scalar = floating<X> && std::same_as<X, number_of<X>>;
+concept eigen_scalar = stored_number<X>;
 
 template <class X>
 concept complex_scalar = eigen_scalar<typename X::value_type> && std::same_as<X, std::complex<typename X::value_type>>;
