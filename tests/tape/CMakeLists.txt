@@ -5,7 +5,8 @@ option(PLEAT_TEST_ALL_OF_EIGEN "Test the tape on more of Eigen's decompositions,
 
 set(decompositions decompositions/svd.cpp)
 if(PLEAT_TEST_ALL_OF_EIGEN)
-  list(APPEND decompositions decompositions/eigenproblems.cpp decompositions/factorizations.cpp)
+  list(APPEND decompositions decompositions/eigenproblems.cpp decompositions/factorizations.cpp
+       decompositions/special_cases.cpp decompositions/unsupported.cpp)
 endif()
 
 pleat_add_tests(tape)

@@ -6,6 +6,8 @@
 
 #include "rule.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 // A var or a dual, but not an expression.
@@ -144,3 +146,5 @@ template <class A, detail::complex_with<A> B> constexpr bool operator==(const A&
 }
 
 }  // namespace pleat::ad
+
+#include "../core/end.hpp"

@@ -7,6 +7,8 @@
 #include "complex.hpp"
 #include "math.hpp"
 
+#include "../core/begin.hpp"
+
 namespace pleat::detail::taping {
 
 // Each slope is given the operand and the value, one level down. Its calls are unqualified, so that they find the
@@ -134,3 +136,5 @@ template <detail::stored_number N> auto __complex_pow(const std::complex<N>& z, 
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
 
 }  // namespace pleat::ad
+
+#include "../core/end.hpp"

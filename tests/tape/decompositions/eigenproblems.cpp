@@ -88,6 +88,7 @@ TEST_CASE("Hessenberg and tridiagonal forms are refused where the matrix falls i
   for (const matrix_function f : {hessenberg, tridiagonal}) {
     check_right({"full", "lower", "banded", "full spiral"}, f);
     check_refused({"diagonal", "upper", "sparse", "spiral", "identity"}, "a column of zeros", f);
+    check_refused({"reflection"}, "zeros but for rounding", f);
   }
 }
 

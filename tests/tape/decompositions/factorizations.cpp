@@ -30,6 +30,35 @@ TEST_CASE("a singular matrix has a determinant, but no LU with partial pivoting"
                 [](const matrix& a) { return a.partialPivLu().determinant(); });
 }
 
+TEST_CASE("a decomposition's determinant loses derivatives at a singular matrix") {
+  const names all = singular + names{"full", "zero", "rounded rank two", "rounded rank three"};
+  const auto by_lu = [](const auto& a) { return a.fullPivLu().determinant(); };
+  check_right(all, by_lu);
+  check_curvature(all, by_lu);
+  const auto of_entries = []<class T>(const std::vector<T>& x) {
+    Eigen::FullPivLU<Eigen::Matrix<T, 2, 2>> lu;
+    return lu.setThreshold(Eigen::Default).compute(Eigen::Matrix<T, 2, 2>(x.data())).determinant();
+  };
+  CHECK(ad::hessian(of_entries, {0, 0, 0, 0})[1] == numbers{0, 0, -1, 0});
+#if EIGEN_VERSION_AT_LEAST(3, 4, 90)
+  check_right(all, [](const matrix& a) { return a.colPivHouseholderQr().determinant(); });
+  check_right(all, [](const matrix& a) { return a.fullPivHouseholderQr().determinant(); });
+  check_right(all, [](const matrix& a) { return a.completeOrthogonalDecomposition().determinant(); });
+#endif
+}
+
+TEST_CASE("a decomposition with pivoting keeps the rest of Eigen's interface") {
+  const matrix a = pattern("nilpotent").cast<real>(), b = pattern("full").cast<real>();
+  const Eigen::FullPivLU<matrix> lu(a);
+  CHECK(((a * matrix(lu.kernel())).norm() == 0 && lu.image(a).cols() == 3 && lu.reconstructedMatrix() == a));
+  CHECK(matrix(b.fullPivLu().inverse() * b).isIdentity());
+  CHECK(matrix(b.completeOrthogonalDecomposition().pseudoInverse() * b).isIdentity());
+  matrix for_lu = b, for_qr = b;
+  CHECK(matrix(Eigen::FullPivLU<Eigen::Ref<matrix>>(for_lu).solve(b)).isIdentity());
+  CHECK(matrix(Eigen::ColPivHouseholderQR<Eigen::Ref<matrix>>(for_qr).solve(b)).isIdentity());
+  CHECK((for_lu != b && for_qr != b));
+}
+
 template <class Cholesky> real updated(const matrix& a) {
   Cholesky of_a(a.transpose() * a);
   const vector v = a.col(1);
@@ -63,6 +92,25 @@ TEST_CASE("QR") {
   check_right(regular + oblong, squared_factors<Eigen::HouseholderQR<matrix>>);
   check_right(distinct + oblong, squared_factors<Eigen::ColPivHouseholderQR<matrix>>);
   check_refused(singular, "a column of zeros", squared_factors<Eigen::HouseholderQR<matrix>>);
+}
+
+TEST_CASE("a column that rounding leaves tiny gives a QR huge derivatives") {
+  check_refused({"rounded rank two"}, "zeros but for rounding", squared_factors<Eigen::HouseholderQR<matrix>>);
+  check_refused({"rounded rank two"}, "zeros but for rounding", squared_factors<Eigen::ColPivHouseholderQR<matrix>>);
+  check_right({"rounded rank two"}, solution_at_rank<Eigen::CompleteOrthogonalDecomposition<matrix>>);
+  check_right({"rounded rank three"}, squared_factors<Eigen::HouseholderQR<matrix>>);
+  check_right({"full"}, [](const matrix& a) {  // A column that is only small is no such thing.
+    const Eigen::Vector4d scales(1e20, 1e-20, 1, 1e-40);
+    return digest(matrix(matrix(a * scales.asDiagonal()).householderQr().householderQ()));
+  });
+
+  // In the second block of columns.
+  MatrixXd large = noise(60, 56) + 9 * MatrixXd::Identity(60, 56);
+  large.col(52) = large.col(1) / 3 - large.col(7);
+  ad::tape<double> tape;
+  const Eigen::HouseholderQR<matrix> qr(ad::inputs(tape, large));
+  tape.backward(qr.hCoeffs()(51));
+  check_throws([&] { tape.backward(qr.hCoeffs()(52)); }, "zeros but for rounding");
 }
 
 TEMPLATE_TEST_CASE("the QR of a plain matrix solves for vars", "", Eigen::HouseholderQR<MatrixXd>,

@@ -3,6 +3,8 @@
 // After ours, the order that the other tests do not try.
 #include <Eigen/Dense>
 #include <Eigen/Sparse>
+#include <unsupported/Eigen/IterativeSolvers>
+#include <unsupported/Eigen/SpecialFunctions>
 
 using real = pleat::ad::var<double>;
 using matrix = Eigen::Matrix<real, Eigen::Dynamic, Eigen::Dynamic>;
@@ -14,7 +16,9 @@ using complex_matrix = Eigen::Matrix<std::complex<real>, Eigen::Dynamic, Eigen::
 // "refuse_complex_matrix<Eigen::ComplexEigenSolver<", "refuse_complex_matrix<Eigen::SelfAdjointEigenSolver<",
 // "refuse_complex_matrix<Eigen::JacobiSVD<",
 // "refuse_complex_matrix<Eigen::VectorBlock<", "write x + iy as the real", "skips a JacobiRotation",
-// "use SparseLU or a dense QR", "an iterative solver stops"
+// "use SparseLU or a dense QR", "an iterative solver stops", "IterativeSolverBase<Eigen::GMRES<",
+// "refuse_special_function<Eigen::internal::ndtri_impl<", "give it an ad::rule", "any matrix function but exp()",
+// "then take one Newton step"
 Eigen::RealSchur<matrix> real_schur;
 Eigen::ComplexSchur<matrix> complex_schur;
 Eigen::RealQZ<matrix> qz;
@@ -25,5 +29,7 @@ Eigen::JacobiSVD<complex_matrix> complex_svd;
 Eigen::JacobiRotation<real> rotation;
 Eigen::SparseQR<Eigen::SparseMatrix<real>, Eigen::COLAMDOrdering<int>> sparse_qr;
 Eigen::ConjugateGradient<matrix> iterative;
+Eigen::GMRES<matrix> restarted;
+real quantile(const real& p) { return Eigen::numext::ndtri(p); }
 void reflect(complex_matrix& a, real& beta) { a.col(0).tail(2).makeHouseholderInPlace(a(0, 1), beta); }
 #endif

@@ -11,6 +11,8 @@ namespace pleat::detail::taping {
 template <class X> bool moves(const X& x) {
   if constexpr (plain<X>)
     return false;
+  else if constexpr (is_complex<X>)
+    return moves(x.real()) || moves(x.imag());
   else if constexpr (recorded<X>)
     return is_active(x) || moves(x.value());
   else

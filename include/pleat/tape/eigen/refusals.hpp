@@ -15,8 +15,9 @@ concept complex_matrix = complex_scalar<typename Matrix::Scalar>;
 
 template <class Decomposition> struct refuse_schur_form {
   static_assert(!std::is_class_v<Decomposition>,
-                "pleat: a Schur or QZ form has no derivative rule, and its iteration loses derivatives; take "
-                "eigenvalues and eigenvectors from EigenSolver, or decompose matrix.cast<double>()");
+                "pleat: a Schur or QZ form has no derivative rule, nor has any matrix function but exp(), and their "
+                "iteration loses derivatives; take eigenvalues and eigenvectors from EigenSolver, use "
+                "SelfAdjointEigenSolver's operatorSqrt(), or decompose matrix.cast<double>()");
 };
 
 template <class Decomposition> struct refuse_generalized_problem {
@@ -77,7 +78,8 @@ class IterativeSolverBase<Solver> {
 template <pleat::detail::taping::real_or_complex_scalar Scalar> class JacobiRotation<Scalar> {
   static_assert(!std::is_class_v<Scalar>,
                 "pleat: Eigen skips a JacobiRotation by an angle of 0, and with it the angle's derivative; multiply "
-                "the two rows or columns by the matrix [c, s; -s, c] instead");
+                "the two rows or columns by the matrix [c, s; -s, c] instead. If this is LevenbergMarquardt or "
+                "HybridNonLinearSolver, solve on plain numbers, then take one Newton step with vars");
 };
 
 }  // namespace Eigen

@@ -28,7 +28,9 @@ concept involves_eigen_scalar = eigen_scalar<typename Lhs::Scalar> || eigen_scal
 
 // Of a dual we assume so, in order that every direction takes the same path.
 template <class X> bool has_derivative(const X& x) {
-  if constexpr (recorded<X>)
+  if constexpr (is_complex<X>)
+    return has_derivative(x.real()) || has_derivative(x.imag());
+  else if constexpr (recorded<X>)
     return is_active(x);
   else
     return differentiable<X>;
