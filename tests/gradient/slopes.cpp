@@ -162,6 +162,19 @@ TEST_CASE("logsumexp is exact at ties, in the tails, at infinities and over an e
   check({3}, 0, -infinity, {0});
 }
 
+TEST_CASE("logsumexp magnifies the rounding error of a term that is a product") {
+  const auto define = [](graph& g) {
+    const input<float, 1> a{g, "a"};
+    const range r{g, 0, 2};
+    const stage<float, 0> total{g};
+    total() = logsumexp(r, a(r) * 1.1f);
+    g.output(total);
+  };
+  support::arrays given{support::array_of({1.2345678e10f, 1.0f}), {detail::element::f32, {0, false}}};
+  support::interpreted(define, {.vector_bytes = 32, .has_fma = true}).run(given);
+  CHECK(support::values_of<float>(given[1]) == std::vector{1.2345678e10f * 1.1f});
+}
+
 namespace own_functions {
 constexpr expr<double> sigmoid(const expr<double>& x) { return 10 * x; }
 template <class E> constexpr auto softplus(const E& x) { return x; }

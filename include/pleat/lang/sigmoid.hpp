@@ -18,7 +18,9 @@ template <class T> constexpr expr<T> sigmoid_of(const expr<T>& x) {
 template <class T> constexpr expr<T> softplus_of(const expr<T>& x) { return select(x < 0, 0, x) + log1p(decay_of(x)); }
 
 // The greatest terms are counted apart from the rest, so that log1p keeps the digits of a small rest.
-template <class T, class... Ranges> constexpr expr<T> logsumexp_of(const expr<T>& term, const Ranges&... over) {
+template <class T, class... Ranges> constexpr expr<T> logsumexp_of(const expr<T>& given, const Ranges&... over) {
+  // The same value, but never a product. That would be fused with the subtraction, and the top term would miss 0.
+  const expr<T> term = max(given, -infinity);
   const expr<T> top = detach(maximum(over..., term));
   const expr<bool> is_top = term == top;
   const expr<T> scaled = exp(select(is_top && isinf(top), 0, term - top));
