@@ -39,6 +39,8 @@ std::array<float, built_fast::formula_count> formulas_of(float a, float b) {
           (!(a < b) ? 1.0F : 2.0F) + (std::isnan(a) ? 4.0F : 8.0F),
           a * b < b || std::isnan(a * b) ? b : a * b,
           whole,
+          static_cast<float>(int{a < 3} + 2 * int{a <= 4} + 4 * int{a == 7} + 8 * int{-1 > a}),
+          std::trunc(std::min(std::max(0.0F, a), 0x1p32F)) + std::max(1.0F, a) + std::min(2.0F, a),
           std::sqrt(a),
           std::exp(a),
           std::log(a)};
@@ -59,7 +61,7 @@ TEST_CASE("Kernels keep NaN, infinities, signed zeros and the order of operation
   for (int k = 0; k < built_fast::formula_count; ++k)
     for (int x = 0; x < size; ++x) {
       const float expected = formulas_of(a(x), b(x))[k];
-      if (!is_within(k < 10 ? 0 : 4, out(x, k), expected))
+      if (!is_within(k < built_fast::formula_count - 2 ? 0 : 4, out(x, k), expected))
         FAIL_CHECK("formula " << k << " of " << a(x) << " and " << b(x) << " is " << out(x, k) << ", for " << expected);
     }
 }

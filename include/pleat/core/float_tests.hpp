@@ -33,6 +33,15 @@ template <class T> PLEAT_ANYWHERE constexpr bool is_a_nan(const T& x) {
   return x != x;
 }
 
+// Must hold beside any comparison of two scalars that may be NaN. Under -ffinite-math-only on x86, g++ finds a NaN less
+// than a number in spite of the pragma. Otherwise it costs nothing.
+template <class T> PLEAT_ANYWHERE constexpr bool can_compare([[maybe_unused]] const T& a, [[maybe_unused]] const T& b) {
+  if constexpr (needs_bit_tests<T>)
+    return !is_a_nan(a) && !is_a_nan(b);
+  else
+    return true;
+}
+
 template <class T> PLEAT_INLINE constexpr bool is_an_infinity(const T& x) {
   // A long double may be finite, and yet too large for a double.
   using exact = std::conditional_t<std::is_floating_point_v<T>, T, double>;

@@ -72,11 +72,17 @@ template <class To, class From, int N> PLEAT_INLINE lanes<To, N> plainly_convert
 // As std::min and std::max. g++ makes those one instruction only if it cannot see a constant.
 template <class T, int N> PLEAT_INLINE lanes<T, N> smaller(lanes<T, N> a, lanes<T, N> b) {
   if constexpr (std::floating_point<T>) hide<T, N>(a), hide<T, N>(b);
-  return either(b < a, b, a);
+  if constexpr (N == 1)
+    return operation<opcode::min>::value(a, b);
+  else
+    return either(b < a, b, a);
 }
 template <class T, int N> PLEAT_INLINE lanes<T, N> larger(lanes<T, N> a, lanes<T, N> b) {
   if constexpr (std::floating_point<T>) hide<T, N>(a), hide<T, N>(b);
-  return either(a < b, b, a);
+  if constexpr (N == 1)
+    return operation<opcode::max>::value(a, b);
+  else
+    return either(a < b, b, a);
 }
 
 // Truncates and saturates, with NaN giving 0. Into an integer narrower than 32 bits, it gives ints.
@@ -92,13 +98,15 @@ template <class To, class From, int N> PLEAT_INLINE auto saturated(const lanes<F
                hi = broadcast<From, N>(highest_exact);
     auto inside = v;
     allow_nan<From, N>(inside);
+    if constexpr (N == 1 && needs_bit_tests<From>)
+      if (is_a_nan(v)) return Whole{0};
     if constexpr (std::is_signed_v<To>) inside = either(inside == inside, inside, zero);
     inside = smaller<From, N>(hi, larger<From, N>(lo, inside));
     const lanes<Whole, N> whole = plainly_converted<Whole, From, N>(inside);
     if constexpr (lost == 0)
       return whole;
     else if constexpr (N == 1)
-      return hi < v ? highest : whole;
+      return Whole(hi < v ? highest : whole);
     else
       return whole | (plainly_converted<Whole, mask_element<From>, N>(lanes<mask_element<From>, N>(hi < v)) & highest);
   }

@@ -50,8 +50,9 @@ gradient_check<T> check_gradient(F&& f, const std::vector<T>& x,
     for (const T step : {wide, narrow, 32 * wide, 32 * narrow}) {
       const T estimated = central_difference(i, step);
       const T error = std::abs(estimated - recorded[i]) / std::max({std::abs(estimated), std::abs(recorded[i]), T(1)});
-      const gradient_check<T> entry{error <= tolerance, i, recorded[i], estimated,
-                                    pleat::detail::is_a_nan(error) ? std::numeric_limits<T>::infinity() : error};
+      const bool is_unknown = pleat::detail::is_a_nan(error);
+      const gradient_check<T> entry{!is_unknown && error <= tolerance, i, recorded[i], estimated,
+                                    is_unknown ? std::numeric_limits<T>::infinity() : error};
       if (best.passed || entry.error < best.error) best = entry;
       if (best.passed) break;
     }

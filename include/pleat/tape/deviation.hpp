@@ -16,7 +16,8 @@ template <std::floating_point F> class deviation {
  public:
   void add(F earlier, F now) {
     const F distance = std::abs(earlier - now);
-    if (distance <= greatest_ || earlier == now || (is_a_nan(earlier) && is_a_nan(now))) return;
+    if ((distance <= greatest_ || earlier == now) && can_compare(earlier, now)) return;
+    if (is_a_nan(earlier) && is_a_nan(now)) return;
     greatest_ = is_a_nan(distance) ? std::numeric_limits<F>::infinity() : distance;
   }
 

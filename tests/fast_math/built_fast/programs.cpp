@@ -12,18 +12,21 @@ constexpr void each_formula(graph& g) {
   const input<float, 1> first{g, "a"}, second{g, "b"};
   const stage<float, 2> out{g, "out"};
   const expr<float> a = first(x), b = second(x);
-  const expr<float> all[built_fast::formula_count] = {(a + 0x1p24f) - 0x1p24f + (b - b),
-                                                      a / 3 / b,
-                                                      a * 0.0f,
-                                                      -(a - b) + -0.0f,
-                                                      min(a, b),
-                                                      clamp(a, 1, 2),
-                                                      select(!(a < b), 1.0f, 2.0f) + select(a != a, 4.0f, 8.0f),
-                                                      fmax(a * b, b),
-                                                      cast<float>(cast<int>(floor(a))),
-                                                      sqrt(a),
-                                                      exp(a),
-                                                      log(a)};
+  const expr<float> all[built_fast::formula_count] = {
+      (a + 0x1p24f) - 0x1p24f + (b - b),
+      a / 3 / b,
+      a * 0.0f,
+      -(a - b) + -0.0f,
+      min(a, b),
+      clamp(a, 1, 2),
+      select(!(a < b), 1.0f, 2.0f) + select(a != a, 4.0f, 8.0f),
+      fmax(a * b, b),
+      cast<float>(cast<int>(floor(a))),
+      cast<float>(cast<int>(a < 3) + 2 * cast<int>(a <= 4) + 4 * cast<int>(a == 7) + 8 * cast<int>(-1 > a)),
+      cast<float>(cast<unsigned>(a)) + max(1, a) + min(2, a),
+      sqrt(a),
+      exp(a),
+      log(a)};
   expr<float> chosen = all[0];
   for (int i = 1; i < built_fast::formula_count; ++i) chosen = select(k == i, all[i], chosen);
   out(x, k) = chosen;

@@ -8,7 +8,7 @@ namespace built_fast {
 using floats = pleat::view<float, 1>;
 
 // out(x, k) is the k-th of the formulas, of a(x) and b(x).
-inline constexpr int formula_count = 12;
+inline constexpr int formula_count = 14;
 void formulas(floats a, floats b, pleat::view<float, 2> out);
 
 // out(x) = table(cast<int>(min(max(in(x), 0), 1) * top))

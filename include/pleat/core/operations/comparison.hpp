@@ -13,7 +13,7 @@ inline namespace PLEAT_BUILD {
 // Slopes test strictly, so that at a tie the first operand takes the whole adjoint.
 template <> struct operation<opcode::min> {
   static constexpr signature about{"min", 2, domain::numbers};
-  template <class T> PLEAT_ANYWHERE static constexpr T value(T a, T b) { return b < a ? b : a; }
+  template <class T> PLEAT_ANYWHERE static constexpr T value(T a, T b) { return b < a && can_compare(a, b) ? b : a; }
   static constexpr extremes bounds(element, const extremes* in) {
     const extremes a = in[0], b = in[1];
     return {lesser(a.lo, b.lo), b.nan ? a.hi : lesser(a.hi, b.hi), a.nan};
@@ -24,7 +24,7 @@ template <> struct operation<opcode::min> {
 
 template <> struct operation<opcode::max> {
   static constexpr signature about{"max", 2, domain::numbers};
-  template <class T> PLEAT_ANYWHERE static constexpr T value(T a, T b) { return a < b ? b : a; }
+  template <class T> PLEAT_ANYWHERE static constexpr T value(T a, T b) { return a < b && can_compare(a, b) ? b : a; }
   static constexpr extremes bounds(element, const extremes* in) {
     const extremes a = in[0], b = in[1];
     return {b.nan ? a.lo : greater(a.lo, b.lo), greater(a.hi, b.hi), a.nan};
@@ -51,7 +51,9 @@ template <> struct operation<opcode::clamp> {
 
 template <> struct operation<opcode::fmin> {
   static constexpr signature about{"fmin", 2, domain::floats};
-  template <class T> PLEAT_ANYWHERE static constexpr T value(T a, T b) { return b < a || is_a_nan(a) ? b : a; }
+  template <class T> PLEAT_ANYWHERE static constexpr T value(T a, T b) {
+    return (b < a && can_compare(a, b)) || is_a_nan(a) ? b : a;
+  }
   static constexpr extremes bounds(element, const extremes* in) {
     const extremes a = in[0], b = in[1];
     const double hi = greater(lesser(a.hi, b.hi), greater(a.nan ? b.hi : -infinity, b.nan ? a.hi : -infinity));
@@ -63,7 +65,9 @@ template <> struct operation<opcode::fmin> {
 
 template <> struct operation<opcode::fmax> {
   static constexpr signature about{"fmax", 2, domain::floats};
-  template <class T> PLEAT_ANYWHERE static constexpr T value(T a, T b) { return a < b || is_a_nan(a) ? b : a; }
+  template <class T> PLEAT_ANYWHERE static constexpr T value(T a, T b) {
+    return (a < b && can_compare(a, b)) || is_a_nan(a) ? b : a;
+  }
   static constexpr extremes bounds(element type, const extremes* in) {
     const extremes mirrored[] = {negated(in[0]), negated(in[1])};
     return negated(operation<opcode::fmin>::bounds(type, mirrored));
@@ -78,33 +82,33 @@ struct gives_bool {
 
 template <> struct operation<opcode::less> : gives_bool {
   static constexpr signature about{"<", 2, domain::numbers};
-  template <class T> PLEAT_ANYWHERE static constexpr bool value(T a, T b) { return a < b; }
+  template <class T> PLEAT_ANYWHERE static constexpr bool value(T a, T b) { return a < b && can_compare(a, b); }
 };
 
 template <> struct operation<opcode::less_equal> : gives_bool {
   static constexpr signature about{"<=", 2, domain::numbers};
-  template <class T> PLEAT_ANYWHERE static constexpr bool value(T a, T b) { return a <= b; }
+  template <class T> PLEAT_ANYWHERE static constexpr bool value(T a, T b) { return a <= b && can_compare(a, b); }
 };
 
 // Not less with its operands swapped: the order in which they were written decides the order of stages.
 template <> struct operation<opcode::greater> : gives_bool {
   static constexpr signature about{">", 2, domain::numbers};
-  template <class T> PLEAT_ANYWHERE static constexpr bool value(T a, T b) { return a > b; }
+  template <class T> PLEAT_ANYWHERE static constexpr bool value(T a, T b) { return a > b && can_compare(a, b); }
 };
 
 template <> struct operation<opcode::greater_equal> : gives_bool {
   static constexpr signature about{">=", 2, domain::numbers};
-  template <class T> PLEAT_ANYWHERE static constexpr bool value(T a, T b) { return a >= b; }
+  template <class T> PLEAT_ANYWHERE static constexpr bool value(T a, T b) { return a >= b && can_compare(a, b); }
 };
 
 template <> struct operation<opcode::equal> : gives_bool {
   static constexpr signature about{"==", 2, domain::all};
-  template <class T> PLEAT_ANYWHERE static constexpr bool value(T a, T b) { return a == b; }
+  template <class T> PLEAT_ANYWHERE static constexpr bool value(T a, T b) { return a == b && can_compare(a, b); }
 };
 
 template <> struct operation<opcode::not_equal> : gives_bool {
   static constexpr signature about{"!=", 2, domain::all};
-  template <class T> PLEAT_ANYWHERE static constexpr bool value(T a, T b) { return a != b; }
+  template <class T> PLEAT_ANYWHERE static constexpr bool value(T a, T b) { return a != b || !can_compare(a, b); }
 };
 
 template <> struct operation<opcode::select> {
