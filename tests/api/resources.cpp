@@ -19,6 +19,7 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include "stencil.hpp"
+#include "support/sanitized.hpp"
 
 using namespace api_tests;
 using Catch::Matchers::ContainsSubstring;
@@ -429,7 +430,7 @@ TEST_CASE("A pipeline may be called as a thread ends") {
 }
 
 // TSan cannot follow threads that start in the child of a fork.
-#ifndef PLEAT_SANITIZED
+#ifndef IS_SANITIZED
 TEST_CASE("The child of a fork has a pool of its own, even if its parent's was at work") {
   if (detail::usable_processors() < 2) SKIP("The pool has no thread of its own.");
   static constexpr auto child = [] {

@@ -14,6 +14,7 @@ template <class T, int N> using tested_array = pleat::ad::array<T, N>;
 using tested_place = pleat::cpu;
 
 #include "loops.hpp"
+#include "support/sanitized.hpp"
 
 using namespace pleat;
 using Catch::Matchers::ContainsSubstring;
@@ -295,7 +296,7 @@ TEST_CASE("a checkpointed loop of arrays throws if a step does not repeat") {
   }
 }
 
-#ifndef PLEAT_SANITIZED  // A sanitizer has a heap of its own.
+#ifndef IS_SANITIZED  // A sanitizer has a heap of its own.
 TEST_CASE("arrays are aligned, and fill the holes that others of their size left") {
   constexpr int count = 256, length = 10'000;
   const box<1> region = buffer<float, 1>{length}.region();

@@ -6,6 +6,7 @@
 
 #include <pleat/cpu/memory.hpp>
 #include <pleat/cpu/operations.hpp>
+#include <pleat/ir/target.hpp>
 
 using namespace pleat::detail;
 
@@ -30,7 +31,8 @@ TEST_CASE("pow and erfc on doubles do not call the C library") {
     const volatile double result = f(far, far);
     return errno == ERANGE && !std::isnormal(result);
   };
-  if (PLEAT_VECTOR_BYTES == 0 || !sets_errno(std::pow)) SKIP("only errno could tell, and only with vectors");
+  if (pleat::detail::host.vector_bytes == 0 || !sets_errno(std::pow))
+    SKIP("only errno could tell, and only with vectors");
   CHECK_FALSE(sets_errno(power_in_lanes));
   CHECK_FALSE(sets_errno(in_lanes<opcode::erfc>));
 }

@@ -18,7 +18,7 @@
 using namespace pleat;
 using namespace pleat::detail;
 
-#if PLEAT_VECTOR_BYTES != 0
+#if defined(__SSE2__) || defined(__aarch64__)
 namespace {
 
 constexpr int line = 16;  // Of ints.

@@ -14,6 +14,7 @@
 
 #include "core/true_slopes.hpp"
 #include "support/evaluate.hpp"
+#include "support/lane_runners.hpp"
 #include "support/samples.hpp"
 
 using namespace support;
@@ -29,16 +30,6 @@ struct subject {
   void (*run)(const void* a, const void* b, const void* c, void* out);
   cell_function reference;
 };
-
-template <opcode Op, class T, int N> void run_operation(const void* a, const void* b, const void* c, void* out) {
-  using R = result_element<Op, T, N>;
-  const auto operand = [](const void* p) { return load<T, N>(static_cast<const T*>(p)); };
-  store_woven<R, N>(static_cast<R*>(out), operate<Op, T, N>(operand(a), operand(b), operand(c)));
-}
-
-template <class To, class From, int N> void run_cast(const void* a, const void*, const void*, void* out) {
-  store_woven<To, N>(static_cast<To*>(out), converted<To, From, N>(load<From, N>(static_cast<const From*>(a))));
-}
 
 template <class To, class From> cell cast_reference(const cell* in) {
   return to_cell(operation<opcode::cast>::value<To>(from_cell<From>(in[0])));

@@ -3,10 +3,10 @@
 
 #include <string_view>
 
-#include <pleat/core/compiler.hpp>
+#include <pleat/ir/target.hpp>
 
 // Like any inline function of another library, it has one name and different code in each build.
-inline int vector_bytes() { return PLEAT_VECTOR_BYTES; }
+inline int vector_bytes() { return pleat::detail::host.vector_bytes; }
 
 struct sighting {
   int vector_bytes;

@@ -51,3 +51,16 @@ foreach(header IN LISTS headers)
     add_test(NAME layout/alone/${header} COMMAND ${host_compiler} ${source} COMMAND_EXPAND_LISTS)
   endif()
 endforeach()
+
+# Every header that any compiler here can read, twice over and in reverse order.
+file(GLOB_RECURSE every_header CONFIGURE_DEPENDS RELATIVE ${root} ${root}/*.hpp)
+list(FILTER every_header EXCLUDE REGEX "${needs_nvcc}|${needs_interop}|^core/(begin|end)\\.hpp|^tape/eigen/")
+list(REVERSE every_header)
+list(TRANSFORM every_header REPLACE "(.+)" "#include <pleat/\\1>\n")
+list(JOIN every_header "" every_header)
+file(CONFIGURE OUTPUT every_header.cpp CONTENT "${every_header}${every_header}")
+set(every_header ${CMAKE_CURRENT_BINARY_DIR}/every_header.cpp)
+add_test(NAME "layout/headers may come in any order and number" COMMAND ${host_compiler} ${every_header} COMMAND_EXPAND_LISTS)
+add_test(NAME "layout/no macro reaches the user" COMMAND ${host_compiler} -E -dM ${every_header} COMMAND_EXPAND_LISTS)
+set_tests_properties("layout/no macro reaches the user" PROPERTIES PASS_REGULAR_EXPRESSION "#define XSIMD_VERSION_MAJOR"
+                     FAIL_REGULAR_EXPRESSION "#define PLEAT")

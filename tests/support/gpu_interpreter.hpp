@@ -10,6 +10,8 @@
 
 #include "evaluate.hpp"
 
+#include <pleat/core/begin.hpp>
+
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
@@ -162,3 +164,5 @@ struct interpreted_gpu_kernel {
 
 }  // namespace PLEAT_ISA
 }  // namespace pleat::detail
+
+#include <pleat/core/end.hpp>

@@ -8,6 +8,8 @@
 
 #include "evaluate.hpp"
 
+#include <pleat/core/begin.hpp>
+
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
@@ -156,3 +158,5 @@ class interpreter {
 
 }  // namespace PLEAT_ISA
 }  // namespace pleat::detail
+
+#include <pleat/core/end.hpp>

@@ -10,8 +10,8 @@ namespace pleat::detail {
 constexpr machine any_gpu{.vector_bytes = widest_access,
                           .has_fma = true,
                           .is_gpu = true,
-                          .max_nodes = PLEAT_MAX_NODES,
-                          .max_accesses = PLEAT_MAX_ACCESSES};
+                          .max_nodes = node_limit,
+                          .max_accesses = access_limit};
 
 constexpr scheduled schedule_for_gpu(program& p, survey& facts, scheduled s) {
   automatic_schedule automatic(p);

@@ -6,7 +6,6 @@
 #include <cstring>
 
 #include "../core/box.hpp"
-#include "../core/compiler.hpp"
 
 #include "../core/begin.hpp"
 

@@ -9,8 +9,6 @@
 #include <sys/mman.h>
 #endif
 
-#include "compiler.hpp"
-
 #include "begin.hpp"
 
 namespace pleat::detail {

@@ -86,6 +86,19 @@
 #endif
 #define PLEAT_STRING(words) #words
 
+// Each compound assignment, with its operation.
+#define PLEAT_COMPOUND_ASSIGNMENTS(DEFINE) \
+  DEFINE(+=, add)                          \
+  DEFINE(-=, subtract)                     \
+  DEFINE(*=, multiply)                     \
+  DEFINE(/=, divide)                       \
+  DEFINE(%=, modulo)                       \
+  DEFINE(&=, bit_and)                      \
+  DEFINE(|=, bit_or)                       \
+  DEFINE(^=, bit_xor)                      \
+  DEFINE(<<=, shift_left)                  \
+  DEFINE(>>=, shift_right)
+
 // PLEAT_VECTOR_BYTES is 0 where kernels are plain loops, which the compiler is left to vectorise.
 #if defined(__CUDACC__)
 #define PLEAT_VECTOR_BYTES 0

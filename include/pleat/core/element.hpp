@@ -6,8 +6,6 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "compiler.hpp"
-
 #include "begin.hpp"
 
 namespace pleat::detail {

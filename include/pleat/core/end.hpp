@@ -1,4 +1,4 @@
-// Closes what begin.hpp opened.
+// Closes what begin.hpp opened, so that none of it reaches the user's code.
 
 #pragma GCC diagnostic pop
 
@@ -13,3 +13,31 @@
 #pragma nv_diag_default 1675
 #endif
 #endif
+
+#undef PLEAT_ANYWHERE
+#undef PLEAT_BUILD
+#undef PLEAT_COMMA_IF_1
+#undef PLEAT_COMPOUND_ASSIGNMENTS
+#undef PLEAT_DIGIT
+#undef PLEAT_FAMILY
+#undef PLEAT_FAST_MATH
+#undef PLEAT_FEATURES
+#undef PLEAT_HAS_FMA
+#undef PLEAT_IF
+#undef PLEAT_INLINE
+#undef PLEAT_IN_KERNEL
+#undef PLEAT_ISA
+#undef PLEAT_JOIN
+#undef PLEAT_JOIN_4
+#undef PLEAT_JOIN_EXPANDED
+#undef PLEAT_KEEP_INFINITIES
+#undef PLEAT_KERNEL_LAMBDA
+#undef PLEAT_KERNEL_UNROLL
+#undef PLEAT_PERMUTED_BYTES
+#undef PLEAT_SANITIZED
+#undef PLEAT_SECOND
+#undef PLEAT_SECOND_EXPANDED
+#undef PLEAT_STRICT_INLINE
+#undef PLEAT_STRING
+#undef PLEAT_UNROLL
+#undef PLEAT_VECTOR_BYTES

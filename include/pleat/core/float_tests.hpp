@@ -4,8 +4,6 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "compiler.hpp"
-
 #include "begin.hpp"
 
 namespace pleat::detail {

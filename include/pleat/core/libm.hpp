@@ -7,8 +7,6 @@
 #include <cmath>
 #include <concepts>
 
-#include "compiler.hpp"
-
 #include "begin.hpp"
 
 // nvcc's --use_fast_math replaces some of CUDA's functions with rough ones, whose results can leave their bounds.

@@ -7,7 +7,6 @@
 #include <new>
 #include <string>
 
-#include "compiler.hpp"
 #include "error.hpp"
 
 #include "begin.hpp"

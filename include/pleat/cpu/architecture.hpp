@@ -1,7 +1,6 @@
 // Architectures of our own for xsimd, whose batches and operations can be specialised without touching the user's.
 #pragma once
 
-#include "../core/compiler.hpp"
 #include "../core/xsimd.hpp"
 
 #include "../core/begin.hpp"

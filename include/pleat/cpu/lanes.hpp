@@ -4,7 +4,6 @@
 #include <cstring>
 #include <utility>
 
-#include "../core/compiler.hpp"
 #include "../core/operations.hpp"
 
 #include "../core/begin.hpp"

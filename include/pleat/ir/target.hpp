@@ -1,18 +1,7 @@
 // What a definition is compiled for.
 #pragma once
 
-#include "../core/compiler.hpp"
 #include "../core/element.hpp"
-
-// Past this many nodes a graph is refused.
-#ifndef PLEAT_MAX_NODES
-#define PLEAT_MAX_NODES 20000
-#endif
-
-// Past this many unrelated indices into one stage, a definition is taken to read all that the call needs of it.
-#ifndef PLEAT_MAX_ACCESSES
-#define PLEAT_MAX_ACCESSES 32
-#endif
 
 #include "../core/begin.hpp"
 
@@ -29,11 +18,26 @@ struct machine {
   int permuted_bytes = 0;
 };
 
-// Local to the file, whose flags and macros it depends on.
+// What follows is local to the file, whose flags and macros it depends on.
+
+// Past this many nodes a graph is refused.
+#ifdef PLEAT_MAX_NODES
+constexpr int node_limit = PLEAT_MAX_NODES;
+#else
+constexpr int node_limit = machine{}.max_nodes;
+#endif
+
+// Past this many unrelated indices into one stage, a definition is taken to read all that the call needs of it.
+#ifdef PLEAT_MAX_ACCESSES
+constexpr int access_limit = PLEAT_MAX_ACCESSES;
+#else
+constexpr int access_limit = machine{}.max_accesses;
+#endif
+
 constexpr machine host{.vector_bytes = PLEAT_VECTOR_BYTES,
                        .has_fma = PLEAT_HAS_FMA != 0,
-                       .max_nodes = PLEAT_MAX_NODES,
-                       .max_accesses = PLEAT_MAX_ACCESSES,
+                       .max_nodes = node_limit,
+                       .max_accesses = access_limit,
                        .permuted_bytes = PLEAT_PERMUTED_BYTES};
 
 }  // namespace detail

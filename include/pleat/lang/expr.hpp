@@ -8,19 +8,6 @@
 namespace pleat {
 namespace detail {
 
-// Each compound assignment, with its operation.
-#define PLEAT_COMPOUND_ASSIGNMENTS(DEFINE) \
-  DEFINE(+=, add)                          \
-  DEFINE(-=, subtract)                     \
-  DEFINE(*=, multiply)                     \
-  DEFINE(/=, divide)                       \
-  DEFINE(%=, modulo)                       \
-  DEFINE(&=, bit_and)                      \
-  DEFINE(|=, bit_or)                       \
-  DEFINE(^=, bit_xor)                      \
-  DEFINE(<<=, shift_left)                  \
-  DEFINE(>>=, shift_right)
-
 struct interned {
   graph* owner;
   node_id id;

@@ -32,7 +32,7 @@ constexpr program& program_of(graph* g) {
   if (g == nullptr) this_stage_is_an_empty_handle_so_declare_it_with_a_graph();
   program& p = access::program_of(*g);
   if (p.nodes.size() > p.target.max_nodes)
-    the_graph_has_too_many_nodes_so_use_ranges_or_raise_PLEAT_MAX_NODES_above<PLEAT_MAX_NODES>();
+    the_graph_has_too_many_nodes_so_use_ranges_or_raise_PLEAT_MAX_NODES_above<node_limit>();
   return p;
 }
 

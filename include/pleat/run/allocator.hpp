@@ -4,8 +4,6 @@
 #include <concepts>
 #include <cstddef>
 
-#include "../core/compiler.hpp"
-
 #include "../core/begin.hpp"
 
 namespace pleat {

@@ -3,7 +3,6 @@
 
 #include <concepts>
 
-#include "../core/compiler.hpp"
 #include "task.hpp"
 
 #include "../core/begin.hpp"

@@ -3,8 +3,6 @@
 
 #include <pthread.h>
 
-#include "../core/compiler.hpp"
-
 #include "../core/begin.hpp"
 
 namespace pleat::detail {

@@ -5,7 +5,6 @@
 #include <cfenv>
 #include <exception>
 
-#include "../core/compiler.hpp"
 #include "task.hpp"
 
 #include "../core/begin.hpp"

@@ -7,8 +7,6 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "../core/compiler.hpp"
-
 #include "../core/begin.hpp"
 
 namespace pleat::detail {

@@ -4,8 +4,6 @@
 #include <atomic>
 #include <cstdint>
 
-#include "../core/compiler.hpp"
-
 #include "../core/begin.hpp"
 
 namespace pleat::detail {

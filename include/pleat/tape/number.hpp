@@ -5,7 +5,6 @@
 #include <type_traits>
 #include <utility>
 
-#include "../core/compiler.hpp"
 #include "../core/opcode.hpp"
 
 #include "../core/begin.hpp"

@@ -4,7 +4,6 @@
 #include <limits>
 #include <memory>
 
-#include "../core/compiler.hpp"
 #include "libraries.hpp"
 #include "shape.hpp"
 #include "threads.hpp"

@@ -1,27 +1,12 @@
 // xsimd comes first, as it may in a user's file.
 #include <pleat/core/xsimd.hpp>
 
-#include <pleat/cpu/memory.hpp>
-#include <pleat/cpu/operations.hpp>
-
 #include "operations.hpp"
+#include "support/lane_runners.hpp"
 
-using namespace pleat::detail;
-
-// The drivers are pleat's kernels in small, so they are compiled as those are.
-#include <pleat/core/begin.hpp>
+using namespace support;
 
 namespace {
-
-template <opcode Op, class T, int N> void run_operation(const void* a, const void* b, const void* c, void* out) {
-  using R = result_element<Op, T, N>;
-  const auto operand = [](const void* p) { return load<T, N>(static_cast<const T*>(p)); };
-  store_woven<R, N>(static_cast<R*>(out), operate<Op, T, N>(operand(a), operand(b), operand(c)));
-}
-
-template <class To, class From, int N> void run_cast(const void* a, const void*, const void*, void* out) {
-  store_woven<To, N>(static_cast<To*>(out), converted<To, From, N>(load<From, N>(static_cast<const From*>(a))));
-}
 
 template <opcode Op, class T, int N> void add_operation(std::vector<built_fast::on_lanes>& all) {
   if constexpr (admits(operation<Op>::about.takes, element_of<T>) && Op != opcode::select && !is_expanded(Op))
@@ -40,8 +25,6 @@ template <class T, int N> void add_all(std::vector<built_fast::on_lanes>& all) {
 }
 
 }  // namespace
-
-#include <pleat/core/end.hpp>
 
 std::vector<built_fast::on_lanes> built_fast::operations() {
   std::vector<on_lanes> all;

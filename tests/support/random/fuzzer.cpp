@@ -4,9 +4,9 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include <pleat/core/compiler.hpp>
+#include "support/sanitized.hpp"
 
-#ifdef PLEAT_SANITIZED
+#ifdef IS_SANITIZED
 #include <sanitizer/common_interface_defs.h>
 #endif
 
@@ -86,7 +86,7 @@ fuzz_result fuzz(int first_seed, int cases, const case_runner& run) {
 }
 
 std::string fuzz_as_asked(int usual_cases, const case_runner& run) {
-#ifdef PLEAT_SANITIZED
+#ifdef IS_SANITIZED
   __sanitizer_set_death_callback([] { std::fprintf(stderr, "To repeat it, set PLEAT_FUZZ_SEED=%d\n", current_seed); });
 #endif
   const int first = setting("PLEAT_FUZZ_SEED", 0), cases = setting("PLEAT_FUZZ_CASES", usual_cases);

@@ -6,7 +6,6 @@
 #include <limits>
 #include <type_traits>
 
-#include "../compiler.hpp"
 #include "../opcode.hpp"
 
 #include "../begin.hpp"
