@@ -21,10 +21,11 @@ PLEAT_ANYWHERE constexpr std::uint64_t mixed(std::uint64_t so_far, std::uint64_t
 // Several chains run side by side, which makes it a few times faster than std::hash.
 inline std::uint64_t checksum_of_bytes(const void* memory, std::size_t bytes) {
   constexpr std::size_t chains = 8;
+  constexpr std::size_t bytes_at_once = chains * sizeof(std::uint64_t);
   const auto* next = static_cast<const unsigned char*>(memory);
   const unsigned char* const end = next + bytes;
   std::uint64_t sums[chains] = {};
-  for (; static_cast<std::size_t>(end - next) >= sizeof sums; next += sizeof sums) {
+  for (; static_cast<std::size_t>(end - next) >= bytes_at_once; next += bytes_at_once) {
     PLEAT_UNROLL
     for (std::size_t chain = 0; chain < chains; ++chain) {
       std::uint64_t word = 0;

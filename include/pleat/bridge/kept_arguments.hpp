@@ -58,9 +58,9 @@ template <class T, class Memory> struct kept_var : kept_number<T> {
   void keep(recording<double>& records) { link.attach(records); }
   auto share(adjoint_view<double>, std::vector<const void*>&) const { return array_adjoint<T, 0, Memory>({}).zeros(); }
   void settle(adjoint_view<double> adjoints, const auto& share) const {
-    T number = 0;
-    share->read(&number);
-    link.add(adjoints, number);
+    T owed = 0;
+    share->read(&owed);
+    link.add(adjoints, owed);
   }
 };
 

@@ -190,8 +190,9 @@ template <class T> class recording : public record_stream {
 
   static void pass_inputs(position<T>& at) {
     const std::byte* end = at.end;
-    while (kind_before(end) == input_kind) end -= sizeof(kind);
-    at.result -= static_cast<std::size_t>(at.end - end) / sizeof(kind);
+    std::size_t count = 0;
+    for (; kind_before(end) == input_kind; end -= sizeof(kind)) ++count;
+    at.result -= count;
     at.end = end;
   }
 
