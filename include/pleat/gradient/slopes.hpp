@@ -93,10 +93,10 @@ class symbol {
   constexpr bool is_constant() const { return nodes_ == nullptr || (*nodes_)[id_].op == opcode::constant; }
   constexpr double number() const { return nodes_ == nullptr ? literal_ : from_cell<double>((*nodes_)[id_].payload); }
 
-  static constexpr const symbol& known_of(const symbol& a, const symbol& b) { return a.nodes_ != nullptr ? a : b; }
+  static constexpr symbol known_of(const symbol& a, const symbol& b) { return a.nodes_ != nullptr ? a : b; }
 
   static constexpr symbol apply(opcode op, const symbol& a, const symbol& b) {
-    const symbol& known = known_of(a, b);
+    const symbol known = known_of(a, b);
     const node_id first = a.node_beside(known), second = b.node_beside(known);
     return known.with(make(*known.nodes_, op, first, second));
   }

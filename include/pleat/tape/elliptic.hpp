@@ -54,7 +54,7 @@ template <class V> V delta_amplitude(const V& k, const V& sine, const V& cosine)
 // An integral up to any angle, from `by_sine(sine, cosine)`, which reaches a quarter turn either way.
 template <class V, class F> V up_to_angle(const V& angle, const F& by_sine) {
   const double half_turns = std::round(static_cast<double>(primal(angle)) / std::numbers::pi);
-  const int sign = std::fmod(half_turns, 2) == 0 ? 1 : -1;
+  const primal_type<V> sign = std::fmod(half_turns, 2) == 0 ? 1 : -1;
   const V part = by_sine(V(sign * sin(angle)), V(sign * cos(angle)));
   return half_turns == 0 ? part : V(part + V(2 * half_turns) * by_sine(V(1), V(0)));
 }

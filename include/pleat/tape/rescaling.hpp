@@ -13,7 +13,11 @@ namespace pleat::detail::taping {
 
 // A type with a far larger range of exponents, where there is one.
 template <class T> struct wider_type {
+#ifdef __CUDA_ARCH__  // This pass makes no code for the tape, but warns of each long double that the table is given.
+  using type = std::conditional_t<std::same_as<T, float>, double, T>;
+#else
   using type = std::conditional_t<std::same_as<T, float>, double, long double>;
+#endif
 };
 template <class T> struct wider_type<ad::dual<T>> {
   using type = ad::dual<typename wider_type<T>::type>;

@@ -31,11 +31,15 @@ template <class V, class F> V spherical_bessel_slope(const F& f, unsigned n, con
 // The m-th derivative of Legendre's polynomial of degree n.
 template <class V> V legendre_derivative(unsigned n, unsigned m, const V& x) {
   if (m > n) return 0;
+  using real = primal_type<V>;
   V below = 0;
   V here = 1;
-  for (unsigned k = 1; k <= m; ++k) here *= 2 * k - 1;
-  for (unsigned k = m; k < n; ++k)
-    below = std::exchange(here, V(((2 * k + 1) * x * here - (k + m) * below) / (k + 1 - m)));
+  for (unsigned k = 1; k <= m; ++k) here *= static_cast<real>(2 * k - 1);
+  for (unsigned k = m; k < n; ++k) {
+    const V sum = static_cast<real>(2 * k + 1) * x * here - static_cast<real>(k + m) * below;
+    below = here;
+    here = sum / static_cast<real>(k + 1 - m);
+  }
   return here;
 }
 
@@ -92,7 +96,7 @@ template <detail::differentiable A> detail::number_of<A> assoc_legendre(unsigned
   const auto slope = [=]<class V>(V x, V) -> V {
     if (m > n) return 0;
     const V rest = (1 - x) * (1 + x);
-    const V factor = rest * detail::legendre_derivative(n, m + 1, x) - m * x * detail::legendre_derivative(n, m, x);
+    const V factor = rest * detail::legendre_derivative(n, m + 1, x) - V(m) * x * detail::legendre_derivative(n, m, x);
     return m == 2 ? factor : V(factor * pow(rest, V(m / 2.0 - 1)));
   };
   return rule([=](auto x) { return assoc_legendre(n, m, x); }, slope)(a);

@@ -15,7 +15,7 @@ template <class Xpr> struct whole_blas_traits {
   using DirectLinearAccessType = typename Xpr::PlainObject;
   enum { IsComplex = 1, IsTransposed = 0, NeedToConjugate = 0, HasUsableDirectAccess = 0, HasScalarFactor = 0 };
 
-  static const Xpr& extract(const Xpr& x) { return x; }
+  static const Xpr& extract(const Xpr& x) { return x; }  // NOLINT(bugprone-return-const-ref-from-parameter)
   static Scalar extractScalarFactor(const Xpr&) { return 1; }
 };
 

@@ -119,6 +119,7 @@ template <class Matrix> struct internal::evaluator<pleat::detail::taping::same_m
 
 #if EIGEN_VERSION_AT_LEAST(3, 4, 90)
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names of templates.
 #define PLEAT_DEFINE(name, takes, rule)                                                                     \
   template <pleat::detail::taping::takes M, class I>                                                        \
   class name<M, I>                                                                                          \
@@ -131,6 +132,7 @@ PLEAT_DEFINE(ColPivHouseholderQR, qr_matrix, pivoted_qr)
 PLEAT_DEFINE(FullPivHouseholderQR, qr_matrix, pivoted_qr)
 PLEAT_DEFINE(CompleteOrthogonalDecomposition, qr_matrix, pivoted_qr)
 #undef PLEAT_DEFINE
+// NOLINTEND(bugprone-macro-parentheses)
 
 #else  // These QRs have no determinant but the absolute one, which has a kink at 0.
 
