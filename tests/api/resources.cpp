@@ -126,7 +126,7 @@ struct calls_as_it_dies {
 } dying_global;
 
 // Returns only once two threads have taken a seat.
-bool runs_on_two_threads() {
+[[maybe_unused]] bool runs_on_two_threads() {
   std::atomic<int> seated = 0;
   detail::parallel_work meet(
       [](void* context, int) {
