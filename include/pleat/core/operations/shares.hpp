@@ -23,7 +23,8 @@ using std::cos, std::cosh, std::exp, std::exp2, std::fabs, std::floor, std::fma,
 template <class V> PLEAT_INLINE constexpr bool is_in_range(const V& x) {
   if constexpr (std::is_floating_point_v<V>) {
     const V larger = x * (1 + std::numeric_limits<V>::epsilon());
-    const bool differs = (larger < x) != (larger > x);  // With ||, it would branch on the sign, which is unpredictable.
+    // One comparison. Two would cost a branch on the sign, which is unpredictable.
+    const bool differs = std::is_constant_evaluated() ? larger < x || larger > x : __builtin_islessgreater(larger, x);
     return differs && can_compare(larger, x);
   } else {
     return is_in_range(x.value());
