@@ -23,9 +23,9 @@ using std::cos, std::cosh, std::exp, std::exp2, std::fabs, std::floor, std::fma,
 template <class V> PLEAT_INLINE constexpr bool is_in_range(const V& x) {
   if constexpr (std::is_floating_point_v<V>) {
     const V larger = x * (1 + std::numeric_limits<V>::epsilon());
+    if (std::is_constant_evaluated()) return larger < x || larger > x;
     // One comparison. Two would cost a branch on the sign, which is unpredictable.
-    const bool differs = std::is_constant_evaluated() ? larger < x || larger > x : __builtin_islessgreater(larger, x);
-    return differs && can_compare(larger, x);
+    return __builtin_islessgreater(larger, x) && can_compare(larger, x);
   } else {
     return is_in_range(x.value());
   }
