@@ -91,7 +91,8 @@ template <class T> struct recorded_step {
 
   template <class Step>
   void record(const Step& step, const std::vector<T>& start, const std::vector<T>& param_values, std::size_t i) {
-    const auto input = [&](const T& value) { return var_access::make(value, tape.append_input()); };
+    identity next = tape.append_separate_inputs(start.size() + param_values.size());
+    const auto input = [&](const T& value) { return var_access::make(value, next++); };
     const auto slot_of = [&](const ad::var<T>& x) { return tape.slot_for_operand(var_access::id_of(x)); };
     state.resize(start.size());
     params.resize(param_values.size());
@@ -152,10 +153,10 @@ template <class T, class Step> class checkpointed_run {
  private:
   using real = primal_type<T>;
 
-  // Not inlined, so that every call rounds alike.
-  [[gnu::noinline]] void advance(std::vector<T>& state, std::size_t i) const { take_step(step_, state, params_, i); }
+  void advance(std::vector<T>& state, std::size_t i) const { take_step(step_, state, params_, i); }
 
-  const std::vector<T>& state_before(std::size_t i) {
+  // Not inlined, so that every pass rounds alike.
+  [[gnu::noinline]] const std::vector<T>& state_before(std::size_t i) {
     return states_.before(i, [this](std::vector<T>& state, std::size_t step) { advance(state, step); });
   }
 

@@ -86,10 +86,27 @@ template <class T, class Ids> tape_choice<T> choose_tape_for(const Ids& ids) {
   });
 }
 
+// Turns the ids into slots if some are of the cached head's tape and the rest are constants, as old values are. This is
+// the commonest reason to look for a tape, so it is kept out of the cold function, which is optimised for size.
+[[gnu::noinline]] inline bool try_cached_head(const write_head& head, std::span<volatile identity> ids) {
+  const identity base = head.base.load(std::memory_order_relaxed);
+  bool has_own = false;
+  for (const identity id : ids) {
+    if (slot_at(id - base) != 0)
+      has_own = true;
+    else if (has_source(id))
+      return false;
+  }
+  if (!has_own || head.stream->is_replay()) return false;
+  for (volatile identity& id : ids) id = slot_at(id - base);
+  return true;
+}
+
 // For a statement with an operand that is neither a constant nor of the cached head's tape. Caches the right head,
 // turns the ids into slots and gives `passive`; or else gives the id of the result. It is noexcept as make_room_for is.
 template <class T> [[gnu::cold, gnu::noinline]] identity find_tape(volatile identity* ids, std::size_t count) noexcept {
   const std::span operands(ids, count);
+  if (try_cached_head(cached_head<T>::get(), operands)) return passive;
   const auto chosen = choose_tape_for<T>(operands);
   if (chosen.tape() == nullptr) return chosen.unrecorded_id();
   cached_head<T>::set(chosen.tape()->head());

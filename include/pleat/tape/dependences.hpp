@@ -73,9 +73,9 @@ template <class Visit> void for_each_source(identity id, const Visit& visit) {
 
 // Whether some sweep that is still to come may need the value's derivative.
 inline bool has_source(identity id) {
-  bool found = false;
-  if (id != passive) for_each_source(id, [&](identity) { found = true; });
-  return found;
+  if (id == passive) return false;
+  if (is_live(id)) return true;
+  return window_of(id).dependence_count.load(std::memory_order_relaxed) != 0 && !noted_sources(id).empty();
 }
 
 inline bool depends_on(identity id, identity source) {

@@ -79,6 +79,16 @@ template <class T> class recording : public record_stream {
     return append_bulk(count, [](adjoint_view<T>, std::size_t, arena&) {});
   }
 
+  // The same with a record for each, which a sweep need not visit if they come first.
+  identity append_separate_inputs(std::size_t count) {
+    record_here();
+    if (!make_room(count * sizeof(kind), count)) refuse(count);
+    std::byte* const start = head().cursor;
+    for (std::size_t i = 0; i < count; ++i) std::memcpy(start + i * sizeof(kind), &input_kind, sizeof(kind));
+    head().cursor += count * sizeof(kind);
+    return std::exchange(head().next_id, head().next_id + count);
+  }
+
   // Appends a record that calls `reverse(adjoints, first_result, scratch)`, and gives the id of its first result.
   template <class Reverse> identity append_bulk(std::size_t results, Reverse reverse) {
     struct record final : bulk_record<T> {
