@@ -48,7 +48,52 @@ constexpr void doubled(pleat::graph& g) {
   g.output(out);
 }
 
+constexpr void partly_uniform_condition(pleat::graph& g) {
+  using namespace pleat;
+  axis x{g};
+  param<bool> flag{g, "flag"};
+  stage<int, 1> out{g};
+  out(x) = select(flag && x * x > 400, x, -1);
+  out.vectorize(x);
+  g.output(out);
+}
+
+// Neighbouring lanes meet in one bin, and a later one may hold less.
+constexpr void scattered_in_lanes(pleat::graph& g) {
+  using namespace pleat;
+  axis x{g};
+  input<int, 1> in{g, "in"};
+  range r{g, 0, 64};
+  stage<int, 1> out{g};
+  const auto bin = in(r) & 3;
+  out(x) = 0;
+  out(bin) = max(out(bin), in(r));
+  out(bin) += in(r);
+  out(bin) ^= r;
+  for (int update = 0; update < 3; ++update) out.update(update).vectorize(r);
+  g.output(out);
+}
+
 }  // namespace
+
+TEST_CASE("a condition that is the same for every lane combines with one that is not") {
+  pleat::buffer<int, 1> out{64};
+  for (const bool flag : {false, true}) {
+    pleat::pipeline<partly_uniform_condition>(flag, out);
+    for (int x = 0; x < 64; ++x) CHECK(out(x) == (flag && x * x > 400 ? x : -1));
+  }
+}
+
+TEST_CASE("every lane of a scatter combines with what its element holds") {
+  pleat::buffer<int, 1> in{64}, out{4};
+  for (int r = 0; r < 64; ++r) in(r) = r * 37 % 101;
+  int expected[4] = {};
+  for (int r = 0; r < 64; ++r) expected[in(r) & 3] = std::max(expected[in(r) & 3], in(r));
+  for (int r = 0; r < 64; ++r) expected[in(r) & 3] += in(r);
+  for (int r = 0; r < 64; ++r) expected[in(r) & 3] ^= r;
+  pleat::pipeline<scattered_in_lanes>(in, out);
+  for (int bin = 0; bin < 4; ++bin) CHECK(out(bin) == expected[bin]);
+}
 
 TEST_CASE("small tables of each width") {
   check_lookup<std::uint8_t, 900>();

@@ -2,6 +2,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
+#include "on_emulator.hpp"
 #include "support/interpreted_gpu.hpp"
 #include "support/random/runners.hpp"
 
@@ -28,7 +29,23 @@ case_runner on_gpu(const std::function<void(gpu_plan<list>&)>& damage = {}) {
   };
 }
 
+constexpr void coordinates_in_cells(pleat::graph& g) {
+  pleat::axis x{g}, y{g};
+  pleat::stage<int, 2> out{g};
+  out(x, y) = x * x + 1000 * y * y;
+  out.vectorize(x, 4).unroll(y, 2).gpu_tile(x, y, 2, 2);
+  g.output(out);
+}
+
 }  // namespace
+
+// The interpreter counts the points of a cell for itself, so only compiled code shows this.
+TEST_CASE("each point of a compiled cell has its own coordinates") {
+  pleat::buffer<int, 2> out{19, 9};
+  tested::pipeline<coordinates_in_cells>(out);
+  for (int y = 0; y < 9; ++y)
+    for (int x = 0; x < 19; ++x) CHECK(out(x, y) == x * x + 1000 * y * y);
+}
 
 TEST_CASE("no GPU schedule changes a result") { CHECK(fuzz_as_asked(2000, on_gpu()) == ""); }
 

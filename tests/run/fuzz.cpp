@@ -140,6 +140,15 @@ TEST_CASE("each function has the oracle's value for awkward constants") {
   }
 }
 
+// Kernels would round it as they load it, but bounds take a constant as it is.
+TEST_CASE("a constant is never folded to a value that its type cannot hold") {
+  node_table nodes;
+  for (const cell sample : {(1 << 24) + 1, -(1 << 24) - 1, INT_MAX}) {
+    const node_id id = make_cast(nodes, element::f32, make_constant(nodes, element::i32, sample));
+    CHECK((nodes[id].op != opcode::constant || nodes[id].payload == to_cell(static_cast<float>(sample))));
+  }
+}
+
 TEST_CASE("no schedule changes a result") { CHECK(fuzz_as_asked(usual_cases, on_cpu()) == ""); }
 
 TEST_CASE("the random pipelines have every operation on every type, every rank and every directive") {

@@ -79,10 +79,13 @@ struct automatic_case {
 
     if (!is_partial) {
       program printed = again(false), pasted = again(false);
-      paste(directives_for(printed), pasted);
+      const std::string schedule = directives_for(printed);
+      paste(schedule, pasted);
+      // Stages that were merged have no name, so their line is a comment and they are chosen for afresh.
+      const bool is_whole = schedule.find(" and ") == std::string::npos;
       const bool is_same = is_gpu ? gpu_plan_for(pasted).sources.code == on_gpu.sources.code
                                   : are_alike(borrowed(plan_for(pasted)), borrowed(on_cpu));
-      if (!is_same) return failed("its printed schedule gives another plan " + refusal_of(pasted));
+      if (is_whole && !is_same) return failed("its printed schedule gives another plan " + refusal_of(pasted));
     }
     const runner emulated = [&](arrays& given) { run_within_budget(borrowed(on_gpu), given, {}); };
     return check_random_call(written, is_gpu ? emulated : runner_for(on_cpu, 1 + pick.below(4)), target.has_fma, pick);

@@ -95,6 +95,7 @@ struct emulator {
 
   device_limits limits{100 << 10};
   record* seen = nullptr;
+  cell scratch_bytes = cell{1} << 62;  // The most that it has.
 };
 
 class emulated_device final : public gpu_device {
@@ -107,6 +108,7 @@ class emulated_device final : public gpu_device {
   void check_reach(const void*, const char*) override {}
 
   void* take_scratch(cell bytes, const char*) override {
+    if (bytes > settings_.scratch_bytes) fail("the call needs more scratch, but this device has no more");
     if (settings_.seen != nullptr) settings_.seen->scratch_bytes = bytes;
     return (scratch_ = std::make_unique<rubbish>(bytes))->data();
   }

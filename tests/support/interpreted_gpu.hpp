@@ -20,8 +20,9 @@ gpu_plan<list> gpu_plan_for(program& p);
 void run_interpreted(const gpu_plan<table>& plan, arrays& given, const emulator& where,
                      const std::function<void(const kernel_launch&)>& before_block = {}, gpu_watcher* watch = nullptr);
 
-// Cases that would take long are given up, and so are those that need more shared memory than there is.
-inline void run_within_budget(const gpu_plan<table>& plan, arrays& given, const emulator& where) {
+// Cases that would take long are given up, and so are those that need much scratch or too much shared memory.
+inline void run_within_budget(const gpu_plan<table>& plan, arrays& given, emulator where) {
+  where.scratch_bytes = 64 << 20;
   cell left = 3'000'000;
   try {
     run_interpreted(plan, given, where, [&](const kernel_launch& l) {

@@ -18,7 +18,7 @@ class generator {
     for (const int input : {edged, raw}) p_.stages.push_back({argument_names[input], terms_.any_type(), any_rank()});
     terms_.sources = {raw, add_edge(edged)};
     for (int count = 1 + pick_.below(usual_rank_ > 3 ? 3 : 5); count > 1; --count) {
-      terms_.sources.push_back(add_stage());
+      terms_.sources.push_back(pick_.one_in(8) ? add_siblings() : add_stage());
       if (pick_.one_in(10)) terms_.sources.push_back(add_edge(terms_.sources.back()));
     }
     add_outputs();
@@ -81,6 +81,25 @@ class generator {
     return id;
   }
 
+  // Stages that differ only in a constant, and one that reads them all alike, so that they may share a loop.
+  int add_siblings() {
+    const type t = terms_.any_type();
+    const int rank = any_rank();
+    const int first = add_pure_stage(t, rank);
+    if (t == type::boolean) return first;
+    const term shared = p_.stages[first].definitions[0].value;
+    std::vector<int> siblings{first};
+    for (int count = 1 + pick_.below(2); count > 0; --count)
+      siblings.push_back(add_pure_stage(t, rank, call(multiply, {shared, integer(2 + count, t)})));
+    term total = integer(1, t);
+    for (int taps = 2 + pick_.below(3); taps > 0; --taps) {
+      std::vector<term> at = everywhere_in(first);
+      for (int d = 0; d < rank && d < 2; ++d) at[d] = offset(at[d], pick_.signed_up_to(2));
+      for (const int each : siblings) total = call(subtract, {terms_.read_of(each, at), total});
+    }
+    return add_pure_stage(t, rank, total);
+  }
+
   // Twins read what the last stage does, so they may share its loop; those with weights may share their code too.
   void add_outputs() {
     const int last = add_stage();
@@ -114,15 +133,24 @@ class generator {
 
     if (kind == scan) {
       const term r = variable_at(variables[d]);
-      at[d] = pick_.one_in(3) ? call(subtract, {integer(4), r}) : pick_.one_in(6) ? call(multiply, {r, integer(2)}) : r;
+      at[d] = pick_.one_in(2) ? call(subtract, {integer(4), r}) : pick_.one_in(6) ? call(multiply, {r, integer(2)}) : r;
     }
     if (kind == scatter) at[d] = terms_.index_from_data(pick_.one_in(3) ? scope{variables.back()} : variables);
     if (kind == one_place) at[d] = integer(pick_.signed_up_to(2));
     const term target = terms_.read_of(id, at);
-    const term step = value(variables, id);
+    term step = value(variables, id);
+    // An update loops only over the ranges that it mentions, and few indices reach past a stage's dimensions.
+    for (std::size_t extra = at.size(); extra < variables.size() && !pick_.one_in(3); ++extra) {
+      scope along = variables;
+      std::swap(along[0], along[extra]);
+      step = call(step->gives == type::boolean ? bit_xor : add, {step, terms_.expression(along, step->gives, 1)});
+    }
     if (pick_.one_in(8)) return {target, step};
     if (kind != scan || pick_.one_in(4)) return accumulation(target, target, step);
     at[d] = offset(at[d], pick_.among({-1, 1, -2}));
+    // Only a slope that depends on what a step read shows whether its reverse finds that again.
+    if (use_ == purpose::gradient && pick_.one_in(2))
+      return {target, call(pick_.among({multiply, max}), {terms_.read_of(id, at), step})};
     return {target, accumulation(target, terms_.read_of(id, at), step).value};
   }
 
@@ -133,6 +161,7 @@ class generator {
       if (pick_.one_in(2)) return {target, call(add, {call(multiply, {old, integer(3, t)}), step})};
       return {target, call(pick_.among({bit_xor, bit_or, bit_and, divide, shift_left}), {old, step})};
     }
+    if (pick_.one_in(8)) return {target, call(subtract, {step, old})};
     const function f = pick_.among({add, add, add, max, subtract, min, multiply});
     if (f == subtract) return {target, call(f, {old, step}), call(negate, {step}), add};
     if (f == add && pick_.one_in(6)) {
@@ -156,6 +185,7 @@ class generator {
     std::vector<term> at = everywhere_in(id);
     for (std::size_t i = 0; i < moved.size(); ++i)
       at[moved[i]] = i < ranges.size() && !pick_.one_in(3) ? variable_at(ranges[i]) : terms_.index(ranges, 0);
+    if (!moved.empty() && pick_.one_in(2)) at[moved[0]] = call(subtract, {integer(4), at[moved[0]]});
     const term target = terms_.read_of(id, at);
 
     const auto itself = [&](const scope& inside) {

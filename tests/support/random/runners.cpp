@@ -18,6 +18,15 @@ void run_with_budget(const plan<table>& tables, int kernel, const kernel_argumen
   run_without_budget(tables, kernel, arguments);
 }
 
+// Storage is allocated and poisoned before any kernel could spend the budget.
+class size_limit final : public watcher {
+ public:
+  void admitted(const demand& whole) override {
+    for (const int stage : whole.tables->order)
+      if (whole.needs[stage].points() > 1 << 24) throw too_much_work{};
+  }
+};
+
 }  // namespace
 
 machine random_cpu(choices& pick) {
@@ -38,6 +47,8 @@ back_end with_budget(back_end machine) {
 runner runner_for(const plan<list>& built, int threads) {
   return [&built, threads](arrays& given) {
     back_end machine = interpreting_back_end();
+    size_limit limit;
+    machine.watch = &limit;
     machine.poisons = true;
     machine.work_per_thread = machine.terms_per_total = 1;
     run_plan(borrowed(built), with_budget(machine), arguments_of(given).data(), pleat::cpu{threads});

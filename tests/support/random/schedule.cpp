@@ -112,6 +112,12 @@ class random_schedule {
         note(kind, stage, step, {range}, pick_.among({0, 2, 4}));
       }
 
+    const bool has_two_ranges = names.size() > 1 && facts.variables.size() - facts.axis_count() > 1;
+    if (has_two_ranges && pick_.one_in(3)) {
+      note(directive_kind::reorder, stage, step, {names[1], names[0]});
+      std::swap(names[0], names[1]);
+    }
+
     const int most_changes = p_.target.is_gpu && !pick_.one_in(3) ? 0 : 3;
     for (int count = names.empty() ? 0 : pick_.below(most_changes + 1); count > 0; --count) {
       const int at = pick_.below(names.size()), other = pick_.below(names.size()), kind = pick_.below(4);
