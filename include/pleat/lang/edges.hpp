@@ -12,7 +12,8 @@ struct symbolic_interval {
 };
 
 template <int N> struct symbolic_box {
-  symbolic_interval intervals[N > 0 ? N : 1];
+  // Not an array, of which nvcc's constant evaluation would destroy only one element.
+  list<symbolic_interval> intervals = list<symbolic_interval>(N, symbolic_interval{});
 
   constexpr symbolic_box() = default;
   constexpr symbolic_box(std::initializer_list<symbolic_interval> given) : size(static_cast<int>(given.size())) {
