@@ -118,6 +118,7 @@ class builder {
     if (n.is == form::begin || n.is == form::end) return stages_[edged]->end_of(n.index, n.is);
     if (n.is == form::read) return stages_[n.index]->read(indices_of(n));
     std::vector<std::any> in;
+    in.reserve(n.in.size());
     for (const term& operand : n.in) in.push_back(build(*operand));
     return build_operation(n, in, ranges_[n.index]);
   }

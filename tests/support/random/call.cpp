@@ -115,6 +115,7 @@ model::values values_for_oracle(const array& a, model::type t) {
 
 std::vector<model::values> arguments_for_oracle(const model::pipeline& written, const arrays& given) {
   std::vector<model::values> all;
+  all.reserve(model::argument_count);
   for (int a = 0; a < model::argument_count; ++a) all.push_back(values_for_oracle(given[a], written.type_of(a)));
   return all;
 }

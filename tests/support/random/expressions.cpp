@@ -60,7 +60,7 @@ term random_expressions::usual_index(const scope& variables, int d) {
 
 term random_expressions::index(const scope& variables, int d) {
   if (variables.empty() || (d >= 3 && d >= std::ssize(variables))) return integer(pick_.signed_up_to(2));
-  const term moved = usual_index(variables, d);
+  term moved = usual_index(variables, d);
   if (!pick_.one_in(d < 3 ? 3 : 12)) return moved;
   switch (pick_.below(15)) {
     case 0: return call(add, {moved, variable_at(variables.back())});
@@ -103,10 +103,15 @@ term random_expressions::index_from_data(const scope& variables) {
   return result;
 }
 
+std::vector<term> random_expressions::indices_into(int stage, const scope& variables) {
+  std::vector<term> at(p_.stages[stage].rank);
+  for (int d = 0; d < p_.stages[stage].rank; ++d) at[d] = index(variables, d);
+  return at;
+}
+
 term random_expressions::read(const scope& variables, type t) {
   const int source = pick_.one_in(3) ? pick_.among(sources) : sources.back();
-  std::vector<term> at;
-  for (int d = 0; d < p_.stages[source].rank; ++d) at.push_back(index(variables, d));
+  std::vector<term> at = indices_into(source, variables);
   return converted(t, read_of(source, at), pick_.one_in(6) ? form::saturate : form::cast);
 }
 
@@ -121,8 +126,7 @@ term random_expressions::leaf(const scope& variables, type t) {
 // Neighbours with weights that have a common factor, which integers may regroup.
 term random_expressions::row_of_taps(const scope& variables, type t) {
   const int source = sources.back();
-  std::vector<term> at;
-  for (int d = 0; d < p_.stages[source].rank; ++d) at.push_back(index(variables, d));
+  std::vector<term> at = indices_into(source, variables);
   term total;
   for (int taps = 2 + pick_.below(3); taps > 0; --taps) {
     const term tap = call(multiply, {converted(t, read_of(source, at)), integer(pick_.among({2, 4, 6, 3, -2}), t)});

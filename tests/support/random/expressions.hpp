@@ -30,6 +30,7 @@ class random_expressions {
 
  private:
   term usual_index(const scope& variables, int d);
+  std::vector<term> indices_into(int stage, const scope& variables);
   term read(const scope& variables, type t);
   term leaf(const scope& variables, type t);
   term condition(const scope& variables, const term& a, const term& b);

@@ -32,12 +32,12 @@ class gradient_check {
         for (const model::wanted each : gradient_.wanted) given.push_back(like(given, each.argument));
       call_with_destinations(given);
     };
-    const outcome made =
-        make_random_call(written_, gradient_.forward ? gradient_.forward : only_to_size, pick_, given_);
+    outcome made = make_random_call(written_, gradient_.forward ? gradient_.forward : only_to_size, pick_, given_);
     if (!made.passed()) return made;
     choose_values();
 
     std::vector<std::vector<model::derivative>> expected;
+    expected.reserve(gradient_.wanted.size());
     for (const model::wanted each : gradient_.wanted) expected.push_back(derivatives_along(each.argument));
     outcome result = weights_for_decided_elements(expected);
     if (result.compared == 0 && result.undecided > 0) return skipped("no element's derivative is decided");

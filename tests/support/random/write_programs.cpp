@@ -47,7 +47,7 @@ class program_writer {
   // Gradients, and a quarter of the rest, are left to the automatic schedule.
   std::optional<choices> accepted_schedule(const drawn_program& drawn, int seed) {
     for (int attempt = 0; attempt < schedules_tried && !drawn.is_gradient && seed % 4 != 0; ++attempt) {
-      const choices schedule(static_cast<std::uint64_t>(seed) * schedules_tried + attempt);
+      choices schedule(static_cast<std::uint64_t>(seed) * schedules_tried + attempt);
       const auto accepts = [&](machine target) {
         program p = graph_of(drawn, schedule, target);
         is_gpu_ ? void(gpu_plan_for(p)) : void(plan_for(p));
