@@ -11,7 +11,7 @@ function(add_fast_math_tests name flags)
   add_library(${name}_subjects OBJECT ${subjects})
   target_link_libraries(${name}_subjects PRIVATE pleat::pleat)
   target_include_directories(${name}_subjects PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-  target_compile_options(${name}_subjects PRIVATE ${flags})
+  target_compile_options(${name}_subjects PRIVATE ${flags} $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-ofast>)
 
   add_executable(test_${name} ${checks} $<TARGET_OBJECTS:${name}_subjects>)
   target_link_libraries(test_${name} PRIVATE test_prelude)

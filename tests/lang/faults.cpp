@@ -54,6 +54,15 @@ TEST_CASE("A fold is refused for a window whose radius only the call knows") {
   CHECK(results({{0, 1}, {0, 3}}, define, {support::array::param(3)}) == ints{28, 35, 56});
 }
 
+TEST_CASE("An update loses the range in the arm that a constant condition drops") {
+  const auto define = on_line([](const line& l) {
+    const range r{l.g, "r", 0, 5};
+    l.out(l.x) = 0;
+    l.out(l.x) += select(false, r, l.x);
+  });
+  CHECK(results({{0, 3}}, define) == ints{0, 5, 10});
+}
+
 TEST_CASE("A select in an update keeps its range from running in parallel") {
   using step = std::function<expr<int>(const expr<int>& total, const expr<int>& term)>;
   const auto define = [](const step& next) {

@@ -49,6 +49,13 @@ void as_conditional_update(const totals& t) {
   t.total(t.x) = select(t.term(t.x, t.r, t.s) > 0, t.total(t.x) + t.term(t.x, t.r, t.s), t.total(t.x));
 }
 
+// The element past the last stays 0.
+void as_update_that_reads_its_stage(const totals& t) {
+  const range column{t.g, "column", 0, t.in.end(0)};
+  t.total(t.x) = 0;
+  t.total(column) += t.term(column, t.r, t.s) - t.total(t.in.end(0));
+}
+
 void as_scatter(const totals& t) {
   const range column{t.g, "column", 0, t.in.end(0)};
   const auto value = t.term(column, t.r, t.s);
@@ -88,7 +95,8 @@ void check_totals(const definition_code& define, bool on_gpu) {
 void unscheduled(const totals& /*unused*/) {}
 
 TEST_CASE("A long float total drifts, with no schedule") {
-  const way write = GENERATE(way(as_sum), way(as_update), way(as_conditional_update), way(as_scatter));
+  const way write = GENERATE(way(as_sum), way(as_update), way(as_conditional_update),
+                             way(as_update_that_reads_its_stage), way(as_scatter));
   const bool on_gpu = GENERATE(false, true);
   check_totals(defined(write, unscheduled, true), on_gpu);
 }
@@ -139,6 +147,35 @@ TEST_CASE("A long float sum drifts when it is written out") {
   for (int i = 0; i < 1000; ++i) given[0].set({i}, support::to_cell(i == 0 ? 0x1p24 : 1.0));
   support::interpreted(define).run(given);
   CHECK_THAT(support::values_of<float>(given[1])[0], WithinRel(0x1p24 + 999, tolerance));
+}
+
+TEST_CASE("A float total drifts over several short updates") {
+  const way write = [](const totals& t) {
+    const range k{t.g, "k", 0, 128};
+    t.total(t.x) = 0;
+    for (int part = 0; part < 16; ++part) t.total(t.x) += t.in(t.x, k + 128 * part, 0);
+  };
+  support::arrays given{terms(1, 2048, 1, false, layout::dense), {element::f32, box_of({{0, 1}})}};
+  support::interpreted(defined(write, unscheduled, true)).run(given);
+  CHECK_THAT(support::values_of<float>(given[1])[0], WithinRel(2048 * double{0.1f}, tolerance));
+}
+
+TEST_CASE("The gradient of an element that every step of a recurrence reads drifts") {
+  static constexpr int count = 6000;
+  const auto define = [](graph& g) {
+    const axis x{g, "x"};
+    const input<float, 1> in{g, "in"};
+    const range r{g, "r", 1, count};
+    const stage<float, 1> f{g, "f"};
+    f(x) = in(0);
+    f(r) = f(0);
+    g.output(f);
+    turn_into_gradient(detail::access::program_of(g), {{0, false}}, false);
+  };
+  support::arrays given{array_of({1.0f}), {element::f32, box_of({{0, count}})}, array_of({0.0f})};
+  for (int i = 0; i < count; ++i) given[1].set({i}, support::to_cell(0.1f));
+  support::interpreted(define).run(given);
+  CHECK_THAT(support::values_of<float>(given[2])[0], WithinRel(count * double{0.1f}, tolerance));
 }
 
 TEST_CASE("Only the float totals that need doubles pay for them") {

@@ -18,7 +18,7 @@ template <class In, class Out, class Function> std::string refusal_for(Function 
 }
 
 #define REFUSAL(In, Out, ...) \
-  (refusal_for<In, Out>([]([[maybe_unused]] auto a, [[maybe_unused]] auto b) { return __VA_ARGS__; }))
+  (refusal_for<In, Out>([]([[maybe_unused]] const auto& a, [[maybe_unused]] const auto& b) { return __VA_ARGS__; }))
 
 auto says(const char* use) {
   return ContainsSubstring(std::string("stage 'out' ") + use + " arithmetic that can wrap");
@@ -60,8 +60,8 @@ TEST_CASE("Narrow arithmetic that cannot wrap, or is meant to, is accepted") {
   CHECK(REFUSAL(uint8_t, int, ~a >> 4).empty());
   CHECK(REFUSAL(uint8_t, uint8_t, saturate<uint8_t>(cast<int16_t>(a) * 3 - b)).empty());
 
-  CHECK(mapped<uint8_t>({200}, [](auto a) { return cast<uint8_t>(a + 100) / 2.0f; }) == floats{22});
-  CHECK(mapped<uint8_t>({200}, [](auto a) { return (cast<int>(a) + 100) / 2.0f; }) == floats{150});
+  CHECK(mapped<uint8_t>({200}, [](const auto& a) { return cast<uint8_t>(a + 100) / 2.0f; }) == floats{22});
+  CHECK(mapped<uint8_t>({200}, [](const auto& a) { return (cast<int>(a) + 100) / 2.0f; }) == floats{150});
 }
 
 TEST_CASE("Ranges of narrow values are followed through stages, but not round an update") {
@@ -77,6 +77,20 @@ TEST_CASE("Ranges of narrow values are followed through stages, but not round an
   CHECK(refusal(3, false).empty());
   CHECK_THAT(refusal(2, false), says("widens uint8"));
   CHECK_THAT(refusal(3, true), says("widens uint8"));
+}
+
+TEST_CASE("An update with no range reads what the definitions before it left") {
+  const auto refusal = [](int divisor) {
+    return refusal_of(on_line([=](const line& l) {
+      const input<uint8_t, 1> in{l.g, "in"};
+      const stage<uint8_t, 1> mean{l.g, "mean"};
+      mean(l.x) = in(l.x) / divisor;
+      mean(l.x) = (mean(l.x) + in(l.x + 1) / 2) / 2;
+      l.out(l.x) = mean(l.x) + 1;
+    }));
+  };
+  CHECK(refusal(2).empty());
+  CHECK_THAT(refusal(1), ContainsSubstring("stage 'mean' divides uint8"));
 }
 
 TEST_CASE("An index, and a stage of the narrow type, take wrapped values") {

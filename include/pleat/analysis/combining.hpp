@@ -31,8 +31,9 @@ constexpr opcode extremum_chosen_by(const node_table& nodes, const node& choice,
 
   const bool term_is_left = test.in[0] == term && test.in[1] == total;
   const bool term_is_right = test.in[0] == total && test.in[1] == term;
-  const bool is_less = test.op == opcode::less || test.op == opcode::less_equal;
-  const bool is_greater = test.op == opcode::greater || test.op == opcode::greater_equal;
+  const bool ties_are_alike = !is_float(choice.type);  // 0 and -0 are not.
+  const bool is_less = test.op == opcode::less || (test.op == opcode::less_equal && ties_are_alike);
+  const bool is_greater = test.op == opcode::greater || (test.op == opcode::greater_equal && ties_are_alike);
   if (!(term_is_left || term_is_right) || !(is_less || is_greater)) return opcode::assign;
   const bool is_true_if_term_is_less = term_is_left == is_less;
   return is_true_if_term_is_less == takes_term_if_true ? opcode::min : opcode::max;

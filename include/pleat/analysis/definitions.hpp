@@ -23,7 +23,7 @@ struct definition_facts {
   bool reads_target = false;
   // If not assign, the definition is f(i) = combine(f(i), e), where neither i nor e reads f.
   opcode combine = opcode::assign;
-  int terms = 0;  // That one step combines.
+  int terms = 0;  // That one step adds to its target, if that is all it does. They may read f.
 
   constexpr int position_of(int variable) const {
     for (int v = 0; v < variables.size(); ++v)
@@ -74,10 +74,10 @@ constexpr definition_facts facts_of(const program& p, int d, traversal& walk) {
     for (int i = n.op == opcode::assign ? 1 : 0; i < n.count; ++i)
       if (n.in[i] == assign.in[0]) facts.reads_target = true;
   }
-  if (is_update && facts.self_reads.empty()) {
+  if (is_update) {
     const combination found = combination_of(p.nodes, facts.nodes, assign.in[0], assign.in[1]);
-    facts.combine = found.op;
-    facts.terms = found.terms;
+    if (facts.self_reads.empty()) facts.combine = found.op;
+    if (found.op == opcode::add) facts.terms = found.terms;
   }
 
   const auto rank_in_nest = [](free_variable v) { return v.dimension != none ? v.dimension : max_rank + v.id; };

@@ -143,6 +143,7 @@
 #define PLEAT_JOIN_4(a, b, c, d) PLEAT_JOIN(PLEAT_JOIN(PLEAT_JOIN(a, b), c), d)
 
 // Gives `yes` if `flag` is a macro for 1, for only then does a comma appear before it.
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the operands are pasted into a name.
 #define PLEAT_IF(flag, yes, no) PLEAT_SECOND(PLEAT_JOIN(PLEAT_COMMA_IF_, flag) yes, no, unused)
 #define PLEAT_COMMA_IF_1 unused,
 #define PLEAT_SECOND(...) PLEAT_SECOND_EXPANDED(__VA_ARGS__)

@@ -113,18 +113,17 @@ class recurrence {
   constexpr bool is_kept(int dimension) const { return (kept_ >> dimension & 1) != 0; }
 
   // Then each value that a step saw is still in the stage, or in the earlier one.
-  constexpr bool writes_each_element_once() const {
-    for (const loop_variable& each : steps_)
-      if (dimension_of(each.id) == none) return false;
-    return true;
-  }
+  constexpr bool writes_each_element_once() const { return moves_with_every_step(target_); }
 
   // `seed` is the stage's adjoint. Returns what the steps owe to other stages.
   constexpr list<contribution> reverse(int seed, const activity& active) {
     node_map values;
     note_values(values);
-    sweep_ = start_planes("the reverse sweep of ", seed);
-    const node_id seen = of_step(sweep_, b_.integer(1));
+    const element type = b_[target_].type;
+    const element swept_type = rereads_an_element() ? element::f64 : type;
+    sweep_ = start_planes("the reverse sweep of ", seed, swept_type);
+    const node_id record = of_step(sweep_, b_.integer(1));
+    const node_id seen = make_cast(b_.p.nodes, type, record);
     list<contribution> all = sweep(b_, active, values).run(value_, seen), outward;
 
     node_list written = operands_of(b_[target_]);
@@ -135,17 +134,17 @@ class recurrence {
         left = b_.plus(b_.is_constant(left) && b_.is_number(left, 0) ? none : left, std::exchange(each.adjoint, none));
 
     phase_list phases(b_);
-    phases.add(seen, of_state(sweep_, written));
-    phases.add(of_state(sweep_, written), left);
+    phases.add(record, of_state(sweep_, written));
+    phases.add(of_state(sweep_, written), make_cast(b_.p.nodes, swept_type, left));
     for (const contribution& each : all)
       if (each.to != stage_)
         outward.push(each);
-      else if (const node_id element = of_state(sweep_, each.indices); each.adjoint != none)
-        phases.add(element, b_.plus(element, each.adjoint), each.scope);
+      else if (const node_id owed = of_state(sweep_, each.indices); each.adjoint != none)
+        phases.add(owed, b_.plus(owed, make_cast(b_.p.nodes, swept_type, each.adjoint)), each.scope);
     phases.define(steps_, true);
 
     for (contribution& each : outward)
-      each.adjoint = b_.replaced(each.adjoint, {seen}, {of_step(sweep_, b_.integer(1))});
+      each.adjoint = b_.replaced(each.adjoint, {record}, {of_step(sweep_, b_.integer(1))});
     return outward;
   }
 
@@ -156,7 +155,7 @@ class recurrence {
     for (int d = 0; d < axes.size(); ++d)
       if (!is_kept(d))
         at[d] = b_.kept_inside(axes[d], region_[d]), counts = b_.both(counts, b_.inside(axes[d], region_[d]));
-    return b_.masked(counts, of_state(sweep_, at));
+    return b_.masked(counts, make_cast(b_.p.nodes, b_[target_].type, of_state(sweep_, at)));
   }
 
  private:
@@ -186,21 +185,33 @@ class recurrence {
   }
 
   // Its state is what `source` has.
-  constexpr int start_planes(std::string_view role, int source) {
+  constexpr int start_planes(std::string_view role, int source, element type) {
     node_list at = b_.new_axes(operands_of(b_[target_]));
     const node_id number = b_.new_variable(variable_kind::axis), plane = b_.new_variable(variable_kind::axis);
-    const int planes = b_.new_stage(role, place(at, number, plane), b_.zero(b_[target_].type));
+    const int planes = b_.new_stage(role, place(at, number, plane), b_.zero(type));
     for (int d = 0; d < at.size(); ++d)
       if (!is_kept(d)) at[d] = b_.new_variable(variable_kind::range, region_[d]);
-    add_definition(b_.p, of_state(planes, at), b_.read(source, at));
+    add_definition(b_.p, of_state(planes, at), make_cast(b_.p.nodes, type, b_.read(source, at)));
     return planes;
   }
 
-  // Where a step stands alone in the target, going up or down; or none.
-  constexpr int dimension_of(node_id step) const {
-    const node target = b_[target_];
-    for (int d = 0; d < target.count; ++d) {
-      const affine form = affine_of(b_.p.nodes, target.in[d]);
+  constexpr bool moves_with_every_step(node_id read) const {
+    for (const loop_variable& each : steps_)
+      if (dimension_of(each.id, b_[read]) == none) return false;
+    return true;
+  }
+
+  // Whether many steps may read one element, whose adjoint is then a long total.
+  constexpr bool rereads_an_element() const {
+    for (const node_id read : facts_.self_reads)
+      if (!moves_with_every_step(read)) return true;
+    return false;
+  }
+
+  // Where a step stands alone in a read's indices, going up or down; or none.
+  constexpr int dimension_of(node_id step, const node& read) const {
+    for (int d = 0; d < read.count; ++d) {
+      const affine form = affine_of(b_.p.nodes, read.in[d]);
       int moving = 0;
       for (int i = 0; i < form.count; ++i) moving += b_[form.atoms[i]].is_uniform() ? 0 : 1;
       if (moving == 1 && form.coefficient_of(step) != 0) return d;
@@ -212,7 +223,7 @@ class recurrence {
   constexpr node_id final_or_earlier(const node_list& indices) {
     node_id value = b_.read(earlier_, indices);
     for (const loop_variable& each : steps_) {
-      const int d = dimension_of(each.id);
+      const int d = dimension_of(each.id, b_[target_]);
       node_id read = indices[d], written = b_[target_].in[d];
       const bool rises = affine_of(b_.p.nodes, written).coefficient_of(each.id) > 0;
       const affine gap = affine_of(b_.p.nodes, b_.minus(read, written));
@@ -234,7 +245,7 @@ class recurrence {
 
   // Runs the update again, and records what each step reads of the stage. Returns a read of each record.
   constexpr node_list record_history() {
-    const int history = start_planes("the history of ", earlier_);
+    const int history = start_planes("the history of ", earlier_, b_[target_].type);
     b_.p.stages[history].holds = forward_values::history;
     node_map now;
     for (const node_id id : facts_.nodes) {

@@ -149,6 +149,10 @@ constexpr int add_variable(program& p, variable_info variable) {
   return p.variables.push(static_cast<variable_info&&>(variable));
 }
 
+constexpr bool is_range(const program& p, const node& n) {
+  return n.op == opcode::variable && p.variables[n.index()].kind == variable_kind::range;
+}
+
 constexpr int add_stage(program& p, stage_info stage) {
   if (stage.owner == none) stage.owner = p.stages.size();
   return p.stages.push(static_cast<stage_info&&>(stage));

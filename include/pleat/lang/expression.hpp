@@ -139,6 +139,18 @@ template <class T> class constant : public expression<T> {
   bool fits_ = true;
 };
 
+// A constant condition leaves only one arm, but an update must still loop over the ranges that the other mentions.
+constexpr node_id make_select(program& p, node_id condition, node_id a, node_id b) {
+  node_id result = make(p.nodes, opcode::select, condition, a, b);
+  if (p.nodes[condition].op != opcode::constant) return result;
+  traversal walk;
+  const list<node_id> kept = walk(p.nodes, result);
+  for (const node_id id : walk(p.nodes, result == a ? b : a))
+    if (is_range(p, p.nodes[id]) && !kept.contains(id))
+      result = make(p.nodes, opcode::select, make(p.nodes, opcode::equal, id, id), result, result);
+  return result;
+}
+
 template <opcode Op, class T, class... Operands> class applied : public expression<T> {
  public:
   constexpr explicit applied(const Operands&... operands) : operands_(operands...) {}
@@ -162,6 +174,8 @@ template <opcode Op, class T, class... Operands> class applied : public expressi
     return boost::hana::unpack(operands_, [&p](const Operands&... each) {
       if constexpr (Op == opcode::cast)
         return make_cast(p.nodes, element_of<T>, access::emit(each, p)...);
+      else if constexpr (Op == opcode::select)
+        return make_select(p, access::emit(each, p)...);
       else if constexpr (is_wrap_mark(Op))
         return make_wrap_mark(p, Op, access::emit(each, p)...);
       else if constexpr (is_narrow(element_of<T>) && can_overflow(Op))

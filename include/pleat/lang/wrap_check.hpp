@@ -28,10 +28,10 @@ constexpr std::string_view use_of_high_bits(const node& user, element type) {
   return compares ? "compares" : "";
 }
 
-// The values that the nodes of one stage can have, in any call.
+// The values that the nodes under one root can have, in any call.
 class promoted_ranges {
  public:
-  constexpr promoted_ranges(program& p, int stage) : p_(p), stage_(stage) {}
+  constexpr promoted_ranges(program& p, node_id root) : p_(p), root_(root) {}
 
   constexpr bool wraps(node_id id) {
     const element type = p_.nodes[id].type;
@@ -56,7 +56,7 @@ class promoted_ranges {
       case opcode::constant: return exactly(n.type, n.payload);
       case opcode::mistake: return {0, 0};  // It has a message of its own.
       case opcode::variable: return range_of_variable(p_.variables[n.index()]);
-      case opcode::read: return n.index() == stage_ ? any_value(n.type) : range_of_stage(n.index());
+      case opcode::read: return range_of_read(n);
       case opcode::reduce: return range_of_reduction(n);
       case opcode::may_wrap:
       case opcode::must_not_wrap: return actual(n.in[0]);
@@ -94,21 +94,31 @@ class promoted_ranges {
     return combine == opcode::add ? rounded_to(n.type, product_of(term, {count, count})) : any_value(n.type);
   }
 
-  // It is kept with the stage, so that a long chain is followed once.
-  constexpr extremes range_of_stage(int stage) {
-    stage_info& s = p_.stages[stage];
-    if (s.definitions.empty()) return any_value(s.type);
-    if (s.values_as_of == s.definitions.size()) return s.values;
-    s.values_as_of = s.definitions.size();
-    s.values = any_value(s.type);  // In case stages read each other, which is refused later.
-    promoted_ranges inside(p_, stage);
-    extremes all = inside.actual(p_.value_of(s.definitions[0]));
-    for (const int d : s.definitions) all = hull(all, inside.actual(p_.value_of(d)));
-    return s.values = all;
+  // That of each stage is kept with it, so that a long chain is followed once.
+  constexpr extremes range_of_read(const node& read) {
+    const int definitions = read.extra;
+    const node& root = p_.nodes[root_];
+    const bool is_own = root.op == opcode::assign && p_.nodes[root.in[0]].payload == read.payload;
+    if (definitions == 0 || (is_own && has_range(root_))) return any_value(read.type);
+
+    stage_info& s = p_.stages[read.index()];
+    for (; s.values_as_of < definitions; ++s.values_as_of) {
+      const int d = s.definitions[s.values_as_of];
+      const extremes assigned = promoted_ranges(p_, p_.definitions[d].root).actual(p_.value_of(d));
+      s.values = s.values_as_of == 0 ? assigned : hull(s.values, assigned);
+    }
+    return s.values;
+  }
+
+  // Whether an update loops over a range, and so may read its own results.
+  constexpr bool has_range(node_id assign) const {
+    for (const node_id id : traversal{}(p_.nodes, assign))
+      if (is_range(p_, p_.nodes[id])) return true;
+    return false;
   }
 
   program& p_;
-  int stage_;
+  node_id root_;
   traversal walk_;
   node_map places_;
   list<extremes> ranges_;
@@ -124,7 +134,7 @@ constexpr void refuse_wrapping(program& p, int stage, std::string_view use, elem
 // Checks a definition of `stage`, or with none the end of a range. Returns it without its marks.
 constexpr node_id checked_for_wrapping(program& p, int stage, node_id root) {
   if (!p.has_narrow_arithmetic) return root;
-  promoted_ranges ranges(p, stage);
+  promoted_ranges ranges(p, root);
   node_map unmarked;
   for (const node_id id : traversal{}(p.nodes, root)) {
     node n = p.nodes[id];

@@ -46,7 +46,7 @@ class kernel_builder {
     // Lanes along a dependent range may meet at one element. Each then starts from nothing, and they are combined.
     // So does a long sum, whose target may already be too large to take its terms one by one.
     lanes_meet_ = shape.vector_variable != none && !facts.variables[shape.vector_variable].independent;
-    const opcode combine = lanes_meet_ || is_long_sum_ ? facts.combine : opcode::assign;
+    const opcode combine = is_long_sum_ ? opcode::add : lanes_meet_ ? facts.combine : opcode::assign;
     if (carried < shape.loops.size())
       store_after_loops(scope_of_loop_[carried], combine, is_long_sum_ ? spill_period_of(turns_ * facts.terms) : 0);
     else

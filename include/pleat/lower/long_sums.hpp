@@ -20,9 +20,9 @@ constexpr cell longest_extent_of(const program& p, int range) {
 
 constexpr bool is_float_sum(const node& n) { return n.type == element::f32 && is_sum(n); }
 
-// Whether an update can add too many terms to one float.
+// Whether an update can add more than its share of terms to one float.
 constexpr bool is_long_sum(const program& p, int d, const definition_facts& facts) {
-  if (facts.combine != opcode::add || p.target_of(d).type != element::f32) return false;
+  if (facts.terms == 0 || p.target_of(d).type != element::f32) return false;
   // The terms that an edge_constant brings back inside a gradient's target are all 0.
   node target = p.target_of(d);
   for (int i = 0; i < target.count; ++i)
@@ -31,7 +31,8 @@ constexpr bool is_long_sum(const program& p, int d, const definition_facts& fact
   for (const free_variable v : facts.variables)
     if (!v.independent && private_dimension(p, target, {}, v.id) == none)
       steps = lesser<cell>(steps * longest_extent_of(p, v.id), INT_MAX);
-  return steps > 1 && steps * facts.terms > max_float_terms;
+  const int updates = p.stages[p.definitions[d].stage].definitions.size() - 1;
+  return steps > 1 && steps * facts.terms > max_float_terms / updates;
 }
 
 // The same for a reduce node, with the sums directly inside it, whose errors add up. Those of a long sum share its

@@ -97,12 +97,12 @@ class thread_coder {
       if (shares == sharing::tree)
         add(opcode::assign, stored_type_, {converted(total, stored_type_)});
       else
-        write(opcode::store, target, is_long ? combined_with(target, total) : total);
+        write(opcode::store, target, is_long ? combined_with(target, total, opcode::add) : total);
     } else {
       in_loops(axes_.size() - 1, [&] {
-        if (is_long) remember(target, neutral(facts_.combine, type_), 0);
+        if (is_long) remember(target, neutral(opcode::add, type_), 0);
         const slot result = value_of(value);
-        write(opcode::store, target, is_long ? combined_with(target, result) : result);
+        write(opcode::store, target, is_long ? combined_with(target, result, opcode::add) : result);
       });
     }
     return end();
@@ -110,7 +110,7 @@ class thread_coder {
 
   constexpr slice finish() {
     start(false);
-    write(opcode::store, own_target(), combined_with(own_target(), add(opcode::total, stored_type_)));
+    write(opcode::store, own_target(), combined_with(own_target(), add(opcode::total, stored_type_), facts_.combine));
     return end();
   }
 
@@ -184,9 +184,9 @@ class thread_coder {
     return add(opcode::load, p_.stages[read.index()].stored_type(), {}, access);
   }
 
-  constexpr slot combined_with(node_id target, slot value) {
+  constexpr slot combined_with(node_id target, slot value, opcode combine) {
     const slot before = load(p_.nodes[target], target_port_);
-    return elementwise(facts_.combine, stored_type_, {before, converted(value, stored_type_)});
+    return elementwise(combine, stored_type_, {before, converted(value, stored_type_)});
   }
 
   constexpr void write(opcode op, node_id target, slot value, opcode combine = opcode::assign) {

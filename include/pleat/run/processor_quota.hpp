@@ -73,7 +73,8 @@ class processor_quota {
       for (int skipped = 0; skipped < 3; ++skipped) strsep(&rest, " ");
       const char* const top = strsep(&rest, " ");
       const char* const folder = strsep(&rest, " ");
-      if (rest == nullptr || (rest = std::strstr(rest, " - ")) == nullptr) continue;
+      if (rest != nullptr) rest = std::strstr(rest, " - ");
+      if (rest == nullptr) continue;
       rest += std::strlen(" - ");
       const char* const type = strsep(&rest, " ");
       strsep(&rest, " ");

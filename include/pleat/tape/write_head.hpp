@@ -16,7 +16,7 @@ struct write_head {
   std::atomic<identity> base{never_issued};  // Which closes it, since no operand then seems to be its own.
   identity next_id = never_issued;
   std::byte* cursor = nullptr;
-  std::byte* fence = nullptr;  // Up to here there is room, in memory and under the limit.
+  std::byte* fence = nullptr;       // Up to here there is room, in memory and under the limit.
   record_stream* stream = nullptr;  // Null for the idle head, which is not counted.
   std::atomic<int> holders{1};
 
