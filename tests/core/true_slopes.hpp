@@ -27,7 +27,10 @@ inline wide digamma(wide x) {
   constexpr wide pi = std::numbers::pi_v<wide>;
   if (x < 0) return digamma(1 - x) - pi / std::tan(pi * std::remainder(x, 1.L));
   wide total = 0;
-  for (; x < 64; ++x) total -= 1 / x;
+  while (x < 64) {
+    total -= 1 / x;
+    x += 1;
+  }
   const wide r = 1 / (x * x);
   return total + std::log(x) - 0.5L / x - r * (1.L / 12 - r * (1.L / 120 - r * (1.L / 252 - r / 240)));
 }

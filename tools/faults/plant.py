@@ -41,7 +41,9 @@ class Fault:
     def planted_text(self) -> str:
         text = (HEADERS / "pleat" / self.file).read_text()
         if text.count(self.old) != 1:
-            sys.exit(f"{self.name}: {self.file} has its line {text.count(self.old)} times; bring faults.toml up to date")
+            sys.exit(
+                f"{self.name}: {self.file} has its line {text.count(self.old)} times; bring faults.toml up to date"
+            )
         return text.replace(self.old, self.new)
 
 
