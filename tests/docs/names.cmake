@@ -9,12 +9,12 @@ string(REGEX MATCHALL "[A-Za-z_][A-Za-z_0-9]*" listed "${spans}")
 list(REMOVE_DUPLICATES listed)
 list(JOIN listed "\", \"" listed)
 
-# Users reach the members of those in `exposed` through a public base, alias or constant.
+# Users reach the members of those in `exposed` through a public base, alias or constant. Names that start with __ are for libstdc++ to call.
 cmake_path(GET source STEM name)
 file(WRITE ${name}.query "
 set traversal IgnoreUnlessSpelledInSource
 let kind anyOf(functionDecl(), tagDecl(), enumConstantDecl(), fieldDecl(), typedefNameDecl(), varDecl(), conceptDecl())
-let nameless anyOf(cxxConstructorDecl(), cxxDestructorDecl(), cxxDeductionGuideDecl(), matchesName(\"::operator\"))
+let nameless anyOf(cxxConstructorDecl(), cxxDestructorDecl(), cxxDeductionGuideDecl(), matchesName(\"::(operator|__)\"))
 let closed decl(anyOf(isPrivate(), isProtected()))
 let local anyOf(parmVarDecl(), hasAncestor(decl(anyOf(functionDecl(), varDecl(), closed))))
 let exposed hasAncestor(cxxRecordDecl(hasAnyName(\"loop_directives\", \"compiled_pipeline\", \"basic_array\")))
