@@ -52,12 +52,13 @@ table_of<T> derivatives_of(const std::function<expr<T>(graph&, expr<T>, expr<T>)
 }
 
 template <class T> table_of<T> derivatives_at(expr<T> (*f)(const expr<T>&), const std::vector<T>& x) {
-  return derivatives_of<T>([f](graph&, expr<T> a, expr<T>) { return f(a); }, {x, x, std::vector<T>(x.size(), 1)});
+  return derivatives_of<T>([f](graph&, const expr<T>& a, const expr<T>&) { return f(a); },
+                           {x, x, std::vector<T>(x.size(), 1)});
 }
 
 template <class T> void check_operation(opcode op) {
   const int arity = entry_of(op).about.arity;
-  const auto apply = [&](graph& g, expr<T> a, expr<T> b) {
+  const auto apply = [&](graph& g, const expr<T>& a, const expr<T>& b) {
     detail::program& p = detail::access::program_of(g);
     const detail::node_id second = arity == 2 ? detail::access::emit(b, p) : detail::none;
     return detail::expr_of<T>(&g, make(p.nodes, op, detail::access::emit(a, p), second));
@@ -101,12 +102,12 @@ TEMPLATE_TEST_CASE("a cotangent times a slope overflows, underflows or cancels i
 
 TEST_CASE("a pipeline's atan2 has NaN slopes at the origin, and its quotients overflow before their cotangents") {
   using real = expr<float>;
-  const auto angle = derivatives_of<float>([](graph&, real y, real x) { return real(atan2(y, x)); },
+  const auto angle = derivatives_of<float>([](graph&, const real& y, const real& x) { return real(atan2(y, x)); },
                                            {{0, 1e-23f, 2e19f}, {0, 1e-23f, 2e19f}, {1, 1, 1}});
   CHECK((angle[in_a][0] == 0 && angle[in_b][0] == 0));
   CHECK((is_near(angle[in_a][1], 5e22, 0x1p-23) && is_near(angle[in_a][2], 2.5e-20, 0x1p-23)));
-  const auto quotients = derivatives_of<float>([](graph&, real a, real b) { return real(1 / a + b / 0x1p-140f); },
-                                               {{1e-20f}, {0}, {1e-10f}});
+  const auto quotients = derivatives_of<float>(
+      [](graph&, const real& a, const real& b) { return real(1 / a + b / 0x1p-140f); }, {{1e-20f}, {0}, {1e-10f}});
   CHECK(is_near(quotients[in_a][0], -1e30, 0x1p-23));
   CHECK(is_near(quotients[in_b][0], 1e-10 * 0x1p140, 0x1p-23));
 }

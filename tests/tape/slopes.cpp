@@ -136,7 +136,8 @@ TEST_CASE("a record's partial overflows before the cotangent reaches it") {
 TEST_CASE("a logistic function written by hand has NaN derivatives where exp overflows") {
   const auto logistic = []<class N>(const N& x, const N&) -> N { return 1 / (1 + exp(-x)); };
   using dual = ad::dual<float>;
-  for (float x = -120; x < -86; x += 0.25f) {
+  for (int quarters = -480; quarters < -344; ++quarters) {
+    const float x = static_cast<float>(quarters) / 4;
     CAPTURE(x);
     CHECK(std::abs(logistic(dual(x, 1), dual()).tangent() - std::exp(x)) < 1e-38);
     CHECK(std::abs(curvature<float>(function_of<ad::dual<dual>>(logistic), {x, 0}, 0, 0)) < 1e-37);

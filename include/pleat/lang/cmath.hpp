@@ -122,7 +122,7 @@ template <detail::is_expression A> constexpr auto modf(const A& a, expr<typename
   using T = typename A::value_type;
   const expr<T> finite = select(isinf(a), 0, a);
   // copysign would give a zero its sign too, but has no slope there.
-  const expr<T> fraction = select(signbit(a), -(trunc(finite) - finite), finite - trunc(finite));
+  expr<T> fraction = select(signbit(a), -(trunc(finite) - finite), finite - trunc(finite));
   *whole = trunc(a);  // Last, since it may be `a`.
   return fraction;
 }
