@@ -36,7 +36,7 @@ template <int Bytes> struct [[gnu::may_alias]] loaded_bits {
   std::conditional_t<Bytes == 16, __uint128_t, std::conditional_t<Bytes == 8, std::uint64_t, up_to_4>> all;
 
   template <class T> PLEAT_IN_KERNEL T at(int i) const {
-    const unsigned byte = i * sizeof(T);
+    const unsigned byte = static_cast<unsigned>(i * sizeof(T));
 #ifdef __CUDA_ARCH__
     // Given a shift, it would load the piece a second time, as a vector of narrow elements.
     if constexpr (sizeof(T) < 4)

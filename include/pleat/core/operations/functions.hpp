@@ -298,7 +298,7 @@ template <> struct operation<opcode::erf> {
     const V square = a * a;
     const V error = as_constant(V(fma(a, a, -square)));
     const V root = exp(square * V(-0.5));
-    const V factor(2 * std::numbers::inv_sqrtpi);
+    const V factor = V(2 * std::numbers::inv_sqrtpi);
     return select(root == V(0), V(0), V(w * root * (root * (factor - factor * error))));
   }
 };
