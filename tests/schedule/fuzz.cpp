@@ -35,11 +35,17 @@ void inline_or_store_the_rest(program& p, bool inlines) {
     }
 }
 
-// Inlining can fold away the last read of a stage, and with it the reason to refuse its directives.
-bool needs_every_guest(const program& compiled) {
-  const list<int> needed = realization_order(compiled, survey_of(compiled));
-  return std::ranges::all_of(compiled.directives,
-                             [&](const directive& d) { return d.consumer == none || needed.contains(d.stage); });
+// Inlining can fold away an output's last use of a stage, and with it the reason to refuse that stage's directives.
+bool keeps_every_use_of_guests(const program& written, const program& compiled) {
+  const survey before = survey_of(written);
+  const survey after = survey_of(compiled);
+  for (int i = 0; i < written.outputs.size(); ++i) {
+    const list<int> used = order_from(written, before, {written.outputs[i]});
+    const list<int> still_used = order_from(compiled, after, {compiled.outputs[i]});
+    for (const directive& d : written.directives)
+      if (d.consumer != none && used.contains(d.stage) && !still_used.contains(d.stage)) return false;
+  }
+  return true;
 }
 
 struct automatic_case {
@@ -72,7 +78,7 @@ struct automatic_case {
       program plain = again(is_partial);
       inline_or_store_the_rest(plain, inlines != 0);
       is_gpu ? void(gpu_plan_for(plain)) : void(plan_for(plain));
-      if (!is_partial || (!plain.refused() && needs_every_guest(plain)))
+      if (!is_partial || (!plain.refused() && keeps_every_use_of_guests(again(is_partial), plain)))
         return failed("it need not have been refused: " + refusal_of(p));
     }
     if (p.refused()) return skipped("refused");
