@@ -4,7 +4,7 @@
 #include "core/error.hpp"
 #include "tape/check.hpp"
 #include "tape/checkpoint.hpp"
-#include "tape/complex_math.hpp"
+#include "tape/complex_hooks.hpp"
 #include "tape/derivatives.hpp"
 #include "tape/limits.hpp"
 #include "tape/math.hpp"

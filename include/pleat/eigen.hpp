@@ -15,6 +15,7 @@
 #include "tape/eigen/refusals.hpp"
 #include "tape/eigen/rotations.hpp"
 #include "tape/eigen/self_adjoint.hpp"
+#include "tape/eigen/slerp.hpp"
 #include "tape/eigen/solve.hpp"
 #include "tape/eigen/sparse.hpp"
 #include "tape/eigen/svd.hpp"

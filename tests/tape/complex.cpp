@@ -3,7 +3,8 @@
 
 // Parsed before pleat, so its qualified calls see only the standard library's own functions.
 template <class Z> Z parsed_early(const Z& z, const Z& w) {
-  return std::sqrt(z + Z(0, 2)) + std::acosh(z + Z(0, 1.5)) + std::pow(z, w * Z(0) + Z(1)) * std::fabs(z + Z(7));
+  return std::sqrt(z + Z(0, 2)) + std::acosh(z + Z(0, 1.5)) + std::pow(z, w * Z(0) + Z(1)) * std::fabs(z + Z(7)) +
+         std::pow(z + Z(2), w.real());
 }
 
 #include "support.hpp"

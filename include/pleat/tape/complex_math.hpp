@@ -117,24 +117,4 @@ PLEAT_DEFINE(sinh) PLEAT_DEFINE(cosh) PLEAT_DEFINE(tanh) PLEAT_DEFINE(asinh) PLE
 
 }  // namespace std
 
-namespace pleat::ad {
-
-// A qualified call in a template that was parsed before this header sees only the general function. libstdc++'s hands
-// its work to a function of this name, which argument-dependent lookup finds here.
-#define PLEAT_DEFINE(name) \
-  template <detail::stored_number N> auto __complex_##name(const std::complex<N>& z) { return std::name(z); }
-// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
-PLEAT_DEFINE(abs) PLEAT_DEFINE(arg) PLEAT_DEFINE(proj) PLEAT_DEFINE(exp) PLEAT_DEFINE(log) PLEAT_DEFINE(sqrt)
-PLEAT_DEFINE(sin) PLEAT_DEFINE(cos) PLEAT_DEFINE(tan) PLEAT_DEFINE(asin) PLEAT_DEFINE(acos) PLEAT_DEFINE(atan)
-PLEAT_DEFINE(sinh) PLEAT_DEFINE(cosh) PLEAT_DEFINE(tanh) PLEAT_DEFINE(asinh) PLEAT_DEFINE(acosh) PLEAT_DEFINE(atanh)
-#undef PLEAT_DEFINE
-
-template <detail::stored_number N> auto __complex_pow(const std::complex<N>& z, const std::complex<N>& w) {
-  // clang-format on
-  return detail::complex_power(z, w);
-}
-// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
-
-}  // namespace pleat::ad
-
 #include "../core/end.hpp"

@@ -18,7 +18,7 @@ using complex_matrix = Eigen::Matrix<std::complex<real>, Eigen::Dynamic, Eigen::
 // "refuse_complex_matrix<Eigen::VectorBlock<", "write x + iy as the real", "skips a JacobiRotation",
 // "use SparseLU or a dense QR", "an iterative solver stops", "IterativeSolverBase<Eigen::GMRES<",
 // "refuse_special_function<Eigen::internal::ndtri_impl<", "give it an ad::rule", "any matrix function but exp()",
-// "then take one Newton step"
+// "then take one Newton step", "blueNorm() loses second derivatives", "hypotNorm() loses second derivatives"
 Eigen::RealSchur<matrix> real_schur;
 Eigen::ComplexSchur<matrix> complex_schur;
 Eigen::RealQZ<matrix> qz;
@@ -32,4 +32,6 @@ Eigen::ConjugateGradient<matrix> iterative;
 Eigen::GMRES<matrix> restarted;
 real quantile(const real& p) { return Eigen::numext::ndtri(p); }
 void reflect(complex_matrix& a, real& beta) { a.col(0).tail(2).makeHouseholderInPlace(a(0, 1), beta); }
+using nested = pleat::ad::var<pleat::ad::dual<double>>;
+nested norms(const Eigen::Matrix<nested, 3, 1>& v) { return v.blueNorm() + v.hypotNorm(); }
 #endif

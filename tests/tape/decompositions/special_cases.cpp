@@ -72,6 +72,35 @@ TEST_CASE("the exponential of a skew-symmetric matrix is constant at 0") {
 }
 #endif
 
+TEST_CASE("slerp between equal quaternions is linear") {
+  // A quarter of the way to a turn by x[0] is a turn by a quarter of that, so w is cos(x[0] / 8).
+  const auto part_way = []<class T>(const std::vector<T>& x) -> T {
+    Eigen::Quaternion<T> from, to;
+    from.setIdentity();
+    to = Eigen::AngleAxis<T>(x[0], vector3<T>::UnitZ());
+    to *= from.inverse();
+    const Eigen::Map<const Eigen::Quaternion<T>> mapped(to.coeffs().data());
+    const Eigen::QuaternionBase<Eigen::Quaternion<T>>& base = from;
+    from = base.slerp(T(0.25), mapped);
+    return from.w() + (from * vector3<T>::UnitZ()).x() + from.toRotationMatrix()(2, 0);
+  };
+  for (const double angle : {0., 1e-9, 1e-5, 1e-3, 0.28, 0.29, 2.}) {
+    CAPTURE(angle);
+    check_close(ad::hessian(part_way, {angle})[0], {-std::cos(angle / 8) / 64}, 1e-10);
+  }
+  const double whole_turn = 2 * std::numbers::pi;
+  check_close(ad::hessian(part_way, {whole_turn})[0], {-1. / 64}, 1e-10);
+}
+
+TEST_CASE("norms have derivatives at an entry of 0") {
+  const auto stable = []<class T>(const std::vector<T>& x) -> T { return vector3<T>(x[0], 0, 2).stableNorm(); };
+  check_close(ad::hessian(stable, {0})[0], {0.5});
+  check_at({0, 3}, [](const std::vector<real>& x) {
+    const vector3<real> v(x[0], x[1], 4);
+    return real(v.blueNorm() + 2 * v.hypotNorm());
+  });
+}
+
 TEST_CASE("a sparse matrix drops the zeros that have derivatives") {
   check_right(with_zeros, [](const matrix& a) { return digest(sparse(a.sparseView())); });
   check_right(with_zeros, [](const matrix& a) {

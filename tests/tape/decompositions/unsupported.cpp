@@ -78,6 +78,14 @@ TEST_CASE("Euler angles") {
     using angles = Eigen::EulerAngles<real, Eigen::EulerSystemZYX>;
     return digest(angles(angles(a(0, 1), a(0, 2), a(0, 3) / 4).toRotationMatrix()).angles());
   });
+
+  // At gimbal lock only the sum of the two angles about one axis has a derivative.
+  const auto about_z = [](const std::vector<real>& x) {
+    const Eigen::AngleAxis<real> turn(x[0], Eigen::Matrix<real, 3, 1>::UnitZ());
+    const Eigen::EulerAngles<real, Eigen::EulerSystemZXZ> angles(turn.toRotationMatrix());
+    return real(angles.alpha() + angles.gamma());
+  };
+  check_close(ad::gradient(about_z, {0.3}), {1});
 }
 
 TEST_CASE("special functions") {

@@ -82,6 +82,14 @@ template <pleat::detail::taping::real_or_complex_scalar Scalar> class JacobiRota
                 "HybridNonLinearSolver, solve on plain numbers, then take one Newton step with vars");
 };
 
+template <pleat::detail::taping::nested_scalar Scalar> struct internal::scalar_hypot_op<Scalar, Scalar> {
+  Scalar operator()(const Scalar&, const Scalar&) const {
+    static_assert(!std::is_class_v<Scalar>,
+                  "pleat: hypotNorm() loses second derivatives at an entry of 0; use stableNorm()");
+    return 0;
+  }
+};
+
 }  // namespace Eigen
 
 #include "../../core/end.hpp"

@@ -3,7 +3,7 @@
 
 #include <Eigen/Core>
 
-#include "../complex_math.hpp"
+#include "../complex_hooks.hpp"
 #include "../limits.hpp"
 
 #include "../../core/begin.hpp"
@@ -13,6 +13,10 @@ namespace pleat::detail::taping {
 // What Eigen stores: a var or a dual, but not an expression.
 template <class X>
 concept eigen_scalar = stored_number<X>;
+
+// One that carries second derivatives.
+template <class X>
+concept nested_scalar = eigen_scalar<X> && differentiable<typename X::value_type>;
 
 template <class X>
 concept complex_scalar = eigen_scalar<typename X::value_type> && std::same_as<X, std::complex<typename X::value_type>>;
@@ -55,6 +59,13 @@ template <pleat::detail::taping::floating X> struct NumTraits<X> : NumTraits<ple
   static constexpr Real lowest() { return NumTraits<Literal>::lowest(); }
   static constexpr Real infinity() { return NumTraits<Literal>::infinity(); }
   static constexpr Real quiet_NaN() { return NumTraits<Literal>::quiet_NaN(); }
+
+  // Only blueNorm asks for this.
+  static constexpr int min_exponent() {
+    static_assert(!pleat::detail::taping::nested_scalar<X>,
+                  "pleat: blueNorm() loses second derivatives at an entry of 0; use stableNorm()");
+    return NumTraits<Literal>::min_exponent();
+  }
 };
 
 template <class X, class Plain, class Op>

@@ -1,0 +1,49 @@
+// Leads the standard library's general functions of <complex> to ours. They are all that a qualified call sees, in a
+// template that was parsed before pleat.
+#pragma once
+
+#include "complex_math.hpp"
+
+#include "../core/begin.hpp"
+
+namespace pleat::ad {
+
+// libstdc++ hands its work to functions of these names, which argument-dependent lookup finds here.
+// clang-format off
+#define PLEAT_DEFINE(name) \
+  template <detail::stored_number N> auto __complex_##name(const std::complex<N>& z) { return std::name(z); }
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
+PLEAT_DEFINE(abs) PLEAT_DEFINE(arg) PLEAT_DEFINE(proj) PLEAT_DEFINE(exp) PLEAT_DEFINE(log) PLEAT_DEFINE(sqrt)
+PLEAT_DEFINE(sin) PLEAT_DEFINE(cos) PLEAT_DEFINE(tan) PLEAT_DEFINE(asin) PLEAT_DEFINE(acos) PLEAT_DEFINE(atan)
+PLEAT_DEFINE(sinh) PLEAT_DEFINE(cosh) PLEAT_DEFINE(tanh) PLEAT_DEFINE(asinh) PLEAT_DEFINE(acosh) PLEAT_DEFINE(atanh)
+#undef PLEAT_DEFINE
+    // clang-format on
+
+    template <detail::stored_number N>
+    auto __complex_pow(const std::complex<N>& z, const std::complex<N>& w) {
+  return detail::complex_power(z, w);
+}
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
+
+}  // namespace pleat::ad
+
+// A real power has no such function, and drops the imaginary part on the positive axis. A function template can be
+// specialised only type by type.
+#define PLEAT_DEFINE(N)                                                               \
+  template <> inline std::complex<N> std::pow(const std::complex<N>& z, const N& w) { \
+    return pleat::ad::detail::complex_power(z, std::complex<N>(w));                   \
+  }
+#define PLEAT_DEFINE_NESTINGS(T)                   \
+  PLEAT_DEFINE(pleat::ad::var<T>)                  \
+  PLEAT_DEFINE(pleat::ad::dual<T>)                 \
+  PLEAT_DEFINE(pleat::ad::var<pleat::ad::dual<T>>) \
+  PLEAT_DEFINE(pleat::ad::dual<pleat::ad::var<T>>) \
+  PLEAT_DEFINE(pleat::ad::dual<pleat::ad::dual<T>>)
+// NOLINTBEGIN(cert-dcl58-cpp,readability-inconsistent-declaration-parameter-name)
+PLEAT_DEFINE_NESTINGS(float)
+PLEAT_DEFINE_NESTINGS(double)
+// NOLINTEND(cert-dcl58-cpp,readability-inconsistent-declaration-parameter-name)
+#undef PLEAT_DEFINE_NESTINGS
+#undef PLEAT_DEFINE
+
+#include "../core/end.hpp"
