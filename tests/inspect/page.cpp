@@ -11,6 +11,14 @@
 using namespace subjects;
 using Catch::Matchers::ContainsSubstring;
 
+// report.cpp has another. Its address is taken, so that the linker sees it.
+constexpr void named_twice(graph& g) {
+  const stage<int, 0> out{g, "out"};
+  out() = 2;
+  g.output(out);
+}
+extern const detail::definition_function first_named_twice = named_twice;
+
 namespace {
 
 constexpr const char* awkward[] = {"</script><script>intruded = 1</script>", "\"><img src=x onerror='intruded = 1'>",

@@ -15,6 +15,13 @@ report subjects::report_on(const support::definition_code& define, detail::machi
   return report((target.is_gpu ? detail::gpu_workings : detail::cpu_workings)(detail::access::program_of(g)));
 }
 
+// page.cpp has another, and is linked first.
+constexpr void named_twice(graph& g) {
+  const stage<int, 0> out{g, "out"};
+  out() = 1;
+  g.output(out);
+}
+
 namespace {
 
 report on(const std::function<void(parts&)>& define, detail::machine target = support::test_machine) {
@@ -297,6 +304,10 @@ TEST_CASE("reports are made of pipelines and gradients, and throw a refusal") {
              ContainsSubstring("output out") && ContainsSubstring("output the adjoint of in"));
   CHECK_THROWS_WITH(on([](parts& p) { p.blur(), p.f.compute_at(p.out, p.xo); }),
                     ContainsSubstring("stage 'f' is computed at 'xo'"));
+}
+
+TEST_CASE("a report would show another file's definition of the same name") {
+  CHECK_THROWS_WITH(cpu_report(pipeline<named_twice>), ContainsSubstring("make this one static"));
 }
 
 TEST_CASE("every random pipeline has a report, whose nest computes each stored stage") {

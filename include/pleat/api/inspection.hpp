@@ -4,6 +4,7 @@
 #include "../inspect/directives.hpp"
 #include "../inspect/report.hpp"
 #include "gradient.hpp"
+#include "own_definition.hpp"
 #include "workings.hpp"
 
 #include "../core/begin.hpp"
@@ -71,6 +72,7 @@ constexpr auto with_definition(compiled_gradient<Def, KeepsOutputs, Names...>, a
 }
 
 auto report_for(auto compiled, machine target, workings (*work_out)(program&)) {
+  check_is_own(compiled);
   return with_definition(compiled, [&]<definition_function Def>() {
     graph g{target};
     Def(g);

@@ -1,0 +1,53 @@
+// Checks that a definition which is called at run time is this file's own. Of several functions with one name the
+// linker keeps one, while constant evaluation uses each file's.
+#pragma once
+
+#include "gradient.hpp"
+
+#include "../core/begin.hpp"
+
+namespace pleat::detail {
+
+// Floats are left out, since constant evaluation may round them otherwise.
+constexpr std::uint64_t fingerprint_of_source(const program& p) {
+  std::uint64_t hash = 0;
+  const auto add = [&](cell value) { hash = hash * 1000003 + static_cast<std::uint64_t>(value); };
+  for (const stage_info& stage : p.stages) {
+    add(stage.line);
+    for (const char letter : stage.label) add(letter);
+  }
+  for (node_id id = 0; id < p.nodes.size(); ++id)
+    if (p.nodes[id].op == opcode::constant && is_integer(p.nodes[id].type)) add(p.nodes[id].payload);
+  for (const directive& each : p.directives) {
+    add(static_cast<cell>(each.kind));
+    add(each.factor);
+  }
+  return hash;
+}
+
+inline namespace {
+
+template <definition_function Def> constexpr std::uint64_t fingerprint_of_definition() {
+  graph g{host};
+  Def(g);
+  return fingerprint_of_source(access::program_of(g));
+}
+
+template <definition_function Def> void check_is_own(compiled_pipeline<Def>) {
+  constexpr std::uint64_t own = fingerprint_of_definition<Def>();
+  const volatile definition_function linked = Def;  // So that this call is not inlined where the report's is not.
+  graph g{host};
+  linked(g);
+  if (fingerprint_of_source(access::program_of(g)) != own)
+    fail("another file has a different definition of the same name, which the report would show; make this one static");
+}
+
+template <definition_function Def, bool KeepsOutputs, label... Names>
+void check_is_own(compiled_gradient<Def, KeepsOutputs, Names...>) {
+  check_is_own(compiled_pipeline<Def>{});
+}
+
+}  // namespace
+}  // namespace pleat::detail
+
+#include "../core/end.hpp"
