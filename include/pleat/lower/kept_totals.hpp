@@ -9,7 +9,7 @@ namespace pleat::detail {
 constexpr bool stays_in_registers(const program& p, int d, const definition_facts& facts, const division& parts,
                                   const kernel_shape& shape) {
   constexpr cell max_stores = 8;
-  if (ranges_move_target(p, d, facts) || !facts.self_reads.empty()) return false;
+  if (!works_on_one_element(p, d, facts)) return false;
   for (const int l : parts.driven)
     if (dependent_variable(parts.loops, l, facts) != none) return false;
 

@@ -22,7 +22,7 @@ constexpr list<int> guests_of(const gpu_context& c, int d, const list<int>& stor
 
 // Whether a total is added to its element in memory only once. In shared memory, a float total is never shared.
 constexpr bool stays_in_registers(const gpu_context& c, int d, const list<int>& stored) {
-  if (ranges_move_target(c.p, d, c.facts[d]) || !c.facts[d].self_reads.empty()) return false;
+  if (!works_on_one_element(c.p, d, c.facts[d])) return false;
   if (!c.chosen.placements[c.p.definitions[d].stage].compute.is_root()) return true;
   const list<int> guests = guests_of(c, d, stored);
   return gpu_kernel_builder(c, d, guests).has_one_thread_per_element();

@@ -73,7 +73,7 @@ class thread_coder {
   constexpr slice definition(node_id root, sharing shares, bool is_fast) {
     start(is_fast);
     const node_id target = p_.nodes[root].in[0], value = p_.nodes[root].in[1];
-    const bool stands_still = facts_.self_reads.empty() && !ranges_move_target(p_, d_, facts_);
+    const bool stands_still = works_on_one_element(p_, d_, facts_);
     const bool has_ranges = !axes_.empty() && axes_.back().is_range;
     // A long sum starts from nothing, since its target may already be too large to take its terms one by one.
     const bool is_long = is_long_sum(p_, d_, facts_);

@@ -46,4 +46,9 @@ constexpr bool ranges_move_target(const program& p, int d, const definition_fact
   return false;
 }
 
+// Whether an update's ranges all work on one element and read no other of its stage, so a register can hold it.
+constexpr bool works_on_one_element(const program& p, int d, const definition_facts& facts) {
+  return facts.self_reads.empty() && !ranges_move_target(p, d, facts);
+}
+
 }  // namespace pleat::detail
