@@ -3,6 +3,7 @@ project(pleat VERSION 0.1.0 DESCRIPTION "Array pipelines, compiled by the C++ co
 
 option(PLEAT_BUILD_EXAMPLES "Build the demo program" OFF)
 option(PLEAT_BUILD_TESTS "Build the tests" OFF)
+option(PLEAT_TEST_SLOW "Add the tests that take longest to compile" OFF)
 option(PLEAT_BUILD_BENCH "Build the benchmarks, fetching their peers" OFF)
 option(PLEAT_GPU_ONLY "Build the tests, benchmarks and example that run on a GPU, which need only Catch2" OFF)
 option(PLEAT_INSTALL "Install pleat, as a parent project must if it exports targets that link it" ${PROJECT_IS_TOP_LEVEL})
