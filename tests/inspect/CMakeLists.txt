@@ -8,3 +8,7 @@ target_compile_definitions(test_inspect PRIVATE PAGE_CHECKS="${CMAKE_CURRENT_SOU
 
 # Counts scratch without replacing the allocator, which the sanitizers need.
 target_link_options(test_inspect PRIVATE LINKER:--wrap=_ZnwmSt11align_val_tRKSt9nothrow_t)
+
+# For tools/compare_plans.
+add_executable(print_plans EXCLUDE_FROM_ALL programs/print_plans.cpp)
+target_link_libraries(print_plans PRIVATE random_programs)
