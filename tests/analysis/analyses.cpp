@@ -47,7 +47,7 @@ static_assert(one_index_has_one_spelling());
 constexpr bool substitution_folds_what_it_can() {
   sandbox s;
   const node_id before = s.id(select(s.y % 2 == 0, s.in(s.x + s.y), s.p));
-  node_map replaced;
+  replacements replaced;
   replaced.set(s.id(s.y), s.id(4));
   return substitute(s.code().nodes, traversal{}(s.code().nodes, before), replaced) == s.id(s.in(s.x + 4));
 }
@@ -87,18 +87,18 @@ TEST_CASE("which iterations of an update depend on each other") {
   sandbox s;
   range r{s.g, 0, 9};
   stage<int, 1> f{s.g};
-  const auto facts_of_last = [&] { return survey_of(s.code()).back(); };
+  const auto dependences_of_last = [&] { return analyze_dependences(s.code()).back(); };
   f(s.x) = 0;
   f(2 * r + s.p) += s.in(r);
-  CHECK(facts_of_last().variables[0].independent);
+  CHECK(dependences_of_last().variables[0].independent);
   f(r) += f(r - 1);
-  CHECK(!facts_of_last().variables[0].independent);
-  CHECK(facts_of_last().combine == opcode::assign);
+  CHECK(!dependences_of_last().variables[0].independent);
+  CHECK(dependences_of_last().combine == opcode::assign);
   f(s.in(r) & 7) -= 1;
-  CHECK(!facts_of_last().variables[0].independent);
-  CHECK(facts_of_last().combine == opcode::add);
+  CHECK(!dependences_of_last().variables[0].independent);
+  CHECK(dependences_of_last().combine == opcode::add);
   f(s.x) = 2 * f(s.x) + r;
-  CHECK(facts_of_last().combine == opcode::assign);
+  CHECK(dependences_of_last().combine == opcode::assign);
 }
 
 // Elementwise kinds differ only in their number of operands. Any other kind that is added must be added here.
@@ -107,8 +107,8 @@ TEST_CASE("the traversal offers every kind of node, and what is inside each") {
   range r{s.g, 0, 9};
   stage<int, 1> f{s.g};
   f(s.x) = 0;
-  const expr<int> probed = expr_of<int>(&s.g, make_leaf(s.code().nodes, opcode::probed, element::i32, 0));
-  f(cast<int>(cast<float>(s.p))) += sum(r, s.in(r + s.in.end(0)) + expr<int>{} + probed) + 3;
+  const expr<int> queried = expr_of<int>(&s.g, make_queried(s.code().nodes, stage_id{0}, {0, false}));
+  f(cast<int>(cast<float>(s.p))) += sum(r, s.in(r + s.in.end(0)) + expr<int>{} + queried) + 3;
 
   std::set<opcode> offered;
   traversal{}(s.code().nodes, s.code().definitions.back().root,

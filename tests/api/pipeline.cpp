@@ -121,8 +121,8 @@ TEST_CASE("Several threads may call at once") {
 
 TEST_CASE("A task of the pool may call") {
   std::atomic<int> right = 0;
-  const auto task = [](void* count, int seat) {
-    *static_cast<std::atomic<int>*>(count) += images(900, 400).is_right(seat) ? 1 : 0;
+  const auto task = [](void* count, int worker) {
+    *static_cast<std::atomic<int>*>(count) += images(900, 400).is_right(worker) ? 1 : 0;
   };
   detail::parallel_work work(task, &right);
   REQUIRE(detail::thread_pool::try_run(4, work.as_task()));

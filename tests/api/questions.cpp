@@ -66,7 +66,7 @@ TEST_CASE("Labels, the order of declaration and the target move no stage") {
         two_branches(g, label, backwards);
         program& p = detail::access::program_of(g);
         const std::vector<int> expected = backwards ? std::vector{0, 2, 4, 5, 3} : std::vector{3, 1, 4, 5, 0};
-        CHECK(std::ranges::equal(realization_order(p, survey_of(p)), expected));
+        CHECK(std::ranges::equal(realization_order(p, analyze_dependences(p)), expected));
       }
 }
 

@@ -125,15 +125,15 @@ struct calls_as_it_dies {
   bool is_armed = false;
 } dying_global;
 
-// Returns only once two threads have taken a seat.
+// Returns only once two threads have taken a worker slot.
 [[maybe_unused]] bool runs_on_two_threads() {
-  std::atomic<int> seated = 0;
+  std::atomic<int> arrived = 0;
   detail::parallel_work meet(
       [](void* context, int) {
         std::atomic<int>& count = *static_cast<std::atomic<int>*>(context);
         for (++count; count < 2;) std::this_thread::yield();
       },
-      &seated);
+      &arrived);
   return detail::thread_pool::try_run(2, meet.as_task());
 }
 
@@ -285,11 +285,11 @@ TEST_CASE("By default a call uses the cores that its thread may run on at the ti
     cpu_set_t cores;
     sched_getaffinity(0, sizeof cores, &cores);
     allowed = std::min(CPU_COUNT(&cores), detail::processor_quota("").processors());
-    before = helpers.seats_for(1000);
+    before = helpers.workers_for(1000);
     CPU_ZERO(&cores);
     CPU_SET(sched_getcpu(), &cores);
     sched_setaffinity(0, sizeof cores, &cores);
-    after = helpers.seats_for(1000);
+    after = helpers.workers_for(1000);
   }).join();
   CHECK(before == allowed);
   CHECK(after == 1);
@@ -349,9 +349,9 @@ TEST_CASE("A system with no control groups sets no quota") { CHECK(mock_system{}
 TEST_CASE("Scratch takes no more than is asked for, and gives up idle blocks when memory is short") {
   tight_memory heap{400 * megabyte};
   detail::workspace memory(&heap);
-  detail::scratch* seat = nullptr;
-  memory.find_for_seats(&seat, 1);
-  seat->give_back(seat->take(100 * megabyte));
+  detail::scratch* worker = nullptr;
+  memory.find_for_workers(&worker, 1);
+  worker->give_back(worker->take(100 * megabyte));
   for (const std::size_t size : {120, 257, 399, 130, 390}) memory.own().give_back(memory.own().take(size * megabyte));
   CHECK(memory.bytes() < 391 * megabyte);
   CHECK_THROWS_AS(memory.own().take(401 * megabyte), std::bad_alloc);
@@ -360,12 +360,12 @@ TEST_CASE("Scratch takes no more than is asked for, and gives up idle blocks whe
 TEST_CASE("Seats are given each other's scratch only as far as memory allows") {
   tight_memory heap{400 * megabyte};
   detail::workspace memory(&heap);
-  detail::scratch* seats[3];
-  memory.find_for_seats(seats, 3);
-  seats[1]->give_back(seats[1]->take(150 * megabyte));
-  detail::scratch::level(seats, 3);
-  CHECK(seats[0]->bytes() == seats[1]->bytes());
-  CHECK(seats[2]->bytes() == 0);
+  detail::scratch* workers[3];
+  memory.find_for_workers(workers, 3);
+  workers[1]->give_back(workers[1]->take(150 * megabyte));
+  detail::scratch::level(workers, 3);
+  CHECK(workers[0]->bytes() == workers[1]->bytes());
+  CHECK(workers[2]->bytes() == 0);
 }
 
 TEST_CASE("Scratch of many sizes does not pile up, and serves the same requests again") {

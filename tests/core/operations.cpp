@@ -39,13 +39,13 @@ std::optional<exact> meaning(opcode op, element type, exact a, exact b, exact c)
   }
 }
 
-bool is_within(extremes e, element type, cell value) {
+bool is_within(extremes e, element type, int64 value) {
   return is_nan(type, value) ? e.nan : e.lo <= number_in(type, value) && number_in(type, value) <= e.hi;
 }
 
 // The extremes of a value and of one other.
-extremes around(element type, cell value, cell other) {
-  const auto tight = [&](cell x) { return is_nan(type, x) ? extremes{infinity, -infinity, true} : exactly(type, x); };
+extremes around(element type, int64 value, int64 other) {
+  const auto tight = [&](int64 x) { return is_nan(type, x) ? extremes{infinity, -infinity, true} : exactly(type, x); };
   return is_nan(type, value) && is_nan(type, other) ? extremes{0, 0, true} : hull(tight(value), tight(other));
 }
 
@@ -57,15 +57,15 @@ TEST_CASE("integer operations wrap, divide the Euclidean way and shift everythin
     const auto op = static_cast<opcode>(number / 8);
     const auto type = static_cast<element>(number % 8);
     if (!admits(entry_of(op).about.takes, type)) continue;
-    for_each_choice(type, entry_of(op).about.arity, [&](const cell* in) {
+    for_each_choice(type, entry_of(op).about.arity, [&](const int64* in) {
       const auto wide = [&](int i) {
         return type == element::u64 ? exact{static_cast<std::uint64_t>(in[i])} : exact{in[i]};
       };
       const std::optional<exact> expected = meaning(op, type, wide(0), wide(1), wide(2));
       if (!expected) return;
       ++checked;
-      const cell wanted = wrapped(result_of(op, type), static_cast<cell>(*expected));
-      const cell folded = type == element::u64 ? wanted : wrapped(result_of(op, type), entry_of(op).on_integers(in));
+      const int64 wanted = wrapped(result_of(op, type), static_cast<int64>(*expected));
+      const int64 folded = type == element::u64 ? wanted : wrapped(result_of(op, type), entry_of(op).on_integers(in));
       const bool is_folded = op != opcode::add_saturated && op != opcode::subtract_saturated;
       if (evaluate(op, type, in) != wanted || (is_folded && folded != wanted))
         FAIL(entry_of(op).about.name << " on " << name_of(type) << " " << in[0] << ", " << in[1] << ", " << in[2]);
@@ -81,13 +81,13 @@ TEST_CASE("no value escapes its operation's bounds") {
     const auto type = static_cast<element>(number % element_count);
     const operation_entry& entry = entry_of(op);
     if (!admits(entry.about.takes, type) || op == opcode::select) continue;
-    const std::vector<cell> others = samples_of(type);
+    const std::vector<int64> others = samples_of(type);
     int escaped = 0;
-    for_each_choice(type, entry.about.arity, [&](const cell* in) {
-      for (int trial = 0; trial < (entry.about.arity == 3 ? 2 : 12); ++trial) {
+    for_each_choice(type, entry.about.arity, [&](const int64* in) {
+      for (int sample_call = 0; sample_call < (entry.about.arity == 3 ? 2 : 12); ++sample_call) {
         extremes operands[3];
         for (int i = 0; i < 3; ++i)
-          operands[i] = around(type, in[i], trial == 0 ? in[i] : others[random() % others.size()]);
+          operands[i] = around(type, in[i], sample_call == 0 ? in[i] : others[random() % others.size()]);
         const extremes e = entry.bounds(type, operands);
         if (is_within(e, result_of(op, type), evaluate(op, type, in)) || ++escaped > 1) continue;
         UNSCOPED_INFO(entry.about.name << " on " << name_of(type) << " " << number_in(type, in[0]) << ", "
@@ -104,7 +104,7 @@ TEST_CASE("no value escapes its operation's bounds") {
 TEST_CASE("no value escapes a cast's bounds") {
   for (int number = 0; number < 10 * 10; ++number) {
     const auto to = static_cast<element>(number / 10), from = static_cast<element>(number % 10);
-    for_each_choice(from, 2, [&](const cell* in) {
+    for_each_choice(from, 2, [&](const int64* in) {
       if (!is_within(operation<opcode::cast>::bounds(to, from, around(from, in[0], in[1])), to,
                      convert(to, from, in[0])))
         FAIL(name_of(from) << " " << number_in(from, in[0]) << " to " << name_of(to));

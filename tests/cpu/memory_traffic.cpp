@@ -49,12 +49,12 @@ void copy_noting_method(const plane& p) {
 
 // The kernel reads its own output, so each element counts the steps that wrote it.
 void run_in_place(const plan<table>& tables, int kernel, const kernel_arguments& arguments) {
-  const table<kernel_port> ports = tables.ports[tables.kernels[kernel].ports];
-  if (ports.size() != 2) return real.run(tables, kernel, arguments);
-  const port* const written = arguments.ports[ports[0].written ? 0 : 1];
-  const port* const both[] = {written, written};
+  const table<kernel_descriptor> descriptors = tables.descriptors[tables.kernels[kernel].descriptors];
+  if (descriptors.size() != 2) return real.run(tables, kernel, arguments);
+  const buffer_descriptor* const written = arguments.descriptors[descriptors[0].written ? 0 : 1];
+  const buffer_descriptor* const both[] = {written, written};
   kernel_arguments aliased = arguments;
-  aliased.ports = both;
+  aliased.descriptors = both;
   real.run(tables, kernel, aliased);
 }
 

@@ -10,7 +10,7 @@
 #include <pleat/cpu/gather.hpp>
 #include <pleat/cpu/operations.hpp>
 #include <pleat/gradient/slopes.hpp>
-#include <pleat/run/stored_cells.hpp>
+#include <pleat/run/raw_elements.hpp>
 
 #include "core/true_slopes.hpp"
 #include "support/evaluate.hpp"
@@ -28,11 +28,11 @@ struct subject {
   element result;
   int width;
   void (*run)(const void* a, const void* b, const void* c, void* out);
-  cell_function reference;
+  raw_function reference;
 };
 
-template <class To, class From> cell cast_reference(const cell* in) {
-  return to_cell(operation<opcode::cast>::value<To>(from_cell<From>(in[0])));
+template <class To, class From> int64 cast_reference(const int64* in) {
+  return to_raw(operation<opcode::cast>::value<To>(from_raw<From>(in[0])));
 }
 
 template <int Number> void add_operation(std::vector<subject>& all) {
@@ -42,10 +42,9 @@ template <int Number> void add_operation(std::vector<subject>& all) {
   constexpr int n = native_lanes<T>;
   // A select has a step of its own.
   if constexpr (admits(operation<op>::about.takes, type) && op != opcode::select && !is_expanded(op)) {
-    all.push_back({op, type, element_of<result_element<op, T, n>>, n, run_operation<op, T, n>, value_on_cells<op, T>});
+    all.push_back({op, type, element_of<result_element<op, T, n>>, n, run_operation<op, T, n>, value_on_raw<op, T>});
     if constexpr (is_float(type))
-      all.push_back(
-          {op, type, element_of<result_element<op, T, 1>>, 1, run_operation<op, T, 1>, value_on_cells<op, T>});
+      all.push_back({op, type, element_of<result_element<op, T, 1>>, 1, run_operation<op, T, 1>, value_on_raw<op, T>});
   }
 }
 
@@ -76,10 +75,10 @@ const std::vector<subject>& all_subjects() {
 int arity_of(const subject& s) { return s.op == opcode::cast ? 1 : entry_of(s.op).about.arity; }
 const char* title_of(const subject& s) { return s.op == opcode::cast ? "cast" : entry_of(s.op).about.name; }
 
-using operand_list = std::vector<std::array<cell, 3>>;
+using operand_list = std::vector<std::array<int64, 3>>;
 
-std::vector<cell> results_of(const subject& s, const operand_list& operands) {
-  std::vector<cell> results;
+std::vector<int64> results_of(const subject& s, const operand_list& operands) {
+  std::vector<int64> results;
   for (std::size_t first = 0; first < operands.size(); first += s.width) {
     char in[3][512], out[512];
     for (int lane = 0; lane < s.width; ++lane)
@@ -96,13 +95,13 @@ std::vector<cell> results_of(const subject& s, const operand_list& operands) {
 // The samples, and for floats many more of all sizes, in an order that mixes them across the lanes.
 operand_list operands_for(const subject& s) {
   operand_list all;
-  for_each_choice(s.type, arity_of(s), [&](const cell* in) { all.push_back({in[0], in[1], in[2]}); });
+  for_each_choice(s.type, arity_of(s), [&](const int64* in) { all.push_back({in[0], in[1], in[2]}); });
   std::mt19937 random(7);
   const auto any_size = [&] {
     const int reach = random() % 4 != 0 ? 8 : random() % 2 != 0 ? 24 : s.type == element::f32 ? 140 : 1040;
     const double x =
         std::ldexp(std::uniform_real_distribution(-1.0, 1.0)(random), static_cast<int>(random() % (2 * reach)) - reach);
-    return s.type == element::f32 ? to_cell(static_cast<float>(x)) : to_cell(x);
+    return s.type == element::f32 ? to_raw(static_cast<float>(x)) : to_raw(x);
   };
   for (int i = 0; i < 50000 && has_vector_form(s.op); ++i) all.push_back({any_size(), any_size(), 0});
   std::shuffle(all.begin(), all.end(), random);
@@ -170,12 +169,12 @@ TEST_CASE("gathers of runs, on either side of their base") {
 
 TEST_CASE("copies between any two layouts") {
   const auto check = []<class T>(T) {
-    constexpr cell w = 37, h = 19;
-    const cell layouts[][2] = {{1, w},     {h, 1},     {-1, w}, {2, 2 * w}, {3, 3 * w},
-                               {4, 4 * w}, {5, 5 * w}, {1, 2},  {1, 3},     {1, 4}};
+    constexpr int64 w = 37, h = 19;
+    const int64 layouts[][2] = {{1, w},     {h, 1},     {-1, w}, {2, 2 * w}, {3, 3 * w},
+                                {4, 4 * w}, {5, 5 * w}, {1, 2},  {1, 3},     {1, 4}};
     for (const auto& to : layouts)
       for (const auto& from : layouts) {
-        const cell width = lesser(to[0] == 1 ? to[1] : w, from[0] == 1 ? from[1] : w);
+        const int64 width = lesser(to[0] == 1 ? to[1] : w, from[0] == 1 ? from[1] : w);
         std::vector<T> source(6 * w * h), got(source.size()), expected(source.size());
         std::iota(source.begin(), source.end(), T{1});
         plane_copier<T>::copy({got.data() + w, source.data() + w, {width, h}, {to[0], to[1]}, {from[0], from[1]}});
@@ -189,13 +188,13 @@ TEST_CASE("copies between any two layouts") {
 TEST_CASE("lanes give what the table gives") {
   for (const subject& s : all_subjects()) {
     const operand_list operands = operands_for(s);
-    const std::vector<cell> results = results_of(s, operands);
+    const std::vector<int64> results = results_of(s, operands);
     const bool is_close = has_vector_form(s.op),
                is_mask = s.width > 1 && s.op != opcode::cast && result_of(s.op, s.type) == element::boolean;
     double worst = 0;
     std::size_t where = 0;
     for (std::size_t i = 0; i < operands.size(); ++i) {
-      const cell expected = is_mask ? -s.reference(operands[i].data()) : s.reference(operands[i].data());
+      const int64 expected = is_mask ? -s.reference(operands[i].data()) : s.reference(operands[i].data());
       const bool same = results[i] == expected || (is_nan(s.result, results[i]) && is_nan(s.result, expected));
       const double error = same ? 0 : is_close ? ulps_between(s.type, results[i], expected) : infinity;
       if (error > worst) worst = error, where = i;
@@ -212,7 +211,7 @@ TEST_CASE("a lane's bits depend neither on its neighbours nor on the width") {
   for (std::size_t i = 0; i + 1 < all.size(); ++i) {
     if (!has_vector_form(all[i].op) || all[i].width == 1) continue;
     const operand_list operands = operands_for(all[i]);
-    const std::vector<cell> together = results_of(all[i], operands), alone = results_of(all[i + 1], operands);
+    const std::vector<int64> together = results_of(all[i], operands), alone = results_of(all[i + 1], operands);
     int differing = 0;
     for (std::size_t k = 0; k < operands.size(); ++k)
       differing +=
@@ -225,7 +224,7 @@ TEST_CASE("a lane's bits depend neither on its neighbours nor on the width") {
 namespace {
 
 // A node's value for each sample, given those of the nodes before it.
-std::vector<cell> column_of(const node_table& nodes, const node& n, const std::vector<std::vector<cell>>& columns) {
+std::vector<int64> column_of(const node_table& nodes, const node& n, const std::vector<std::vector<int64>>& columns) {
   operand_list operands(columns[0].size());
   for (std::size_t k = 0; k < operands.size(); ++k)
     for (int i = 0; i < n.count; ++i) operands[k][i] = columns[n.in[i]][k];
@@ -233,7 +232,7 @@ std::vector<cell> column_of(const node_table& nodes, const node& n, const std::v
   for (const subject& s : all_subjects())
     if (s.op == n.op && s.type == type && s.result == n.type && is_float(n.type)) return results_of(s, operands);
 
-  std::vector<cell> column;
+  std::vector<int64> column;
   for (const auto& [a, b, c] : operands) {
     if (n.op == opcode::constant)
       column.push_back(n.payload);
@@ -253,11 +252,11 @@ template <class T> void check_slopes_on_lanes(opcode op) {
   const node_id a = make_leaf(nodes, opcode::param, element_of<T>, 0),
                 b = make_leaf(nodes, opcode::param, element_of<T>, 1),
                 weight = make_leaf(nodes, opcode::param, element_of<T>, 2);
-  std::vector<std::vector<cell>> columns(nodes.size());
+  std::vector<std::vector<int64>> columns(nodes.size());
   for (const true_slopes::sample<T>& s : samples) {
-    columns[a].push_back(to_cell(s.at[0]));
-    columns[b].push_back(to_cell(s.at[1]));
-    columns[weight].push_back(to_cell(s.weight));
+    columns[a].push_back(to_raw(s.at[0]));
+    columns[b].push_back(to_raw(s.at[1]));
+    columns[weight].push_back(to_raw(s.weight));
   }
 
   const node_id y = make(nodes, op, a, entry_of(op).about.arity == 2 ? b : none);
@@ -269,7 +268,7 @@ template <class T> void check_slopes_on_lanes(opcode op) {
                               : make(nodes, opcode::multiply, weight, slope_of(nodes, n, y, i));
     while (std::ssize(columns) < nodes.size())
       columns.push_back(column_of(nodes, nodes[static_cast<node_id>(columns.size())], columns));
-    for (std::size_t k = 0; k < samples.size(); ++k) worst.add(samples[k], i, from_cell<T>(columns[share][k]));
+    for (std::size_t k = 0; k < samples.size(); ++k) worst.add(samples[k], i, from_raw<T>(columns[share][k]));
   }
   INFO(worst.where);
   CHECK(worst.ulps <= true_slopes::allowed_ulps);

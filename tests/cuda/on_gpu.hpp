@@ -24,7 +24,7 @@ class mirrors {
   void* add(const array_argument& a, int size) {
     if (a.extent.empty) return nullptr;
     lattice steps;
-    const cell lowest = steps.add(a, size);
+    const int64 lowest = steps.add(a, size);
     const pleat::view<char, 1> host{static_cast<char*>(const_cast<void*>(a.data)) + lowest, {steps.reach() + size}};
     auto& device = all_.emplace_back(host, pleat::device_buffer<char, 1>{host.extent(0)}).second;
     pleat::copy(host, device);

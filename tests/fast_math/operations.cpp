@@ -7,7 +7,7 @@
 
 #include <catch2/catch_test_macros.hpp>
 
-#include <pleat/run/stored_cells.hpp>
+#include <pleat/run/raw_elements.hpp>
 
 #include "support/samples.hpp"
 
@@ -15,41 +15,41 @@ using namespace support;
 
 namespace {
 
-template <class T, int... Op> cell value_in_table(opcode op, const cell* in, std::integer_sequence<int, Op...>) {
-  const auto function_for = []<opcode Each>() -> cell_function {
+template <class T, int... Op> int64 value_in_table(opcode op, const int64* in, std::integer_sequence<int, Op...>) {
+  const auto function_for = []<opcode Each>() -> raw_function {
     if constexpr (admits(operation<Each>::about.takes, element_of<T>))
-      return value_on_cells<Each, T>;
+      return value_on_raw<Each, T>;
     else
       return nullptr;
   };
-  const cell_function functions[] = { function_for.template operator()<static_cast<opcode>(Op)>()... };
+  const raw_function functions[] = { function_for.template operator()<static_cast<opcode>(Op)>()... };
   return functions[static_cast<int>(op)](in);
 }
 
-template <class T, int... To> cell cast_in_table(element to, cell value, std::integer_sequence<int, To...>) {
-  const cell casts[] = {
-      to_cell(operation<opcode::cast>::value<type_of<static_cast<element>(To)>>(from_cell<T>(value)))...};
+template <class T, int... To> int64 cast_in_table(element to, int64 value, std::integer_sequence<int, To...>) {
+  const int64 casts[] = {
+      to_raw(operation<opcode::cast>::value<type_of<static_cast<element>(To)>>(from_raw<T>(value)))...};
   return casts[static_cast<int>(to)];
 }
 
-template <class T> cell expected_of(const built_fast::on_lanes& s, const cell* in) {
+template <class T> int64 expected_of(const built_fast::on_lanes& s, const int64* in) {
   if (s.op == opcode::cast) return cast_in_table<T>(s.result, in[0], std::make_integer_sequence<int, element_count>{});
-  const cell value = value_in_table<T>(s.op, in, std::make_integer_sequence<int, operation_count>{});
+  const int64 value = value_in_table<T>(s.op, in, std::make_integer_sequence<int, operation_count>{});
   return is_comparison(s.op) && s.width > 1 ? -value : value;
 }
 
 int arity_of(opcode op) { return op == opcode::cast ? 1 : entry_of(op).about.arity; }
 const char* title_of(opcode op) { return op == opcode::cast ? "cast" : entry_of(op).about.name; }
 
-std::vector<std::array<cell, 3>> operands_for(const built_fast::on_lanes& s) {
-  std::vector<std::array<cell, 3>> all;
-  for_each_choice(s.type, arity_of(s.op), [&](const cell* in) { all.push_back({in[0], in[1], in[2]}); });
+std::vector<std::array<int64, 3>> operands_for(const built_fast::on_lanes& s) {
+  std::vector<std::array<int64, 3>> all;
+  for_each_choice(s.type, arity_of(s.op), [&](const int64* in) { all.push_back({in[0], in[1], in[2]}); });
   std::mt19937 random(7);
   const auto any_size = [&] {
     const int reach = random() % 4 != 0 ? 8 : random() % 2 != 0 ? 64 : s.type == element::f32 ? 140 : 1040;
     const double x = std::ldexp(std::uniform_real_distribution(-1.0, 1.0)(random),
                                 std::uniform_int_distribution(-reach, reach)(random));
-    return s.type == element::f32 ? to_cell(static_cast<float>(x)) : to_cell(x);
+    return s.type == element::f32 ? to_raw(static_cast<float>(x)) : to_raw(x);
   };
   for (int i = 0; i < (s.width > 2 || s.type == element::f64 ? 20000 : 1000); ++i)
     all.push_back({any_size(), any_size(), any_size()});
@@ -64,8 +64,8 @@ TEST_CASE("lanes give what the table gives") {
     const auto operands = operands_for(s);
     const bool is_close = is_approximate(s.op);
     double worst = 0;
-    std::array<cell, 3> worst_operands{};
-    cell worst_result = 0;
+    std::array<int64, 3> worst_operands{};
+    int64 worst_result = 0;
     for (std::size_t first = 0; first + s.width <= operands.size(); first += s.width) {
       char in[3][512], out[512];
       for (int lane = 0; lane < s.width; ++lane)
@@ -73,8 +73,8 @@ TEST_CASE("lanes give what the table gives") {
       s.run(in[0], in[1], in[2], out);
       for (int lane = 0; lane < s.width; ++lane) {
         const auto& own = operands[first + lane];
-        const cell result = read_element(s.result, out + lane * size_of(s.result));
-        const cell expected =
+        const int64 result = read_element(s.result, out + lane * size_of(s.result));
+        const int64 expected =
             s.type == element::f32 ? expected_of<float>(s, own.data()) : expected_of<double>(s, own.data());
         if (result == expected || (is_nan(s.result, result) && is_nan(s.result, expected))) continue;
         const bool has_wrong_sign = (result < 0) != (expected < 0);
@@ -101,7 +101,7 @@ TEST_CASE("bounds are those of an ordinary build") {
   };
   for (const built_fast::on_lanes& s : built_fast::operations()) {
     int differing = 0;
-    for (int trial = 0; trial < 500 && s.width == 1; ++trial) {
+    for (int sample_call = 0; sample_call < 500 && s.width == 1; ++sample_call) {
       const extremes in[] = {any_range(s.type), any_range(s.type), any_range(s.type)};
       const extremes expected = s.op == opcode::cast ? operation<opcode::cast>::bounds(s.result, s.type, in[0])
                                                      : entry_of(s.op).bounds(s.type, in);

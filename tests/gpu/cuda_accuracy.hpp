@@ -53,7 +53,7 @@ inline bool is_among_zeros_of_lgamma(element type, long double x) {
 }
 
 // Whether CUDA may give `got` for op(a, b), where the C library gives something else.
-inline bool is_within_documented_error(opcode op, element type, cell a, cell b, cell got) {
+inline bool is_within_documented_error(opcode op, element type, int64 a, int64 b, int64 got) {
   const bool is_single = type == element::f32;
   for (const documented_error& entry : documented_errors) {
     if (entry.op != op) continue;
@@ -68,7 +68,7 @@ inline bool is_within_documented_error(opcode op, element type, cell a, cell b, 
       const long double terms = ::lgammal(1 - x) + ::fabsl(truth) + 1;
       return ::fabsl(number_in(type, got) - truth) <= ulps * unit * terms;
     }
-    const cell rounded = is_single ? to_cell(static_cast<float>(truth)) : to_cell(static_cast<double>(truth));
+    const int64 rounded = is_single ? to_raw(static_cast<float>(truth)) : to_raw(static_cast<double>(truth));
     return ulps_between(type, got, rounded) <= ulps;
   }
   return false;

@@ -47,7 +47,7 @@ template <element Type> constexpr void definition(pleat::graph& g) {
 }
 
 inline void check(element type, definition_function define, void (*run)(arrays&)) {
-  const std::vector<cell> samples = samples_of(type);
+  const std::vector<int64> samples = samples_of(type);
   const auto count = static_cast<int>(samples.size());
   arrays given{array(type, box_of({{0, count * count}, {0, 3}})), array(type, box_of({{0, count * count}, {0, rows}}))};
   for (int i = 0; i < count * count; ++i)
@@ -65,7 +65,7 @@ inline void check(element type, definition_function define, void (*run)(arrays&)
     int wrong = 0;
     int where = 0;
     for (int i = 0; i < count * count; ++i) {
-      const cell got = given[1].get({i, row}), wanted = expected.get({i, row});
+      const int64 got = given[1].get({i, row}), wanted = expected.get({i, row});
       if (got == wanted || (is_nan(type, got) && is_nan(type, wanted))) continue;
       if (is_function && is_within_documented_error(op, type, given[0].get({i, 0}), given[0].get({i, 1}), got))
         continue;
@@ -99,7 +99,7 @@ TEST_CASE("kernels give what the table gives") {
 TEST_CASE("the limits for CUDA's functions are no tighter than its guide's, and still catch a wrong value") {
   using namespace support;
   const auto allows = [](opcode op, float x, float got) {
-    return is_within_documented_error(op, element::f32, to_cell(x), 0, to_cell(got));
+    return is_within_documented_error(op, element::f32, to_raw(x), 0, to_raw(got));
   };
   CHECK(allows(opcode::lgamma, -2.5f, -0.0562439f));  // 50 ulps out, but only 2e-7.
   CHECK_FALSE(allows(opcode::lgamma, -2.5f, -0.05625f));

@@ -23,7 +23,7 @@ int count_in(const interpreted_gpu& made, detail::slice code, opcode op) {
   return count;
 }
 
-detail::cell flags_of(const interpreted_gpu& made, int launch, int pass) {
+detail::int64 flags_of(const interpreted_gpu& made, int launch, int pass) {
   const detail::kernel_launch& l = made.seen.launches[launch];
   const detail::gpu_kernel& k = made.plan.kernels[l.kernel];
   return l.parameters[k.arrays + made.plan.sources.passes[k.passes.begin + pass].flags];
@@ -103,7 +103,7 @@ TEST_CASE("the interior has no edges, and loads are wide where rows are aligned"
     CHECK(made.mismatch({filled(element::f32, {{0, width}, {0, 9}}), filled(element::f32, {{0, width}, {0, 9}})}) ==
           "");
     CHECK(((flags_of(made, 0, 0) & detail::is_aligned) != 0) == (width == 64));
-    const detail::cell word = made.seen.launches[0].parameters[2 + made.plan.sources.axes[0].words + 2];
+    const detail::int64 word = made.seen.launches[0].parameters[2 + made.plan.sources.axes[0].words + 2];
     CHECK(detail::from_bits<detail::stretch>(word).begin == 4);
     CHECK(detail::from_bits<detail::stretch>(word).end() == 60);
   }
@@ -140,7 +140,7 @@ TEST_CASE("a kernel's parameters hold only what it uses") {
 TEST_CASE("with no schedule, cheap stages are fused and blocks fit the image's shape") {
   interpreted_gpu made(gallery::readme_blur);
   for (const auto& [w, h] : {std::pair{3, 1000}, std::pair{3000, 1}, std::pair{128, 32}}) {
-    CHECK(made.mismatch({filled(element::f32, {{0, w}, {0, h}}), array::param(detail::to_cell(2.0)),
+    CHECK(made.mismatch({filled(element::f32, {{0, w}, {0, h}}), array::param(detail::to_raw(2.0)),
                          filled(element::f32, {{0, w}, {0, h}})}) == "");
     REQUIRE(made.seen.launches.size() == 1);
     CHECK(made.seen.launches[0].blocks * made.seen.launches[0].threads < 1.1 * w * h);

@@ -14,10 +14,10 @@ namespace support {
 using numbers = std::vector<double>;
 
 inline array doubles(std::initializer_list<double> values, int begin = 0) { return array_of<double>(values, begin); }
-inline array real_param(double value) { return array::param(to_cell(value)); }
+inline array real_param(double value) { return array::param(to_raw(value)); }
 inline array scalar(double value) {
   array a(element::f64, {0, false});
-  a.set({}, to_cell(value));
+  a.set({}, to_raw(value));
   return a;
 }
 inline array random_doubles(std::initializer_list<pleat::interval> box, unsigned seed) {
@@ -32,7 +32,7 @@ class differentiated {
         reverse_([=](pleat::graph& g) {
           define(g);
           list<destination> destinations;
-          for (const int argument : wanted) destinations.push({argument, false});
+          for (const int argument : wanted) destinations.push({argument_id{argument}, false});
           turn_into_gradient(pleat::detail::access::program_of(g), destinations, false);
         }),
         cpu(reverse_, target) {
@@ -66,11 +66,11 @@ class differentiated {
     return gradient_mismatch(p, given, {given.begin() + p.arguments.size(), given.end()}, on_cpu(given));
   }
 
-  cell bytes_held() const { return cpu.counts().most_bytes_held; }
+  int64 bytes_held() const { return cpu.counts().most_bytes_held; }
 
   // Of every stage whose label starts so.
-  cell points_of(std::string_view start) const {
-    cell all = 0;
+  int64 points_of(std::string_view start) const {
+    int64 all = 0;
     for (int s = 0; s < cpu.tables().bounds.stages.size(); ++s)
       if (std::string_view(&cpu.tables().bounds.names[cpu.tables().bounds.stages[s].name]).substr(7).starts_with(start))
         all += cpu.counts().points[s];
@@ -80,7 +80,8 @@ class differentiated {
  private:
   arrays with_destinations(arrays all) {
     const program& p = pleat::detail::access::program_of(forward_);
-    for (const int argument : wanted_) all.emplace_back(p.arguments[argument].type, region(all[argument].extent()));
+    for (const int argument : wanted_)
+      all.emplace_back(p.arguments[argument_id{argument}].type, region(all[argument].extent()));
     return all;
   }
 

@@ -15,7 +15,7 @@ class dual_numbers {
   using real = pleat::ad::dual<pleat::ad::dual<double>>;
 
   struct value {
-    cell bits;
+    int64 bits;
     real traced;
   };
 
@@ -25,15 +25,15 @@ class dual_numbers {
   const direction_of_change* inner = nullptr;
   double largest = infinity;  // Past it, too_large is thrown.
 
-  static cell bits_of(const value& x) { return x.bits; }
-  static value constant(element type, cell bits) { return {bits, is_float(type) ? from_cell<double>(bits) : 0.0}; }
+  static int64 bits_of(const value& x) { return x.bits; }
+  static value constant(element type, int64 bits) { return {bits, is_float(type) ? from_raw<double>(bits) : 0.0}; }
 
-  value given(int argument, const point& at, element type, cell bits) const {
+  value given(int argument, const point& at, element type, int64 bits) const {
     const auto along = [&](const direction_of_change* d) {
-      return d != nullptr && d->contains(argument) ? from_cell<double>(d->at(argument).get(at)) : 0.0;
+      return d != nullptr && d->contains(argument) ? from_raw<double>(d->at(argument).get(at)) : 0.0;
     };
     if (!is_float(type)) return constant(type, bits);
-    return {bits, {{from_cell<double>(bits), along(inner)}, {along(outer), 0.0}}};
+    return {bits, {{from_raw<double>(bits), along(inner)}, {along(outer), 0.0}}};
   }
 
   static value cast(element to, element from, const value& x) {
@@ -42,10 +42,10 @@ class dual_numbers {
   }
 
   value apply(opcode op, element type, const value* in) const {
-    const cell bits[] = {in[0].bits, in[1].bits, entry_of(op).about.arity == 3 ? in[2].bits : 0};
-    const cell result = evaluate(op, type, bits);
+    const int64 bits[] = {in[0].bits, in[1].bits, entry_of(op).about.arity == 3 ? in[2].bits : 0};
+    const int64 result = evaluate(op, type, bits);
     if (!is_float(result_of(op, type))) return {result, 0.0};
-    if (const double size = std::abs(from_cell<double>(result)); size > largest && size != infinity) throw too_large{};
+    if (const double size = std::abs(from_raw<double>(result)); size > largest && size != infinity) throw too_large{};
     return {result, traced(op, in)};
   }
 
@@ -92,8 +92,7 @@ inline inner_product change_in_outputs(const program& p, const arrays& given, co
     for_each_point(cotangents[i].extent(), [&](const point& at) {
       const pleat::ad::dual<double> change = truth.value(p.outputs[i], at).traced.tangent();
       if (is_float(cotangents[i].type()))
-        result.add(from_cell<double>(cotangents[i].get(at)),
-                   along.inner != nullptr ? change.tangent() : change.value());
+        result.add(from_raw<double>(cotangents[i].get(at)), along.inner != nullptr ? change.tangent() : change.value());
     });
   return result;
 }
@@ -108,7 +107,7 @@ inline std::string gradient_mismatch(const program& p, const arrays& given, cons
     const direction_of_change along{{each.first, filled(gradient, 7 + each.first, 1, 9)}};
     inner_product got;
     for_each_point(gradient.extent(), [&](const point& at) {
-      got.add(from_cell<double>(along.at(each.first).get(at)), from_cell<double>(gradient.get(at)));
+      got.add(from_raw<double>(along.at(each.first).get(at)), from_raw<double>(gradient.get(at)));
     });
     const inner_product expected = change_in_outputs(p, given, cotangents, {&along, inner, largest});
     if (!(std::abs(got.total - expected.total) <= 1e-5 * (got.scale + expected.scale)))

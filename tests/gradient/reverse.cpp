@@ -157,7 +157,7 @@ TEST_CASE("every operation's slopes match finite differences") {
     differentiated each(
         [&](graph& g) {
           detail::program& p = detail::access::program_of(g);
-          detail::node_id in[3] = {detail::none, detail::none, detail::none};
+          detail::node_id in[3] = {detail::no_node, detail::no_node, detail::no_node};
           for (int i = 0; i < 3; ++i)
             if (const auto id = detail::access::emit(param<double>{g, std::string(1, static_cast<char>('a' + i))}, p);
                 i < about.arity)
@@ -171,9 +171,9 @@ TEST_CASE("every operation's slopes match finite differences") {
     const auto got = each.on_cpu({real_param(at[0]), real_param(at[1]), real_param(at[2]), scalar(2)});
     for (int i = 0; i < (op == opcode::ldexp ? 1 : about.arity); ++i) {
       const auto moved = [&](double by) {
-        detail::cell in[3];
-        for (int k = 0; k < 3; ++k) in[k] = detail::to_cell(at[k] + (k == i ? by : 0));
-        return detail::from_cell<double>(detail::evaluate(op, detail::element::f64, in));
+        detail::int64 in[3];
+        for (int k = 0; k < 3; ++k) in[k] = detail::to_raw(at[k] + (k == i ? by : 0));
+        return detail::from_raw<double>(detail::evaluate(op, detail::element::f64, in));
       };
       CAPTURE(about.name, i);
       CHECK(std::abs(support::values_of<double>(got.at(i))[0] - (moved(1e-6) - moved(-1e-6)) / 1e-6) < 1e-7);
@@ -216,14 +216,16 @@ TEST_CASE("only the ends of a clamp run its margin's sum") {
   const support::array in = support::filled({detail::element::f64, support::box_of({{0, 1000}, {0, 2}})}, 0, 1, 1);
   const arrays given{in, support::filled({in.type(), support::box_of({{-300, 1300}, {-300, 302}})}, 0, 1, 1)};
   for (const auto& got : {wide.on_cpu(given), wide.on_gpu(given)}) {
-    CHECK(detail::from_cell<double>(got.at(0).get({0, 0})) == 301 * 301);
-    CHECK(detail::from_cell<double>(got.at(0).get({5, 1})) == 301);
+    CHECK(detail::from_raw<double>(got.at(0).get({0, 0})) == 301 * 301);
+    CHECK(detail::from_raw<double>(got.at(0).get({5, 1})) == 301);
   }
 }
 
 TEST_CASE("adding to a destination touches only what a sparse read did, and leaves few columns to scalar code") {
   const auto adding = [](detail::definition_function define) {
-    return [=](graph& g) { define(g), turn_into_gradient(detail::access::program_of(g), {{0, true}}, false); };
+    return [=](graph& g) {
+      define(g), turn_into_gradient(detail::access::program_of(g), {{pleat::detail::argument_id{0}, true}}, false);
+    };
   };
   support::array field = support::filled({detail::element::f32, support::box_of({{0, 64}, {0, 64}})}, 0, 1, 1);
   const support::array in = support::filled(field, 0, 1, 1), alias = support::array::alias_of(field);
@@ -232,7 +234,7 @@ TEST_CASE("adding to a destination touches only what a sparse read did, and leav
   arrays given{in, support::array_of<float>({0, 0}), scalar(1), alias, alias};
   sparse.run(given);
   CHECK(sparse.points("the adjoint of field") == 0);
-  CHECK(detail::from_cell<float>(field.get({14, 56})) == 2);
+  CHECK(detail::from_raw<float>(field.get({14, 56})) == 2);
 
   support::interpreted dense(adding(gallery::readme_blur), {.vector_bytes = 64});
   given = {in, real_param(0), in, alias, alias};
@@ -246,7 +248,7 @@ TEST_CASE("several destinations are computed strip by strip, with what they shar
     return support::filled({detail::element::f32, support::box_of({{0, 20}, {0, 150}})}, seed, 0, 1);
   };
   CHECK(step.mismatch({field(1), field(2), field(3), field(4), whole(60), field(5)}) == "");
-  CHECK(step.cpu.tables().sites[0].visits.size() == 1);
+  CHECK(step.cpu.tables().levels[0].visits.size() == 1);
 }
 
 TEST_CASE("a chain of sheared or unequal reads costs about what the pipeline does") {
@@ -380,11 +382,11 @@ TEST_CASE("a history is as long as its own loops, and as wide as a tile") {
   };
   differentiated curved(define(false), {0, 1}), linear(define(true), {0, 1});
   // One value is saved for each step, and its adjoint; each lies beside a plane for the state. Rows are padded to 72.
-  constexpr detail::cell per_step = detail::cell{4} * 72 * 8, per_point = 4 * 8, spare = 8192;
+  constexpr detail::int64 per_step = detail::int64{4} * 72 * 8, per_point = 4 * 8, spare = 8192;
   for (const auto& [m, n] : {std::pair{0, 0}, {1, 1}, {0, 500}, {500, 0}, {7, 3}, {1, 60}, {12, 5}})
     for (const int width : {64, 1000}) {
       CAPTURE(m, n, width);
-      const detail::cell bytes = held(curved, width, m, n);
+      const detail::int64 bytes = held(curved, width, m, n);
       CHECK(bytes <= per_step * m * n + per_point * width + spare);
       CHECK(bytes >= per_step / 2 * m * n);
     }
@@ -440,10 +442,10 @@ TEST_CASE("the bilateral grid's gradient, in its image and its range") {
   differentiated grid(gallery::bilateral_grid, {0, 1});
   support::array in(detail::element::f32, support::box_of({{0, 19}, {0, 10}}));
   for_each_point(in.extent(), [&](const detail::point& at) {
-    in.set(at, detail::to_cell(0.03f + 0.0117f * static_cast<float>((at[0] * 7 + at[1] * 13) % 80)));
+    in.set(at, detail::to_raw(0.03f + 0.0117f * static_cast<float>((at[0] * 7 + at[1] * 13) % 80)));
   });
   const support::array cotangent = support::filled(in, 2, 1, 2);
-  CHECK(grid.mismatch({in, support::array::param(detail::to_cell(0.25f)), cotangent}) == "");
+  CHECK(grid.mismatch({in, support::array::param(detail::to_raw(0.25f)), cotangent}) == "");
 }
 
 TEST_CASE("a descent step and a second derivative are each one pipeline") {

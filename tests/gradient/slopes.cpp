@@ -19,7 +19,7 @@ table_of<T> outputs_of(const support::definition_code& define, const table_of<T>
   const int length = static_cast<int>(inputs[0].size());
   support::arrays all(inputs.size() + count, {detail::element_of<T>, support::box_of({{0, length}})});
   for (std::size_t i = 0; i < inputs.size(); ++i)
-    for (int k = 0; k < length; ++k) all[i].set({k}, detail::to_cell(inputs[i][k]));
+    for (int k = 0; k < length; ++k) all[i].set({k}, detail::to_raw(inputs[i][k]));
   support::interpreted(define).run(all);
   table_of<T> outputs;
   for (std::size_t i = inputs.size(); i < all.size(); ++i) outputs.push_back(support::values_of<T>(all[i]));
@@ -60,7 +60,7 @@ template <class T> void check_operation(opcode op) {
   const int arity = entry_of(op).about.arity;
   const auto apply = [&](graph& g, const expr<T>& a, const expr<T>& b) {
     detail::program& p = detail::access::program_of(g);
-    const detail::node_id second = arity == 2 ? detail::access::emit(b, p) : detail::none;
+    const detail::node_id second = arity == 2 ? detail::access::emit(b, p) : detail::no_node;
     return detail::expr_of<T>(&g, make(p.nodes, op, detail::access::emit(a, p), second));
   };
   const std::vector<sample<T>> samples = samples_for<T>(op);

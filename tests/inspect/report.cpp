@@ -12,7 +12,7 @@ using support::test_gpu;
 report subjects::report_on(const support::definition_code& define, detail::machine target) {
   graph g{target};
   define(g);
-  return report((target.is_gpu ? detail::gpu_workings : detail::cpu_workings)(detail::access::program_of(g)));
+  return report((target.is_gpu ? detail::gpu_pass_results : detail::cpu_pass_results)(detail::access::program_of(g)));
 }
 
 // page.cpp has another, and is linked first.
@@ -31,7 +31,7 @@ report on(const std::function<void(parts&)>& define, detail::machine target = su
 report on_gradient(const std::function<void(parts&)>& define) {
   return report_on([&](graph& g) {
     definition(define)(g);
-    turn_into_gradient(detail::access::program_of(g), {{0, false}}, false);
+    turn_into_gradient(detail::access::program_of(g), {{pleat::detail::argument_id{0}, false}}, false);
   });
 }
 
@@ -318,9 +318,9 @@ TEST_CASE("every random pipeline has a report, whose nest computes each stored s
           if (!p.target.is_gpu && pick.one_in(2)) add_random_schedule(p, pick);
           if (description != nullptr) *description = source_of(written) + source_of_schedule(p);
           try {
-            const workings w = (p.target.is_gpu ? gpu_workings : cpu_workings)(p);
+            const pass_results w = (p.target.is_gpu ? gpu_pass_results : cpu_pass_results)(p);
             const std::string loops = report(w).loop_nest();
-            for (const int stage : w.tables().bounds.order)
+            for (const stage_id stage : w.tables().bounds.order)
               if (w.is_computed(stage) != (loops.find("compute " + w.names[stage] + "\n") != std::string::npos))
                 return failed(w.names[stage] + " is wrong in\n" + loops);
             return {};

@@ -12,23 +12,23 @@
 
 using namespace subjects;
 using Catch::Matchers::ContainsSubstring, Catch::Matchers::WithinAbs, Catch::Matchers::WithinRel;
-using detail::cell;
+using detail::int64;
 using support::interpreted;
 
 namespace {
 
 // Of aligned allocations, as scratch makes. Those from `refused_size` to twice that fail.
-std::atomic<cell> allocated_bytes = 0, largest_block = 0, refused_size = -1;
+std::atomic<int64> allocated_bytes = 0, largest_block = 0, refused_size = -1;
 
-constexpr cell block_header = 64;
+constexpr int64 block_header = 64;
 
 // The emulator's clock ticks once for each mark.
 class emulated_instruments final : public detail::gpu_instruments {
  public:
   void mark() override { times_.push_back(static_cast<double>(times_.size())); }
   std::vector<double> marks() override { return times_; }
-  void read_back(void* to, const void* from, cell bytes) override { std::memcpy(to, from, bytes); }
-  cell stack_of(int kernel) override { return 100 + kernel; }
+  void read_back(void* to, const void* from, int64 bytes) override { std::memcpy(to, from, bytes); }
+  int64 stack_of(int kernel) override { return 100 + kernel; }
 
  private:
   std::vector<double> times_;
@@ -39,9 +39,9 @@ class emulated_instruments final : public detail::gpu_instruments {
 extern "C" void* __real__ZnwmSt11align_val_tRKSt9nothrow_t(std::size_t, std::align_val_t, const std::nothrow_t&);
 extern "C" void* __wrap__ZnwmSt11align_val_tRKSt9nothrow_t(std::size_t bytes, std::align_val_t alignment,
                                                            const std::nothrow_t&) {
-  if (static_cast<cell>(bytes) > refused_size && static_cast<cell>(bytes) <= 2 * refused_size) return nullptr;
-  allocated_bytes += static_cast<cell>(bytes);
-  largest_block = std::max<cell>(largest_block, static_cast<cell>(bytes));
+  if (static_cast<int64>(bytes) > refused_size && static_cast<int64>(bytes) <= 2 * refused_size) return nullptr;
+  allocated_bytes += static_cast<int64>(bytes);
+  largest_block = std::max<int64>(largest_block, static_cast<int64>(bytes));
   return __real__ZnwmSt11align_val_tRKSt9nothrow_t(bytes, alignment, std::nothrow);
 }
 
@@ -124,13 +124,13 @@ TEST_CASE("a profile counts points and allocations alike on any number of thread
 TEST_CASE("a profile's bytes are what the allocator gave") {
   const interpreted run(definition(shrinking));
   profile figures;
-  cell given_out = 0;
+  int64 given_out = 0;
   std::thread([&] {  // A new thread has no scratch.
     const support::arrays given = images(1040, 200, 0);
-    const cell before = profile_of(run, images(0, 0, 0)).heap_kept;
+    const int64 before = profile_of(run, images(0, 0, 0)).heap_kept;
     allocated_bytes = largest_block = 0;
     profile_of(run, images(0, 0, 0));
-    const cell of_profiler = allocated_bytes.exchange(0);  // That call needed no more scratch.
+    const int64 of_profiler = allocated_bytes.exchange(0);  // That call needed no more scratch.
     figures = profile_of(run, given);
     given_out = before + allocated_bytes - of_profiler;
   })

@@ -163,7 +163,7 @@ void check_conversion(const std::vector<T>& values, const std::function<expr<int
                       const ints& expected) {
   const int size = static_cast<int>(values.size());
   support::array in(support::element_of<T>, support::box_of({{0, size}}));
-  for (int x = 0; x < size; ++x) in.set({x}, support::to_cell(values[x]));
+  for (int x = 0; x < size; ++x) in.set({x}, support::to_raw(values[x]));
 
   const auto loaded = [&](const line& l) { l.out(l.x) = convert(input<T, 1>{l.g, "in"}(l.x)); };
   CHECK(results({{0, size}}, scheduled(loaded, [](const line& l) { l.out.unroll(l.x, 1); }), {in}) == expected);

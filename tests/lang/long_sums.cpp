@@ -68,7 +68,7 @@ array terms(int width, int rows, int planes, bool starts_large, layout shape) {
   array in(element::f32, box_of({{0, width}, {0, rows}, {0, planes}}), shape);
   for_each_point(in.extent(), [&](const support::point& at) {
     const bool is_first = at[1] == 0 && at[2] == 0;
-    in.set(at, support::to_cell(!starts_large ? 0.1f : is_first ? 0x1p24f : 1.0f));
+    in.set(at, support::to_raw(!starts_large ? 0.1f : is_first ? 0x1p24f : 1.0f));
   });
   return in;
 }
@@ -144,7 +144,7 @@ TEST_CASE("A long float sum drifts when it is written out") {
     g.output(out);
   };
   support::arrays given{{element::f32, box_of({{0, 1000}})}, {element::f32, box_of({})}};
-  for (int i = 0; i < 1000; ++i) given[0].set({i}, support::to_cell(i == 0 ? 0x1p24 : 1.0));
+  for (int i = 0; i < 1000; ++i) given[0].set({i}, support::to_raw(i == 0 ? 0x1p24 : 1.0));
   support::interpreted(define).run(given);
   CHECK_THAT(support::values_of<float>(given[1])[0], WithinRel(0x1p24 + 999, tolerance));
 }
@@ -170,10 +170,10 @@ TEST_CASE("The gradient of an element that every step of a recurrence reads drif
     f(x) = in(0);
     f(r) = f(0);
     g.output(f);
-    turn_into_gradient(detail::access::program_of(g), {{0, false}}, false);
+    turn_into_gradient(detail::access::program_of(g), {{pleat::detail::argument_id{0}, false}}, false);
   };
   support::arrays given{array_of({1.0f}), {element::f32, box_of({{0, count}})}, array_of({0.0f})};
-  for (int i = 0; i < count; ++i) given[1].set({i}, support::to_cell(0.1f));
+  for (int i = 0; i < count; ++i) given[1].set({i}, support::to_raw(0.1f));
   support::interpreted(define).run(given);
   CHECK_THAT(support::values_of<float>(given[2])[0], WithinRel(count * double{0.1f}, tolerance));
 }
@@ -213,7 +213,7 @@ TEST_CASE("A total that slides is grouped by how threads share the loop") {
   target.min_run = 1;
   support::arrays alone{{element::f32, box_of({{0, 100}, {0, 41}})}, {element::f32, box_of({{0, 40}})}};
   for_each_point(alone[0].extent(), [&](const support::point& at) {
-    alone[0].set(at, support::to_cell(1.0f / static_cast<float>(1 + at[0] + 3 * at[1])));
+    alone[0].set(at, support::to_raw(1.0f / static_cast<float>(1 + at[0] + 3 * at[1])));
   });
   support::arrays shared = alone;
   support::interpreted made(define, target);

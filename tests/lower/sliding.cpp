@@ -7,7 +7,7 @@
 #include "support/interpreted.hpp"
 
 using namespace pleat;
-using detail::cell, detail::element, detail::slide_verdict;
+using detail::int64, detail::element, detail::slide_verdict;
 using support::box_of, support::interpreted, support::arrays;
 
 namespace {
@@ -76,7 +76,7 @@ TEST_CASE("every link of a chain slides, and storage does not grow with the heig
   });
   CHECK(run.mismatch(output_of(30)) == "");
   CHECK(run.points("f") == 40 * width);
-  const cell held = run.counts().most_bytes_held;
+  const int64 held = run.counts().most_bytes_held;
   CHECK(run.mismatch(output_of(300)) == "");
   CHECK(run.counts().most_bytes_held == held);
   CHECK(held < 64 * width * 4);

@@ -79,17 +79,17 @@ void note_contents(const program& p, missing_things& missing) {
   for_each_live_node(p, [&](const node& n) {
     if (is_elementwise(n.op)) missing.note(name_of_use(n.op, operand_type(p.nodes, n)));
     if (n.op == opcode::cast) missing.note(name_of_cast(p.nodes[n.in[0]].type, n.type));
-    if (n.op == opcode::reduce) missing.note("a reduction by " + name_of_use(static_cast<opcode>(n.extra), n.type));
+    if (n.op == opcode::reduce) missing.note("a reduction by " + name_of_use(n.combiner(), n.type));
     if (n.op == opcode::param) missing.note(std::string("a param of ") + name_of(n.type));
-    if (n.op == opcode::read) missing.note(name_of_stage(p.stages[n.index()].kind, n.count));
-    if (n.op == opcode::constant && is_float(n.type)) missing.note(name_of_constant(from_cell<double>(n.payload)));
+    if (n.op == opcode::read) missing.note(name_of_stage(p.stages[n.stage()].kind, n.count));
+    if (n.op == opcode::constant && is_float(n.type)) missing.note(name_of_constant(from_raw<double>(n.value())));
   });
 }
 
 // For one of each_function_alone(), with every awkward value along each axis.
-std::string mismatch_on_samples(const model::pipeline& written, cell gain) {
+std::string mismatch_on_samples(const model::pipeline& written, int64 gain) {
   const element type = model::element_for(written.gain_type);
-  const std::vector<cell> samples = samples_of(type);
+  const std::vector<int64> samples = samples_of(type);
   const pleat::interval all{0, static_cast<int>(samples.size())};
   array in(type, box_of({all}));
   for (int i = 0; i < all.end; ++i) in.set({i}, samples[i]);
@@ -106,8 +106,8 @@ std::string mismatch_on_samples(const model::pipeline& written, cell gain) {
 // The same term, with an awkward constant in place of each argument.
 model::term with_constants(const model::term& each, choices& pick) {
   if (each->is == model::form::read || each->is == model::form::param) {
-    const cell sample = pick.among(samples_of(model::element_for(each->gives)));
-    return is_float(each->gives) ? model::real(from_cell<double>(sample), each->gives)
+    const int64 sample = pick.among(samples_of(model::element_for(each->gives)));
+    return is_float(each->gives) ? model::real(from_raw<double>(sample), each->gives)
                                  : model::constant(each->gives, {sample});
   }
   model::node copy = *each;
@@ -143,9 +143,9 @@ TEST_CASE("each function has the oracle's value for awkward constants") {
 // Kernels would round it as they load it, but bounds take a constant as it is.
 TEST_CASE("a constant is never folded to a value that its type cannot hold") {
   node_table nodes;
-  for (const cell sample : {(1 << 24) + 1, -(1 << 24) - 1, INT_MAX}) {
+  for (const int64 sample : {(1 << 24) + 1, -(1 << 24) - 1, INT_MAX}) {
     const node_id id = make_cast(nodes, element::f32, make_constant(nodes, element::i32, sample));
-    CHECK((nodes[id].op != opcode::constant || nodes[id].payload == to_cell(static_cast<float>(sample))));
+    CHECK((nodes[id].op != opcode::constant || nodes[id].value() == to_raw(static_cast<float>(sample))));
   }
 }
 

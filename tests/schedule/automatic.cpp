@@ -13,7 +13,7 @@
 
 using namespace pleat;
 using Catch::Matchers::ContainsSubstring;
-using detail::cell, detail::element, detail::opcode;
+using detail::int64, detail::element, detail::opcode;
 using support::arrays, support::box_of, support::interpreted;
 
 namespace {
@@ -90,7 +90,7 @@ TEST_CASE("a long chain is cut where its halo outgrows a thread's share") {
     }
     p.g.output(last);
   }));
-  const int at_root = run.tables().sites[0].visits.size();
+  const int at_root = run.tables().levels[0].visits.size();
   CHECK((at_root >= 2 && at_root <= 5));
 }
 
@@ -408,7 +408,7 @@ TEST_CASE("the pipelines with no hand schedule agree with the oracle on both bac
     CHECK(support::interpreted_gpu(define).mismatch(given) == "");
   };
   const auto floats = [](std::initializer_list<interval> box) { return support::array(element::f32, box_of(box)); };
-  const auto real = [](double value) { return support::array::param(detail::to_cell(value)); };
+  const auto real = [](double value) { return support::array::param(detail::to_raw(value)); };
   const support::array plane = floats({{0, 19}, {0, 6}});
   check(gallery::optical_flow, {plane, plane, floats({{0, 19}, {0, 6}, {0, 2}})});
   check(gallery::nl_means, {plane, real(0), floats({{0, 17}, {0, 2}})});

@@ -27,8 +27,8 @@ void add_partial_schedule(program& p, choices& pick) {
 
 // Leaves no placement open, in the plainest way.
 void inline_or_store_the_rest(program& p, bool inlines) {
-  const list<wishes> asked = wishes_of(p, survey_of(p));
-  for (int s = 0; s < asked.size(); ++s)
+  const per_stage<placement_request> asked = placement_requests(p, analyze_dependences(p));
+  for (stage_id s{}; s < asked.size(); ++s)
     if (!asked[s].is_placed && p.stages[s].kind != stage_kind::input) {
       const bool is_inlined = !asked[s].must_be_stored && (inlines || p.stages[s].kind == stage_kind::edge);
       p.directives.push({is_inlined ? directive_kind::compute_inline : directive_kind::compute_root, s});
@@ -36,12 +36,12 @@ void inline_or_store_the_rest(program& p, bool inlines) {
 }
 
 // Inlining can fold away an output's last use of a stage, and with it the reason to refuse that stage's directives.
-bool keeps_every_use_of_guests(const program& written, const program& compiled) {
-  const survey before = survey_of(written);
-  const survey after = survey_of(compiled);
+bool keeps_every_use_of_fused_producers(const program& written, const program& compiled) {
+  const dependence_table before = analyze_dependences(written);
+  const dependence_table after = analyze_dependences(compiled);
   for (int i = 0; i < written.outputs.size(); ++i) {
-    const list<int> used = order_from(written, before, {written.outputs[i]});
-    const list<int> still_used = order_from(compiled, after, {compiled.outputs[i]});
+    const list<stage_id> used = order_from(written, before, {written.outputs[i]});
+    const list<stage_id> still_used = order_from(compiled, after, {compiled.outputs[i]});
     for (const directive& d : written.directives)
       if (d.consumer != none && used.contains(d.stage) && !still_used.contains(d.stage)) return false;
   }
@@ -78,7 +78,7 @@ struct automatic_case {
       program plain = again(is_partial);
       inline_or_store_the_rest(plain, inlines != 0);
       is_gpu ? void(gpu_plan_for(plain)) : void(plan_for(plain));
-      if (!is_partial || (!plain.refused() && keeps_every_use_of_guests(again(is_partial), plain)))
+      if (!is_partial || (!plain.refused() && keeps_every_use_of_fused_producers(again(is_partial), plain)))
         return failed("it need not have been refused: " + refusal_of(p));
     }
     if (p.refused()) return skipped("refused");

@@ -10,10 +10,10 @@
 
 namespace support {
 
-template <class T> int labelled(const list<T>& all, std::string_view label) {
-  for (int i = 0; i < all.size(); ++i)
+template <class Id, class T> Id labelled(const keyed_list<Id, T>& all, std::string_view label) {
+  for (Id i{}; i < all.size(); ++i)
     if (view_of(all[i].label) == label) return i;
-  return none;
+  return Id{none};
 }
 
 inline void paste(const std::string& schedule, program& p) {
@@ -26,7 +26,7 @@ inline void paste(const std::string& schedule, program& p) {
     std::istringstream calls(line);
     std::string word;
     calls >> word;
-    const int stage = labelled(p.stages, word);
+    const stage_id stage = labelled(p.stages, word);
     int step = 0;
     for (std::string call; std::getline(calls, call, ')');) {
       std::istringstream words(call);
@@ -36,7 +36,7 @@ inline void paste(const std::string& schedule, program& p) {
       while (words >> word)
         if (std::isdigit(word[0]) != 0)
           d.has_factor = true, d.factor = std::stoi(word);
-        else if (const int consumer = labelled(p.stages, word); consumer != none)
+        else if (const stage_id consumer = labelled(p.stages, word); consumer != none)
           d.consumer = consumer;
         else
           d.names.push(labelled(p.variables, word));
@@ -48,10 +48,10 @@ inline void paste(const std::string& schedule, program& p) {
   }
 }
 
-// In their loops, sites and code.
+// In their loops, loop levels and code.
 inline bool are_alike(const plan<table>& a, const plan<table>& b) {
   const auto same_loop = [](const plan_loop& x, const plan_loop& y) {
-    return x.step == y.step && x.min_points == y.min_points && x.parallel == y.parallel && x.site == y.site;
+    return x.step == y.step && x.min_points == y.min_points && x.parallel == y.parallel && x.level == y.level;
   };
   return std::ranges::equal(a.code, b.code) && std::ranges::equal(a.numbers, b.numbers) &&
          std::ranges::equal(a.loops, b.loops, same_loop) &&

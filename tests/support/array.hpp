@@ -6,7 +6,7 @@
 
 #include <pleat/run/overlap.hpp>
 #include <pleat/run/points.hpp>
-#include <pleat/run/stored_cells.hpp>
+#include <pleat/run/raw_elements.hpp>
 
 namespace support {
 
@@ -26,10 +26,10 @@ class array {
 
   array(element type, const region& extent, layout shape = layout::dense) : type_(type) {
     argument_.extent = extent;
-    cell count = shape == layout::interleaved ? 3 : 1, first = 0, last = 0;
+    int64 count = shape == layout::interleaved ? 3 : 1, first = 0, last = 0;
     for (int i = 0; i < extent.rank; ++i) {
       const int d = shape == layout::transposed ? extent.rank - 1 - i : i;
-      const cell reach = count * (extent.of[d].extent() - 1);
+      const int64 reach = count * (extent.of[d].extent() - 1);
       argument_.strides[d] = shape == layout::reversed ? -count : count;
       first += shape == layout::reversed ? reach : 0;
       last += reach;
@@ -39,7 +39,7 @@ class array {
     first_ = extent.empty ? 0 : first * size_of(type);
   }
 
-  static array param(cell value) {
+  static array param(int64 value) {
     array a(element::i64, {0, false});
     a.set({}, value);
     return a;
@@ -67,8 +67,8 @@ class array {
       if (!covers(extent().of[d], {at[d], at[d] + 1})) return false;
     return true;
   }
-  cell get(const point& at) const { return read_element(type_, bytes_.data() + offset_of(at)); }
-  void set(const point& at, cell value) { write_element(type_, bytes_.data() + offset_of(at), value); }
+  int64 get(const point& at) const { return read_element(type_, bytes_.data() + offset_of(at)); }
+  void set(const point& at, int64 value) { write_element(type_, bytes_.data() + offset_of(at), value); }
 
   void erase() { bytes_.assign(bytes_.size(), untouched); }
 
@@ -77,22 +77,22 @@ class array {
     std::mt19937_64 random(seed);
     for_each_point(extent(), [&](const point& at) {
       set(at,
-          is_float(type_) ? to_cell(static_cast<double>(random() % 16)) : wrapped(type_, static_cast<cell>(random())));
+          is_float(type_) ? to_raw(static_cast<double>(random() % 16)) : wrapped(type_, static_cast<int64>(random())));
     });
     return *this;
   }
 
  private:
-  cell offset_of(const point& at) const {
-    cell offset = 0;
-    for (int d = 0; d < extent().rank; ++d) offset += (cell{at[d]} - extent().of[d].begin) * argument_.strides[d];
+  int64 offset_of(const point& at) const {
+    int64 offset = 0;
+    for (int d = 0; d < extent().rank; ++d) offset += (int64{at[d]} - extent().of[d].begin) * argument_.strides[d];
     return first_ + offset * size_of(type_);
   }
 
   element type_;
   array_argument argument_;
   std::vector<unsigned char> bytes_;
-  cell first_ = 0;
+  int64 first_ = 0;
 };
 
 // A call's inputs and params, then its outputs.
@@ -110,7 +110,7 @@ inline array filled(array a, unsigned seed, int lowest, int highest) {
   std::mt19937 random(seed);
   for_each_point(a.extent(), [&](const point& at) {
     const int value = lowest + static_cast<int>(random() % (highest - lowest + 1));
-    a.set(at, is_float(a.type()) ? to_cell(static_cast<double>(value)) : value);
+    a.set(at, is_float(a.type()) ? to_raw(static_cast<double>(value)) : value);
   });
   return a;
 }

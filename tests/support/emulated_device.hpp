@@ -18,7 +18,7 @@ using namespace pleat::detail;
 
 class rubbish {
  public:
-  explicit rubbish(cell bytes) : data_(static_cast<char*>(::operator new(bytes, alignment))) {
+  explicit rubbish(int64 bytes) : data_(static_cast<char*>(::operator new(bytes, alignment))) {
     std::memset(data_, 0xA7, bytes);
   }
   rubbish(const rubbish&) = delete;
@@ -32,7 +32,7 @@ class rubbish {
   char* data_;
 };
 
-inline std::vector<unsigned> shuffled(cell count, std::minstd_rand& random) {
+inline std::vector<unsigned> shuffled(int64 count, std::minstd_rand& random) {
   std::vector<unsigned> order(count);
   std::iota(order.begin(), order.end(), 0);
   std::shuffle(order.begin(), order.end(), random);
@@ -55,7 +55,7 @@ class emulated_block {
     const bool shuffles = std::ranges::any_of(phases_, [](const phase& p) { return p.shuffle != 0; });
     const auto together = static_cast<unsigned>(shuffles ? warp_size : 1);
     if (registers_.size() % together != 0) pleat::detail::fail("a shuffle needs whole warps");
-    for (const unsigned group : shuffled(static_cast<cell>(registers_.size() / together), random_))
+    for (const unsigned group : shuffled(static_cast<int64>(registers_.size() / together), random_))
       for (auto first = phases_.begin(); first != phases_.end();) {
         const auto last = std::find_if(first, phases_.end(), [](const phase& p) { return p.shuffle != 0; });
         const auto turn = static_cast<unsigned>(random_());
@@ -89,13 +89,13 @@ class emulated_block {
 struct emulator {
   struct record {
     std::vector<kernel_launch> launches;
-    cell scratch_bytes = 0;
+    int64 scratch_bytes = 0;
     int copies = 0;
   };
 
   device_limits limits{100 << 10};
   record* seen = nullptr;
-  cell scratch_bytes = cell{1} << 62;  // The most that it has.
+  int64 scratch_bytes = int64{1} << 62;  // The most that it has.
 };
 
 class emulated_device final : public gpu_device {
@@ -107,7 +107,7 @@ class emulated_device final : public gpu_device {
   device_limits limits() override { return settings_.limits; }
   void check_reach(const void*, const char*) override {}
 
-  void* take_scratch(cell bytes, const char*) override {
+  void* take_scratch(int64 bytes, const char*) override {
     if (bytes > settings_.scratch_bytes) fail("the call needs more scratch, but this device has no more");
     if (settings_.seen != nullptr) settings_.seen->scratch_bytes = bytes;
     return (scratch_ = std::make_unique<rubbish>(bytes))->data();

@@ -6,7 +6,7 @@
 #include <pleat/core/message.hpp>
 #include <pleat/gpu/block.hpp>
 #include <pleat/gpu/memory.hpp>
-#include <pleat/run/stored_cells.hpp>
+#include <pleat/run/raw_elements.hpp>
 
 #include "evaluate.hpp"
 
@@ -32,7 +32,7 @@ template <class Point> class cell_interpreter {
   }
 
  private:
-  cell& at(slot s, int copy) { return cells_[s * copies_ + copy]; }
+  int64& at(slot s, int copy) { return cells_[s * copies_ + copy]; }
 
   void run(int begin, int end) {
     for (int next = begin; next < end; ++next) {
@@ -45,18 +45,18 @@ template <class Point> class cell_interpreter {
   }
 
   void run_loop(const instruction& i, int body) {
-    cell stride = 1;
+    int64 stride = 1;
     for (const axis_shape& a : source_.axes[pass_.axes]) stride = a.variable == i.extra ? a.copies : stride;
-    const cell begin = i.extra == none ? at(i.in[0], 0) : point_.at[i.extra];
-    const cell steps = i.extra == none ? at(i.in[1], 0) - begin : point_.steps[i.extra];
-    for (cell step = 0; step < steps; ++step) {
+    const int64 begin = i.extra == none ? at(i.in[0], 0) : point_.at[i.extra];
+    const int64 steps = i.extra == none ? at(i.in[1], 0) - begin : point_.steps[i.extra];
+    for (int64 step = 0; step < steps; ++step) {
       for (int copy = 0; copy < copies_; ++copy) at(i.out, copy) = begin + step * stride;
       run(body, body + static_cast<int>(i.payload));
     }
   }
 
-  static cell constant_of(const access_index& index, int copy) {
-    return index.offset + cell{index.rate} * (copy / index.every % index.count);
+  static int64 constant_of(const access_index& index, int copy) {
+    return index.offset + int64{index.rate} * (copy / index.every % index.count);
   }
 
   const memory_access& access_of(const instruction& i) const { return source_.accesses[static_cast<int>(i.payload)]; }
@@ -65,10 +65,10 @@ template <class Point> class cell_interpreter {
     const memory_access& a = access_of(i);
     std::uint64_t bytes = 0;
     for (const access_index& index : source_.indices[a.indices]) {
-      const cell stride = index.stride < 0 && index.is_unit && version_ <= version::narrow
-                              ? 1
-                              : amount_in(point_.block.words, index.stride);
-      const cell base = index.base == none ? 0 : at(index.base, index.is_own ? copy : 0);
+      const int64 stride = index.stride < 0 && index.is_unit && version_ <= version::narrow
+                               ? 1
+                               : amount_in(point_.block.words, index.stride);
+      const int64 base = index.base == none ? 0 : at(index.base, index.is_own ? copy : 0);
       bytes += static_cast<std::uint64_t>(base + constant_of(index, copy)) * stride * size_of(type_in(i.out));
     }
     if (a.array >= 0) return moved(point_.block.arrays[a.array], bytes);
@@ -76,7 +76,7 @@ template <class Point> class cell_interpreter {
   }
 
   // Reads the whole piece, so that a sanitizer sees how far it reaches.
-  cell load(const instruction& i, int copy) {
+  int64 load(const instruction& i, int copy) {
     const memory_access& a = access_of(i);
     if (a.width == 1 || version_ > version::narrow || (version_ == version::narrow && a.array >= 0))
       return read_element(type_in(i.out), address(i, copy));
@@ -91,14 +91,14 @@ template <class Point> class cell_interpreter {
     return read_element(type_in(i.out), whole + skipped);
   }
 
-  cell result_of(const instruction& i, int copy) {
+  int64 result_of(const instruction& i, int copy) {
     const element type = type_in(i.out);
-    cell operands[3] = {};
+    int64 operands[3] = {};
     for (int k = 0; k < i.count; ++k) operands[k] = at(i.in[k], copy);
     switch (i.op) {
       case opcode::constant: return i.payload;
       case opcode::uniform: return read_element(type, point_.block.words + i.payload);
-      case opcode::counter: return cell{point_.at[i.payload]} + copy / i.step % i.extra;
+      case opcode::counter: return int64{point_.at[i.payload]} + copy / i.step % i.extra;
       case opcode::cast: return convert(type, type_in(i.in[0]), operands[0]);
       case opcode::accumulator:
       case opcode::accumulate: return operands[0];
@@ -119,7 +119,7 @@ template <class Point> class cell_interpreter {
   version version_;
   Point& point_;
   int copies_;
-  std::vector<cell> cells_;
+  std::vector<int64> cells_;
 };
 
 struct interpreted_pass {
@@ -130,9 +130,9 @@ struct interpreted_pass {
   int number;
 
   const pass_shape& shape() const { return source->passes[number]; }
-  cell neutral() const { return identity_of(shape().combine, shape().type); }
-  cell combine(cell a, cell b) const {
-    const cell operands[] = {a, b};
+  int64 neutral() const { return identity_of(shape().combine, shape().type); }
+  int64 combine(int64 a, int64 b) const {
+    const int64 operands[] = {a, b};
     return evaluate(shape().combine, shape().type, operands);
   }
 

@@ -1,5 +1,6 @@
 #include "interpreted.hpp"
 
+#include <pleat/analysis/verify.hpp>
 #include <pleat/api/passes.hpp>
 
 #include "interpreter.hpp"
@@ -7,7 +8,23 @@
 
 namespace support {
 
-plan<list> plan_for(program& p) { return compile(p, checked_survey(p)); }
+compilation verified_passes(table<compiler_pass> passes, program p) {
+  const auto verify = [](const compiler_pass& last, const compilation& c) {
+    if (c.p.refused()) return;
+    const text fault = fault_in(c.p);
+    if (!fault.empty()) throw std::logic_error("after " + std::string(last.name) + ", " + std::string(view_of(fault)));
+  };
+  compilation c = start_compilation(std::move(p));
+  verify({"the checks", nullptr}, c);
+  return run_passes(passes, std::move(c), verify);
+}
+
+plan<list> plan_for(program& p) {
+  compilation c = verified_passes(cpu_passes, std::move(p));
+  plan<list> result = make_plan(c);
+  p = std::move(c.p);
+  return result;
+}
 
 back_end interpreting_back_end() { return interpreter::machine(); }
 
@@ -24,8 +41,8 @@ std::string difference(const arrays& got, const arrays& expected) {
   for (std::size_t a = 0; a < got.size(); ++a) {
     if (got[a].bytes() == expected[a].bytes()) continue;
     std::string where;
-    const auto shown = [&](cell value) {
-      return is_float(got[a].type()) ? std::to_string(from_cell<double>(value)) : std::to_string(value);
+    const auto shown = [&](int64 value) {
+      return is_float(got[a].type()) ? std::to_string(from_raw<double>(value)) : std::to_string(value);
     };
     for_each_point(got[a].extent(), [&](const point& at) {
       if (!where.empty() || got[a].get(at) == expected[a].get(at)) return;
@@ -66,7 +83,7 @@ std::string interpreted::mismatch(arrays given, int threads) {
 
 int interpreted::stage_labelled(std::string_view label) {
   const program& p = pleat::detail::access::program_of(scheduled_);
-  for (int s = 0; s < p.stages.size(); ++s)
+  for (stage_id s{}; s < p.stages.size(); ++s)
     if (view_of(p.stages[s].label) == label) return s;
   throw std::logic_error("no stage is labelled " + std::string(label));
 }

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include <pleat/lang/graph.hpp>
+#include <pleat/lower/compilation.hpp>
 #include <pleat/run/call.hpp>
 
 #include "array.hpp"
@@ -14,7 +15,10 @@
 
 namespace support {
 
-plan<list> plan_for(program& p);
+// Checks the graph and runs the passes. Throws if the verifier finds a fault after any of them.
+compilation verified_passes(table<compiler_pass> passes, program p);
+
+plan<list> plan_for(program& p);         // Afterwards `p` is as the passes left it.
 std::string directives_for(program& p);  // As cpu_schedule or gpu_schedule would print them.
 back_end interpreting_back_end();
 
@@ -44,8 +48,8 @@ class interpreted {
 
   // Of the last run.
   const tally& counts() const { return *counts_; }
-  cell points(std::string_view label) { return counts_->points[stage_labelled(label)]; }
-  cell scalar_points(std::string_view label) { return counts_->scalar_points[stage_labelled(label)]; }
+  int64 points(std::string_view label) { return counts_->points[stage_labelled(label)]; }
+  int64 scalar_points(std::string_view label) { return counts_->scalar_points[stage_labelled(label)]; }
 
  private:
   pleat::graph as_written_;
@@ -58,13 +62,13 @@ class interpreted {
 // One-dimensional arrays, as the values that they hold.
 template <class T> array array_of(std::initializer_list<T> values, int begin = 0) {
   array a(element_of<T>, box_of({{begin, begin + static_cast<int>(values.size())}}));
-  for (const T value : values) a.set({begin++}, to_cell(value));
+  for (const T value : values) a.set({begin++}, to_raw(value));
   return a;
 }
 
 template <class T> std::vector<T> values_of(const array& a) {
   std::vector<T> values;
-  for_each_point(a.extent(), [&](const point& at) { values.push_back(from_cell<T>(a.get(at))); });
+  for_each_point(a.extent(), [&](const point& at) { values.push_back(from_raw<T>(a.get(at))); });
   return values;
 }
 

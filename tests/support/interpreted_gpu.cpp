@@ -1,6 +1,7 @@
 #include "interpreted_gpu.hpp"
 
 #include <pleat/api/inspection.hpp>
+#include <pleat/inspect/compilation.hpp>
 
 #include "gpu_interpreter.hpp"
 
@@ -8,7 +9,21 @@ namespace support {
 
 std::string directives_for(program& p) { return std::string(view_of(automatic_directives_of(p))); }
 
-gpu_plan<list> gpu_plan_for(program& p) { return compile_for_gpu(p); }
+gpu_plan<list> gpu_plan_for(program& p) {
+  compilation c = verified_passes(gpu_passes, std::move(p));
+  gpu_plan<list> result = make_gpu_plan(c);
+  p = std::move(c.p);
+  return result;
+}
+
+compilation after_pass(std::string_view name, program p) {
+  const table<compiler_pass> all = passes_for(p.target);
+  const compiler_pass* const last = std::ranges::find(all, name, &compiler_pass::name);
+  if (last == all.end()) throw std::logic_error("no pass is named " + std::string(name));
+  return verified_passes({all.begin(), static_cast<int>(last - all.begin()) + 1}, std::move(p));
+}
+
+std::string printed(const compilation& c) { return text_of(c); }
 
 void run_interpreted(const gpu_plan<table>& plan, arrays& given, const emulator& where,
                      const std::function<void(const kernel_launch&)>& before_block, gpu_watcher* watch) {

@@ -16,6 +16,10 @@ inline constexpr machine test_gpu{.vector_bytes = 16, .is_gpu = true};
 
 gpu_plan<list> gpu_plan_for(program& p);
 
+// Runs the passes for the graph's target, up to the one of that name.
+compilation after_pass(std::string_view name, program p);
+std::string printed(const compilation& c);
+
 // `before_block` may throw, to give up.
 void run_interpreted(const gpu_plan<table>& plan, arrays& given, const emulator& where,
                      const std::function<void(const kernel_launch&)>& before_block = {}, gpu_watcher* watch = nullptr);
@@ -23,7 +27,7 @@ void run_interpreted(const gpu_plan<table>& plan, arrays& given, const emulator&
 // Cases that would take long are given up, and so are those that need much scratch or too much shared memory.
 inline void run_within_budget(const gpu_plan<table>& plan, arrays& given, emulator where) {
   where.scratch_bytes = 64 << 20;
-  cell left = 3'000'000;
+  int64 left = 3'000'000;
   try {
     run_interpreted(plan, given, where, [&](const kernel_launch& l) {
       const gpu_kernel& k = plan.kernels[l.kernel];

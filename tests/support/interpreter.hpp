@@ -4,7 +4,7 @@
 #include <vector>
 
 #include <pleat/run/partial_totals.hpp>
-#include <pleat/run/stored_cells.hpp>
+#include <pleat/run/raw_elements.hpp>
 
 #include "evaluate.hpp"
 
@@ -56,7 +56,7 @@ class interpreter {
   }
 
   int width_of(slot s) const { return varies(s) ? lanes_ : 1; }
-  cell& at(slot s, int lane = 0) {
+  int64& at(slot s, int lane = 0) {
     return cells_[first_[s % slot_kinds] + number_of(s) * width_of(s) + (varies(s) ? lane : 0)];
   }
 
@@ -77,16 +77,16 @@ class interpreter {
   }
 
   void run_loop(const instruction& i, int body) {
-    const cell begin = i.count == 2 ? at(i.in[0]) : arguments_.limits[2 * i.extra];
-    const cell end = i.count == 2 ? at(i.in[1]) : arguments_.limits[2 * i.extra + 1];
+    const int64 begin = i.count == 2 ? at(i.in[0]) : arguments_.limits[2 * i.extra];
+    const int64 end = i.count == 2 ? at(i.in[1]) : arguments_.limits[2 * i.extra + 1];
     const int first_step = i.count == 0 && varies(i.in[0]) && arguments_.lead != 0 ? arguments_.lead : i.step;
-    for (cell counter = begin; counter < end; counter += counter == begin ? first_step : i.step) {
+    for (int64 counter = begin; counter < end; counter += counter == begin ? first_step : i.step) {
       at(i.out) = lesser(counter, end - i.step);
       run_block(body, body + static_cast<int>(i.payload));
     }
   }
 
-  void* element_at(const instruction& i, cell offset) {
+  void* element_at(const instruction& i, int64 offset) {
     return at_address<void>(static_cast<std::uint64_t>(at(i.in[0])) + i.payload + offset * size_of(type_in(i.out)));
   }
 
@@ -103,8 +103,8 @@ class interpreter {
         write_element(type, element_at(i, lane * (i.count - 1) + phase - 1), at(i.in[phase], lane));
       if (i.op == opcode::store) continue;
       void* target = element_at(i, at(i.in[1], lane));
-      const cell operands[] = {i.extra == static_cast<int>(opcode::assign) ? 0 : read_element(type, target),
-                               at(i.in[2], lane)};
+      const int64 operands[] = {i.extra == static_cast<int>(opcode::assign) ? 0 : read_element(type, target),
+                                at(i.in[2], lane)};
       write_element(type, target,
                     i.extra == static_cast<int>(opcode::assign)
                         ? operands[1]
@@ -112,17 +112,17 @@ class interpreter {
     }
   }
 
-  cell value_of(const instruction& i, int lane) {
+  int64 value_of(const instruction& i, int lane) {
     const element type = type_in(i.out);
     switch (i.op) {
       case opcode::constant: return i.payload;
       case opcode::uniform: return arguments_.uniforms[i.payload];
       case opcode::weight: return arguments_.weights[i.payload];
-      case opcode::origin: return static_cast<cell>(arguments_.ports[i.payload]->origin);
-      case opcode::stride: return arguments_.ports[i.payload]->strides[i.extra];
-      case opcode::mask: return arguments_.ports[i.payload]->masks[i.extra];
+      case opcode::origin: return static_cast<int64>(arguments_.descriptors[i.payload]->origin);
+      case opcode::stride: return arguments_.descriptors[i.payload]->strides[i.extra];
+      case opcode::mask: return arguments_.descriptors[i.payload]->masks[i.extra];
       case opcode::counter: return wrapped(type, at(i.in[0]) + lane);
-      case opcode::load: return read_element(type, element_at(i, cell{lane} * i.extra));
+      case opcode::load: return read_element(type, element_at(i, int64{lane} * i.extra));
 
       case opcode::lookup: return read_element(type, element_at(i, at(i.in[1], lane)));
       case opcode::prefetch: return 0;
@@ -130,7 +130,7 @@ class interpreter {
       case opcode::accumulator:
       case opcode::accumulate: return at(i.in[0], lane);
       case opcode::across_lanes: {
-        cell operands[] = {at(i.in[0]), 0};
+        int64 operands[] = {at(i.in[0]), 0};
         for (int other = 1; other < lanes_; ++other)
           operands[1] = at(i.in[0], other), operands[0] = evaluate(static_cast<opcode>(i.extra), type, operands);
         return operands[0];
@@ -140,12 +140,12 @@ class interpreter {
   }
 
   // Among varying bools, true is -1.
-  cell elementwise(const instruction& i, int lane) {
+  int64 elementwise(const instruction& i, int lane) {
     const auto type = static_cast<element>(i.extra);
-    cell operands[3] = {};
+    int64 operands[3] = {};
     for (int k = 0; k < i.count; ++k)
       operands[k] = type_in(i.in[k]) == element::boolean && type != element::boolean ? -at(i.in[k]) : at(i.in[k], lane);
-    const cell result = evaluate(i.op, type, operands);
+    const int64 result = evaluate(i.op, type, operands);
     return varies(i.out) && result_of(i.op, element::u8) == element::boolean ? -result : result;
   }
 
@@ -153,7 +153,7 @@ class interpreter {
   int lanes_;
   const kernel_arguments& arguments_;
   int first_[slot_kinds] = {};
-  std::vector<cell> cells_;
+  std::vector<int64> cells_;
 };
 
 }  // namespace PLEAT_ISA

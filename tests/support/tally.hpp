@@ -15,24 +15,25 @@ class tally final : public watcher {
   explicit tally(const plan<table>& tables)
       : points(tables.stages.size()), scalar_points(tables.stages.size()), tables_(tables) {}
 
-  std::vector<std::atomic<cell>> points;         // Computed by first definitions.
-  std::vector<std::atomic<cell>> scalar_points;  // Computed by any definition's last kernel.
-  std::atomic<cell> bytes_held = 0, most_bytes_held = 0, parallel_loops = 0;
+  std::vector<std::atomic<int64>> points;         // Computed by first definitions.
+  std::vector<std::atomic<int64>> scalar_points;  // Computed by any definition's last kernel.
+  std::atomic<int64> bytes_held = 0, most_bytes_held = 0, parallel_loops = 0;
 
-  void holds(int /*stage*/, cell bytes) override {
-    if (const cell held = bytes_held += bytes; held > most_bytes_held) most_bytes_held = held;
+  void holds(int /*stage*/, int64 bytes) override {
+    if (const int64 held = bytes_held += bytes; held > most_bytes_held) most_bytes_held = held;
   }
 
   void run(const back_end& machine, const plan<table>& tables, const kernel_run& k) override {
-    const table<int> definitions = tables_.bounds.stage_definitions[tables_.bounds.stages[k.stage].definitions];
+    const table<definition_id> definitions =
+        tables_.bounds.stage_definitions[tables_.bounds.stages[k.stage].definitions];
     if (k.kernel < tables_.definitions[definitions[0]].kernels.end) points[k.stage] += k.box.points();
     for (const int d : definitions)
       if (k.kernel + 1 == tables_.definitions[d].kernels.end) scalar_points[k.stage] += k.box.points();
     watcher::run(machine, tables, k);
   }
 
-  watcher& for_seat(int seat) override {
-    parallel_loops += seat == 0 ? 1 : 0;
+  watcher& for_worker(int worker) override {
+    parallel_loops += worker == 0 ? 1 : 0;
     return *this;
   }
 

@@ -39,6 +39,7 @@ constexpr opcode extremum_chosen_by(const node_table& nodes, const node& choice,
   return is_true_if_term_is_less == takes_term_if_true ? opcode::min : opcode::max;
 }
 
+// What an update does to its target, if it only combines terms into it.
 struct combination {
   opcode op = opcode::assign;  // If the update does more than combine.
   int terms = 0;               // That one step combines, at most.

@@ -7,6 +7,7 @@
 
 namespace pleat::detail {
 
+// How much is known of an index.
 enum class reach : std::uint8_t {
   nothing,
   linear,    // sum + lo <= divisor * index <= sum + hi
@@ -14,12 +15,14 @@ enum class reach : std::uint8_t {
   unknown,   // It moves with the block in some other way.
 };
 
+// The bounds of one index, for any block.
 struct envelope {
   reach kind = reach::nothing;
-  cell lo = 0;
-  cell hi = 0;
-  cell divisor = 1;
-  affine sum = {};  // Its atoms are uniform steps, or the complements of the variables along which tiles are counted.
+  int64 lo = 0;
+  int64 hi = 0;
+  int64 divisor = 1;
+  // Its atoms are uniform steps, or the complements of the variables along which tiles are counted.
+  linear_form<int> sum = {};
 
   constexpr bool moves() const {
     for (int i = 0; i < sum.count; ++i)
@@ -28,31 +31,34 @@ struct envelope {
   }
 };
 
-constexpr envelope between(cell lo, cell hi) { return {reach::linear, lo, hi}; }
+constexpr envelope between(int64 lo, int64 hi) { return {reach::linear, lo, hi}; }
 constexpr envelope inexact(bool moves) { return {moves ? reach::unknown : reach::per_call}; }
 
 // In lowest terms, which also rounds the ends inwards to what an integer can be. The limits keep products in 64 bits.
 constexpr envelope tidied(envelope e) {
-  constexpr cell max_rate = 1 << 26, max_end = cell{1} << 34;
-  cell common = e.divisor;
+  constexpr int64 max_rate = 1 << 26;
+  constexpr int64 max_end = int64{1} << 34;
+  int64 common = e.divisor;
   for (int i = 0; i < e.sum.count; ++i) common = std::gcd(common, e.sum.coefficients[i]);
-  e.lo = ceil_divide(e.lo, common), e.hi = floor_divide(e.hi, common), e.divisor /= common;
+  e.lo = ceil_divide(e.lo, common);
+  e.hi = floor_divide(e.hi, common);
+  e.divisor /= common;
   bool fits = e.divisor <= 4096 && e.lo > -max_end && e.hi < max_end && e.lo < max_end && e.hi > -max_end;
   for (int i = 0; i < e.sum.count; ++i) {
-    const cell rate = e.sum.coefficients[i] /= common;
+    const int64 rate = e.sum.coefficients[i] /= common;
     fits = fits && rate <= max_rate && rate >= -max_rate;
   }
   return fits ? e : inexact(e.moves());
 }
 
-constexpr envelope scaled(envelope e, cell k) {
+constexpr envelope scaled(envelope e, int64 k) {
   if (e.kind != reach::linear) return e;
   if (k == 0) return between(0, 0);
   for (int i = 0; i < e.sum.count; ++i) e.sum.coefficients[i] *= k;
   return tidied({e.kind, k * (k > 0 ? e.lo : e.hi), k * (k > 0 ? e.hi : e.lo), e.divisor, e.sum});
 }
 
-constexpr envelope divided(envelope e, cell k) {
+constexpr envelope divided(envelope e, int64 k) {
   if (e.kind != reach::linear) return e;
   return tidied({e.kind, e.lo - e.divisor * (k - 1), e.hi, e.divisor * k, e.sum});
 }
@@ -61,8 +67,9 @@ constexpr envelope added(const envelope& a, const envelope& b) {
   if (a.kind != reach::linear || b.kind != reach::linear) return inexact(a.moves() || b.moves());
   envelope total{reach::linear, 0, 0, a.divisor * b.divisor};
   for (const envelope* part : {&a, &b}) {
-    const cell k = total.divisor / part->divisor;
-    total.lo += k * part->lo, total.hi += k * part->hi;
+    const int64 k = total.divisor / part->divisor;
+    total.lo += k * part->lo;
+    total.hi += k * part->hi;
     for (int i = 0; i < part->sum.count; ++i) {
       int at = 0;
       while (at < total.sum.count && total.sum.atoms[at] != part->sum.atoms[i]) ++at;
@@ -86,16 +93,17 @@ constexpr envelope hull(const envelope& a, const envelope& b) {
 
 // Whole runs of `grain` that cover a linear envelope, from the run at grain * floor((sum + lo) / (divisor * grain)).
 struct cover {
-  cell runs;
+  int64 runs;
   envelope all;  // Of every index in them.
 };
 
-constexpr cover cover_of(const envelope& e, cell grain) {
-  const cell period = e.divisor * grain;
-  cell common = period;
+constexpr cover cover_of(const envelope& e, int64 grain) {
+  const int64 period = e.divisor * grain;
+  int64 common = period;
   for (int i = 0; i < e.sum.count; ++i) common = std::gcd(common, e.sum.coefficients[i]);
-  const cell least_skipped = e.lo - floor_divide(e.lo, common) * common, most_skipped = period - common + least_skipped;
-  const cell runs = (most_skipped + greater<cell>(e.hi - e.lo, 0)) / period + 1;
+  const int64 least_skipped = e.lo - floor_divide(e.lo, common) * common;
+  const int64 most_skipped = period - common + least_skipped;
+  const int64 runs = (most_skipped + greater<int64>(e.hi - e.lo, 0)) / period + 1;
   return {runs, tidied({e.kind, e.lo - most_skipped, e.lo - least_skipped + e.divisor * (runs * grain - 1), e.divisor,
                         e.sum})};
 }
@@ -104,7 +112,7 @@ constexpr envelope envelope_of_step(const list<value_step>& steps, int step, boo
   const value_step& s = steps[step];
   if (s.op == opcode::uniform) return {reach::linear, 0, 0, 1, {1, {step}, {1}}};
   if (!s.known.finite()) return inexact(moves);
-  return between(static_cast<cell>(s.known.lo), static_cast<cell>(greater(s.known.lo, s.known.hi)));
+  return between(static_cast<int64>(s.known.lo), static_cast<int64>(greater(s.known.lo, s.known.hi)));
 }
 
 // Widens the envelopes of a stage's dimensions to take in a footprint, given those of its definition's variables.

@@ -16,7 +16,7 @@ constexpr direction opposite(direction d) {
 }
 
 constexpr direction direction_of(const node_table& nodes, node_id index, node_id variable) {
-  node_map known;
+  node_map<int> known;
   for (const node_id id : traversal{}(nodes, index)) {
     const node& n = nodes[id];
     const auto of = [&](int i) { return static_cast<direction>(known[n.in[i]]); };
@@ -25,15 +25,14 @@ constexpr direction direction_of(const node_table& nodes, node_id index, node_id
 
     const bool is_scaled = (n.op == opcode::multiply || n.op == opcode::divide || n.op == opcode::shift_right) &&
                            nodes[n.in[1]].op == opcode::constant;
-    const bool keeps_order = n.op == opcode::add || n.op == opcode::variable ||
-                             (n.op >= opcode::min && n.op <= opcode::clamp) || n.op == opcode::edge_clamp ||
-                             n.op == opcode::edge_constant;
+    const bool keeps_order = n.op == opcode::add || n.op == opcode::variable || is_min_max_or_clamp(n.op) ||
+                             n.op == opcode::edge_clamp || n.op == opcode::edge_constant;
     if (all != direction::still) {
       if (n.type != element::i32)
         all = direction::either;
       else if (n.op == opcode::subtract)
         all = both(of(0), opposite(of(1)));
-      else if (n.op == opcode::negate || (is_scaled && nodes[n.in[1]].payload < 0))
+      else if (n.op == opcode::negate || (is_scaled && nodes[n.in[1]].value() < 0))
         all = opposite(all);
       else if (!is_scaled && !keeps_order)
         all = direction::either;

@@ -1,37 +1,40 @@
 // The order in which stages are computed.
 #pragma once
 
-#include "definitions.hpp"
+#include "dependences.hpp"
 
 namespace pleat::detail {
 
 // The stages and inputs that `roots` need, producers first: depth first from the roots, operands left to right.
-constexpr list<int> order_from(const program& p, const survey& facts, const list<int>& roots) {
-  list<int> order, pending;
-  list<bool> seen(p.stages.size(), false);
+constexpr list<stage_id> order_from(const program& p, const dependence_table& deps, const list<stage_id>& roots) {
+  list<stage_id> order;
+  list<stage_id> pending;
+  per_stage<bool> seen(p.stages.size(), false);
   for (int i = roots.size() - 1; i >= 0; --i) pending.push(roots[i]);
   while (!pending.empty()) {
-    const int stage = pending.pop();
-    if (stage < 0) order.push(~stage);
+    const stage_id stage = pending.pop();
+    if (stage < 0) order.push(stage_id{~stage});
     if (stage < 0 || seen[stage]) continue;
     seen[stage] = true;
-    pending.push(~stage);
-    const list<int>& definitions = p.stages[stage].definitions;
+    pending.push(stage_id{~stage});
+    const list<definition_id>& definitions = p.stages[stage].definitions;
     for (int step = definitions.size() - 1; step >= 0; --step) {
-      const list<node_id>& reads = facts[definitions[step]].reads;
+      const list<node_id>& reads = deps[definitions[step]].reads;
       for (int i = reads.size() - 1; i >= 0; --i)
-        if (const int producer = p.nodes[reads[i]].index(); !seen[producer]) pending.push(producer);
+        if (const stage_id producer = p.nodes[reads[i]].stage(); !seen[producer]) pending.push(producer);
     }
   }
   return order;
 }
 
-constexpr list<int> realization_order(const program& p, const survey& facts) { return order_from(p, facts, p.outputs); }
+constexpr list<stage_id> realization_order(const program& p, const dependence_table& deps) {
+  return order_from(p, deps, p.outputs);
+}
 
 // The distinct stages that a definition reads, itself apart.
-constexpr list<int> producers_of(const program& p, const definition_facts& facts) {
-  list<int> producers;
-  for (const node_id read : facts.reads) producers.include(p.nodes[read].index());
+constexpr list<stage_id> producers_of(const program& p, const dependences& deps) {
+  list<stage_id> producers;
+  for (const node_id read : deps.reads) producers.include(p.nodes[read].stage());
   return producers;
 }
 

@@ -3,7 +3,7 @@
 
 #include <bit>
 
-#include "definitions.hpp"
+#include "dependences.hpp"
 
 namespace pleat::detail {
 
@@ -15,8 +15,8 @@ constexpr int phases_of(const node_table& nodes, const list<node_id>& order, nod
   int phases = 1;
   for (const node_id id : order) {
     const node& n = nodes[id];
-    if (n.type != element::i32 || n.count != 2 || n.op <= opcode::multiply) continue;
-    const cell divisor = period_of(nodes, n);
+    if (n.type != element::i32 || n.count != 2 || adds_subtracts_or_multiplies(n.op)) continue;
+    const int64 divisor = period_of(nodes, n);
     if (divisor < 2 || divisor > max_phases) continue;
     const affine form = affine_of(nodes, n.in[0]);
     if (form.count == 1 && form.coefficient_of(variable) % divisor != 0 && divisor % phases == 0)
@@ -26,20 +26,20 @@ constexpr int phases_of(const node_table& nodes, const list<node_id>& order, nod
 }
 
 // A bit for each small constant that the variable is compared with, and for the next, if another arm serves that.
-constexpr unsigned cases_of(const node_table& nodes, const list<node_id>& order, int variable) {
+constexpr unsigned cases_of(const node_table& nodes, const list<node_id>& order, variable_id variable) {
   const auto case_in = [&](const node& n) {
     for (int side = 0; side < 2 && n.op == opcode::equal; ++side)
       if (const node &v = nodes[n.in[side]], &k = nodes[n.in[1 - side]];
-          v.op == opcode::variable && v.payload == variable && k.op == opcode::constant && k.payload >= 0 &&
-          k.payload + 1 < max_channels)
-        return 1U << k.payload;
+          v.op == opcode::variable && v.variable() == variable && k.op == opcode::constant && k.value() >= 0 &&
+          k.value() + 1 < max_channels)
+        return 1U << k.value();
     return 0U;
   };
   unsigned cases = 0;
   for (const node_id id : order) {
     const node& n = nodes[id];
     if (n.op == opcode::equal) cases |= case_in(n);
-    if (n.op == opcode::select && (nodes[n.in[2]].op != opcode::constant || nodes[n.in[2]].payload != 0))
+    if (n.op == opcode::select && (nodes[n.in[2]].op != opcode::constant || nodes[n.in[2]].value() != 0))
       cases |= 2 * case_in(nodes[n.in[0]]);
   }
   return cases;

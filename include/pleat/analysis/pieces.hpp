@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../ir/schedule.hpp"
-#include "definitions.hpp"
+#include "dependences.hpp"
 #include "regions.hpp"
 
 #include "../core/begin.hpp"
@@ -15,28 +15,30 @@ constexpr region piece_at(const nest& n, int position, region whole, bool next =
   list<int> entered;
   for (int i = position; i < n.order.size(); ++i) entered.push(n.order[i]);
   for (int t = n.tracks.size() - 1; t >= 0; --t) {
-    cell step = max_step;
+    int64 step = max_step;
     int finest = none;
     for (const int l : entered)
       if (n.loops[l].track == t && (n.loops[l].coarser == none || entered.contains(n.loops[l].coarser)) &&
-          n.loops[l].step <= step)
-        step = n.loops[l].step, finest = l;
+          n.loops[l].step <= step) {
+        step = n.loops[l].step;
+        finest = l;
+      }
     const track& each = n.tracks[t];
     if (each.variable == none && step == 1) entered.append({each.inner, each.outer});
     if (each.variable == none || step >= whole.of[each.variable].extent()) continue;
-    const cell begin = whole.of[each.variable].begin + (whole.of[each.variable].extent() / 2 - 1) / step * step +
-                       (next && n.unfused(n.order[position])[0] == finest ? step : 0);
+    const int64 begin = whole.of[each.variable].begin + (whole.of[each.variable].extent() / 2 - 1) / step * step +
+                        (next && n.unfused(n.order[position])[0] == finest ? step : 0);
     whole.set(each.variable, begin, begin + step);
   }
   return whole;
 }
 
 // A bit for each dimension that no update moves along.
-constexpr unsigned slidable_dimensions(const program& p, const survey& facts, int stage) {
+constexpr unsigned slidable_dimensions(const program& p, const dependence_table& deps, stage_id stage) {
   unsigned all = ~0U;
-  for (const int d : p.stages[stage].definitions) {
+  for (const definition_id d : p.stages[stage].definitions) {
     unsigned pure = 0;
-    for (const free_variable v : facts[d].variables) pure |= v.dimension == none ? 0 : 1U << v.dimension;
+    for (const free_variable v : deps[d].variables) pure |= v.dimension == none ? 0 : 1U << v.dimension;
     all &= pure;
   }
   return all;
@@ -48,7 +50,8 @@ constexpr region missing_part(const region& valid, const region& need, unsigned 
   region fresh = need;
   int moved = 0;
   for (int d = 0; d < need.rank; ++d) {
-    const interval have = valid.of[d], want = need.of[d];
+    const interval have = valid.of[d];
+    const interval want = need.of[d];
     if (covers(have, want)) continue;
     if (++moved > 1 || (slidable >> d & 1) == 0) return need;
     if (want.begin >= have.begin && want.begin < have.end)

@@ -21,13 +21,13 @@ struct region {
   interval of[max_variables] = {};
 
   // Stops counting at 2^30.
-  constexpr cell points() const {
-    cell count = empty ? 0 : 1;
-    for (int d = 0; d < rank; ++d) count = lesser(count * of[d].extent(), cell{1} << 30);
+  constexpr int64 points() const {
+    int64 count = empty ? 0 : 1;
+    for (int d = 0; d < rank; ++d) count = lesser(count * of[d].extent(), int64{1} << 30);
     return count;
   }
 
-  constexpr void set(int d, cell begin, cell end) {
+  constexpr void set(int d, int64 begin, int64 end) {
     of[d] = {static_cast<int>(begin), static_cast<int>(end)};
     empty = empty || end <= begin;
   }
@@ -63,18 +63,18 @@ constexpr bool covers(interval outer, interval inner) { return outer.begin <= in
 
 // Closed, and wide enough to show that a coordinate would wrap.
 struct wide_interval {
-  cell lo;
-  cell hi;
+  int64 lo;
+  int64 hi;
 };
 
 // The summaries, and the memory that evaluating them fills.
-struct demand {
+struct bounds_evaluator {
   const summaries<table>* tables;
   extremes* values;  // One for each step.
   region* boxes;     // For each definition, where its variables run.
   region* needs;     // For each stage, what the whole call reads of it.
 
-  constexpr table<int> definitions_of(int stage) const {
+  constexpr table<definition_id> definitions_of(int stage) const {
     return tables->stage_definitions[tables->stages[stage].definitions];
   }
 
@@ -111,10 +111,10 @@ struct demand {
       else if (const extremes& e = values[source]; e.lo > e.hi)
         return {0, -1};
       else if (e.finite())
-        term = {static_cast<cell>(e.lo), static_cast<cell>(e.hi)};
+        term = {static_cast<int64>(e.lo), static_cast<int64>(e.hi)};
       else
-        return {cell{2} * INT_MIN, cell{2} * INT_MAX};
-      const cell k = s.coefficients[i];
+        return {int64{2} * INT_MIN, int64{2} * INT_MAX};
+      const int64 k = s.coefficients[i];
       sum = {sum.lo + k * (k > 0 ? term.lo : term.hi), sum.hi + k * (k > 0 ? term.hi : term.lo)};
     }
     return sum;
@@ -131,8 +131,8 @@ struct demand {
 
     const extremes in[] = {{static_cast<double>(at.lo), static_cast<double>(at.hi)}, values[s.begin], values[s.end]};
     if (s.edge == opcode::edge_constant && in[2].hi <= in[1].lo) return {};
-    const extremes inside = s.edge <= opcode::edge_constant ? clamps_to_region::bounds(element::i32, in)
-                                                            : repeats_region::bounds(element::i32, in);
+    const extremes inside = is_clamping_edge(s.edge) ? clamps_to_region::bounds(element::i32, in)
+                                                     : repeats_region::bounds(element::i32, in);
     if (!inside.finite() || inside.hi >= INT_MAX) return everywhere;
     return {static_cast<int>(inside.lo), static_cast<int>(inside.hi) + 1};
   }
@@ -165,7 +165,7 @@ struct demand {
 
   // Sets the boxes of a stage's definitions, last first: each must make what the next touches.
   constexpr void ask(int stage, region wanted) const {
-    const table<int> definitions = definitions_of(stage);
+    const table<definition_id> definitions = definitions_of(stage);
     for (int step = definitions.size() - 1; step > 0; --step) {
       const definition_summary& d = tables->definitions[definitions[step]];
       region& box = boxes[definitions[step]] = {d.variables.size(), wanted.empty};
@@ -174,8 +174,8 @@ struct demand {
         if (variable.dimension != none)
           box.of[v] = wanted.of[variable.dimension];
         else
-          box.set(v, static_cast<cell>(greater(values[variable.begin].lo, 1.0 * INT_MIN)),
-                  static_cast<cell>(lesser(values[variable.end].hi, 1.0 * INT_MAX)));
+          box.set(v, static_cast<int64>(greater(values[variable.begin].lo, 1.0 * INT_MIN)),
+                  static_cast<int64>(lesser(values[variable.end].hi, 1.0 * INT_MAX)));
       }
       wanted.include(touched(tables->footprints[d.own_footprint], box));
     }
@@ -183,51 +183,56 @@ struct demand {
   }
 
   constexpr void forget_needs() const {
-    for (int stage = 0; stage < tables->stages.size(); ++stage) needs[stage].empty = true, needs[stage].rank = 0;
+    for (int stage = 0; stage < tables->stages.size(); ++stage) {
+      needs[stage].empty = true;
+      needs[stage].rank = 0;
+    }
   }
 
-  // Fills in the needs and boxes of one probe. Returns the stages that it reaches.
-  constexpr table<int> run_probe(int number) const {
-    const table<int> order = tables->probed[tables->probes[number]];
+  // Fills in the needs and boxes of one bounds query. Returns the stages that it reaches.
+  constexpr table<stage_id> run_query(int number) const {
+    const table<stage_id> order = tables->queried[tables->queries[number]];
     forget_needs();
     needs[order[order.size() - 1]].empty = false;
     propagate(order);
     return order;
   }
 
-  // Once its probe has run.
-  constexpr int found_at(int stage, probed_end end) const {
+  // Once its bounds query has run.
+  constexpr int found_at(int stage, dimension_end end) const {
     const region& all = definitions_of(stage).size() == 0 ? needs[stage] : stored(stage);
     return all.empty ? 0 : end.is_end ? all.of[end.dimension].end : all.of[end.dimension].begin;
   }
 
   // Given the needs of the roots of `order`, and the rest empty, fills in every need and box.
-  constexpr void propagate(table<int> order) const {
+  constexpr void propagate(table<stage_id> order) const {
     for (int i = order.size() - 1; i >= 0; --i) {
       const int stage = order[i];
       if (const stage_summary& s = tables->stages[stage]; s.kind == stage_kind::helper && !needs[stage].empty)
         for (int d = 0; s.promised >> d != 0; ++d)
           if (s.is_promised(d) && covers(s.promises[d], needs[stage].of[d])) needs[stage].of[d] = s.promises[d];
       ask(stage, needs[stage]);
-      for (const int d : definitions_of(stage))
+      for (const definition_id d : definitions_of(stage))
         for (const footprint& f : tables->footprints[tables->definitions[d].footprints])
           needs[f.stage].include(touched(f, boxes[d]));
     }
   }
 };
 
-// A demand with memory of its own, for passes.
-class owned_demand : public demand {
+// An evaluator with memory of its own, for passes.
+class owned_bounds_evaluator : public bounds_evaluator {
  public:
-  constexpr explicit owned_demand(const summaries<table>& borrowed)
-      : demand{&borrowed, nullptr, nullptr, nullptr},
+  constexpr explicit owned_bounds_evaluator(const summaries<table>& borrowed)
+      : bounds_evaluator{&borrowed, nullptr, nullptr, nullptr},
         values_(borrowed.steps.size(), {}),
         boxes_(borrowed.definitions.size(), {}),
         needs_(borrowed.stages.size(), {}) {
-    values = values_.begin(), boxes = boxes_.begin(), needs = needs_.begin();
+    values = values_.begin();
+    boxes = boxes_.begin();
+    needs = needs_.begin();
   }
-  owned_demand(const owned_demand&) = delete;
-  constexpr ~owned_demand() = default;
+  owned_bounds_evaluator(const owned_bounds_evaluator&) = delete;
+  constexpr ~owned_bounds_evaluator() = default;
 
  private:
   list<extremes> values_;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../core/box.hpp"
-#include "definitions.hpp"
+#include "dependences.hpp"
 
 #include "../core/begin.hpp"
 
@@ -32,10 +32,10 @@ struct span {
   int count;
   int sources[max_terms];  // A value step, or the complement of one of the definition's variables.
   int coefficients[max_terms];
-  cell low;
-  cell high;
-  cell divisor;
-  cell slack;
+  int64 low;
+  int64 high;
+  int64 divisor;
+  int64 slack;
   opcode edge;  // Unless `begin` is none.
   int begin;
   int end;
@@ -43,8 +43,8 @@ struct span {
 
 // The part of one stage that one definition touches.
 struct footprint {
-  int definition;
-  int stage;
+  definition_id definition;
+  stage_id stage;
   slice steps;
   slice spans;
   unsigned whole;  // A bit for each dimension with too many spans to keep: all that the call needs is assumed.
@@ -58,13 +58,15 @@ struct variable_summary {
   int end;
 };
 
+// Where a definition's variables and footprints are.
 struct definition_summary {
-  int stage;
+  stage_id stage;
   slice variables;
   slice footprints;
   int own_footprint;  // What an update writes and reads of its own stage; none for a first definition.
 };
 
+// What a call must know of a stage.
 struct stage_summary {
   stage_kind kind;
   element type;
@@ -77,20 +79,21 @@ struct stage_summary {
   bool may_be_unbounded;  // An edge that is never stored.
   int planes;             // A dimension whose axis is_unrolled, or none.
   bool is_live;           // Whether an output needs it.
-  int owner;
+  stage_id owner;
   element stored_type;  // Wider than `type` for some long sums. Such an output is made in scratch.
 
   constexpr bool is_stored_wide() const { return stored_type != type; }
   constexpr bool is_promised(int dimension) const { return dimension != none && (promised >> dimension & 1) != 0; }
 };
 
+// All that evaluating bounds needs. `Table` is a list while they are built, and a table once they are constants.
 template <template <class> class Table> struct summaries {
-  Table<int> order;  // Producers first.
-  Table<int> outputs;
-  Table<slice> probes;
-  Table<int> probed;  // What each probe needs, in order, itself last.
+  Table<stage_id> order;  // Producers first.
+  Table<stage_id> outputs;
+  Table<slice> queries;
+  Table<stage_id> queried;  // What each bounds query needs, in order, itself last.
   Table<stage_summary> stages;
-  Table<int> stage_definitions;
+  Table<definition_id> stage_definitions;
   Table<definition_summary> definitions;
   Table<variable_summary> variables;
   Table<footprint> footprints;
@@ -102,7 +105,7 @@ template <template <class> class Table> struct summaries {
 
   // Every table, in order, as the arguments of `f`.
   template <class Function> constexpr auto unpack(Function f) const {
-    return f(order, outputs, probes, probed, stages, stage_definitions, definitions, variables, footprints, spans,
+    return f(order, outputs, queries, queried, stages, stage_definitions, definitions, variables, footprints, spans,
              steps, names);
   }
 };

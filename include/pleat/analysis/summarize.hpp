@@ -27,31 +27,33 @@ constexpr bool merge_into(list<span>& spans, const span& s, int searched) {
   return false;
 }
 
+// Adds spans, footprints and definitions to the summaries.
 class summarizer {
  public:
-  constexpr summarizer(const program& p, const survey& facts, summaries<list>& out, uniform_list& uniforms)
-      : p_(p), facts_(facts), out_(out), values_(p, facts, out.steps, uniforms) {}
+  constexpr summarizer(const program& p, const dependence_table& deps, summaries<list>& out, uniform_list& uniforms)
+      : p_(p), deps_(deps), out_(out), values_(p, deps, out.steps, uniforms) {}
 
   constexpr int step_of(node_id uniform) { return values_.step_of(uniform); }
 
   // What an expression can be, anywhere and in any call.
-  constexpr extremes known_extremes(int definition, node_id id) {
+  constexpr extremes known_extremes(definition_id definition, node_id id) {
     values_.start(definition);
     const int step = values_.step_of(id);
     return out_.steps[step].known;
   }
 
-  constexpr span span_of(int definition, int dimension, const index_form& form) {
+  constexpr span span_of(definition_id definition, int dimension, const index_form& form) {
     const affine& sum = form.numerator;
     span s{dimension, sum.count, {}, {}, sum.offset, sum.offset, form.divisor, form.slack, opcode::add, none, none};
     for (int i = 0; i < sum.count; ++i) {
       const node& atom = p_.nodes[sum.atoms[i]];
-      const int variable = atom.op == opcode::variable ? facts_[definition].position_of(atom.index()) : none;
+      const int variable = atom.op == opcode::variable ? deps_[definition].position_of(atom.variable()) : none;
       s.sources[i] = variable != none ? ~variable : values_.step_of(sum.atoms[i]);
       s.coefficients[i] = static_cast<int>(sum.coefficients[i]);
     }
     if (form.edge != none) {
-      const node &edge = p_.nodes[form.edge], &begin = p_.nodes[edge.in[1]];
+      const node& edge = p_.nodes[form.edge];
+      const node& begin = p_.nodes[edge.in[1]];
       // Only an input can stand in for itself when empty. A stage is read at `begin`, and the value thrown away.
       s.edge = edge.op == opcode::edge_constant && begin.op != opcode::shape ? opcode::edge_clamp : edge.op;
       s.begin = values_.step_of(edge.in[1]);
@@ -61,7 +63,7 @@ class summarizer {
   }
 
   // Of the `reads` that are of `stage`. A `capped` footprint may only be used after the call's regions are known.
-  constexpr int add_footprint(int definition, int stage, const list<node_id>& reads, bool capped) {
+  constexpr int add_footprint(definition_id definition, stage_id stage, const list<node_id>& reads, bool capped) {
     values_.start(definition);
     footprint f{definition, stage, {out_.steps.size(), 0}, {}, 0};
     list<span> all;
@@ -70,15 +72,15 @@ class summarizer {
       seen_.forget_all();
       for (const node_id id : reads) {
         const node& read = p_.nodes[id];
-        if (read.payload != stage || seen_[read.in[d]] != none) continue;
+        if (read.stage() != stage || seen_[read.in[d]] != none) continue;
         seen_.set(read.in[d], 0);
         const index_form form = index_form_of(p_.nodes, read.in[d]);
         span s = span_of(definition, d, form);
-        if (form.edge != none && s.edge <= opcode::edge_constant) {
+        if (form.edge != none && is_clamping_edge(s.edge)) {
           const node& begin = p_.nodes[p_.nodes[form.edge].in[1]];
           const bool allows =
               s.edge == opcode::edge_constant || p_.stages[p_.definitions[definition].stage].takes_empty_inputs;
-          s.edge = allows && begin.op == opcode::shape && begin.payload == stage ? opcode::edge_constant
+          s.edge = allows && begin.op == opcode::shape && begin.stage() == stage ? opcode::edge_constant
                                                                                  : opcode::edge_clamp;
         }
         if (!merge_into(spans, s, p_.target.max_accesses)) spans.push(s);
@@ -94,12 +96,12 @@ class summarizer {
     return out_.footprints.push(f);
   }
 
-  constexpr definition_summary summary_of(int d) {
-    const definition_facts& facts = facts_[d];
-    const int stage = p_.definitions[d].stage;
+  constexpr definition_summary summary_of(definition_id d) {
+    const dependences& deps = deps_[d];
+    const stage_id stage = p_.definitions[d].stage;
     definition_summary summary{stage, {}, {}, none};
     list<variable_summary> variables;
-    for (const free_variable v : facts.variables) {
+    for (const free_variable v : deps.variables) {
       const variable_info& info = p_.variables[v.id];
       if (v.dimension != none)
         variables.push({v.dimension, none, none});
@@ -108,28 +110,28 @@ class summarizer {
     }
     summary.variables = add_all(out_.variables, variables);
     if (p_.stages[stage].definitions[0] != d) {
-      list<node_id> touched = facts.self_reads;
+      list<node_id> touched = deps.self_reads;
       touched.push(p_.nodes[p_.definitions[d].root].in[0]);
       summary.own_footprint = add_footprint(d, stage, touched, false);
     }
     summary.footprints.begin = out_.footprints.size();
-    for (const int producer : producers_of(p_, facts)) add_footprint(d, producer, facts.reads, false);
+    for (const stage_id producer : producers_of(p_, deps)) add_footprint(d, producer, deps.reads, false);
     summary.footprints.end = out_.footprints.size();
     return summary;
   }
 
  private:
   const program& p_;
-  const survey& facts_;
+  const dependence_table& deps_;
   summaries<list>& out_;
   value_bounder values_;
-  node_map seen_;
+  node_map<int> seen_;
 };
 
 // The dimension of a stage's first definition that a directive's name stands for, or none.
-constexpr int dimension_named(const program& p, const survey& facts, int stage, int name) {
+constexpr int dimension_named(const program& p, const dependence_table& deps, stage_id stage, variable_id name) {
   if (p.stages[stage].definitions.empty()) return none;
-  for (const free_variable v : facts[p.stages[stage].definitions[0]].variables)
+  for (const free_variable v : deps[p.stages[stage].definitions[0]].variables)
     if (p.variables[v.id].handle == name) return v.dimension;
   return none;
 }
@@ -141,11 +143,11 @@ constexpr int add_name(list<char>& names, const text& name) {
 }
 
 // Of the graph as it was written, so that what a call needs of its inputs never depends on the schedule.
-constexpr summaries<list> summaries_of(const program& p, const survey& facts, uniform_list& uniforms) {
+constexpr summaries<list> summaries_of(const program& p, const dependence_table& deps, uniform_list& uniforms) {
   summaries<list> out;
-  out.order = realization_order(p, facts);
+  out.order = realization_order(p, deps);
   out.outputs = p.outputs;
-  for (int s = 0; s < p.stages.size(); ++s) {
+  for (stage_id s{}; s < p.stages.size(); ++s) {
     const stage_info& stage = p.stages[s];
     out.stages.push({stage.kind,
                      stage.type,
@@ -160,21 +162,21 @@ constexpr summaries<list> summaries_of(const program& p, const survey& facts, un
                      stage.owner,
                      stage.type});
   }
-  for (const int stage : out.order) out.stages[stage].is_live = true;
+  for (const stage_id stage : out.order) out.stages[stage].is_live = true;
   for (const directive& d : p.directives) {
-    const int dimension = d.kind == directive_kind::bound ? dimension_named(p, facts, d.stage, d.names[0]) : none;
+    const int dimension = d.kind == directive_kind::bound ? dimension_named(p, deps, d.stage, d.names[0]) : none;
     if (dimension == none) continue;
     if (p.variables[d.names[0]].is_unrolled) out.stages[d.stage].planes = dimension;
     out.stages[d.stage].promised |= 1U << dimension;
     out.stages[d.stage].promises[dimension] = {static_cast<int>(d.factor), static_cast<int>(d.end)};
   }
-  out.definitions.grow_to(p.definitions.size(), {none, {}, {}, none});
-  summarizer builder(p, facts, out, uniforms);
-  list<int> summarized = out.order;
-  for (const int probe : p.probes) out.probes.push(add_all(out.probed, order_from(p, facts, {probe})));
-  summarized.append(out.probed);
-  for (const int stage : summarized)
-    for (const int d : p.stages[stage].definitions)
+  out.definitions.grow_to(p.definitions.size(), {no_stage, {}, {}, none});
+  summarizer builder(p, deps, out, uniforms);
+  list<stage_id> summarized = out.order;
+  for (const stage_id query : p.queries) out.queries.push(add_all(out.queried, order_from(p, deps, {query})));
+  summarized.append(out.queried);
+  for (const stage_id stage : summarized)
+    for (const definition_id d : p.stages[stage].definitions)
       if (out.definitions[d].stage == none) out.definitions[d] = builder.summary_of(d);
   return out;
 }

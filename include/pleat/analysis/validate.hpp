@@ -1,26 +1,26 @@
 // Refuses graphs that break the rules of the language.
 #pragma once
 
-#include "definitions.hpp"
+#include "dependences.hpp"
 
 namespace pleat::detail {
 
-constexpr void refuse_mistake(program& p, int stage, const node& n) {
-  switch (static_cast<mistake>(n.extra)) {
+constexpr void refuse_mistake(program& p, stage_id stage, const node& n) {
+  switch (n.which_mistake()) {
     case mistake::empty_handle: return refuse_stage(p, stage, "uses an empty handle; declare it with a graph");
     case mistake::empty_expr: return refuse_stage(p, stage, "uses an empty expr; give it a value first, such as 0");
     case mistake::constant_does_not_fit:
-      return refuse_stage(p, stage, "uses the constant ", n.payload, ", which does not fit in ", name_of(n.type),
+      return refuse_stage(p, stage, "uses the constant ", n.value(), ", which does not fit in ", name_of(n.type),
                           "; cast<T>() the other operand to a wider type");
     case mistake::no_such_dimension:
-      return refuse_stage(p, stage, "asks for dimension ", n.payload, " of an input that lacks it; count from 0");
+      return refuse_stage(p, stage, "asks for dimension ", n.value(), " of an input that lacks it; count from 0");
     case mistake::no_region:
       return refuse_stage(p, stage, "puts an edge on a stage, which has no region of its own; give one, as in ",
                           "edge_clamp(f, {{0, w}, {0, h}})");
   }
 }
 
-constexpr void validate_range(program& p, int stage, int range, traversal& walk) {
+constexpr void validate_range(program& p, stage_id stage, variable_id range, traversal& walk) {
   for (const node_id end : {p.variables[range].begin, p.variables[range].end}) {
     if (p.nodes[end].is_uniform()) continue;
     for (const node_id id : walk(p.nodes, end))
@@ -30,34 +30,34 @@ constexpr void validate_range(program& p, int stage, int range, traversal& walk)
   }
 }
 
-constexpr void validate_read(program& p, int d, const node& read) {
-  const int reader = p.definitions[d].stage;
-  const stage_info& source = p.stages[read.index()];
+constexpr void validate_read(program& p, definition_id d, const node& read) {
+  const stage_id reader = p.definitions[d].stage;
+  const stage_info& source = p.stages[read.stage()];
   if (source.kind == stage_kind::input) return;
   int made_earlier = 0;
-  for (const int other : source.definitions) made_earlier += other < d ? 1 : 0;
+  for (const definition_id other : source.definitions) made_earlier += other < d ? 1 : 0;
 
-  if (read.extra == 0 && read.index() == reader)
+  if (read.definitions_seen() == 0 && read.stage() == reader)
     refuse_stage(p, reader, "is updated before it is defined; define it above, as in f(x, y) = 0");
-  else if (read.extra == 0)
-    refuse_stage(p, read.index(), "is read before it is defined; define it above that read");
-  else if (read.extra < made_earlier)
-    refuse_stage(p, read.index(),
+  else if (read.definitions_seen() == 0)
+    refuse_stage(p, read.stage(), "is read before it is defined; define it above that read");
+  else if (read.definitions_seen() < made_earlier)
+    refuse_stage(p, read.stage(),
                  "is used through a read made before its latest update; read it again after the update");
-  else if (read.index() != reader && made_earlier < source.definitions.size())
-    refuse_stage(p, read.index(), "is updated after ", stage_name(p, reader),
+  else if (read.stage() != reader && made_earlier < source.definitions.size())
+    refuse_stage(p, read.stage(), "is updated after ", stage_name(p, reader),
                  " read it; move the update above that read");
 }
 
-constexpr void validate_variables(program& p, int d, const definition_facts& facts) {
-  const int stage = p.definitions[d].stage;
+constexpr void validate_variables(program& p, definition_id d, const dependences& deps) {
+  const stage_id stage = p.definitions[d].stage;
   const bool is_first = p.stages[stage].definitions[0] == d;
   const node& target = p.target_of(d);
   for (int dimension = 0; dimension < target.count && is_first; ++dimension)
-    if (dimension >= facts.variables.size() || facts.variables[dimension].dimension != dimension)
+    if (dimension >= deps.variables.size() || deps.variables[dimension].dimension != dimension)
       refuse_stage(p, stage, "is first defined at indices other than distinct axes; ",
                    "define it everywhere, as in f(x, y) = 0, and make this an update");
-  for (const free_variable v : facts.variables) {
+  for (const free_variable v : deps.variables) {
     const bool is_axis = p.variables[v.id].kind == variable_kind::axis;
     if (v.dimension == none && is_first)
       refuse_stage(p, stage, "is defined in terms of ", variable_name(p, v.id),
@@ -68,34 +68,35 @@ constexpr void validate_variables(program& p, int d, const definition_facts& fac
                    "; an axis stands bare, ",
                    "in the same place, on the left and in every self-reference, so use a range");
   }
-  if (facts.variables.size() > max_variables)
+  if (deps.variables.size() > max_variables)
     refuse_stage(p, stage, "loops over more than ", max_variables, " axes and ranges; move some into a sum");
 }
 
-constexpr void validate_definition(program& p, int d, const definition_facts& facts, traversal& walk) {
-  const int stage = p.definitions[d].stage;
+constexpr void validate_definition(program& p, definition_id d, const dependences& deps, traversal& walk) {
+  const stage_id stage = p.definitions[d].stage;
   if (p.stages[stage].kind == stage_kind::input)
     refuse_stage(p, stage, "is assigned to; copy it into a stage, and update that");
-  for (const node_id id : facts.nodes) {
+  for (const node_id id : deps.nodes) {
     const node& n = p.nodes[id];
     if (n.op == opcode::mistake) refuse_mistake(p, stage, n);
-    if (n.op == opcode::variable && p.variables[n.index()].begin != none) validate_range(p, stage, n.index(), walk);
+    if (n.op == opcode::variable && p.variables[n.variable()].begin != none)
+      validate_range(p, stage, n.variable(), walk);
   }
-  for (const node_id read : facts.reads) validate_read(p, d, p.nodes[read]);
-  for (const node_id read : facts.self_reads) validate_read(p, d, p.nodes[read]);
-  if (facts.reads_target) validate_read(p, d, p.target_of(d));
-  validate_variables(p, d, facts);
+  for (const node_id read : deps.reads) validate_read(p, d, p.nodes[read]);
+  for (const node_id read : deps.self_reads) validate_read(p, d, p.nodes[read]);
+  if (deps.reads_target) validate_read(p, d, p.target_of(d));
+  validate_variables(p, d, deps);
 }
 
 constexpr void validate_interface(program& p) {
   if (p.outputs.empty()) refuse(p, "the pipeline has no output; name one with g.output(...)");
-  for (const int output : p.outputs)
+  for (const stage_id output : p.outputs)
     if (output == none)
       refuse(p, "an output is an empty handle; declare it with a graph");
     else if (p.stages[output].kind != stage_kind::input && p.stages[output].definitions.empty())
       refuse_stage(p, output, "is an output, but is never defined; define it, as in f(x, y) = 0");
-  for (int a = 0; a < p.arguments.size(); ++a)
-    for (int b = 0; b < a; ++b)
+  for (argument_id a{}; a < p.arguments.size(); ++a)
+    for (argument_id b{}; b < a; ++b)
       if (p.arguments[a].label == p.arguments[b].label)
         refuse(p, "two inputs or params are named '", p.arguments[a].label, "'; give each its own name");
 }
@@ -106,19 +107,19 @@ constexpr void validate_size(program& p) {
            "store stages rather than inline them, or define PLEAT_MAX_NODES to be larger");
 }
 
-constexpr void validate_definitions(program& p, const survey& facts) {
+constexpr void validate_definitions(program& p, const dependence_table& deps) {
   traversal walk;
-  for (int d = 0; d < p.definitions.size() && !p.refused(); ++d) validate_definition(p, d, facts[d], walk);
+  for (definition_id d{}; d < p.definitions.size() && !p.refused(); ++d) validate_definition(p, d, deps[d], walk);
 }
 
 // It describes the graph unless that is refused.
-constexpr survey valid_survey(program& p) {
+constexpr dependence_table validated_dependences(program& p) {
   validate_size(p);
   if (p.refused()) return {};
-  survey facts = survey_of(p);
-  validate_definitions(p, facts);
+  dependence_table deps = analyze_dependences(p);
+  validate_definitions(p, deps);
   validate_interface(p);
-  return facts;
+  return deps;
 }
 
 }  // namespace pleat::detail

@@ -29,15 +29,17 @@ constexpr value_step step_for(const node_table& nodes, const node& n) {
 // The values that are the same all through a call and that bounds or kernels use. They are worked out once per call.
 using uniform_list = list<node_id>;
 
+// Adds the steps for an expression, following reads into the stages that compute coordinates.
 class value_bounder {
  public:
-  constexpr value_bounder(const program& p, const survey& facts, list<value_step>& steps, uniform_list& uniforms)
-      : p_(p), facts_(facts), steps_(steps), uniforms_(uniforms), anywhere_(p.stages.size(), none) {}
+  constexpr value_bounder(const program& p, const dependence_table& deps, list<value_step>& steps,
+                          uniform_list& uniforms)
+      : p_(p), deps_(deps), steps_(steps), uniforms_(uniforms), anywhere_(p.stages.size(), none) {}
 
   bool is_cut_short = false;  // Since the last start.
 
   // Steps made from now on are for this definition.
-  constexpr void start(int definition) {
+  constexpr void start(definition_id definition) {
     definition_ = definition;
     first_step_ = steps_.size();
     is_cut_short = false;
@@ -59,7 +61,7 @@ class value_bounder {
   constexpr int uniform_step(node_id id) {
     if (per_call_[id] != none) return per_call_[id];
     const node& n = p_.nodes[id];
-    if (n.op == opcode::constant) return per_call_.set(id, constant_step(exactly(n.type, n.payload)));
+    if (n.op == opcode::constant) return per_call_.set(id, constant_step(exactly(n.type, n.value())));
     return per_call_.set(
         id,
         steps_.push({opcode::uniform, n.type, n.type, true, 0, {uniforms_.include(id)}, any_value(n.type), nullptr}));
@@ -83,22 +85,22 @@ class value_bounder {
     return add({op, type, type, true, 2, {a, b}, {}, is_elementwise(op) ? entry_of(op).bounds : nullptr});
   }
 
-  constexpr int bound(node_id root, node_map& steps) {
+  constexpr int bound(node_id root, node_map<int>& steps) {
     const auto is_new = [&](node_id id, const node& n) {
-      return steps[id] == none && !n.is_uniform() && (n.op != opcode::read || follows_coordinates(n.index()));
+      return steps[id] == none && !n.is_uniform() && (n.op != opcode::read || follows_coordinates(n.stage()));
     };
     for (const node_id id : walk_(p_.nodes, root, is_new))
       if (steps[id] == none) steps.set(id, bound_one(id, steps));
     return steps[root];
   }
 
-  constexpr int bound_one(node_id id, const node_map& steps) {
+  constexpr int bound_one(node_id id, const node_map<int>& steps) {
     const node& n = p_.nodes[id];
     if (n.is_uniform()) return uniform_step(id);
     if (n.op == opcode::read) return bound_read(n, steps);
     if (n.op == opcode::reduce) return bound_reduction(n, steps[n.in[1]]);
     if (n.op == opcode::variable) {
-      const variable_info& v = p_.variables[n.index()];
+      const variable_info& v = p_.variables[n.variable()];
       if (v.kind == variable_kind::reduced)
         return add(opcode::reduce, element::i32, uniform_step(v.begin), uniform_step(v.end));
       return steps_.push({opcode::variable,
@@ -106,7 +108,7 @@ class value_bounder {
                           n.type,
                           false,
                           0,
-                          {facts_[definition_].position_of(n.index())},
+                          {deps_[definition_].position_of(n.variable())},
                           any_value(n.type),
                           nullptr});
     }
@@ -117,21 +119,22 @@ class value_bounder {
 
   // The term's own bounds serve only if the range is known not to be empty.
   constexpr int bound_reduction(const node& n, int term) {
-    const variable_info& range = p_.variables[p_.nodes[n.in[0]].index()];
-    const node &begin = p_.nodes[range.begin], &end = p_.nodes[range.end];
-    const auto combine = static_cast<opcode>(n.extra);
-    const bool is_known = begin.op == opcode::constant && end.op == opcode::constant && begin.payload < end.payload;
+    const variable_info& range = p_.variables[reduced_variable(p_.nodes, n)];
+    const node& begin = p_.nodes[range.begin];
+    const node& end = p_.nodes[range.end];
+    const auto combine = n.combiner();
+    const bool is_known = begin.op == opcode::constant && end.op == opcode::constant && begin.value() < end.value();
     const value_step inner = steps_[term];
     if (is_known && is_integer(n.type) && inner.op == opcode::constant && inner.known.lo <= inner.known.hi) {
       if (combine == opcode::min || combine == opcode::max) return term;
       if (combine == opcode::add)
-        return add(opcode::multiply, n.type, term, constant_step(exactly(element::i64, end.payload - begin.payload)));
+        return add(opcode::multiply, n.type, term, constant_step(exactly(element::i64, end.value() - begin.value())));
     }
     return constant_step(any_value(n.type));
   }
 
   // Whether a stage's value is made from its coordinates, and not only from data found at them.
-  constexpr bool follows_coordinates(int stage) {
+  constexpr bool follows_coordinates(stage_id stage) {
     if (p_.stages[stage].definitions.size() != 1) return false;
     follows_.grow_to(p_.stages.size(), none);
     if (follows_[stage] == none) {
@@ -139,22 +142,22 @@ class value_bounder {
       bool follows = false;
       for (const node_id id : traversal{}(p_.nodes, p_.value_of(p_.stages[stage].definitions[0]), outside_reads)) {
         const node& n = p_.nodes[id];
-        follows = follows || n.op == opcode::variable || (n.op == opcode::read && follows_coordinates(n.index()));
+        follows = follows || n.op == opcode::variable || (n.op == opcode::read && follows_coordinates(n.stage()));
       }
       follows_[stage] = follows ? 1 : 0;
     }
     return follows_[stage] == 1;
   }
 
-  constexpr int bound_read(const node& read, const node_map& steps) {
-    const int stage = read.index();
+  constexpr int bound_read(const node& read, const node_map<int>& steps) {
+    const stage_id stage = read.stage();
     const bool here = follows_coordinates(stage) && steps_.size() - first_step_ < max_steps_of_substitution;
     is_cut_short = is_cut_short || (!here && follows_coordinates(stage));
     if (!here && anywhere_[stage] != none) return anywhere_[stage];
     if (p_.stages[stage].definitions.size() != 1) return anywhere_[stage] = constant_step(any_value(read.type));
 
-    const int definition = p_.stages[stage].definitions[0];
-    node_map inside;
+    const definition_id definition = p_.stages[stage].definitions[0];
+    node_map<int> inside;
     for (int d = 0; d < read.count; ++d)
       inside.set(p_.target_of(definition).in[d], here ? steps[read.in[d]] : constant_step(any_value(element::i32)));
     const int value = bound(p_.value_of(definition), inside);
@@ -162,15 +165,15 @@ class value_bounder {
   }
 
   const program& p_;
-  const survey& facts_;
+  const dependence_table& deps_;
   list<value_step>& steps_;
   uniform_list& uniforms_;
-  list<int> anywhere_;  // The step that bounds each stage over the whole grid.
-  list<int> follows_;
-  node_map per_call_;
-  node_map in_definition_;
+  per_stage<int> anywhere_;  // The step that bounds each stage over the whole grid.
+  per_stage<int> follows_;
+  node_map<int> per_call_;
+  node_map<int> in_definition_;
   traversal walk_;
-  int definition_ = none;
+  definition_id definition_ = no_definition;
   int first_step_ = 0;
 };
 

@@ -8,8 +8,8 @@
 namespace pleat {
 namespace detail {
 
-template <class T, int N> constexpr quantity quantity_of(const stage<T, N>& f) { return access::id(f); }
-template <class T> constexpr quantity quantity_of(const param<T>& k) { return ~access::id(k); }
+template <class T, int N> constexpr quantity quantity_of(const stage<T, N>& f) { return {access::id(f)}; }
+template <class T> constexpr quantity quantity_of(const param<T>& k) { return {no_stage, access::id(k)}; }
 
 template <class T, int N> stage<T, N> stage_like(const stage<T, N>&);
 template <class T> stage<T, 0> stage_like(const param<T>&);
@@ -20,15 +20,20 @@ concept has_adjoint = requires(const Handle& h) { stage_like(h); };
 
 template <has_adjoint Handle> using adjoint_type = decltype(stage_like(std::declval<Handle>()));
 
-constexpr int add_stand_in(program& p, std::string_view role, quantity of) {
+constexpr stage_id add_stand_in(program& p, std::string_view role, quantity of) {
   stage_info info{{}, stage_kind::stand_in, type_of_quantity(p, of)};
-  if (of >= 0) info.rank = p.stages[of].rank, info.file = p.stages[of].file, info.line = p.stages[of].line;
-  if (const text& label = of < 0 ? p.arguments[~of].label : p.stages[of].label; !label.empty())
+  if (!of.is_param()) {
+    const stage_info& original = p.stages[of.stage];
+    info.rank = original.rank;
+    info.file = original.file;
+    info.line = original.line;
+  }
+  if (const text& label = of.is_param() ? p.arguments[of.param].label : p.stages[of.stage].label; !label.empty())
     info.label = joined(role, label);
   builder b(p);
   node_list axes;
-  if (of >= 0) axes = b.new_axes(b.axes_of(of));
-  const int stage = add_stage(p, info);
+  if (!of.is_param()) axes = b.new_axes(b.axes_of(of.stage));
+  const stage_id stage = add_stage(p, info);
   add_definition(p, b.read(stage, axes), b.zero(info.type));
   return stage;
 }
@@ -54,12 +59,12 @@ constexpr auto differentiate(const stage<T, N>& loss, const Wanted&... wanted) {
   if constexpr (is_loss && are_quantities) {
     detail::program& p = detail::program_of(detail::access::owner(loss));
     (detail::program_of(detail::access::owner(wanted)), ...);
-    const int root = detail::access::id(loss);
-    const detail::survey facts = detail::survey_of(p);
-    detail::validate_definitions(p, facts);
+    const detail::stage_id root = detail::access::id(loss);
+    const detail::dependence_table deps = detail::analyze_dependences(p);
+    detail::validate_definitions(p, deps);
     if (p.stages[root].kind != detail::stage_kind::input && p.stages[root].definitions.empty())
       refuse_stage(p, root, "is differentiated before it is defined; define it above that");
-    if (!p.refused()) detail::differentiation(p, facts, root, {{detail::quantity_of(wanted)}...}).run();
+    if (!p.refused()) detail::differentiation(p, deps, root, {{detail::quantity_of(wanted)}...}).run();
   }
 }
 
@@ -83,9 +88,10 @@ constexpr auto custom_adjoint(const stage<T, N>& f, const Source& source, Rule r
   static_assert(fits, "pleat: a rule takes the stage's adjoint, and returns a stage of its source's type and rank");
   if constexpr (fits) {
     detail::program& p = detail::program_of(access::owner(f));
-    const int stand_in = detail::add_stand_in(p, "the adjoint of ", access::id(f));
+    const detail::stage_id stand_in = detail::add_stand_in(p, "the adjoint of ", detail::quantity_of(f));
     const detail::adjoint_type<Source> share = rule(access::make<stage<T, N>>(access::owner(f), stand_in));
-    detail::program_of(access::owner(source)), detail::program_of(access::owner(share));
+    detail::program_of(access::owner(source));
+    detail::program_of(access::owner(share));
     if (p.stages[access::id(share)].kind != detail::stage_kind::input &&
         p.stages[access::id(share)].definitions.empty())
       refuse_stage(p, access::id(f), "has a rule whose stage is never defined; define it in the rule");

@@ -80,7 +80,8 @@ constexpr text objection(expectation wanted, offer given, bool runs_on_device) {
 
 // Only the first fault, since arguments that are out of order make many.
 constexpr text fault_in_call(const plan<table>& tables, std::initializer_list<offer> offers, bool runs_on_device) {
-  const int expected = tables.arguments.size() + tables.bounds.outputs.size(), given = static_cast<int>(offers.size());
+  const int expected = tables.arguments.size() + tables.bounds.outputs.size();
+  const int given = static_cast<int>(offers.size());
   const auto name_at = [&](int position) { return &tables.bounds.names[expected_at(tables, position).name]; };
   if (given != expected) {
     text fault = joined("pleat: wrong number of arguments, ", given, " for ", expected, "; pass ");

@@ -19,14 +19,14 @@ inline namespace PLEAT_ISA {
 
 // A param is kept in `value`.
 template <role Is, class T, class Given>
-void erase(Given& given, [[maybe_unused]] int position, array_argument& out, [[maybe_unused]] cell& value,
+void erase(Given& given, [[maybe_unused]] int position, array_argument& out, [[maybe_unused]] int64& value,
            [[maybe_unused]] const plan<table>& tables) {
   using Plain = std::remove_cv_t<Given>;
   if constexpr (Is == role::param) {
     if constexpr (std::integral<Plain> && std::integral<T>)
       if (static_cast<Plain>(static_cast<T>(given)) != given || (static_cast<T>(given) > 0) != (given > 0))
         fail_to_hold(tables, position, static_cast<long double>(given));
-    value = to_cell(static_cast<T>(given));
+    value = to_raw(static_cast<T>(given));
     out.data = &value;
   } else if constexpr (is_array<Plain>) {
     out = erased(given);
@@ -39,7 +39,7 @@ void erase(Given& given, [[maybe_unused]] int position, array_argument& out, [[m
 template <const plan<table>& Plan, class Function, int... Position, class... Given>
 void with_erased(Function f, std::integer_sequence<int, Position...>, Given&... given) {
   array_argument arguments[sizeof...(Given)];
-  cell params[sizeof...(Given)];
+  int64 params[sizeof...(Given)];
   (erase<expected_at(Plan, Position).is, type_of<expected_at(Plan, Position).type>>(
        given, Position, arguments[Position], params[Position], Plan),
    ...);

@@ -69,7 +69,7 @@ template <class Tables, capacities Room> struct kept_tables {
     for (int part = 0; part < max_tables; ++part) {
       const int size = sizes.of[part];
       fits = fits && size <= Room.of[part];
-      if (size > cell{8} * p.target.max_nodes)
+      if (size > int64{8} * p.target.max_nodes)
         refuse(p, "the plan has a table of ", size, " entries; unroll less, or define PLEAT_MAX_NODES to be larger");
     }
     if (!p.refused() && !fits) capacity_needed = sizes;

@@ -1,6 +1,7 @@
 // The passes from a graph to a plan for a GPU, in order.
 #pragma once
 
+#include "../autoschedule/gpu_model.hpp"
 #include "../lower/lower_gpu.hpp"
 #include "../schedule/gpu_schedule.hpp"
 #include "passes.hpp"
@@ -13,23 +14,36 @@ constexpr machine any_gpu{.vector_bytes = widest_access,
                           .max_nodes = node_limit,
                           .max_accesses = access_limit};
 
-constexpr scheduled schedule_for_gpu(program& p, survey& facts, scheduled s) {
-  automatic_schedule automatic(p);
-  if (!p.refused()) automatic.place_stages(facts, borrowed(s.bounds), s.uniforms);
-  s.appraisals = automatic.appraisals();
-  if (!p.refused()) s.chosen = gpu_scheduler(p, facts, s.bounds.order).run();
-  if (!p.refused()) check_and_inline(p, facts, s.chosen, s.bounds, s.uniforms);
-  return s;
+namespace passes {
+
+// Turns the directives into loops, and into each stage's place: registers, shared memory or global memory.
+constexpr compilation follow_gpu_directives(compilation c) {
+  c.chosen = gpu_scheduler(c.p, c.deps, c.bounds.order).run();
+  return c;
 }
 
-// The plan is whole only if `p` has not been refused.
-constexpr gpu_plan<list> compile_for_gpu(program& p) {
+}  // namespace passes
+
+inline constexpr compiler_pass gpu_passes[] = {
+    {"select_directives", passes::select_directives},
+    {"lift_reductions", passes::lift_reductions},
+    {"infer_bounds", passes::infer_bounds},
+    {"place_stages", passes::place_stages<gpu_model>},
+    {"follow_directives", passes::follow_gpu_directives},
+    {"check_indices", passes::check_indices},
+    {"inline_stages", passes::inline_stages},
+};
+
+constexpr table<compiler_pass> passes_for(const machine& target) {
+  if (target.is_gpu) return gpu_passes;
+  return cpu_passes;
+}
+
+constexpr gpu_plan<list> make_gpu_plan(compilation& c) {
   gpu_plan<list> result;
-  survey facts = checked_survey(p);
-  if (p.refused()) return result;
-  scheduled s = schedule_for_gpu(p, facts, summarized_for_target(p, facts));
-  result.common.bounds = static_cast<summaries<list>&&>(s.bounds);
-  if (!p.refused()) lower_for_gpu(p, facts, s.chosen, s.uniforms, result);
+  if (c.p.refused()) return result;
+  result.common.bounds = std::move(c.bounds);
+  lower_for_gpu(c.p, c.deps, c.chosen, c.uniforms, result);
   return result;
 }
 

@@ -12,7 +12,9 @@ namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
 template <capacities Capacity> constexpr kept_tables<gpu_plan<list>, Capacity> planned_for_gpu(program& p) {
-  return {compile_for_gpu(p), p};
+  compilation c = start_compilation(std::move(p));  // nvcc leaks it if this is nested in the next call.
+  c = run_passes(gpu_passes, std::move(c));
+  return {make_gpu_plan(c), c.p};
 }
 
 template <definition_function Def, capacities Capacity = first_capacity>

@@ -48,7 +48,8 @@ template <definition_function Def, bool KeepsOutputs, std::uint64_t Accumulated,
 constexpr void gradient_definition(graph& g) {
   Def(g);
   list<destination> destinations;
-  for (const int argument : {Named...}) destinations.push({argument, (Accumulated >> destinations.size() & 1) != 0});
+  for (const int number : {Named...})
+    destinations.push({argument_id{number}, (Accumulated >> destinations.size() & 1) != 0});
   turn_into_gradient(access::program_of(g), destinations, KeepsOutputs);
 }
 
@@ -65,7 +66,8 @@ constexpr argument_order<Most> order_of_arguments(int arguments, int outputs, bo
   const auto take = [&](int first, int count) {
     for (int i = 0; i < count; ++i) order.from[order.count++] = first + i;
   };
-  const int cotangents = arguments + (keeps_outputs ? outputs : 0), destinations = cotangents + outputs;
+  const int cotangents = arguments + (keeps_outputs ? outputs : 0);
+  const int destinations = cotangents + outputs;
   take(0, arguments);
   take(cotangents, outputs);
   for (int i = 0; i < names; ++i) take(destinations + i, static_cast<int>(accumulated >> i & 1));
@@ -110,14 +112,17 @@ inline namespace {
 template <label... Names> constexpr gradient_interface<sizeof...(Names)> described(program& p) {
   gradient_interface<sizeof...(Names)> result{p.arguments.size(), p.outputs.size(), {}, {}, {}, {}};
   if (p.outputs.empty()) validate_interface(p);  // Or the cotangent would be blamed, as one argument too many.
-  for (int a = 0; a < result.arguments + result.outputs && a < max_described_arguments; ++a) {
-    const int stage = a < result.arguments ? p.arguments[a].stage : p.outputs[a - result.arguments];
+  for (argument_id a{}; a < result.arguments + result.outputs && a < max_described_arguments; ++a) {
+    const stage_id stage = a < result.arguments ? p.arguments[a].stage : p.outputs[a - result.arguments];
     if (a < result.arguments) result.types[a] = p.arguments[a].type;
-    if (stage != none) result.types[a] = p.stages[stage].type, result.ranks[a] = p.stages[stage].rank;
+    if (stage != none) {
+      result.types[a] = p.stages[stage].type;
+      result.ranks[a] = p.stages[stage].rank;
+    }
   }
-  list<int> named;
+  list<argument_id> named;
   for (const std::string_view name : std::initializer_list<std::string_view>{Names.view()...}) {
-    int at = 0;
+    argument_id at{};
     while (at < p.arguments.size() && view_of(p.arguments[at].label) != name) ++at;
     if (at == p.arguments.size())
       refuse(p, "the gradient in '", name, "' is asked for, but no input or param has that name; ",

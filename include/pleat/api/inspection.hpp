@@ -5,22 +5,22 @@
 #include "../inspect/report.hpp"
 #include "gradient.hpp"
 #include "own_definition.hpp"
-#include "workings.hpp"
+#include "pass_results.hpp"
 
 #include "../core/begin.hpp"
 
 namespace pleat {
 namespace detail {
 
+// Afterwards `p` is as the passes left it, perhaps refused.
 constexpr text automatic_directives_of(program& p) {
-  survey facts = checked_survey(p);
+  compilation c = start_compilation(std::move(p));
+  const int users_variables = c.p.variables.size();
+  const table<compiler_pass> passes = passes_for(c.p.target);
+  c = run_passes(passes, std::move(c));
+  p = std::move(c.p);
   if (p.refused()) return {};
-  directive_printer printer(p);
-  scheduled summarized = summarized_for_target(p, facts);
-  printer.note_lifted_reductions();
-  (p.target.is_gpu ? schedule_for_gpu : schedule_for_cpu)(p, facts, summarized);
-  if (p.refused()) return {};
-  return printer.run();
+  return directive_printer(p, users_variables).run();
 }
 
 template <template <class> class Table> struct printout {
@@ -71,7 +71,7 @@ constexpr auto with_definition(compiled_gradient<Def, KeepsOutputs, Names...>, a
     }(std::make_integer_sequence<int, sizeof...(Names)>{});
 }
 
-auto report_for(auto compiled, machine target, workings (*work_out)(program&)) {
+auto report_for(auto compiled, machine target, pass_results (*work_out)(program&)) {
   check_is_own(compiled);
   return with_definition(compiled, [&]<definition_function Def>() {
     graph g{target};
@@ -99,8 +99,8 @@ constexpr auto gpu_schedule(auto compiled) {
 }
 
 // A report. If the definition is refused, they throw the reason.
-auto cpu_report(auto compiled) { return detail::report_for(compiled, detail::host, detail::cpu_workings); }
-auto gpu_report(auto compiled) { return detail::report_for(compiled, detail::any_gpu, detail::gpu_workings); }
+auto cpu_report(auto compiled) { return detail::report_for(compiled, detail::host, detail::cpu_pass_results); }
+auto gpu_report(auto compiled) { return detail::report_for(compiled, detail::any_gpu, detail::gpu_pass_results); }
 
 }  // namespace PLEAT_ISA
 }  // namespace pleat

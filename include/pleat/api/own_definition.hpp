@@ -11,15 +11,15 @@ namespace pleat::detail {
 // Floats are left out, since constant evaluation may round them otherwise.
 constexpr std::uint64_t fingerprint_of_source(const program& p) {
   std::uint64_t hash = 0;
-  const auto add = [&](cell value) { hash = hash * 1000003 + static_cast<std::uint64_t>(value); };
+  const auto add = [&](int64 value) { hash = hash * 1000003 + static_cast<std::uint64_t>(value); };
   for (const stage_info& stage : p.stages) {
     add(stage.line);
     for (const char letter : stage.label) add(letter);
   }
-  for (node_id id = 0; id < p.nodes.size(); ++id)
-    if (p.nodes[id].op == opcode::constant && is_integer(p.nodes[id].type)) add(p.nodes[id].payload);
+  for (node_id id{}; id < p.nodes.size(); ++id)
+    if (p.nodes[id].op == opcode::constant && is_integer(p.nodes[id].type)) add(p.nodes[id].value());
   for (const directive& each : p.directives) {
-    add(static_cast<cell>(each.kind));
+    add(static_cast<int64>(each.kind));
     add(each.factor);
   }
   return hash;

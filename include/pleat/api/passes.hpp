@@ -1,9 +1,10 @@
 // The passes from a graph to a plan, in order.
 #pragma once
 
+#include "../autoschedule/cpu_model.hpp"
 #include "../gradient/stand_ins.hpp"
+#include "../lower/compilation.hpp"
 #include "../lower/lower.hpp"
-#include "../schedule/automatic.hpp"
 #include "../schedule/for_target.hpp"
 #include "../schedule/merge_loops.hpp"
 
@@ -16,7 +17,7 @@ constexpr void copy_repeated_outputs(program& p) {
     if (source.kind != stage_kind::input && p.outputs.find(p.outputs[i]) == i) continue;
     list<node_id> axes;
     for (int d = 0; d < source.rank; ++d) axes.push(make_variable(p.nodes, add_variable(p, {})));
-    const int copy =
+    const stage_id copy =
         add_stage(p, {source.label, stage_kind::helper, source.type, source.rank, source.file, source.line});
     add_definition(p, make_read(p, copy, axes), make_read(p, p.outputs[i], axes));
     p.outputs[i] = copy;
@@ -24,70 +25,110 @@ constexpr void copy_repeated_outputs(program& p) {
 }
 
 // The checks that need no schedule. If they pass, the result describes the graph.
-constexpr survey checked_survey(program& p) {
-  survey facts = valid_survey(p);
-  if (!p.refused()) resolve_stand_ins(p, facts);
+constexpr dependence_table checked_dependences(program& p) {
+  dependence_table deps = validated_dependences(p);
+  if (!p.refused()) resolve_stand_ins(p, deps);
   validate_directives(p);
   if (p.refused()) return {};
   copy_repeated_outputs(p);
   traversal walk;
-  while (facts.size() < p.definitions.size()) facts.push(facts_of(p, facts.size(), walk));
-  return facts;
+  while (deps.size() < p.definitions.size()) deps.push(dependences_of(p, deps.next_id(), walk));
+  return deps;
 }
 
-constexpr void check_and_inline(program& p, survey& facts, const schedule& chosen, summaries<list>& bounds,
-                                const uniform_list& uniforms) {
-  for (const int s : bounds.order) bounds.stages[s].may_be_unbounded &= chosen.placements[s].inlined;
-  refuse_unbounded_indices(p, borrowed(bounds), uniforms);
-  inline_stages(p, facts, bounds.order, chosen);
+constexpr compilation start_compilation(program p) {
+  compilation c{std::move(p)};
+  c.deps = checked_dependences(c.p);
+  return c;
 }
 
-// What lowering needs besides the graph.
-struct scheduled {
-  summaries<list> bounds;
-  uniform_list uniforms;
-  schedule chosen;
-  list<appraisal> appraisals;  // Of the stages that there were when they were placed.
+namespace passes {
+
+// Drops the directives that were written for the other kind of machine.
+constexpr compilation select_directives(compilation c) {
+  keep_directives_for_target(c.p);
+  return c;
+}
+
+// Turns `f() = sum(r, e)` into `f() = 0; f() += e`, where `r` needs a loop that a schedule can reach.
+constexpr compilation lift_reductions(compilation c) {
+  if (detail::lift_reductions(c.p, c.deps)) c.deps = analyze_dependences(c.p);
+  return c;
+}
+
+// Summarises what each definition reads, so that a call can work out every stage's box.
+constexpr compilation infer_bounds(compilation c) {
+  c.uniforms.clear();
+  c.bounds = summaries_of(c.p, c.deps, c.uniforms);
+  return c;
+}
+
+// Adds compute_inline, compute_at or compute_root to each stage that has none.
+template <class Model> constexpr compilation place_stages(compilation c) {
+  c.automatic = place_open_stages<Model>(c.p, c.deps, borrowed(c.bounds), c.uniforms);
+  return c;
+}
+
+// Makes stages that are scheduled alike and read alike the planes of one, so that they share their loads.
+constexpr compilation merge_loops(compilation c) {
+  const list<loop_merger::merger> mergers = loop_merger(c.p, c.deps).run();
+  if (mergers.empty()) return c;
+  for (const loop_merger::merger each : mergers) note_merger(c.p, each.stage, each.first, c.automatic);
+  c.deps = analyze_dependences(c.p);
+  return infer_bounds(std::move(c));
+}
+
+// Turns the directives so far into each stage's place and each definition's loops.
+constexpr compilation follow_directives(compilation c) {
+  c.loops = loops_given(c.p, c.deps, c.bounds.order);
+  c.chosen.placements = placements_of(c.p, c.deps);
+  c.chosen.unrolled = c.loops.unrolled;
+  return c;
+}
+
+// Refuses an index that could ask a stored stage or an input for any coordinate at all.
+constexpr compilation check_indices(compilation c) {
+  for (const stage_id s : c.bounds.order) c.bounds.stages[s].may_be_unbounded &= c.chosen.placements[s].inlined;
+  refuse_unbounded_indices(c.p, borrowed(c.bounds), c.uniforms);
+  return c;
+}
+
+// Puts the value of each inlined stage in place of its reads, writes out unrolled reductions, and fuses multiply-adds.
+constexpr compilation inline_stages(compilation c) {
+  detail::inline_stages(c.p, c.deps, c.bounds.order, c.chosen);
+  return c;
+}
+
+// Adds loop directives to each definition that has none, and follows them.
+constexpr compilation choose_loops(compilation c) {
+  const int first_added = c.p.directives.size();
+  shape_open_loops(c.p, c.deps, c.bounds.order, c.chosen.placements, c.automatic);
+  follow_from(first_added, c.p, c.deps, c.loops);
+  refuse_unsafe_loops(c.p, c.deps, c.bounds.order, c.loops);
+  c.chosen.nests = std::move(c.loops.nests);
+  return c;
+}
+
+}  // namespace passes
+
+inline constexpr compiler_pass cpu_passes[] = {
+    {"select_directives", passes::select_directives},
+    {"lift_reductions", passes::lift_reductions},
+    {"infer_bounds", passes::infer_bounds},
+    {"place_stages", passes::place_stages<cpu_model>},
+    {"merge_loops", passes::merge_loops},
+    {"follow_directives", passes::follow_directives},
+    {"check_indices", passes::check_indices},
+    {"inline_stages", passes::inline_stages},
+    {"choose_loops", passes::choose_loops},
 };
 
-constexpr scheduled summarized_for_target(program& p, survey& facts) {
-  scheduled result;
-  keep_directives_for_target(p);
-  if (lift_reductions(p, facts)) facts = survey_of(p);
-  if (!p.refused()) result.bounds = summaries_of(p, facts, result.uniforms);
-  return result;
-}
-
-constexpr scheduled schedule_for_cpu(program& p, survey& facts, scheduled s) {
-  automatic_schedule automatic(p);
-  if (!p.refused()) automatic.place_stages(facts, borrowed(s.bounds), s.uniforms);
-  if (p.refused()) return s;
-  s.appraisals = automatic.appraisals();
-
-  const list<loop_merger::merger> mergers = loop_merger(p, facts).run();
-  for (const loop_merger::merger each : mergers) automatic.note_merger(each.stage, each.first);
-  if (!mergers.empty()) facts = survey_of(p), s.uniforms.clear(), s.bounds = summaries_of(p, facts, s.uniforms);
-
-  given_loops loops = loops_given(p, facts, s.bounds.order);
-  s.chosen = {placements_of(p, facts), {}, loops.unrolled};
-  if (!p.refused()) check_and_inline(p, facts, s.chosen, s.bounds, s.uniforms);
-  if (p.refused()) return s;
-
-  const int known = p.directives.size();
-  automatic.shape_loops(facts, s.bounds.order, s.chosen.placements);
-  follow_from(known, p, facts, loops);
-  refuse_unsafe_loops(p, facts, s.bounds.order, loops);
-  s.chosen.nests = static_cast<list<nest>&&>(loops.nests);
-  return s;
-}
-
-// The plan is whole only if `p` has not been refused.
-constexpr plan<list> compile(program& p, survey facts) {
+// The last step, which may still refuse the graph. The plan is whole only if it has not been refused.
+constexpr plan<list> make_plan(compilation& c) {
   plan<list> result;
-  if (p.refused()) return result;
-  scheduled s = schedule_for_cpu(p, facts, summarized_for_target(p, facts));
-  result.bounds = static_cast<summaries<list>&&>(s.bounds);
-  if (!p.refused()) lowering(p, facts, s.chosen, s.uniforms, result).run();
+  if (c.p.refused()) return result;
+  result.bounds = std::move(c.bounds);
+  lowering(c.p, c.deps, c.chosen, c.uniforms, result).run();
   return result;
 }
 

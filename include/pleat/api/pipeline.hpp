@@ -19,10 +19,10 @@ namespace detail {
 using definition_function = void (*)(graph&);
 
 // The labels of the stages that the user declared and the outputs need, each followed by a null.
-constexpr text labels_in_order(const program& p, const survey& facts) {
+constexpr text labels_in_order(const program& p, const dependence_table& deps) {
   text labels;
   if (p.refused()) return labels;
-  for (const int stage : realization_order(p, facts))
+  for (const stage_id stage : realization_order(p, deps))
     if (p.stages[stage].kind == stage_kind::declared) add_name(labels, p.stages[stage].label);
   return labels;
 }
@@ -41,11 +41,12 @@ constexpr auto the_definition_and_its_helpers_must_be_constexpr(definition_funct
 }
 
 template <capacities Capacity> constexpr kept_tables<plan<list>, Capacity> planned(program& p) {
-  survey facts = checked_survey(p);
-  const text labels = labels_in_order(p, facts);
-  plan<list> built = compile(p, static_cast<survey&&>(facts));
+  compilation c = start_compilation(std::move(p));
+  const text labels = labels_in_order(c.p, c.deps);
+  c = run_passes(cpu_passes, std::move(c));
+  plan<list> built = make_plan(c);
   built.labels = labels;
-  return {built, p};
+  return {built, c.p};
 }
 
 template <definition_function Def, capacities Capacity = first_capacity>

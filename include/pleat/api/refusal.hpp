@@ -48,7 +48,8 @@ constexpr int count_lines(const auto& message) {
 
 // Compilers would print a backslash before each quotation mark, so those become backquotes.
 template <const auto& Kept, int Line> constexpr auto line_of() {
-  constexpr int start = start_of_line(Kept.refusal, Line), size = start_of_line(Kept.refusal, Line + 1) - start;
+  constexpr int start = start_of_line(Kept.refusal, Line);
+  constexpr int size = start_of_line(Kept.refusal, Line + 1) - start;
   const auto is_letter = [](char c) { return c >= 'a' && c <= 'z'; };
   const char* const from = Kept.refusal.items + start;
   label<size + 1> line;

@@ -32,16 +32,19 @@ struct host_memory {
   // They have one region.
   template <class From, class To> static void copy(const From& from, To&& to) {
     static_assert(!is_on_device<From>, "pleat: this array is in device memory; make an ad::device_array of it");
-    const array_argument source = erased(from), target = erased(to);
+    const array_argument source = erased(from);
+    const array_argument target = erased(to);
     store ends[2] = {};
     for (const int i : {0, 1}) {
       ends[i].window = source.extent;
-      for (int d = 0; d < From::rank; ++d)
-        ends[i].at.strides[d] = (i == 0 ? target : source).strides[d], ends[i].at.masks[d] = -1;
+      for (int d = 0; d < From::rank; ++d) {
+        ends[i].at.strides[d] = (i == 0 ? target : source).strides[d];
+        ends[i].at.masks[d] = -1;
+      }
       anchor(ends[i], (i == 0 ? target : source).data, sizeof(*to.data()));
     }
-    storekeeper::for_each_plane(ends[0].at, ends[1].at, source.extent, sizeof(*to.data()),
-                                copy_one_by_one<typename From::value_type>);
+    stage_allocator::for_each_plane(ends[0].at, ends[1].at, source.extent, sizeof(*to.data()),
+                                    copy_one_by_one<typename From::value_type>);
   }
 };
 

@@ -84,7 +84,8 @@ template <class Kept> void check_is_unchanged([[maybe_unused]] const Kept& kept)
 
 template <class... Kept> constexpr auto differentiated_positions() {
   std::array<int, (0 + ... + is_differentiated<Kept>)> positions{};
-  int next = 0, position = 0;
+  int next = 0;
+  int position = 0;
   for (const bool is : {false, is_differentiated<Kept>...})
     if (position++; is) positions[next++] = position - 2;
   return positions;

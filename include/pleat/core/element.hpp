@@ -70,17 +70,17 @@ template <element Type> constexpr auto zero_of() {
 }
 template <element Type> using type_of = decltype(zero_of<Type>());
 
-// A value of any element type: an integer extended to 64 bits, or the bits of a float made double.
-using cell = std::int64_t;
+using int64 = std::int64_t;
 
-template <element_type T> constexpr cell to_cell(T value) {
+// A raw value holds one of any element type: an integer extended to 64 bits, or the bits of a float made double.
+template <element_type T> constexpr int64 to_raw(T value) {
   if constexpr (std::floating_point<T>)
-    return __builtin_bit_cast(cell, static_cast<double>(value));
+    return __builtin_bit_cast(int64, static_cast<double>(value));
   else
-    return static_cast<cell>(value);
+    return static_cast<int64>(value);
 }
 
-template <element_type T> constexpr T from_cell(cell bits) {
+template <element_type T> constexpr T from_raw(int64 bits) {
   if constexpr (std::floating_point<T>)
     return static_cast<T>(__builtin_bit_cast(double, bits));
   else
@@ -88,11 +88,11 @@ template <element_type T> constexpr T from_cell(cell bits) {
 }
 
 // What is left of an integer in an integer or boolean type.
-constexpr cell wrapped(element type, cell value) {
+constexpr int64 wrapped(element type, int64 value) {
   if (type == element::boolean) return value & 1;
   const int spare = 64 - 8 * size_of(type);
   const auto top = static_cast<std::uint64_t>(value) << spare;
-  return is_signed_integer(type) ? static_cast<cell>(top) >> spare : static_cast<cell>(top >> spare);
+  return is_signed_integer(type) ? static_cast<int64>(top) >> spare : static_cast<int64>(top >> spare);
 }
 
 }  // namespace PLEAT_BUILD

@@ -44,7 +44,7 @@ inline constexpr double exact_limit = 0x1p53 - 1;
 constexpr extremes limits_of(element type) {
   if (type == element::boolean) return {0, 1};
   const int digits = 8 * size_of(type) - (is_signed_integer(type) ? 1 : 0);
-  const double top = digits > 53 ? exact_limit : static_cast<double>((cell{1} << digits) - 1);
+  const double top = digits > 53 ? exact_limit : static_cast<double>((int64{1} << digits) - 1);
   return {!is_signed_integer(type) ? 0 : digits > 53 ? -top : -top - 1, top};
 }
 
@@ -56,7 +56,7 @@ constexpr extremes any_value(element type) {
 
 constexpr double round_down(double x) {
   if (!(x > -0x1p52 && x < 0x1p52)) return x;
-  const auto whole = static_cast<double>(static_cast<cell>(x));
+  const auto whole = static_cast<double>(static_cast<int64>(x));
   return whole > x ? whole - 1 : whole;
 }
 constexpr double round_up(double x) { return -round_down(-x); }
@@ -77,9 +77,9 @@ constexpr extremes rounded_to(element type, extremes e) {
   return result;
 }
 
-constexpr extremes exactly(element type, cell value) {
+constexpr extremes exactly(element type, int64 value) {
   if (type == element::u64 && value < 0) return any_value(type);
-  const double x = is_float(type) ? from_cell<double>(value) : static_cast<double>(value);
+  const double x = is_float(type) ? from_raw<double>(value) : static_cast<double>(value);
   return is_a_nan(x) ? any_value(type) : rounded_to(type, {x, x});
 }
 
@@ -94,7 +94,10 @@ constexpr extremes sum_of(extremes a, extremes b) {
 }
 
 template <class Function> constexpr extremes over_corners(extremes a, extremes b, Function f) {
-  const double p = f(a.lo, b.lo), q = f(a.lo, b.hi), r = f(a.hi, b.lo), s = f(a.hi, b.hi);
+  const double p = f(a.lo, b.lo);
+  const double q = f(a.lo, b.hi);
+  const double r = f(a.hi, b.lo);
+  const double s = f(a.hi, b.hi);
   return {lesser(lesser(p, q), lesser(r, s)), greater(greater(p, q), greater(r, s)), a.nan || b.nan};
 }
 

@@ -10,6 +10,7 @@
 
 namespace pleat::detail {
 
+// The functions just below depend on the order, and so do those of cpu/math.hpp.
 // clang-format off
 enum class opcode : std::uint8_t {
   // Elementwise: each has an entry in the table.
@@ -24,7 +25,7 @@ enum class opcode : std::uint8_t {
   pow, hypot, atan2, fmod, remainder, nextafter, ldexp,
 
   // The rest of a graph. ir/node.hpp gives their operands.
-  cast, constant, param, shape, probed, variable, read, reduce, assign, mistake, may_wrap, must_not_wrap,
+  cast, constant, param, shape, queried, variable, read, reduce, assign, mistake, may_wrap, must_not_wrap,
 
   // Only in kernels. lower/instruction.hpp gives their operands.
   uniform, weight, origin, stride, mask, counter, load, gather, lookup, prefetch, store, scatter, loop, accumulator, accumulate,
@@ -41,6 +42,15 @@ constexpr bool is_expanded(opcode op) { return op >= opcode::lerp && op <= opcod
 constexpr bool is_approximate(opcode op) { return op >= opcode::cbrt && op < opcode::cast; }
 constexpr bool is_edge(opcode op) { return op >= opcode::edge_clamp && op <= opcode::inside; }
 constexpr bool is_comparison(opcode op) { return op >= opcode::less && op <= opcode::not_equal; }
+constexpr bool is_periodic_edge(opcode op) { return op >= opcode::edge_wrap && op <= opcode::edge_symmetric; }
+constexpr bool is_clamping_edge(opcode op) { return op == opcode::edge_clamp || op == opcode::edge_constant; }
+constexpr bool is_min_max_or_clamp(opcode op) { return op >= opcode::min && op <= opcode::clamp; }
+constexpr bool adds_or_subtracts(opcode op) { return op <= opcode::subtract; }
+constexpr bool adds_subtracts_or_multiplies(opcode op) { return op <= opcode::multiply; }
+// A value that the call gives, or that is worked out from those once.
+constexpr bool comes_from_call(opcode op) {
+  return op == opcode::param || op == opcode::shape || op == opcode::queried || op == opcode::uniform;
+}
 
 // The element types that an operation takes.
 enum class domain : std::uint8_t { all, numbers, signed_numbers, integers, bits, floats, coordinates };

@@ -22,25 +22,25 @@ constexpr element result_of(opcode op, element type) {
   return op == opcode::abs_diff ? integer_of(size_of(type), false) : type;
 }
 
-using cell_function = cell (*)(const cell* operands);
+using raw_function = int64 (*)(const int64* operands);
 using bounds_function = extremes (*)(element type, const extremes* operands);
 
-template <opcode Op, class T> constexpr cell value_on_cells(const cell* in) {
+template <opcode Op, class T> constexpr int64 value_on_raw(const int64* in) {
   using op = operation<Op>;
   if constexpr (Op == opcode::select)
     return in[0] != 0 ? in[1] : in[2];
   else if constexpr (op::about.arity == 1)
-    return to_cell(op::value(from_cell<T>(in[0])));
+    return to_raw(op::value(from_raw<T>(in[0])));
   else if constexpr (op::about.arity == 2)
-    return to_cell(op::value(from_cell<T>(in[0]), from_cell<T>(in[1])));
+    return to_raw(op::value(from_raw<T>(in[0]), from_raw<T>(in[1])));
   else
-    return to_cell(op::value(from_cell<T>(in[0]), from_cell<T>(in[1]), from_cell<T>(in[2])));
+    return to_raw(op::value(from_raw<T>(in[0]), from_raw<T>(in[1]), from_raw<T>(in[2])));
 }
 
 struct operation_entry {
   signature about;
   bounds_function bounds;
-  cell_function on_integers;  // In 64 signed bits. Wrapped, that is the value for any type but uint64.
+  raw_function on_integers;  // In 64 signed bits. Wrapped, that is the value for any type but uint64.
 };
 
 template <opcode Op> constexpr operation_entry entry_for() {
@@ -48,7 +48,7 @@ template <opcode Op> constexpr operation_entry entry_for() {
   if constexpr (op::about.takes == domain::floats)
     return {op::about, op::bounds, nullptr};
   else
-    return {op::about, op::bounds, value_on_cells<Op, cell>};
+    return {op::about, op::bounds, value_on_raw<Op, int64>};
 }
 
 template <class Opcodes> struct operation_table;

@@ -71,14 +71,20 @@ template <class To, class From, int N> PLEAT_INLINE lanes<To, N> plainly_convert
 
 // As std::min and std::max. g++ makes those one instruction only if it cannot see a constant.
 template <class T, int N> PLEAT_INLINE lanes<T, N> smaller(lanes<T, N> a, lanes<T, N> b) {
-  if constexpr (std::floating_point<T>) hide<T, N>(a), hide<T, N>(b);
+  if constexpr (std::floating_point<T>) {
+    hide<T, N>(a);
+    hide<T, N>(b);
+  }
   if constexpr (N == 1)
     return operation<opcode::min>::value(a, b);
   else
     return either(b < a, b, a);
 }
 template <class T, int N> PLEAT_INLINE lanes<T, N> larger(lanes<T, N> a, lanes<T, N> b) {
-  if constexpr (std::floating_point<T>) hide<T, N>(a), hide<T, N>(b);
+  if constexpr (std::floating_point<T>) {
+    hide<T, N>(a);
+    hide<T, N>(b);
+  }
   if constexpr (N == 1)
     return operation<opcode::max>::value(a, b);
   else
@@ -93,9 +99,11 @@ template <class To, class From, int N> PLEAT_INLINE auto saturated(const lanes<F
                                   saturated<To, From, N / 2>(high_half<From, N>(v)));
   } else {
     constexpr int lost = greater(std::numeric_limits<To>::digits - std::numeric_limits<From>::digits, 0);
-    constexpr To highest = std::numeric_limits<To>::max(), highest_exact = highest >> lost << lost;
-    const auto zero = broadcast<From, N>(0), lo = broadcast<From, N>(lowest_of<To>),
-               hi = broadcast<From, N>(highest_exact);
+    constexpr To highest = std::numeric_limits<To>::max();
+    constexpr To highest_exact = highest >> lost << lost;
+    const auto zero = broadcast<From, N>(0);
+    const auto lo = broadcast<From, N>(lowest_of<To>);
+    const auto hi = broadcast<From, N>(highest_exact);
     auto inside = v;
     allow_nan<From, N>(inside);
     if constexpr (N == 1 && needs_bit_tests<From>)

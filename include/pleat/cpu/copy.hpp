@@ -14,18 +14,18 @@ template <class T> struct plane_copier {
   static constexpr int n = lesser(native_lanes<T>, 16);
   static constexpr int side = lesser(n, 8), short_side = lesser(n, 4);  // Strips are often only 4 rows.
 
-  template <int Stride> static void unweave(const plane& p) {
-    for (cell j = 0; j < p.extents[1]; ++j)
-      for (cell next = 0; next < p.extents[0]; next += n) {
-        const cell i = lesser(next, p.extents[0] - n);
+  template <int Stride> static void deinterleave(const plane& p) {
+    for (int64 j = 0; j < p.extents[1]; ++j)
+      for (int64 next = 0; next < p.extents[0]; next += n) {
+        const int64 i = lesser(next, p.extents[0] - n);
         store_woven<T, n>(to(p) + j * p.to_strides[1] + i,
                           load<T, n, Stride>(from(p) + j * p.from_strides[1] + i * Stride));
       }
   }
 
-  template <int... Channel> static void weave(const plane& p) {
-    for (cell next = 0; next < p.extents[1]; next += n) {
-      const cell j = lesser(next, p.extents[1] - n);
+  template <int... Channel> static void interleave(const plane& p) {
+    for (int64 next = 0; next < p.extents[1]; next += n) {
+      const int64 j = lesser(next, p.extents[1] - n);
       store_woven<T, n>(to(p) + j * sizeof...(Channel), load<T, n>(from(p) + Channel * p.from_strides[0] + j)...);
     }
   }
@@ -34,7 +34,7 @@ template <class T> struct plane_copier {
   using zipping = std::conditional_t<has_halves<T, Side>, pick_in_halves<pick_zipped<Side / 2, Part>, Side>,
                                      pick_zipped<Side, Part>>;
 
-  template <int Side, int Part> PLEAT_INLINE static lanes<T, Side> row_of(const T* from, cell stride) {
+  template <int Side, int Part> PLEAT_INLINE static lanes<T, Side> row_of(const T* from, int64 stride) {
     if constexpr (Part == Side)
       return load<T, Side>(from);
     else
@@ -43,7 +43,7 @@ template <class T> struct plane_copier {
 
   // Zipping rows i and i + n/2, log n times over, transposes a square.
   template <int Side, int... I>
-  PLEAT_INLINE static void transpose_square(T* to, cell to_stride, const T* from, cell from_stride,
+  PLEAT_INLINE static void transpose_square(T* to, int64 to_stride, const T* from, int64 from_stride,
                                             std::integer_sequence<int, I...>) {
     // A register with halves turns a quarter of the square in each, and the loads put the quarters in their places.
     constexpr int part = has_halves<T, Side> ? Side / 2 : Side;
@@ -59,9 +59,10 @@ template <class T> struct plane_copier {
   }
 
   template <int Side> static void transpose(const plane& p) {
-    for (cell next_j = 0; next_j < p.extents[1]; next_j += Side)
-      for (cell next_i = 0; next_i < p.extents[0]; next_i += Side) {
-        const cell i = lesser(next_i, p.extents[0] - Side), j = lesser(next_j, p.extents[1] - Side);
+    for (int64 next_j = 0; next_j < p.extents[1]; next_j += Side)
+      for (int64 next_i = 0; next_i < p.extents[0]; next_i += Side) {
+        const int64 i = lesser(next_i, p.extents[0] - Side);
+        const int64 j = lesser(next_j, p.extents[1] - Side);
         transpose_square<Side>(to(p) + j * p.to_strides[1] + i, p.to_strides[1], from(p) + i * p.from_strides[0] + j,
                                p.from_strides[0], lane_numbers<Side>{});
       }
@@ -71,14 +72,15 @@ template <class T> struct plane_copier {
   static const T* from(const plane& p) { return static_cast<const T*>(p.from); }
 
   static void copy_rows(const plane& p) {
-    for (cell j = 0; j < p.extents[1]; ++j)
+    for (int64 j = 0; j < p.extents[1]; ++j)
       std::memcpy(to(p) + j * p.to_strides[1], from(p) + j * p.from_strides[1],
                   static_cast<std::size_t>(p.extents[0]) * sizeof(T));
   }
 
   // The longer dimension goes inside.
   static void copy_elements(const plane& p) {
-    const int inner = p.extents[0] >= 8 || p.extents[0] >= p.extents[1] ? 0 : 1, outer = 1 - inner;
+    const int inner = p.extents[0] >= 8 || p.extents[0] >= p.extents[1] ? 0 : 1;
+    const int outer = 1 - inner;
     copy_one_by_one<T>({p.to,
                         p.from,
                         {p.extents[inner], p.extents[outer]},
@@ -89,18 +91,18 @@ template <class T> struct plane_copier {
   static plane_function method_for(const plane& p) {
     if (p.to_strides[0] == 1 && p.from_strides[0] == 1) return copy_rows;
     if constexpr (n > 1) {
-      const bool long_rows = p.to_strides[0] == 1 && p.extents[0] >= n,
-                 crossed = p.to_strides[0] == 1 && p.from_strides[1] == 1;
-      if (long_rows && p.from_strides[0] == -1) return unweave<-1>;
-      if (long_rows && p.from_strides[0] == 2) return unweave<2>;
-      if (long_rows && p.from_strides[0] == 3) return unweave<3>;
-      if (long_rows && p.from_strides[0] == 4) return unweave<4>;
-      const cell square = crossed ? lesser(p.extents[0], p.extents[1]) : 0;
+      const bool long_rows = p.to_strides[0] == 1 && p.extents[0] >= n;
+      const bool crossed = p.to_strides[0] == 1 && p.from_strides[1] == 1;
+      if (long_rows && p.from_strides[0] == -1) return deinterleave<-1>;
+      if (long_rows && p.from_strides[0] == 2) return deinterleave<2>;
+      if (long_rows && p.from_strides[0] == 3) return deinterleave<3>;
+      if (long_rows && p.from_strides[0] == 4) return deinterleave<4>;
+      const int64 square = crossed ? lesser(p.extents[0], p.extents[1]) : 0;
       if (square >= side) return transpose<side>;
-      const cell channels = crossed && p.extents[1] >= n && p.to_strides[1] == p.extents[0] ? p.extents[0] : 0;
-      if (channels == 2) return weave<0, 1>;
-      if (channels == 3) return weave<0, 1, 2>;
-      if (channels == 4) return weave<0, 1, 2, 3>;
+      const int64 channels = crossed && p.extents[1] >= n && p.to_strides[1] == p.extents[0] ? p.extents[0] : 0;
+      if (channels == 2) return interleave<0, 1>;
+      if (channels == 3) return interleave<0, 1, 2>;
+      if (channels == 4) return interleave<0, 1, 2, 3>;
       if (square >= short_side) return transpose<short_side>;
     }
     return copy_elements;

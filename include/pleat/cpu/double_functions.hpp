@@ -20,13 +20,14 @@ template <int N> class double_functions {
     const extended product = math::exact_product(exponent, base == 0          ? math::all(-infinity)
                                                            : base == infinity ? base
                                                                               : log.high);
-    const V limit = math::all(math::past_range),
-            limited = smaller<double, N>(larger<double, N>(product.high, -limit), limit);
+    const V limit = math::all(math::past_range);
+    const V limited = smaller<double, N>(larger<double, N>(product.high, -limit), limit);
     return math::exponential({limited, limited == product.high ? product.low + exponent * log.low : V{}});
   }
 
   PLEAT_INLINE static V erf(V x) {
-    const V far = 1 - erfc_of_size(x), square = x * x;
+    const V far = 1 - erfc_of_size(x);
+    const V square = x * x;
     return square < 1 ? x + x * math::template series<0, 19, erf_coefficient>(square) : x < 0 ? -far : far;
   }
 
@@ -55,7 +56,9 @@ template <int N> class double_functions {
   }
 
   PLEAT_INLINE static V erfc_of_size(V x) {
-    const V size = smaller<double, N>(x < 0 ? -x : x, math::all(28)), twice = size + size, one = math::all(1);
+    const V size = smaller<double, N>(x < 0 ? -x : x, math::all(28));
+    const V twice = size + size;
+    const V one = math::all(1);
     const V fit = math::template series<0, 23, erfc_coefficient>(twice / (size + 4) - 1);
     const extended scale = math::over(math::exact_sum(one, fit),
                                       math::exact_sum(larger<double, N>(one, twice), smaller<double, N>(one, twice)));

@@ -41,8 +41,10 @@ template <int N> struct extended_math {
     } else {
       // Dekker's product. Halving by a mask cannot overflow, and leaves an error near 2^-104.
       constexpr std::uint64_t upper_half = ~std::uint64_t{0} << 27;
-      const V a_high = V(Bits(a) & upper_half), a_low = a - a_high, b_high = V(Bits(b) & upper_half),
-              b_low = b - b_high;
+      const V a_high = V(Bits(a) & upper_half);
+      const V a_low = a - a_high;
+      const V b_high = V(Bits(b) & upper_half);
+      const V b_low = b - b_high;
       return {product, (a_high * b_high - product) + a_high * b_low + a_low * b_high + a_low * b_low};
     }
   }
@@ -62,7 +64,8 @@ template <int N> struct extended_math {
 
   // The sum of Coefficient(k) x^(k - First) for k from First to Last. Taking terms in pairs halves the latency.
   template <int First, int Last, double (*Coefficient)(int)> PLEAT_INLINE static V series(V x) {
-    constexpr double first = Coefficient(First), second = Coefficient(First + 1);
+    constexpr double first = Coefficient(First);
+    constexpr double second = Coefficient(First + 1);
     if constexpr (First + 1 == Last)
       return first + second * x;
     else
@@ -73,20 +76,23 @@ template <int N> struct extended_math {
 
   // x is 2^e m, with m between the square roots of 1/2 and 2. Then log m is 2 atanh s, for s = (m - 1) / (m + 1).
   PLEAT_INLINE static extended logarithm(V x) {
-    constexpr auto least_m = std::bit_cast<std::uint64_t>(std::numbers::sqrt2 / 2),
-                   one = std::bit_cast<std::uint64_t>(1.0);
+    constexpr auto least_m = std::bit_cast<std::uint64_t>(std::numbers::sqrt2 / 2);
+    constexpr auto one = std::bit_cast<std::uint64_t>(1.0);
     const auto is_subnormal = x < 0x1p-1022;
-    const Bits bits = Bits(is_subnormal ? x * 0x1p54 : x), biased = (bits + (one - least_m)) >> mantissa_bits;
+    const Bits bits = Bits(is_subnormal ? x * 0x1p54 : x);
+    const Bits biased = (bits + (one - least_m)) >> mantissa_bits;
     const V m = V(bits - (biased << mantissa_bits) + one);
     const V e = V(biased | Bits(all(whole_shift))) -
                 (is_subnormal ? all(whole_shift + exponent_bias + 54) : all(whole_shift + exponent_bias));
 
-    const extended s = over({m - 1, V{}}, exact_sum(all(2), m - 1)), square = times(s, s);
+    const extended s = over({m - 1, V{}}, exact_sum(all(2), m - 1));
+    const extended square = times(s, s);
     constexpr double lost_from_two_thirds = 0x1p-53 / 3;
     const extended factor = exact_sum(all(2.0 / 3), square.high * series<2, 13, two_over_odd>(square.high));
     const extended tail =
         times(times(s, square), {factor.high, factor.low + lost_from_two_thirds + square.low * two_over_odd(2)});
-    const extended log_m = exact_sum(2 * s.high, tail.high), sum = exact_sum(e * ln2_high, log_m.high);
+    const extended log_m = exact_sum(2 * s.high, tail.high);
+    const extended sum = exact_sum(e * ln2_high, log_m.high);
     return exact_sum(sum.high, sum.low + (log_m.low + (2 * s.low + tail.low) + e * ln2_low));
   }
 
@@ -96,8 +102,10 @@ template <int N> struct extended_math {
   // 2^k e^r, for a small r. 2^k comes in two factors, so that subnormal and infinite results need no other care.
   // `x` is no larger in size than past_range.
   PLEAT_INLINE static V exponential(extended x) {
-    const V k = nearest_whole(x.high * std::numbers::log2e), half_of_k = nearest_whole(k * 0.5);
-    const V r = x.high - k * ln2_high, r_low = x.low - k * ln2_low;
+    const V k = nearest_whole(x.high * std::numbers::log2e);
+    const V half_of_k = nearest_whole(k * 0.5);
+    const V r = x.high - k * ln2_high;
+    const V r_low = x.low - k * ln2_low;
     const extended linear = exact_sum(all(1), r);
     const V rest = r * r * series<2, 13, one_over_factorial>(r);
     const V near_one = linear.high + (rest + (linear.low + r_low * (linear.high + rest)));

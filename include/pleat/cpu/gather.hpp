@@ -14,7 +14,7 @@ inline namespace PLEAT_ISA {
 
 template <class T> PLEAT_INLINE T* offset_by(T* base, int elements) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): `base` may lie outside the array.
-  return reinterpret_cast<T*>(reinterpret_cast<std::uintptr_t>(base) + cell{elements} * sizeof(T));
+  return reinterpret_cast<T*>(reinterpret_cast<std::uintptr_t>(base) + int64{elements} * sizeof(T));
 }
 
 // Extracting each offset costs more than a trip through memory, and with AVX2 extracting pairs costs less.
@@ -26,10 +26,13 @@ template <int N> PLEAT_INLINE void take_apart(const lanes<int, N>& offsets, int*
     take_apart<N / 2>(low_half<int, N>(offsets), each);
     take_apart<N / 2>(high_half<int, N>(offsets), each + N / 2);
   } else {
-    cell low = lanes<cell, N / 2>(offsets)[0], high = lanes<cell, N / 2>(offsets)[1];
+    int64 low = lanes<int64, N / 2>(offsets)[0];
+    int64 high = lanes<int64, N / 2>(offsets)[1];
     asm("" : "+r"(low), "+r"(high));
-    each[0] = static_cast<int>(low), each[1] = static_cast<int>(low >> 32);
-    each[2] = static_cast<int>(high), each[3] = static_cast<int>(high >> 32);
+    each[0] = static_cast<int>(low);
+    each[1] = static_cast<int>(low >> 32);
+    each[2] = static_cast<int>(high);
+    each[3] = static_cast<int>(high >> 32);
   }
 }
 
@@ -51,7 +54,10 @@ template <class Word, int N, class T> PLEAT_INLINE lanes<Word, N> words_at(const
     // One at a time, or g++ takes two instructions more for each.
     lanes<Word, N> all{};
     PLEAT_UNROLL
-    for (int i = 0; i < N; ++i) all[i] = word_at<Word>(base, offsets[i]), hide<Word, N>(all);
+    for (int i = 0; i < N; ++i) {
+      all[i] = word_at<Word>(base, offsets[i]);
+      hide<Word, N>(all);
+    }
     return all;
   } else {
     return words_at<Word>(base, offsets, lane_numbers<N>{});
@@ -139,7 +145,8 @@ PLEAT_INLINE void gather(const T* base, const lanes<int, N>& offsets, lanes<T, N
   } else if constexpr (sizeof(T) * Run < 4 && Padded && has_gather<int, N>) {
     runs = reinterpreted<T, Word, N>(plainly_converted<Word, int, N>(gather_words<int, N, sizeof(T)>(base, offsets)));
   } else if constexpr (Run == 1 && N > 16 && PLEAT_VECTOR_BYTES == 32) {  // More offsets would not fit the registers.
-    lanes<T, N / 2> low, high;
+    lanes<T, N / 2> low;
+    lanes<T, N / 2> high;
     gather<T, N / 2, 1, Padded>(base, low_half<int, N>(offsets), &low);
     gather<T, N / 2, 1, Padded>(base, high_half<int, N>(offsets), &high);
     runs = side_by_side<T, N>(low, high);
@@ -151,8 +158,12 @@ PLEAT_INLINE void gather(const T* base, const lanes<int, N>& offsets, lanes<T, N
     } else if constexpr (sizeof(T) <= 2) {
       runs = reinterpreted<T, Word, N>(words_at<Word, N>(base, each));
     } else if constexpr (has_halves<T, lesser(N, native_lanes<T>)> && sizeof(T) * Run <= 16) {
-      out[0] = parts_at<T, N, Run, 0>(base, each), out[1] = parts_at<T, N, Run, 1>(base, each);
-      if constexpr (Run == 4) out[2] = parts_at<T, N, Run, 2>(base, each), out[3] = parts_at<T, N, Run, 3>(base, each);
+      out[0] = parts_at<T, N, Run, 0>(base, each);
+      out[1] = parts_at<T, N, Run, 1>(base, each);
+      if constexpr (Run == 4) {
+        out[2] = parts_at<T, N, Run, 2>(base, each);
+        out[3] = parts_at<T, N, Run, 3>(base, each);
+      }
       return;
     } else {
       runs = runs_at<T, N, Run>(base, each);
@@ -162,10 +173,14 @@ PLEAT_INLINE void gather(const T* base, const lanes<int, N>& offsets, lanes<T, N
   if constexpr (Run == 1) {
     out[0] = runs;
   } else if constexpr (Run == 2) {
-    out[0] = alternate<T, N, 0>(runs), out[1] = alternate<T, N, 1>(runs);
+    out[0] = alternate<T, N, 0>(runs);
+    out[1] = alternate<T, N, 1>(runs);
   } else {
-    const lanes<T, 2 * N> even = alternate<T, 2 * N, 0>(runs), odd = alternate<T, 2 * N, 1>(runs);
-    out[0] = alternate<T, N, 0>(even), out[1] = alternate<T, N, 0>(odd), out[2] = alternate<T, N, 1>(even),
+    const lanes<T, 2 * N> even = alternate<T, 2 * N, 0>(runs);
+    const lanes<T, 2 * N> odd = alternate<T, 2 * N, 1>(runs);
+    out[0] = alternate<T, N, 0>(even);
+    out[1] = alternate<T, N, 0>(odd);
+    out[2] = alternate<T, N, 1>(even);
     out[3] = alternate<T, N, 1>(odd);
   }
 }

@@ -115,7 +115,7 @@ template <class T, int N> PLEAT_INLINE void hide([[maybe_unused]] lanes<T, N>& v
     hide<T, N / 2>(v.high);
 #if PLEAT_FAST_MATH && defined(__clang__)
   } else if constexpr (std::floating_point<T>) {  // clang takes a float that comes out of an asm to be finite.
-    using Bits = std::conditional_t<sizeof v == 4, int, lanes<cell, greater<int>(sizeof v / 8, 1)>>;
+    using Bits = std::conditional_t<sizeof v == 4, int, lanes<int64, greater<int>(sizeof v / 8, 1)>>;
     using Floats = lanes<T, N>;
     auto bits = __builtin_bit_cast(Bits, v);
     hide_in_vector_register(bits);

@@ -53,7 +53,8 @@ template <opcode Op, class B> auto is_untrusted(B x) {
 // xsimd picks its reduction of the angle by the largest lane, so the angle is reduced here, by pi/2 in 33-bit pieces.
 template <opcode Op, class T> native_batch<T> trigonometric(native_batch<T> x) {
   using B = native_batch<T>;
-  const B near = xsimd::select(is_untrusted<Op>(x), B(0), x), turns = xsimd::nearbyint(near * T(2 / std::numbers::pi));
+  const B near = xsimd::select(is_untrusted<Op>(x), B(0), x);
+  const B turns = xsimd::nearbyint(near * T(2 / std::numbers::pi));
   const auto reduced = [](auto angle, auto quarters) {
     return angle - quarters * 0x1.921fb544p0 - quarters * 0x1.0b4611a6p-34 - quarters * 0x1.3198a2e037073p-69;
   };
@@ -64,7 +65,8 @@ template <opcode Op, class T> native_batch<T> trigonometric(native_batch<T> x) {
     rest = reduced(near, turns);
   rest = xsimd::select(turns == B(0), near, rest);
 
-  const B shifted = Op == opcode::cos ? turns + 1 : turns, quadrant = shifted - 4 * xsimd::floor(shifted * T(0.25));
+  const B shifted = Op == opcode::cos ? turns + 1 : turns;
+  const B quadrant = shifted - 4 * xsimd::floor(shifted * T(0.25));
   const auto is_odd = (quadrant == B(1)) | (quadrant == B(3));
   const auto [sine, cosine] = xsimd::sincos(xsimd::select(rest == rest, rest, B(0)));
   B result = xsimd::select(is_odd, cosine, sine);
@@ -86,18 +88,22 @@ template <class B, class Function> B exponential(B x, typename B::value_type saf
 // Scaled by a power of two where the squares would leave the range.
 template <class T> native_batch<T> hypotenuse(native_batch<T> a, native_batch<T> b) {
   using B = native_batch<T>;
-  constexpr T far = sizeof(T) == 4 ? 0x1p40 : 0x1p400, jump = sizeof(T) == 4 ? 0x1p90 : 0x1p650;
+  constexpr T far = sizeof(T) == 4 ? 0x1p40 : 0x1p400;
+  constexpr T jump = sizeof(T) == 4 ? 0x1p90 : 0x1p650;
   if constexpr (PLEAT_FAST_MATH) return xsimd::sqrt(a * a + b * b);
-  const B larger = xsimd::max(xsimd::abs(a), xsimd::abs(b)), endless(std::numeric_limits<T>::infinity());
+  const B larger = xsimd::max(xsimd::abs(a), xsimd::abs(b));
+  const B endless(std::numeric_limits<T>::infinity());
   const B scale = xsimd::select(larger > far, B(1 / jump), xsimd::select(larger < 1 / far, B(jump), B(1)));
-  const B p = a * scale, q = b * scale;
+  const B p = a * scale;
+  const B q = b * scale;
   return xsimd::select((xsimd::abs(a) == endless) | (xsimd::abs(b) == endless), endless,
                        xsimd::sqrt(p * p + q * q) / scale);
 }
 
 template <class T> native_batch<T> angle_of(native_batch<T> y, native_batch<T> x) {
   using B = native_batch<T>;
-  const B rise = xsimd::abs(y), run = xsimd::abs(x);
+  const B rise = xsimd::abs(y);
+  const B run = xsimd::abs(x);
   const B acute = xsimd::atan(xsimd::select(rise == run, xsimd::select(rise == B(0), B(0), B(1)), rise / run));
   const B angle = xsimd::select(xsimd::copysign(B(1), x) < B(0), std::numbers::pi_v<T> - acute, acute);
   return xsimd::select((x == x) & (y == y), xsimd::copysign(angle, y), x + y);
@@ -120,8 +126,10 @@ template <class T> native_batch<T> power(native_batch<T> x, native_batch<T> y) {
   using B = native_batch<T>;
   const B size = power_of_size<T>(xsimd::abs(x), y);
   if constexpr (PLEAT_FAST_MATH) return size;
-  const B endless(std::numeric_limits<T>::infinity()), nan(std::numeric_limits<T>::quiet_NaN());
-  const auto is_whole = xsimd::floor(y) == y, is_odd = is_whole & (xsimd::floor(y * T(0.5)) != y * T(0.5));
+  const B endless(std::numeric_limits<T>::infinity());
+  const B nan(std::numeric_limits<T>::quiet_NaN());
+  const auto is_whole = xsimd::floor(y) == y;
+  const auto is_odd = is_whole & (xsimd::floor(y * T(0.5)) != y * T(0.5));
   B result = xsimd::select(is_odd, xsimd::copysign(size, x), size);
   result = xsimd::select(((x < B(0)) & (x != -endless) & ~is_whole) | (x != x) | (y != y), nan, result);
   return xsimd::select((y == B(0)) | (x == B(1)) | ((x == B(-1)) & (xsimd::abs(y) == endless)), B(1), result);

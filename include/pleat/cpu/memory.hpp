@@ -13,7 +13,8 @@ inline namespace PLEAT_ISA {
 template <int N, int Stride, int Part> struct pick_strided {
   static constexpr int start(int part) { return lesser(part * N, (N - 1) * Stride + 1 - N); }
   static constexpr int at(int i) {
-    const int element = i * Stride, part = lesser(element / N, Stride - 1);
+    const int element = i * Stride;
+    const int part = lesser(element / N, Stride - 1);
     return part > Part ? -1 : part == Part ? N + element - start(part) : Part == 1 ? element : i;
   }
 };
@@ -65,7 +66,8 @@ template <int N, int Part> struct pick_zipped {
 // Register `Part` of three woven ones: first from a and b, then from that and c.
 template <int N, int Part, bool Last> struct pick_woven {
   static constexpr int at(int i) {
-    const int lane = (Part * N + i) / 3, source = (Part * N + i) % 3;
+    const int lane = (Part * N + i) / 3;
+    const int source = (Part * N + i) % 3;
     return Last ? (source == 2 ? N + lane : i) : source == 2 ? -1 : source * N + lane;
   }
 };

@@ -58,7 +58,7 @@ PLEAT_INLINE void scatter(T* base, lanes<int, N> offsets, lanes<T, N> values) {
   }
 }
 
-template <opcode Op, slot Out, cell Payload, int Extra, slot A = Out, slot B = A, slot C = B> struct step {
+template <opcode Op, slot Out, int64 Payload, int Extra, slot A = Out, slot B = A, slot C = B> struct step {
   template <class Frame> PLEAT_INLINE static void run(Frame& f) {
     using T = element_in<Out>;
     constexpr int n = varies(Out) ? Frame::width : 1;
@@ -74,12 +74,12 @@ template <opcode Op, slot Out, cell Payload, int Extra, slot A = Out, slot B = A
     }
     else if constexpr (Op == opcode::cast) value_in<Out>(f) = converted<T, element_in<A>, n, Payload != 0>(value_in<A>(f));
     else if constexpr (Op == opcode::constant) value_in<Out>(f) = constant_value<T>;
-    else if constexpr (Op == opcode::uniform) value_in<Out>(f) = from_cell<T>(f.arguments->uniforms[Payload]);
-    else if constexpr (Op == opcode::weight) value_in<Out>(f) = from_cell<T>(f.arguments->weights[Payload]);
-    else if constexpr (Op == opcode::assign) f.arguments->uniforms[Payload] = to_cell(value_in<A>(f));
-    else if constexpr (Op == opcode::origin) value_in<Out>(f) = static_cast<cell>(f.arguments->ports[Payload]->origin);
-    else if constexpr (Op == opcode::stride) value_in<Out>(f) = f.arguments->ports[Payload]->strides[Extra];
-    else if constexpr (Op == opcode::mask) value_in<Out>(f) = f.arguments->ports[Payload]->masks[Extra];
+    else if constexpr (Op == opcode::uniform) value_in<Out>(f) = from_raw<T>(f.arguments->uniforms[Payload]);
+    else if constexpr (Op == opcode::weight) value_in<Out>(f) = from_raw<T>(f.arguments->weights[Payload]);
+    else if constexpr (Op == opcode::assign) f.arguments->uniforms[Payload] = to_raw(value_in<A>(f));
+    else if constexpr (Op == opcode::origin) value_in<Out>(f) = static_cast<int64>(f.arguments->descriptors[Payload]->origin);
+    else if constexpr (Op == opcode::stride) value_in<Out>(f) = f.arguments->descriptors[Payload]->strides[Extra];
+    else if constexpr (Op == opcode::mask) value_in<Out>(f) = f.arguments->descriptors[Payload]->masks[Extra];
     else if constexpr (Op == opcode::counter)
       value_in<Out>(f) = operate<opcode::add, int, n>(broadcast<int, n>(static_cast<int>(value_in<A>(f))), counting<n>(), counting<n>());
     
@@ -95,13 +95,13 @@ template <opcode Op, slot Out, cell Payload, int Extra, slot A = Out, slot B = A
   }
 
  private:
-  template <class T> static constexpr T constant_value = from_cell<T>(Payload);
-  PLEAT_INLINE static auto* address(cell base) {
+  template <class T> static constexpr T constant_value = from_raw<T>(Payload);
+  PLEAT_INLINE static auto* address(int64 base) {
     return at_address<element_in<Out>>(static_cast<std::uint64_t>(base) + static_cast<std::uint64_t>(Payload));
   }
 };
 
-template <slot Out, cell Displacement, int Stride, bool Reused, slot Address> struct load_step {
+template <slot Out, int64 Displacement, int Stride, bool Reused, slot Address> struct load_step {
   template <class Frame> PLEAT_INLINE static void run(Frame& f) {
     using T = element_in<Out>;
     constexpr int n = varies(Out) ? Frame::width : 1;
@@ -112,7 +112,8 @@ template <slot Out, cell Displacement, int Stride, bool Reused, slot Address> st
   }
 };
 
-template <slot Out, cell Displacement, bool EveryLane, bool MayStream, slot Address, slot... Values> struct store_step {
+template <slot Out, int64 Displacement, bool EveryLane, bool MayStream, slot Address, slot... Values>
+struct store_step {
   template <class Frame> PLEAT_INLINE static void run(Frame& f) {
     using T = element_in<Out>;
     constexpr int n = EveryLane ? Frame::width : 1;
@@ -133,7 +134,7 @@ template <class... Steps> struct block {
 
 template <slot Counter, slot Begin, slot End, class Body> struct range_loop {
   template <class Frame> PLEAT_INLINE static void run(Frame& f) {
-    for (cell i = value_in<Begin>(f), end = value_in<End>(f); i < end; ++i) {
+    for (int64 i = value_in<Begin>(f), end = value_in<End>(f); i < end; ++i) {
       value_in<Counter>(f) = i;
       Body::run(f);
     }
@@ -151,8 +152,8 @@ template <slot Begin, slot End, class Body> struct rare_branch {
 // loop.
 template <slot Counter, int Which, int Step, bool HasLanes, class Body> struct variable_loop {
   template <class Frame> PLEAT_INLINE static void run(Frame& f) {
-    const cell first = f.arguments->limits[2 * Which], last = f.arguments->limits[2 * Which + 1] - Step;
-    for (cell i = first, stop = HasLanes && f.arguments->lead != 0 ? first : last;; stop = last) {
+    const int64 first = f.arguments->limits[2 * Which], last = f.arguments->limits[2 * Which + 1] - Step;
+    for (int64 i = first, stop = HasLanes && f.arguments->lead != 0 ? first : last;; stop = last) {
       do {
         value_in<Counter>(f) = i;
         Body::run(f);

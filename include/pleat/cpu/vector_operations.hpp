@@ -24,8 +24,10 @@ template <class T, int N> PLEAT_INLINE lanes<T, N> euclidean_quotient(lanes<T, N
   using V = lanes<T, N>;
   using U = lanes<unsigned_element<T>, N>;
   constexpr int sign_bit = 8 * sizeof(T) - 1;
-  const V b_sign = std::is_signed_v<T> ? b >> sign_bit : V{}, a_sign = std::is_signed_v<T> ? a >> sign_bit : V{};
-  const U divisor = U(b ^ b_sign) - U(b_sign), dividend = U(a ^ a_sign);  // -a - 1 rounds a negative one down.
+  const V b_sign = std::is_signed_v<T> ? b >> sign_bit : V{};
+  const V a_sign = std::is_signed_v<T> ? a >> sign_bit : V{};
+  const U divisor = U(b ^ b_sign) - U(b_sign);
+  const U dividend = U(a ^ a_sign);  // -a - 1 rounds a negative one down.
   const U floored = (dividend / (divisor - U(b == 0))) ^ U(a_sign);
   return V((floored ^ U(b_sign)) - U(b_sign)) & V(b != 0);
 }
@@ -46,7 +48,8 @@ template <opcode Op, class T, int N> PLEAT_INLINE auto on_register(lanes<T, N> a
   using U = lanes<unsigned_element<T>, N>;
   using Mask = lanes<mask_element<T>, N>;
   using Wrapping = std::conditional_t<std::integral<T>, U, V>;
-  constexpr unsigned_element<T> bits = 8 * sizeof(T), sign = unsigned_element<T>{1} << (bits - 1);
+  constexpr unsigned_element<T> bits = 8 * sizeof(T);
+  constexpr unsigned_element<T> sign = unsigned_element<T>{1} << (bits - 1);
   if constexpr (Op == opcode::fmin || Op == opcode::fmax) allow_nan<T, N>(a);
 
   // clang-format off

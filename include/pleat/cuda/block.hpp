@@ -6,7 +6,7 @@
 namespace pleat::detail {
 
 template <int Count> struct kernel_words {
-  cell at[Count];
+  int64 at[Count];
 };
 
 class cuda_block {

@@ -10,8 +10,8 @@
 namespace pleat {
 namespace detail {
 
-inline bool is_dense(const array_copy& c, const cell* strides) {
-  cell count = 1;
+inline bool is_dense(const array_copy& c, const int64* strides) {
+  int64 count = 1;
   for (int d = 0; d < c.rank; count *= c.extents[d++])
     if (c.extents[d] > 1 && strides[d] != count) return false;
   return true;
@@ -23,11 +23,11 @@ inline void copy_across(array_copy c, bool to_device, gpu where) {
   cuda_device device(where);
   std::unique_ptr<char[]> on_host;
   const auto dense_twin = [&](bool is_on_device) -> void* {
-    if (is_on_device) return device.take_scratch(static_cast<cell>(bytes), "a copy");
+    if (is_on_device) return device.take_scratch(static_cast<int64>(bytes), "a copy");
     return (on_host = std::make_unique_for_overwrite<char[]>(bytes)).get();
   };
   array_copy packing = c, unpacking = c;
-  for (cell d = 0, count = 1; d < c.rank; count *= c.extents[d++])
+  for (int64 d = 0, count = 1; d < c.rank; count *= c.extents[d++])
     packing.to_strides[d] = unpacking.from_strides[d] = count;
 
   if (!is_dense(c, c.from_strides)) {

@@ -8,8 +8,8 @@ namespace pleat::detail {
 
 template <class T>
 __global__ void __launch_bounds__(usual_block_threads) copy_elements(const __grid_constant__ array_copy c) {
-  const cell count = c.count(), stride = cell{gridDim.x} * blockDim.x;
-  for (cell number = cell{blockIdx.x} * blockDim.x + threadIdx.x; number < count; number += stride)
+  const int64 count = c.count(), stride = int64{gridDim.x} * blockDim.x;
+  for (int64 number = int64{blockIdx.x} * blockDim.x + threadIdx.x; number < count; number += stride)
     c.copy_element<T>(number);
 }
 
@@ -32,19 +32,19 @@ class cuda_device final : public gpu_device {
       fail("%s at %p is not in memory that CUDA device %d can reach; copy it to a device_buffer", name, data, device_);
   }
 
-  void* take_scratch(cell bytes, const char* stage) override {
+  void* take_scratch(int64 bytes, const char* stage) override {
     check_cuda(cudaMallocFromPoolAsync(&scratch_, static_cast<std::size_t>(bytes), scratch_pool(device_), stream_),
                "%s and the stages stored with it cannot get their %lld bytes", stage, static_cast<long long>(bytes));
     return scratch_;
   }
 
   void launch(const kernel_launch& l) override {
-    constexpr cell granted_unasked = 48 << 10;
+    constexpr int64 granted_unasked = 48 << 10;
     cudaError_t status = cudaSuccess;
     if (l.shared_bytes > granted_unasked)
       status = cudaFuncSetAttribute(kernels_[l.kernel], cudaFuncAttributeMaxDynamicSharedMemorySize,
                                     static_cast<int>(limits().shared_bytes));
-    cell* const first = const_cast<cell*>(l.parameters.data());
+    int64* const first = const_cast<int64*>(l.parameters.data());
     std::vector<void*> parameters{first + l.arrays};
     for (int i = 0; i < l.arrays; ++i) parameters.push_back(first + i);
     if (status == cudaSuccess)
@@ -60,7 +60,7 @@ class cuda_device final : public gpu_device {
                         : c.size == 4 ? copy_elements<std::uint32_t>
                                       : copy_elements<std::uint64_t>;
     void* parameters = const_cast<array_copy*>(&c);
-    const auto blocks = static_cast<unsigned>(lesser<cell>(ceil_divide(c.count(), usual_block_threads), 1 << 16));
+    const auto blocks = static_cast<unsigned>(lesser<int64>(ceil_divide(c.count(), usual_block_threads), 1 << 16));
     check_cuda(cudaLaunchKernel(reinterpret_cast<const void*>(kernel), dim3(blocks), dim3(usual_block_threads),
                                 &parameters, 0, stream_),
                "a copy of %lld elements cannot be launched", static_cast<long long>(c.count()));

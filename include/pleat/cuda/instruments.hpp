@@ -34,16 +34,16 @@ class cuda_instruments final : public gpu_instruments {
     return seconds;
   }
 
-  void read_back(void* to, const void* from, cell bytes) override {
+  void read_back(void* to, const void* from, int64 bytes) override {
     check_cuda(cudaMemcpyAsync(to, from, static_cast<std::size_t>(bytes), cudaMemcpyDefault, stream_),
                "a trace cannot copy a stage to the host");
     check_cuda(cudaStreamSynchronize(stream_), "a traced call cannot be waited for");
   }
 
-  cell stack_of(int kernel) override {
+  int64 stack_of(int kernel) override {
     cudaFuncAttributes about{};
     check_cuda(cudaFuncGetAttributes(&about, kernels_[kernel]), "a profile cannot look up a kernel");
-    return static_cast<cell>(about.localSizeBytes);
+    return static_cast<int64>(about.localSizeBytes);
   }
 
  private:

@@ -11,9 +11,9 @@ namespace pleat::detail {
 struct global_array {
   std::uintptr_t origin = 0;  // Of the element at 0, were there one. In scratch it counts from the block's start.
   bool is_scratch = false;
-  cell strides[max_rank] = {};
-  cell offset = 0;  // In scratch.
-  cell bytes = 0;
+  int64 strides[max_rank] = {};
+  int64 offset = 0;  // In scratch.
+  int64 bytes = 0;
 
   std::uintptr_t address_of(const region& part, int size) const {
     std::uintptr_t address = origin;
@@ -32,21 +32,22 @@ inline global_array callers_array(const array_argument& given, int size) {
 // Hands out parts of a block whose size is known only afterwards. What is given back is used again.
 class scratch_layout {
  public:
-  cell bytes() const { return end_; }
+  int64 bytes() const { return end_; }
 
   // Rows are padded so that coordinates that are multiples of a wide access are aligned for one.
   global_array array_for(const region& box, const int* order, int size, const char* name) {
-    constexpr cell line = 128, max_bytes = cell{1} << 56;
+    constexpr int64 line = 128;
+    constexpr int64 max_bytes = int64{1} << 56;
     global_array a{0, true};
     region padded = box;
-    cell count = 1;
+    int64 count = 1;
     for (int i = 0; i < box.rank; ++i) {
       const int d = order[i];
-      const cell grain = i > 0 || box.of[d].extent() * size < line / 2 ? 1
-                         : box.of[d].extent() * size < 16 * line       ? 16 / size
-                                                                       : line / size;
+      const int64 grain = i > 0 || box.of[d].extent() * size < line / 2 ? 1
+                          : box.of[d].extent() * size < 16 * line       ? 16 / size
+                                                                        : line / size;
       padded.of[d].begin = static_cast<int>(floor_divide(box.of[d].begin, grain) * grain);
-      const cell extent = ceil_divide(padded.of[d].extent(), grain) * grain;
+      const int64 extent = ceil_divide(padded.of[d].extent(), grain) * grain;
       if (extent > max_bytes / size / count) fail("%s is too large to store: it needs over 2^56 bytes", name);
       a.strides[d] = count;
       count *= extent;
@@ -57,29 +58,29 @@ class scratch_layout {
     return a;
   }
 
-  cell take(cell bytes) {
+  int64 take(int64 bytes) {
     bytes = ceil_divide(bytes, 256) * 256;
-    cell offset = 0;
+    int64 offset = 0;
     auto next = taken_.begin();
     for (; next != taken_.end() && next->begin - offset < bytes; ++next) offset = next->end;
     taken_.insert(next, {offset, offset + bytes});
     end_ = greater(end_, offset + bytes);
-    if (end_ > cell{1} << 60) fail("the stages that are stored at once need over 2^60 bytes");
+    if (end_ > int64{1} << 60) fail("the stages that are stored at once need over 2^60 bytes");
     return offset;
   }
 
-  void give_back(cell offset) {
+  void give_back(int64 offset) {
     std::erase_if(taken_, [&](const part& each) { return each.begin == offset; });
   }
 
  private:
   struct part {
-    cell begin;
-    cell end;
+    int64 begin;
+    int64 end;
   };
 
   std::vector<part> taken_;  // In order.
-  cell end_ = 0;
+  int64 end_ = 0;
 };
 
 }  // namespace pleat::detail

@@ -12,8 +12,8 @@ namespace pleat::detail {
 
 // All that a thread keeps from one phase to the next.
 struct thread_registers {
-  cell total;
-  cell received;
+  int64 total;
+  int64 received;
 };
 
 template <class Pass, class Block> PLEAT_IN_KERNEL void combine_in_warps(const Pass& pass, int lanes, Block& block) {
@@ -30,22 +30,24 @@ template <class Pass, class Block> PLEAT_IN_KERNEL void combine_in_warps(const P
 template <class Pass, class Place, class Block>
 PLEAT_IN_KERNEL void run_tree(const Pass& pass, const Place& place, Block& block) {
   const pass_shape shape = pass.shape();
-  const unsigned sharers = shape.sharers, groups = shape.threads / sharers;
+  const unsigned sharers = shape.sharers;
+  const unsigned groups = shape.threads / sharers;
   const bool finishes = (place.words[shape.flags] & is_finishing) != 0;
-  const cell chunks = place.words[shape.flags + 1], chunk_size = place.words[shape.flags + 2] * groups;
-  cell* const partials = reinterpret_cast<cell*>(place.arrays[shape.partials]);
-  const cell first_partial = cell{block.index()} * groups;
+  const int64 chunks = place.words[shape.flags + 1];
+  const int64 chunk_size = place.words[shape.flags + 2] * groups;
+  int64* const partials = reinterpret_cast<int64*>(place.arrays[shape.partials]);
+  const int64 first_partial = int64{block.index()} * groups;
 
   block.each_thread([=](unsigned thread, thread_registers& r) PLEAT_KERNEL_LAMBDA {
     r.total = pass.neutral();
     if (!finishes) return pass_runner(pass, place, thread, r.total).run();
     PLEAT_KERNEL_UNROLL(4)
-    for (cell chunk = thread % sharers; chunk < chunks; chunk += sharers)
+    for (int64 chunk = thread % sharers; chunk < chunks; chunk += sharers)
       r.total = pass.combine(r.total, partials[chunk * chunk_size + first_partial + thread / sharers]);
   });
   combine_in_warps(pass, lesser<int>(sharers, +warp_size), block);
   if (sharers > warp_size) {
-    cell* const of_warps = reinterpret_cast<cell*>(place.shared + place.words[shape.flags + 3]);
+    int64* const of_warps = reinterpret_cast<int64*>(place.shared + place.words[shape.flags + 3]);
     block.each_thread([=](unsigned thread, thread_registers& r) PLEAT_KERNEL_LAMBDA {
       if (thread % warp_size == 0) of_warps[thread / warp_size] = r.total;
     });
@@ -67,7 +69,7 @@ PLEAT_IN_KERNEL void run_tree(const Pass& pass, const Place& place, Block& block
 
 // A `Kernel` has `variables` and `passes`, bounds on how many it has; `steps()`; `each_pass(f)`; and `last_pass()`.
 template <class Kernel, class Block>
-PLEAT_IN_KERNEL void run_block(const Kernel& kernel, char* const* arrays, const cell* words, Block& block) {
+PLEAT_IN_KERNEL void run_block(const Kernel& kernel, char* const* arrays, const int64* words, Block& block) {
   block_place<Kernel::variables, Kernel::passes> place{arrays, words, block.shared(), {}, {}};
   // The grid has one dimension, since the other two are short.
   const auto locate = [&](unsigned number, bool is_sequential) PLEAT_KERNEL_LAMBDA {

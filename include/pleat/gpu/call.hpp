@@ -16,7 +16,7 @@ class gpu_watcher {
   virtual ~gpu_watcher() = default;
 
   // Every array has its address, and nothing has been launched.
-  virtual void prepared(const call_state& call, cell scratch_bytes) = 0;
+  virtual void prepared(const call_state& call, int64 scratch_bytes) = 0;
   virtual void launched(const call_state& call, const kernel_launch& l) = 0;
   virtual void copied_out(int stage) = 0;
 };
@@ -52,9 +52,10 @@ class gpu_call {
     if (watch != nullptr) watch->prepared(call_, scratch_.bytes());
     for (auto& [l, partials] : launches_) {
       const gpu_kernel& k = plan_.kernels[l.kernel];
-      for (const gpu_port& port : plan_.ports[k.ports])
-        if (port.array >= 0) l.parameters[port.array] = static_cast<cell>(arrays_[port.stage].origin);
-      if (k.shares == sharing::tree) l.parameters[last_pass(k).partials] = static_cast<cell>(block + partials);
+      for (const gpu_descriptor& descriptor : plan_.descriptors[k.descriptors])
+        if (descriptor.array >= 0)
+          l.parameters[descriptor.array] = static_cast<int64>(arrays_[descriptor.stage].origin);
+      if (k.shares == sharing::tree) l.parameters[last_pass(k).partials] = static_cast<int64>(block + partials);
       device_.launch(l);
       if (watch != nullptr) watch->launched(call_, l);
     }
@@ -68,7 +69,7 @@ class gpu_call {
  private:
   struct prepared_launch {
     kernel_launch launch;
-    cell partials;  // In scratch.
+    int64 partials;  // In scratch.
   };
 
   const pass_shape& last_pass(const gpu_kernel& k) const { return plan_.sources.passes[k.passes.end - 1]; }
@@ -94,7 +95,7 @@ class gpu_call {
         continue;
       }
       // edge_constant loads from an empty input and throws the value away.
-      arrays_[stage] = {static_cast<std::uintptr_t>(scratch_.take(sizeof(cell))), true};
+      arrays_[stage] = {static_cast<std::uintptr_t>(scratch_.take(sizeof(int64))), true};
     }
     for (int i = 0; i < bounds_.outputs.size(); ++i) {
       const int stage = bounds_.outputs[i];
@@ -107,7 +108,8 @@ class gpu_call {
 
   void prepare(int number) {
     const gpu_kernel& k = plan_.kernels[number];
-    const int d = call_.definition_of(k), stage = call_.stage_of(d);
+    const int d = call_.definition_of(k);
+    const int stage = call_.stage_of(d);
     const region& box = regions_.boxes[d];
     if (!box.empty && regions_.definitions_of(stage)[0] == d &&
         (last_uses_[stage] != INT_MAX || unplaced_.contains(stage))) {
@@ -116,22 +118,23 @@ class gpu_call {
       if (arrays_[stage].bytes > arrays_[largest_].bytes) largest_ = stage;
     }
     if (!box.empty) add_launches(number, box);
-    if (const table<int> all = regions_.definitions_of(stage);
+    if (const table<definition_id> all = regions_.definitions_of(stage);
         d == all[all.size() - 1] && !regions_.stored(stage).empty)
       launches_.back().launch.completes_stage = true;
-    for (const gpu_port& port : plan_.ports[k.ports])
-      if (port.array >= 0 && last_uses_[port.stage] == number && arrays_[port.stage].bytes != 0)
-        scratch_.give_back(arrays_[port.stage].offset);
+    for (const gpu_descriptor& descriptor : plan_.descriptors[k.descriptors])
+      if (descriptor.array >= 0 && last_uses_[descriptor.stage] == number && arrays_[descriptor.stage].bytes != 0)
+        scratch_.give_back(arrays_[descriptor.stage].offset);
   }
 
   // What a scatter touches, if each block had better count into a copy of its own; else nothing.
   region copy_for(const gpu_kernel& k, const region& box) const {
-    constexpr cell max_bytes = 32 << 10, terms_per_element = 16;
+    constexpr int64 max_bytes = 32 << 10;
+    constexpr int64 terms_per_element = 16;
     if (k.shares != sharing::atomics) return {};
     const int d = call_.definition_of(k);
     const region touched = regions_.touched(bounds_.footprints[bounds_.definitions[d].own_footprint], box);
     const bool has_producers = plan_.notes[k.notes.begin].role == pass_role::producer;
-    const cell bytes = touched.points() * bounds_.element_size(call_.stage_of(d));
+    const int64 bytes = touched.points() * bounds_.element_size(call_.stage_of(d));
     if (has_producers || bytes > lesser(max_bytes, call_.limits.shared_bytes) ||
         box.points() < terms_per_element * touched.points())
       return {};
@@ -139,16 +142,17 @@ class gpu_call {
   }
 
   void add_launches(int number, const region& box) {
-    constexpr cell terms_per_thread = 8, max_serial_chunks = 256;
+    constexpr int64 terms_per_thread = 8;
+    constexpr int64 max_serial_chunks = 256;
     const gpu_kernel& k = plan_.kernels[number];
     const pass_shape& pass = last_pass(k);
     const region copy = copy_for(k, box);
     // With no other thread to share them, one adds up all the chunks' totals.
-    cell least_terms = terms_per_thread * greater<cell>(pass.sharers, copy.points());
+    int64 least_terms = terms_per_thread * greater<int64>(pass.sharers, copy.points());
     const table<axis_shape> axes = source_of(plan_, k).axes[pass.axes];
-    if (cell terms = 1; k.shares == sharing::tree && pass.sharers == 1) {
+    if (int64 terms = 1; k.shares == sharing::tree && pass.sharers == 1) {
       for (const axis_shape& a : axes)
-        terms = a.is_range ? lesser(terms * box.of[a.variable].extent(), cell{1} << 30) : terms;
+        terms = a.is_range ? lesser(terms * box.of[a.variable].extent(), int64{1} << 30) : terms;
       least_terms = greater(least_terms, terms / max_serial_chunks);
     }
     const block_grid grid(axes, box, k.cell_budget, call_.limits.enough_blocks, least_terms);
@@ -160,7 +164,7 @@ class gpu_call {
 
   void add_halves(int number, const region& box, int variable) {
     const interval all = box.of[variable];
-    const cell middle = all.begin + all.extent() / 2;
+    const int64 middle = all.begin + all.extent() / 2;
     for (const auto& [begin, end] : {wide_interval{all.begin, middle}, wide_interval{middle, all.end}}) {
       region half = box;
       half.set(variable, begin, end);
@@ -170,7 +174,7 @@ class gpu_call {
 
   void add_finish(const gpu_kernel& k, const block_grid& grid) {
     const pass_shape& tree = last_pass(k);
-    const cell partials = scratch_.take(grid.blocks() * (tree.threads / tree.sharers) * cell{sizeof(cell)});
+    const int64 partials = scratch_.take(grid.blocks() * (tree.threads / tree.sharers) * int64{sizeof(int64)});
     scratch_.give_back(partials);
     launches_.back().partials = partials;
     prepared_launch finish = launches_.back();
@@ -190,9 +194,11 @@ class gpu_call {
                  {},
                  {},
                  bounds_.stages[stage].is_stored_wide()};
-    for (int d = 0; d < c.rank; ++d)
-      c.extents[d] = output.extent.of[d].extent(), c.to_strides[d] = output.strides[d],
+    for (int d = 0; d < c.rank; ++d) {
+      c.extents[d] = output.extent.of[d].extent();
+      c.to_strides[d] = output.strides[d];
       c.from_strides[d] = made.strides[d];
+    }
     device_.copy(c);
   }
 
@@ -201,8 +207,8 @@ class gpu_call {
   const array_argument* given_;
   const array_argument* outputs_;
   gpu_device& device_;
-  owned_demand regions_;
-  list<cell> uniforms_;
+  owned_bounds_evaluator regions_;
+  list<int64> uniforms_;
   list<global_array> arrays_;
   list<int> last_uses_;  // Kernels.
   list<int> unplaced_;   // Outputs.

@@ -11,19 +11,19 @@
 namespace pleat::detail {
 
 struct device_limits {
-  cell shared_bytes;  // Of a block.
-  cell blocks = INT_MAX;
-  cell enough_blocks = 2048;  // To keep any device busy. It fixes the order of float sums, so is the same for all.
+  int64 shared_bytes;  // Of a block.
+  int64 blocks = INT_MAX;
+  int64 enough_blocks = 2048;  // To keep any device busy. It fixes the order of float sums, so is the same for all.
 };
 
 struct kernel_launch {
   int kernel;
   const char* stage;
-  cell blocks;
+  int64 blocks;
   int threads;
-  cell shared_bytes;
+  int64 shared_bytes;
   int arrays;
-  std::vector<cell> parameters;  // Addresses of arrays, then words.
+  std::vector<int64> parameters;  // Addresses of arrays, then words.
   bool completes_stage = false;
 };
 
@@ -33,24 +33,26 @@ struct array_copy {
   const void* from;
   int size;
   int rank;
-  cell extents[max_rank];
-  cell to_strides[max_rank];
-  cell from_strides[max_rank];
+  int64 extents[max_rank];
+  int64 to_strides[max_rank];
+  int64 from_strides[max_rank];
   bool narrows = false;  // From doubles to floats, whose size is `size`.
 
-  PLEAT_IN_KERNEL cell count() const {
-    cell all = 1;
+  PLEAT_IN_KERNEL int64 count() const {
+    int64 all = 1;
     for (int d = 0; d < rank; ++d) all *= extents[d];
     return all;
   }
 
-  template <class T> PLEAT_IN_KERNEL void copy_element(cell number) const {
-    cell source = 0, target = 0;
+  template <class T> PLEAT_IN_KERNEL void copy_element(int64 number) const {
+    int64 source = 0;
+    int64 target = 0;
     PLEAT_KERNEL_UNROLL(max_rank)
     for (int d = 0; d < max_rank; ++d) {
       if (d >= rank) break;
-      const cell digit = d + 1 < rank ? number % extents[d] : number;
-      source += digit * from_strides[d], target += digit * to_strides[d];
+      const int64 digit = d + 1 < rank ? number % extents[d] : number;
+      source += digit * from_strides[d];
+      target += digit * to_strides[d];
       if (d + 1 < rank) number /= extents[d];
     }
     using any [[gnu::may_alias]] = T;
@@ -62,7 +64,7 @@ struct array_copy {
 
   void on_host() const {
     const auto all = [&](auto element) {
-      for (cell number = 0, end = count(); number < end; ++number) copy_element<decltype(element)>(number);
+      for (int64 number = 0, end = count(); number < end; ++number) copy_element<decltype(element)>(number);
     };
     size == 1   ? all(std::uint8_t{})
     : size == 2 ? all(std::uint16_t{})
@@ -82,7 +84,7 @@ class gpu_device {
   virtual device_limits limits() = 0;
   virtual void check_reach(const void* data, const char* name) = 0;
   // Aligned to 256 bytes, and released by the destructor. It is called once, and `stage` takes the largest share.
-  virtual void* take_scratch(cell bytes, const char* stage) = 0;
+  virtual void* take_scratch(int64 bytes, const char* stage) = 0;
   virtual void launch(const kernel_launch& l) = 0;
   virtual void copy(const array_copy& c) = 0;
 };

@@ -6,15 +6,15 @@
 namespace pleat::detail {
 
 struct axis_cut {
-  cell start = 0;  // As in an axis_shape.
-  cell cells = 1;
-  cell tiles = 1;
+  int64 start = 0;  // As in an axis_shape.
+  int64 cells = 1;
+  int64 tiles = 1;
 };
 
 class block_grid {
  public:
   // A block that shares its ranges with others should take at least `least_terms` of them.
-  block_grid(table<axis_shape> axes, const region& box, int cell_budget, cell enough_blocks, cell least_terms)
+  block_grid(table<axis_shape> axes, const region& box, int cell_budget, int64 enough_blocks, int64 least_terms)
       : axes_(axes), box_(box) {
     shape_open_tiles(cell_budget);
     for (const axis_shape& a : axes)
@@ -25,13 +25,13 @@ class block_grid {
   const axis_cut& operator[](int variable) const { return cuts_[variable]; }
 
   // These stop counting at 2^31.
-  cell blocks() const {
+  int64 blocks() const {
     return product([](const axis_shape& a) { return !a.is_sequential; });
   }
-  cell steps() const {
+  int64 steps() const {
     return product([](const axis_shape& a) { return a.is_sequential; });
   }
-  cell chunks() const {
+  int64 chunks() const {
     return product([](const axis_shape& a) { return a.is_range; });
   }
 
@@ -43,30 +43,30 @@ class block_grid {
   }
 
  private:
-  template <class Predicate> cell product(Predicate counts) const {
-    cell all = 1;
+  template <class Predicate> int64 product(Predicate counts) const {
+    int64 all = 1;
     for (const axis_shape& a : axes_)
-      all = counts(a) ? lesser(all * lesser(cuts_[a.variable].tiles, cell{1} << 31), cell{1} << 31) : all;
+      all = counts(a) ? lesser(all * lesser(cuts_[a.variable].tiles, int64{1} << 31), int64{1} << 31) : all;
     return all;
   }
 
   wide_interval cells_along(const axis_shape& a) const {
     const interval all = box_.of[a.variable];
     if (a.is_range) return {all.begin, all.end - 1};
-    return {floor_divide(cell{all.begin} - a.phase, a.copies), floor_divide(cell{all.end} - 1 - a.phase, a.copies)};
+    return {floor_divide(int64{all.begin} - a.phase, a.copies), floor_divide(int64{all.end} - 1 - a.phase, a.copies)};
   }
 
   // A few rows of two warps each, or whatever else fills a block if the box is narrow or low.
-  void shape_open_tiles(cell budget) {
+  void shape_open_tiles(int64 budget) {
     const axis_shape* first = nullptr;
     for (const axis_shape& a : axes_) {
       if (a.is_range || a.cells >= 0) continue;
-      const cell count = cells_along(a).hi - cells_along(a).lo + 1;
+      const int64 count = cells_along(a).hi - cells_along(a).lo + 1;
       budget /= cuts_[a.variable].cells = lesser(lesser(count, budget), first == nullptr ? 2 * warp_size : budget);
       if (first == nullptr) first = &a;
     }
     if (first == nullptr) return;
-    cell& width = cuts_[first->variable].cells;
+    int64& width = cuts_[first->variable].cells;
     width = lesser(width * budget, cells_along(*first).hi - cells_along(*first).lo + 1);
   }
 
@@ -75,24 +75,24 @@ class block_grid {
     axis_cut& cut = cuts_[a.variable];
     const wide_interval all = cells_along(a);
     if (a.cells > 0) cut.cells = a.cells;
-    const cell grain = a.cells > 0                         ? a.cells
-                       : all.hi - all.lo >= 16 * warp_size ? lesser<cell>(cut.cells, warp_size)
-                                                           : 1;
+    const int64 grain = a.cells > 0                         ? a.cells
+                        : all.hi - all.lo >= 16 * warp_size ? lesser<int64>(cut.cells, warp_size)
+                                                            : 1;
     cut.start = floor_divide(all.lo, grain) * grain;
     cut.tiles = (all.hi - cut.start) / cut.cells + 1;
   }
 
   // From the outermost in, until there are enough blocks. It depends on extents alone.
-  void share_out_ranges(cell chunks, cell least_terms) {
-    cell terms = 1;
+  void share_out_ranges(int64 chunks, int64 least_terms) {
+    int64 terms = 1;
     for (const axis_shape& a : axes_)
-      if (a.is_range) terms = lesser(terms * lesser(box_.of[a.variable].extent(), cell{1} << 30), cell{1} << 32);
+      if (a.is_range) terms = lesser(terms * lesser(box_.of[a.variable].extent(), int64{1} << 30), int64{1} << 32);
     chunks = lesser(chunks, terms / least_terms);
     for (int i = axes_.size() - 1; i >= 0; --i) {
       const axis_shape& a = axes_[i];
       if (!a.is_range || a.tiles == none || a.cells > 0) continue;
       const interval all = box_.of[a.variable];
-      const cell length = ceil_divide(ceil_divide(all.extent(), greater<cell>(chunks, 1)), a.copies) * a.copies;
+      const int64 length = ceil_divide(ceil_divide(all.extent(), greater<int64>(chunks, 1)), a.copies) * a.copies;
       cuts_[a.variable] = {all.begin, length, ceil_divide(all.extent(), length)};
       chunks /= cuts_[a.variable].tiles;
     }

@@ -23,8 +23,11 @@ template <int Count> constexpr gpu_kernel span_of_group(const own_table<gpu_kern
     const gpu_kernel& k = all.items[i];
     if (k.original != i) continue;
     if (span.original == none) span = k;
-    span.passes.end = k.passes.end, span.axes.end = k.axes.end, span.code.end = k.code.end;
-    span.accesses.end = k.accesses.end, span.indices.end = k.indices.end;
+    span.passes.end = k.passes.end;
+    span.axes.end = k.axes.end;
+    span.code.end = k.code.end;
+    span.accesses.end = k.accesses.end;
+    span.indices.end = k.indices.end;
   }
   return span;
 }
@@ -69,20 +72,20 @@ template <class Source, int At> constexpr auto term_at() {
   return index_term<i.base, i.is_own, i.every, i.count, i.rate, i.offset, i.stride, i.is_unit>{};
 }
 
-template <class Source, int Number, int... D> constexpr auto site_at(std::integer_sequence<int, D...>) {
+template <class Source, int Number, int... D> constexpr auto access_at(std::integer_sequence<int, D...>) {
   constexpr memory_access a = Source::accesses.items[Number];
-  return access_site<a.array, a.width, a.first, a.last, decltype(term_at<Source, a.indices.begin + D>())...>{};
+  return compiled_access<a.array, a.width, a.first, a.last, decltype(term_at<Source, a.indices.begin + D>())...>{};
 }
 
 template <class Source, int Number>
-using site_type =
-    decltype(site_at<Source, Number>(std::make_integer_sequence<int, Source::accesses.items[Number].indices.size()>{}));
+using access_type = decltype(access_at<Source, Number>(
+    std::make_integer_sequence<int, Source::accesses.items[Number].indices.size()>{}));
 
 template <class Source, int At> constexpr auto thread_step_at() {
   constexpr instruction i = Source::code.items[At];
   // clang-format off
-  if constexpr (i.op == opcode::load) return thread_load<i.out, site_type<Source, i.payload>>{};
-  else if constexpr (i.op == opcode::scatter) return thread_scatter<i.in[0], site_type<Source, i.payload>, static_cast<opcode>(i.extra), i.step != 0>{};
+  if constexpr (i.op == opcode::load) return thread_load<i.out, access_type<Source, i.payload>>{};
+  else if constexpr (i.op == opcode::scatter) return thread_scatter<i.in[0], access_type<Source, i.payload>, static_cast<opcode>(i.extra), i.step != 0>{};
   else if constexpr (i.count == 0) return thread_step<i.op, i.out, i.payload, i.extra, i.step>{};
   else if constexpr (i.count == 1) return thread_step<i.op, i.out, 0, 0, 0, i.in[0]>{};
   else if constexpr (i.count == 2) return thread_step<i.op, i.out, 0, 0, 0, i.in[0], i.in[1]>{};
@@ -127,7 +130,7 @@ template <class Source, int Pass, int Begin, int End> struct compiled_code {
   template <int From, int To> static constexpr auto part() {
     constexpr instruction i = Source::code.items[From];
     if constexpr (i.op == opcode::store)
-      return cell_store<i.in[0], site_type<Source, i.payload>>{};
+      return cell_store<i.in[0], access_type<Source, i.payload>>{};
     else if constexpr (i.op == opcode::loop)
       return cell_loop<i.out, i.extra, stride_along(Source::axes.items, Source::passes.items[Pass].axes, i.extra),
                        i.in[0], i.in[1], i.step, typename compiled_code<Source, Pass, From + 1, To>::type>{};
@@ -185,15 +188,15 @@ template <class Source, int Number> struct compiled_pass {
     compiled_code<Source, Number, code.begin, code.end>::type::template run<Version>(frames, point);
   }
 
-  PLEAT_IN_KERNEL static cell neutral() { return to_bits(neutral_value<about.type>); }
-  PLEAT_IN_KERNEL static cell combine(cell a, cell b) {
+  PLEAT_IN_KERNEL static int64 neutral() { return to_bits(neutral_value<about.type>); }
+  PLEAT_IN_KERNEL static int64 combine(int64 a, int64 b) {
     using T = type_of<about.type>;
     return to_bits(in_thread<about.combine>(from_bits<T>(a), from_bits<T>(b)));
   }
 
  private:
   template <element Type>
-  static constexpr auto neutral_value = from_cell<type_of<Type>>(neutral_of(about.combine, Type));
+  static constexpr auto neutral_value = from_raw<type_of<Type>>(neutral_of(about.combine, Type));
 
   template <int I> PLEAT_IN_KERNEL static axis_shape axis_at() {
     constexpr axis_shape copy = Source::axes.items[about.axes.begin + I];

@@ -44,7 +44,7 @@ template <int Bytes> struct [[gnu::may_alias]] loaded_bits {
                                       byte % 4 + (sizeof(T) == 1 ? 0x4440 : 0x4410 + byte % 4 * 16)));
     else
 #endif
-      return from_bits<T>(static_cast<cell>(all >> byte * 8));
+      return from_bits<T>(static_cast<int64>(all >> byte * 8));
   }
 };
 
@@ -58,9 +58,9 @@ template <int Widest, class T> PLEAT_IN_KERNEL T element_of_piece(const T* first
   }
 }
 
-template <slot Base, bool IsOwn, int Every, int Count, int Rate, cell Offset, amount Stride, bool IsUnit>
+template <slot Base, bool IsOwn, int Every, int Count, int Rate, int64 Offset, amount Stride, bool IsUnit>
 struct index_term {
-  template <version Version> PLEAT_IN_KERNEL static cell stride(const cell* words) {
+  template <version Version> PLEAT_IN_KERNEL static int64 stride(const int64* words) {
     if constexpr (Stride >= 0)
       return Stride;
     else if constexpr (IsUnit && Version <= version::narrow)
@@ -69,18 +69,18 @@ struct index_term {
       return words[~Stride];
   }
 
-  template <class Frame> PLEAT_IN_KERNEL static cell base(Frame& own, Frame& first) {
+  template <class Frame> PLEAT_IN_KERNEL static int64 base(Frame& own, Frame& first) {
     if constexpr (Base == none)
       return 0;
     else
       return value_at<Base>(IsOwn ? own : first);
   }
 
-  PLEAT_IN_KERNEL static cell constant(int copy) { return Offset + cell{Rate} * (copy / Every % Count); }
+  PLEAT_IN_KERNEL static int64 constant(int copy) { return Offset + int64{Rate} * (copy / Every % Count); }
 };
 
 // Sums that may pass outside their array on the way, which on the host pointers may not.
-PLEAT_IN_KERNEL char* moved(char* pointer, cell bytes) {
+PLEAT_IN_KERNEL char* moved(char* pointer, int64 bytes) {
 #ifdef __CUDA_ARCH__
   return pointer + bytes;
 #else
@@ -92,16 +92,16 @@ PLEAT_IN_KERNEL char* moved(char* pointer, cell bytes) {
 // A stage of rank 0 has the one term that says nothing.
 using no_index = index_term<none, false, 1, 1, 0, 0, 0, false>;
 
-template <int Array, int Width, int First, int Last, class Inner = no_index, class... Outer> struct access_site {
+template <int Array, int Width, int First, int Last, class Inner = no_index, class... Outer> struct compiled_access {
   template <version Version>
   static constexpr int width = Version == version::wide || (Version == version::narrow && Array < 0) ? Width : 1;
 
   // Of the element `offset` from the inner base. Shared memory is small, so its sums may wrap in 32 bits.
   template <class T, version Version, class Frame, class Point>
   PLEAT_IN_KERNEL static T* address(Frame& own, Frame& first, const Point& point, [[maybe_unused]] int copy,
-                                    cell offset) {
+                                    int64 offset) {
     using number = std::conditional_t<(Array < 0), unsigned, std::uint64_t>;
-    const cell* const words = point.block.words;
+    const int64* const words = point.block.words;
     const number step = bytes<number, T, Version, Inner>(words);
     const number base = ((static_cast<number>(Outer::base(own, first)) * bytes<number, T, Version, Outer>(words)) +
                          ... + (static_cast<number>(Inner::base(own, first)) * step));
@@ -132,7 +132,8 @@ template <int Array, int Width, int First, int Last, class Inner = no_index, cla
   }
 
  private:
-  template <class Number, class T, version Version, class Term> PLEAT_IN_KERNEL static Number bytes(const cell* words) {
+  template <class Number, class T, version Version, class Term>
+  PLEAT_IN_KERNEL static Number bytes(const int64* words) {
     return static_cast<Number>(Term::template stride<Version>(words)) * Number{sizeof(T)};
   }
 };

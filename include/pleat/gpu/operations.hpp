@@ -50,7 +50,7 @@ template <opcode Op, class T> __device__ __forceinline__ void combine_by_swappin
   word* const home = reinterpret_cast<word*>(reinterpret_cast<char*>(target) - skipped);
   const word mask = ~word{0} >> 8 * (sizeof(word) - sizeof(T)) << 8 * skipped;
   for (word seen = atomicCAS(home, 0, 0);;) {
-    const T next = in_thread<Op>(from_bits<T>(static_cast<cell>(seen >> 8 * skipped)), value);
+    const T next = in_thread<Op>(from_bits<T>(static_cast<int64>(seen >> 8 * skipped)), value);
     const word wanted = (seen & ~mask) | static_cast<word>(to_bits(next)) << 8 * skipped, expected = seen;
     if (wanted == expected || (seen = atomicCAS(home, expected, wanted)) == expected) return;
   }

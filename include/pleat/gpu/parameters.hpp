@@ -11,8 +11,8 @@ namespace pleat::detail {
 // What is known of a call before any launch.
 struct call_state {
   const gpu_plan<table>& plan;
-  const demand& regions;
-  const cell* uniforms;
+  const bounds_evaluator& regions;
+  const int64* uniforms;
   const global_array* arrays;  // For each stage.
   device_limits limits;
 
@@ -38,7 +38,7 @@ class parameter_writer {
                 source_.passes[0].threads,
                 0,
                 k_.arrays,
-                std::vector<cell>(static_cast<std::size_t>(k_.arrays + k_.words))},
+                std::vector<int64>(static_cast<std::size_t>(k_.arrays + k_.words))},
         words_(result_.parameters.data() + k_.arrays) {}
 
   // The addresses are left for when there is scratch.
@@ -46,10 +46,10 @@ class parameter_writer {
     for (const uniform_word& u : call_.plan.uniforms[k_.uniforms])
       words_[u.word] = bits_of(call_.plan.common.uniforms[u.uniform].type, call_.uniforms[u.uniform]);
     for (const word_term& t : call_.plan.terms[k_.terms])
-      words_[t.word] += t.step == none ? t.factor : t.factor * static_cast<cell>(call_.regions.values[t.step].lo);
-    for (const gpu_port& port : ports())
-      for (int d = 0; d < call_.summary(port.stage).rank && port.array >= 0; ++d)
-        if (port.strides[d] < 0) words_[~port.strides[d]] = call_.arrays[port.stage].strides[d];
+      words_[t.word] += t.step == none ? t.factor : t.factor * static_cast<int64>(call_.regions.values[t.step].lo);
+    for (const gpu_descriptor& descriptor : descriptors())
+      for (int d = 0; d < call_.summary(descriptor.stage).rank && descriptor.array >= 0; ++d)
+        if (descriptor.strides[d] < 0) words_[~descriptor.strides[d]] = call_.arrays[descriptor.stage].strides[d];
     if (grid_.steps() > INT_MAX)
       fail("%s has a block loop over 2^31 tiles or more; make its tiles longer", result_.stage);
     if (k_.steps < 0) words_[~k_.steps] = grid_.steps();
@@ -58,7 +58,7 @@ class parameter_writer {
   }
 
  private:
-  table<gpu_port> ports() const { return call_.plan.ports[k_.ports]; }
+  table<gpu_descriptor> descriptors() const { return call_.plan.descriptors[k_.descriptors]; }
 
   const region& box_of(const pass_notes& notes) const {
     static constexpr region nothing{};
@@ -75,13 +75,14 @@ class parameter_writer {
     const pass_notes& notes = call_.plan.notes[k_.notes.begin + number];
     const region& box = box_of(notes);
     if (box.empty) return;
-    bool is_dense = true, are_rows_aligned = true;
+    bool is_dense = true;
+    bool are_rows_aligned = true;
     for (const assumption& each : call_.plan.assumptions[notes.assumptions]) check(each, is_dense, are_rows_aligned);
     words_[pass.flags] = is_live | (are_rows_aligned ? is_aligned : 0);
 
     wide_interval inside[max_variables];
     for (int v = 0; v < box.rank; ++v)
-      inside[v] = {box.of[v].begin, is_dense ? box.of[v].end - 1 : box.of[v].begin - cell{1}};
+      inside[v] = {box.of[v].begin, is_dense ? box.of[v].end - 1 : box.of[v].begin - int64{1}};
     for (const guard& g : call_.plan.common.guards[notes.guards]) {
       const int v = variable_for(g, source_.axes[pass.axes]);
       obey(call_.regions, g, box, v, inside[v]);
@@ -92,11 +93,12 @@ class parameter_writer {
     words_[pass.flags + 1] = grid_.chunks();
     words_[pass.flags + 2] = grid_.blocks() / grid_.chunks();
     if (pass.sharers > warp_size)
-      words_[pass.flags + 3] = take_shared(pass.threads / warp_size * cell{sizeof(cell)}, result_.stage);
+      words_[pass.flags + 3] = take_shared(pass.threads / warp_size * int64{sizeof(int64)}, result_.stage);
   }
 
   void check(assumption made, bool& is_dense, bool& are_rows_aligned) const {
-    const int stage = ports()[made.port].stage, size = size_of(call_.summary(stage).stored_type);
+    const int stage = descriptors()[made.descriptor].stage;
+    const int size = size_of(call_.summary(stage).stored_type);
     const global_array& array = call_.arrays[stage];
     const int* order = call_.plan.common.stages[stage].storage_order;
     std::uintptr_t steps = array.origin;
@@ -114,7 +116,7 @@ class parameter_writer {
 
   void write_axis(const axis_shape& a, interval all, wide_interval inside) {
     words_[a.words + 1] = packed_stretch(all.begin, all.end);
-    if (a.is_pinned) inside = {greater<cell>(inside.lo, a.phase), lesser(inside.hi, cell{a.phase} + a.copies - 1)};
+    if (a.is_pinned) inside = {greater<int64>(inside.lo, a.phase), lesser(inside.hi, int64{a.phase} + a.copies - 1)};
     if (inside.lo <= inside.hi)
       words_[a.words + 2] = packed_stretch(a.phase + ceil_divide(inside.lo - a.phase, a.copies) * a.copies,
                                            a.phase + floor_divide(inside.hi + 1 - a.phase, a.copies) * a.copies);
@@ -133,18 +135,18 @@ class parameter_writer {
 
   void place_tile(int number, int stage) {
     const pass_shape& pass = source_.passes[number];
-    cell count = 1;
+    int64 count = 1;
     for (int i = 0; i < pass.axes.size(); ++i)
       for (const axis_shape& a : source_.axes[pass.axes]) {
         if (a.variable != call_.plan.common.stages[stage].storage_order[i]) continue;
         if (a.stride < 0) words_[~a.stride] = count;
-        count = lesser(amount_in(words_, a.stride) * amount_in(words_, a.cells) * a.copies, cell{1} << 30);
+        count = lesser(amount_in(words_, a.stride) * amount_in(words_, a.cells) * a.copies, int64{1} << 30);
       }
     words_[pass.tile] = take_shared(count * size_of(pass.type), call_.name_of(stage));
   }
 
-  cell take_shared(cell bytes, const char* name) {
-    const cell offset = ceil_divide(result_.shared_bytes, 16) * 16;
+  int64 take_shared(int64 bytes, const char* name) {
+    const int64 offset = ceil_divide(result_.shared_bytes, 16) * 16;
     result_.shared_bytes = offset + ceil_divide(bytes, 4) * 4;
     if (result_.shared_bytes > call_.limits.shared_bytes)
       fail(
@@ -163,7 +165,7 @@ class parameter_writer {
   const block_grid& grid_;
   const region& copy_;
   kernel_launch result_;
-  cell* words_;
+  int64* words_;
 };
 
 }  // namespace pleat::detail

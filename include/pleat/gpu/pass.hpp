@@ -12,7 +12,7 @@ enum class version { wide, narrow, plain, finish };
 // What is the same for all the threads of a block.
 template <int Variables, int Passes> struct block_place {
   char* const* arrays;
-  const cell* words;
+  const int64* words;
   char* shared;
   unsigned position[Variables];  // In tiles.
   unsigned tiles[Passes];        // Where in shared memory a stage's coordinates would be 0, if the tile reached there.
@@ -21,20 +21,20 @@ template <int Variables, int Passes> struct block_place {
 // What a pass's code is given.
 template <class Place, int Variables> struct thread_point {
   const Place& block;
-  cell& total;
+  int64& total;
   int at[Variables];          // A cell's first point, and where the thread's loops start.
   unsigned steps[Variables];  // Of those loops.
 };
 
-template <class Place> PLEAT_IN_KERNEL cell tile_start(const axis_shape& a, const Place& place) {
+template <class Place> PLEAT_IN_KERNEL int64 tile_start(const axis_shape& a, const Place& place) {
   if (a.tiles != none) {
-    const cell cells = place.words[a.words] + amount_in(place.words, a.cells) * place.position[a.variable];
+    const int64 cells = place.words[a.words] + amount_in(place.words, a.cells) * place.position[a.variable];
     return a.is_range ? cells : a.phase + cells * a.copies;
   }
   if (a.divisor == 0) return a.phase;
-  cell sum = place.words[a.words];
-  if (a.follows[0] != none) sum += cell{a.rates[0]} * place.position[a.follows[0]];
-  if (a.follows[1] != none) sum += cell{a.rates[1]} * place.position[a.follows[1]];
+  int64 sum = place.words[a.words];
+  if (a.follows[0] != none) sum += int64{a.rates[0]} * place.position[a.follows[0]];
+  if (a.follows[1] != none) sum += int64{a.rates[1]} * place.position[a.follows[1]];
   return a.grain * floor_divide(sum, a.divisor);
 }
 
@@ -42,7 +42,7 @@ template <class Place> PLEAT_IN_KERNEL cell tile_start(const axis_shape& a, cons
 // that spare the compiler versions that cannot run.
 template <class Pass, class Place> class pass_runner {
  public:
-  PLEAT_IN_KERNEL pass_runner(const Pass& pass, const Place& place, unsigned thread, cell& total)
+  PLEAT_IN_KERNEL pass_runner(const Pass& pass, const Place& place, unsigned thread, int64& total)
       : pass_(pass), words_(place.words), thread_(thread), point_{place, total, {}, {}} {
     unsigned lane = thread % pass.shape().sharers;
     pass.each_axis([&](const axis_shape& a) PLEAT_KERNEL_LAMBDA {
@@ -88,7 +88,7 @@ template <class Pass, class Place> class pass_runner {
  private:
   PLEAT_IN_KERNEL stretch computed(const axis_shape& a) const { return from_bits<stretch>(words_[a.words + 1]); }
   PLEAT_IN_KERNEL stretch interior(const axis_shape& a) const { return from_bits<stretch>(words_[a.words + 2]); }
-  PLEAT_IN_KERNEL cell length(const axis_shape& a) const {
+  PLEAT_IN_KERNEL int64 length(const axis_shape& a) const {
     return amount_in(words_, a.cells) * (a.is_range ? 1 : a.copies);
   }
 
@@ -99,9 +99,12 @@ template <class Pass, class Place> class pass_runner {
   }
 
   PLEAT_IN_KERNEL void start_loop(const axis_shape& a, unsigned lane) {
-    cell begin = computed(a).begin, end = computed(a).end();
-    if (a.tiles != none)
-      begin = greater(begin, starts_[a.variable]), end = lesser(end, starts_[a.variable] + length(a));
+    int64 begin = computed(a).begin;
+    int64 end = computed(a).end();
+    if (a.tiles != none) {
+      begin = greater(begin, starts_[a.variable]);
+      end = lesser(end, starts_[a.variable] + length(a));
+    }
     point_.at[a.variable] = static_cast<int>(begin + lane);
     point_.steps[a.variable] = begin + lane < end ? static_cast<unsigned>(end - begin - lane - 1) / a.copies + 1 : 0;
   }
@@ -126,11 +129,14 @@ template <class Pass, class Place> class pass_runner {
       unsigned points = 1;
       int k = 0;
       each_free_axis([&](const axis_shape& a) PLEAT_KERNEL_LAMBDA {
-        cell begin = greater<cell>(starts_[a.variable], computed(a).begin);
-        cell end = greater(begin, lesser(starts_[a.variable] + length(a), computed(a).end()));
-        const cell inner_begin = lesser(greater<cell>(interior(a).begin, begin), end);
-        const cell inner_end = lesser(greater(interior(a).end(), inner_begin), end);
-        if (k > slab / 2) begin = inner_begin, end = inner_end;
+        int64 begin = greater<int64>(starts_[a.variable], computed(a).begin);
+        int64 end = greater(begin, lesser(starts_[a.variable] + length(a), computed(a).end()));
+        const int64 inner_begin = lesser(greater<int64>(interior(a).begin, begin), end);
+        const int64 inner_end = lesser(greater(interior(a).end(), inner_begin), end);
+        if (k > slab / 2) {
+          begin = inner_begin;
+          end = inner_end;
+        }
         if (slab == 2 * k) end = inner_begin;
         if (slab == 2 * k + 1) begin = inner_end;
         parts[a.variable] = {static_cast<int>(begin), static_cast<unsigned>(end - begin)};
@@ -151,10 +157,10 @@ template <class Pass, class Place> class pass_runner {
   }
 
   const Pass& pass_;
-  const cell* words_;
+  const int64* words_;
   unsigned thread_;
   thread_point<Place, Pass::variables> point_;
-  cell starts_[Pass::variables];  // Of the tile.
+  int64 starts_[Pass::variables];  // Of the tile.
 };
 
 }  // namespace pleat::detail

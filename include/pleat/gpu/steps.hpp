@@ -9,7 +9,7 @@
 
 namespace pleat::detail {
 
-template <opcode Op, slot Out, cell Payload, int Extra, int Step, slot... In> struct thread_step {
+template <opcode Op, slot Out, int64 Payload, int Extra, int Step, slot... In> struct thread_step {
   template <version, class Frame, class Point>
   PLEAT_IN_KERNEL static void run(Frame& f, Frame&, [[maybe_unused]] Point& point, [[maybe_unused]] int copy) {
     using T = slot_value<Out>;
@@ -26,26 +26,26 @@ template <opcode Op, slot Out, cell Payload, int Extra, int Step, slot... In> st
   }
 
  private:
-  template <class T> static constexpr T constant_value = from_cell<T>(Payload);
+  template <class T> static constexpr T constant_value = from_raw<T>(Payload);
 };
 
-template <slot Out, class Site> struct thread_load {
+template <slot Out, class Access> struct thread_load {
   template <version Version, class Frame, class Point>
   PLEAT_IN_KERNEL static void run(Frame& f, Frame& first, Point& point, int copy) {
-    value_at<Out>(f) = Site::template load<slot_value<Out>, Version>(f, first, point, copy);
+    value_at<Out>(f) = Access::template load<slot_value<Out>, Version>(f, first, point, copy);
   }
 };
 
-template <slot Value, class Site, opcode Combine, bool SkipsNeutral> struct thread_scatter {
+template <slot Value, class Access, opcode Combine, bool SkipsNeutral> struct thread_scatter {
   template <version Version, class Frame, class Point>
   PLEAT_IN_KERNEL static void run(Frame& f, Frame& first, Point& point, int copy) {
     if (!SkipsNeutral || value_at<Value>(f) != neutral)
-      combine_atomically<Combine>(Site::template address<T, Version>(f, first, point, copy), value_at<Value>(f));
+      combine_atomically<Combine>(Access::template address<T, Version>(f, first, point, copy), value_at<Value>(f));
   }
 
  private:
   using T = slot_value<Value>;
-  static constexpr T neutral = from_cell<T>(neutral_of(Combine, type_in(Value)));
+  static constexpr T neutral = from_raw<T>(neutral_of(Combine, type_in(Value)));
 };
 
 template <class... Steps> struct straight_code {
@@ -59,14 +59,14 @@ template <class... Steps> struct straight_code {
 };
 
 // An output's rows are often aligned when its inputs' are not, so each thread looks at its own address.
-template <slot Value, class Site> struct cell_store {
+template <slot Value, class Access> struct cell_store {
   template <version Version, class Frame, int Copies, class Point>
   PLEAT_IN_KERNEL static void run(Frame (&f)[Copies], Point& point) {
     using T = slot_value<Value>;
-    constexpr int width = Site::template width < Version == version::narrow ? version::wide : Version > ;
+    constexpr int width = Access::template width < Version == version::narrow ? version::wide : Version > ;
     for_each_below<Copies / width>([&](int number) PLEAT_KERNEL_LAMBDA {
       const int first = number * width;
-      T* const to = Site::template address<T, Version>(f[first], f[0], point, first);
+      T* const to = Access::template address<T, Version>(f[first], f[0], point, first);
       if constexpr (width > 1)
         if (reinterpret_cast<std::uintptr_t>(to) % (width * sizeof(T)) == 0) {
           piece<T, width> whole{};
@@ -90,11 +90,15 @@ template <class... Parts> struct cell_code {
 template <slot Counter, int Variable, int Stride, slot Begin, slot End, int Unrolled, class Body> struct cell_loop {
   template <version Version, class Frame, int Copies, class Point>
   PLEAT_IN_KERNEL static void run(Frame (&f)[Copies], Point& point) {
-    unsigned begin = 0, steps = 0;
-    if constexpr (Variable != none)
-      begin = point.at[Variable], steps = point.steps[Variable];
-    else if (value_at<Begin>(f[0]) < value_at<End>(f[0]))
-      begin = value_at<Begin>(f[0]), steps = value_at<End>(f[0]) - begin;
+    unsigned begin = 0;
+    unsigned steps = 0;
+    if constexpr (Variable != none) {
+      begin = point.at[Variable];
+      steps = point.steps[Variable];
+    } else if (value_at<Begin>(f[0]) < value_at<End>(f[0])) {
+      begin = value_at<Begin>(f[0]);
+      steps = value_at<End>(f[0]) - begin;
+    }
     PLEAT_KERNEL_UNROLL(Unrolled)
     for (unsigned step = 0; step < steps; ++step) {
       for_each_below<Copies>(

@@ -24,16 +24,21 @@ class account {
   // For each point of `loops`, `adjoint` is owed to the element at `indices`.
   constexpr void add(builder& b, loop_list loops, const node_list& indices, node_id adjoint) {
     adjoint = sum_over_unused(b, loops, indices, adjoint);
-    node_list inner = indices, bounded = indices;
+    node_list inner = indices;
+    node_list bounded = indices;
     list<edge_rule> rules;
-    list<cell> whereabouts;
+    list<int64> whereabouts;
     bool has_edges = false;
     for (int d = 0; d < indices.size(); ++d) {
       rules.push(peel_edge(b, inner[d]));
       if (!is_linear_in_variables(b.p.nodes, index_form_of(b.p.nodes, inner[d]))) {
-        inner[d] = indices[d], rules[d] = {}, unbounded_ |= 1U << d;
+        inner[d] = indices[d];
+        rules[d] = {};
+        unbounded_ |= 1U << d;
       } else if (rules[d].first != none) {
-        has_edges = true, bounded[d] = inner[d], unbounded_ |= 1U << d;
+        has_edges = true;
+        bounded[d] = inner[d];
+        unbounded_ |= 1U << d;
         add_whereabouts(b, inner[d], whereabouts);
       } else if ((unbounded_ >> d & 1) == 0) {
         note_constant_hull(b, d, inner[d], loops);
@@ -56,9 +61,9 @@ class account {
   }
 
   // `start`, if any, is added last.
-  constexpr int close(builder& b, node_id start = none) {
+  constexpr stage_id close(builder& b, node_id start = no_node) {
     for (const view& each : views_) {
-      int stage = each.terms.define(b, "the unfolded adjoint of ", type_);
+      stage_id stage = each.terms.define(b, "the unfolded adjoint of ", type_);
       for (int d = 0, folds = 0; d < each.rules.size(); ++d) {
         if (each.rules[d].first == none) continue;
         stage = edge_folder(b, stage, d, each.rules[d], each.hulls[d]).run();
@@ -75,13 +80,13 @@ class account {
   // Reads through the same edges, which are folded together.
   struct view {
     list<edge_rule> rules;
-    list<cell> whereabouts;
+    list<int64> whereabouts;
     adjoint_terms terms;
     list<index_hull> hulls;
   };
 
   // Reads that may be far apart are kept apart, or the gap between them would be folded too.
-  static constexpr void add_whereabouts(const builder& b, node_id index, list<cell>& whereabouts) {
+  static constexpr void add_whereabouts(const builder& b, node_id index, list<int64>& whereabouts) {
     const affine form = index_form_of(b.p.nodes, index).numerator;
     whereabouts.push(form.offset / 1024);
     for (int i = 0; i < form.count; ++i)
@@ -101,7 +106,8 @@ class account {
 
   // A long sum that does not move the element becomes a stage, so that it is taken once and can be scheduled.
   static constexpr node_id sum_over_unused(builder& b, loop_list& loops, const node_list& indices, node_id adjoint) {
-    constexpr cell max_short_sum = 32, max_promised = 1024;
+    constexpr int64 max_short_sum = 32;
+    constexpr int64 max_promised = 1024;
     node_list used;
     bool is_one_to_one = true;
     for (const node_id index : indices) {
@@ -109,28 +115,31 @@ class account {
       is_one_to_one = is_one_to_one && own.size() <= 1;
       for (const node_id v : own) used.include(v);
     }
-    loop_list kept, summed;
-    cell terms = 1;
+    loop_list kept;
+    loop_list summed;
+    int64 terms = 1;
     for (const loop_variable& each : loops) {
-      const cell extent = b.constant_extent(each.over);
-      if (used.contains(each.id))
+      const int64 extent = b.constant_extent(each.over);
+      if (used.contains(each.id)) {
         kept.push(each);
-      else if (extent == none || extent > max_short_sum)
-        summed.push(each), terms = max_short_sum + 1;
-      else
-        summed.insert(each.is_range ? count_short_ranges(b, summed) : summed.size(), each),
-            terms = lesser(terms * extent, max_short_sum + 1);
+      } else if (extent == none || extent > max_short_sum) {
+        summed.push(each);
+        terms = max_short_sum + 1;
+      } else {
+        summed.insert(each.is_range ? count_short_ranges(b, summed) : summed.size(), each);
+        terms = lesser(terms * extent, max_short_sum + 1);
+      }
     }
     loops = kept;
     const node_id total = b.summed(summed, adjoint);
     if (terms <= max_short_sum || !is_one_to_one) return total;
 
-    const int stage = b.as_stage("a sum in the adjoint of ", total, used);
+    const stage_id stage = b.as_stage("a sum in the adjoint of ", total, used);
     for (int d = 0; d < used.size(); ++d) {
       const loop_variable each = loops[ids_of(loops).find(used[d])];
       if (!each.is_range) continue;
       used[d] = b.kept_inside(each.id, each.over);
-      if (const cell extent = b.constant_extent(each.over); extent > 0 && extent <= max_promised)
+      if (const int64 extent = b.constant_extent(each.over); extent > 0 && extent <= max_promised)
         b.promise(stage, d, each.over);
     }
     return b.read(stage, used);

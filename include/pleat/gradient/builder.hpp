@@ -1,7 +1,7 @@
 // Shorthand for the nodes, variables and stages that differentiation adds to a graph.
 #pragma once
 
-#include "../analysis/definitions.hpp"
+#include "../analysis/dependences.hpp"
 
 #include "../core/begin.hpp"
 
@@ -9,6 +9,7 @@ namespace pleat::detail {
 
 using node_list = list<node_id>;
 
+// The begin and end of a loop or a dimension.
 struct ends {
   node_id begin;
   node_id end;
@@ -44,17 +45,17 @@ class builder {
   constexpr explicit builder(program& graph) : p(graph) {}
 
   program& p;
-  int subject = none;  // The stage being differentiated, which messages name.
+  stage_id subject = no_stage;  // The stage being differentiated, which messages name.
 
   constexpr const node& operator[](node_id id) const { return p.nodes[id]; }
   constexpr bool is_constant(node_id id) const { return p.nodes[id].op == opcode::constant; }
   constexpr bool is_number(node_id id, double value) const {
-    return is_constant(id) && from_cell<double>(p.nodes[id].payload) == value;
+    return is_constant(id) && from_raw<double>(p.nodes[id].value()) == value;
   }
 
-  constexpr node_id integer(cell value) { return make_constant(p.nodes, element::i32, value); }
+  constexpr node_id integer(int64 value) { return make_constant(p.nodes, element::i32, value); }
   constexpr node_id zero(element type) { return make_number(p.nodes, type, 0); }
-  constexpr node_id op(opcode which, node_id a, node_id b = none, node_id c = none) {
+  constexpr node_id op(opcode which, node_id a, node_id b = no_node, node_id c = no_node) {
     return make(p.nodes, which, a, b, c);
   }
   constexpr node_id select(node_id condition, node_id a, node_id b) {
@@ -65,7 +66,7 @@ class builder {
     return p.nodes[b].op == opcode::negate ? minus(a, p.nodes[b].in[0]) : op(opcode::add, a, b);
   }
   constexpr node_id minus(node_id a, node_id b) { return op(opcode::subtract, a, b); }
-  constexpr node_id offset(node_id a, cell by) { return make_offset(p.nodes, a, by); }
+  constexpr node_id offset(node_id a, int64 by) { return make_offset(p.nodes, a, by); }
   constexpr node_id both(node_id a, node_id b) { return a == none ? b : b == none ? a : op(opcode::bit_and, a, b); }
   constexpr node_id masked(node_id condition, node_id value) {
     return condition == none ? value : select(condition, value, zero(p.nodes[value].type));
@@ -76,21 +77,20 @@ class builder {
   constexpr node_id kept_inside(node_id index, ends e) { return op(opcode::edge_constant, index, e.begin, e.end); }
   constexpr node_id extent(ends e) { return op(opcode::max, minus(e.end, e.begin), integer(0)); }
   // Or none.
-  constexpr cell constant_extent(ends e) const {
+  constexpr int64 constant_extent(ends e) const {
     return is_constant(e.begin) && is_constant(e.end)
-               ? greater<cell>(p.nodes[e.end].payload - p.nodes[e.begin].payload, 0)
+               ? greater<int64>(p.nodes[e.end].value() - p.nodes[e.begin].value(), 0)
                : none;
   }
 
-  constexpr ends shape_of(int input, int d) {
-    return {make_leaf(p.nodes, opcode::shape, element::i32, input, 2 * d),
-            make_leaf(p.nodes, opcode::shape, element::i32, input, 2 * d + 1)};
+  constexpr ends shape_of(stage_id input, int d) {
+    return {make_shape(p.nodes, input, {d, false}), make_shape(p.nodes, input, {d, true})};
   }
-  constexpr ends probed(int probe, int stage, int d) {
+  constexpr ends queried(int query, stage_id stage, int d) {
     const auto end = [&](bool is_end) {
       const int known = p.nodes.size();
-      const node_id id = make_leaf(p.nodes, opcode::probed, element::i32, stage, probed_end{probe, d, is_end}.packed());
-      if (id >= known) p.probed_ends.push(id);
+      const node_id id = make_queried(p.nodes, stage, {d, is_end, query});
+      if (id >= known) p.queried_ends.push(id);
       return id;
     };
     return {end(false), end(true)};
@@ -102,7 +102,10 @@ class builder {
     renamed_.forget_all();
     bool moves = false;
     for (int i = 0; i < from.size(); ++i)
-      if (from[i] != to[i]) moves = true, renamed_.set(from[i], to[i]);
+      if (from[i] != to[i]) {
+        moves = true;
+        renamed_.set(from[i], to[i]);
+      }
     if (!moves || p.nodes[root].is_uniform()) return root;
     const auto may_change = [&](node_id id, const node& n) { return !n.is_uniform() && renamed_[id] == none; };
     return substitute(p.nodes, walk_(p.nodes, root, may_change), renamed_);
@@ -120,37 +123,39 @@ class builder {
   }
 
   constexpr loop_variable loop_of(node_id range) const {
-    const variable_info& info = p.variables[p.nodes[range].index()];
+    const variable_info& info = p.variables[p.nodes[range].variable()];
     return {range, {info.begin, info.end}, true};
   }
 
   // It answers to the same directives as `like`, if there is one.
-  constexpr node_id new_variable(variable_kind kind, ends over = {none, none}, node_id like = none) {
-    variable_info info{{}, kind, none, over.begin, over.end};
+  constexpr node_id new_variable(variable_kind kind, ends over = {no_node, no_node}, node_id like = no_node) {
+    variable_info info{{}, kind, no_variable, over.begin, over.end};
     if (like != none) {
-      const variable_info& other = p.variables[p.nodes[like].index()];
-      info.label = other.label, info.handle = other.handle;
+      const variable_info& other = p.variables[p.nodes[like].variable()];
+      info.label = other.label;
+      info.handle = other.handle;
       info.is_unrolled = kind == variable_kind::axis && other.kind == variable_kind::axis && other.is_unrolled &&
-                         other.handle == p.nodes[like].index();
+                         other.handle == p.nodes[like].variable();
     }
     return make_variable(p.nodes, add_variable(p, static_cast<variable_info&&>(info)));
   }
 
   constexpr node_list new_axes(const node_list& like) {
     node_list axes;
-    list<int> taken;
+    list<variable_id> taken;
     for (const node_id each : like) {
       const bool is_free = each != none && p.nodes[each].op == opcode::variable && !taken.contains(handle_of(each));
-      taken.push(handle_of(axes[axes.push(new_variable(variable_kind::axis, {none, none}, is_free ? each : none))]));
+      taken.push(
+          handle_of(axes[axes.push(new_variable(variable_kind::axis, {no_node, no_node}, is_free ? each : no_node))]));
     }
     return axes;
   }
 
   // A range over [0, count) that chooses among so many terms.
   constexpr node_id new_chooser(node_id count) {
-    constexpr cell max_unrolled_terms = 32;
+    constexpr int64 max_unrolled_terms = 32;
     const node_id id = new_variable(variable_kind::range, {integer(0), count});
-    p.variables.back().is_unrolled = is_constant(count) && p.nodes[count].payload <= max_unrolled_terms;
+    p.variables.back().is_unrolled = is_constant(count) && p.nodes[count].value() <= max_unrolled_terms;
     return id;
   }
 
@@ -165,21 +170,20 @@ class builder {
   constexpr node_id reduced(opcode combine, const loop_list& loops, node_id term) {
     node_list ranges;
     for (const loop_variable& each : loops)
-      ranges.push(new_variable(variable_kind::reduced, each.over, each.is_range ? each.id : none));
+      ranges.push(new_variable(variable_kind::reduced, each.over, each.is_range ? each.id : no_node));
     term = replaced(term, ids_of(loops), ranges);
-    for (const node_id range : ranges)
-      term = p.nodes.intern({opcode::reduce, p.nodes[term].type, 2, {range, term}, 0, static_cast<int>(combine), 0});
+    for (const node_id range : ranges) term = make_reduce(p.nodes, combine, range, term);
     return term;
   }
   constexpr node_id summed(const loop_list& loops, node_id term) { return reduced(opcode::add, loops, term); }
 
   // The indices past the limit are dropped, once the graph is refused.
-  constexpr node_id read(int stage, const node_list& indices) {
+  constexpr node_id read(stage_id stage, const node_list& indices) {
     return make_read(p, stage, {indices.begin(), lesser(indices.size(), max_rank)});
   }
 
   // Defined everywhere as `value`. Its label is `role`, then the subject's.
-  constexpr int new_stage(std::string_view role, const node_list& axes, node_id value) {
+  constexpr stage_id new_stage(std::string_view role, const node_list& axes, node_id value) {
     if (axes.size() > max_rank)
       refuse_stage(p, subject, "has a derivative with more than ", max_rank,
                    " dimensions; split it into simpler stages");
@@ -187,13 +191,13 @@ class builder {
     stage_info info{{}, stage_kind::helper, p.nodes[value].type, lesser(axes.size(), max_rank), about.file, about.line};
     if (!about.label.empty()) info.label = joined(role, about.label);
     info.takes_empty_inputs = true;
-    const int stage = add_stage(p, static_cast<stage_info&&>(info));
+    const stage_id stage = add_stage(p, static_cast<stage_info&&>(info));
     add_definition(p, read(stage, axes), value);
     return stage;
   }
 
   // A stage that has `value`, with a dimension for each of `variables`.
-  constexpr int as_stage(std::string_view role, node_id value, const node_list& variables) {
+  constexpr stage_id as_stage(std::string_view role, node_id value, const node_list& variables) {
     const node_list axes = new_axes(variables);
     return new_stage(role, axes, replaced(value, variables, axes));
   }
@@ -205,11 +209,11 @@ class builder {
   }
 
   // The stage is then computed over all of these constant ends, and must not be read beyond them.
-  constexpr void promise(int stage, int d, ends all) {
+  constexpr void promise(stage_id stage, int d, ends all) {
     if (p.refused()) return;
-    const int axis = handle_of(axes_of(stage)[d]);
+    const variable_id axis = handle_of(axes_of(stage)[d]);
     p.directives.push(
-        {directive_kind::bound, stage, 0, {axis}, true, p.nodes[all.begin].payload, p.nodes[all.end].payload});
+        {directive_kind::bound, stage, 0, {axis}, true, p.nodes[all.begin].value(), p.nodes[all.end].value()});
   }
 
   // The variables of `value`, by the first dimension in which it reads along each.
@@ -230,17 +234,17 @@ class builder {
   }
 
   // None for each dimension of an input.
-  constexpr node_list axes_of(int stage) const {
+  constexpr node_list axes_of(stage_id stage) const {
     const stage_info& s = p.stages[stage];
-    if (s.definitions.empty()) return node_list(s.rank, none);
+    if (s.definitions.empty()) return node_list(s.rank, no_node);
     return operands_of(p.target_of(s.definitions[0]));
   }
 
-  constexpr int handle_of(node_id variable) const { return p.variables[p.nodes[variable].index()].handle; }
+  constexpr variable_id handle_of(node_id variable) const { return p.variables[p.nodes[variable].variable()].handle; }
 
  private:
   traversal walk_;
-  node_map renamed_;
+  replacements renamed_;
 };
 
 }  // namespace pleat::detail

@@ -8,81 +8,84 @@
 namespace pleat::detail {
 
 constexpr text name_of_quantity(const program& p, quantity q) {
-  if (q >= 0) return stage_name(p, q);
-  return joined("param '", p.arguments[~q].label, "'");
+  if (!q.is_param()) return stage_name(p, q.stage);
+  return joined("param '", p.arguments[q.param].label, "'");
 }
 
 constexpr element type_of_quantity(const program& p, quantity q) {
-  return q < 0 ? p.arguments[~q].type : p.stages[q].type;
+  return q.is_param() ? p.arguments[q.param].type : p.stages[q.stage].type;
 }
 
+// A gradient to make, and what it is added to, if anything.
 struct wanted_adjoint {
   quantity of;
-  int added_to = none;  // A stage or an input.
+  stage_id added_to = no_stage;  // A stage or an input.
 };
 
 // Afterwards relative_of() gives the adjoint of everything between `loss` and what is wanted.
 class differentiation {
  public:
-  // `loss` has rank 0, and `facts` describe a valid graph.
-  constexpr differentiation(program& p, const survey& facts, int loss, const list<wanted_adjoint>& wanted)
+  // `loss` has rank 0, and `deps` describe a valid graph.
+  constexpr differentiation(program& p, const dependence_table& deps, stage_id loss, const list<wanted_adjoint>& wanted)
       : p_(p),
         b_(p),
-        facts_(facts),
+        deps_(deps),
         wanted_(wanted),
-        order_(order_from(p, facts, {loss})),
+        order_(order_from(p, deps, {loss})),
         splits_(p.stages.size(), false),
         kept_(p.stages.size(), false),
-        active_{list<bool>(p.stages.size(), false), list<bool>(p.arguments.size(), false)} {}
+        active_{per_stage<bool>(p.stages.size(), false), per_argument<bool>(p.arguments.size(), false)} {}
 
   constexpr void run() {
     find_what_varies();
     if (p_.refused()) return;
-    forward_copy copies(b_, facts_, order_, splits_, kept_);
-    const list<int> made = copies.made;
-    probe_ = add_probe(b_.op(opcode::add, b_.read(order_.back(), {}), b_.read(copies[order_.back()], {})));
+    forward_copy copies(b_, deps_, order_, splits_, kept_);
+    const list<stage_id> made = copies.made;
+    query_ = add_query(b_.op(opcode::add, b_.read(order_.back(), {}), b_.read(copies[order_.back()], {})));
 
-    originals_.grow_to(p_.stages.size(), none);
+    originals_.grow_to(p_.stages.size(), no_stage);
     ledger accounts(b_);
-    for (const int stage : order_) introduce(stage, copies[stage], accounts);
-    list<survey> facts;
+    for (const stage_id stage : order_) introduce(stage, copies[stage], accounts);
+    list<list<dependences>> deps;
     list<bool> passes_back;
-    for (const int stage : made) passes_back.push(note_activity(stage, facts[facts.push({})]));
-    for (const survey& each : facts)
-      for (const definition_facts& one : each) accounts.uneven.note_reads(one);
+    for (const stage_id stage : made) passes_back.push(note_activity(stage, deps[deps.push({})]));
+    for (const list<dependences>& each : deps)
+      for (const dependences& one : each) accounts.uneven.note_reads(one);
 
-    const int root = copies[order_.back()];
-    if (active_.has(root)) accounts[root].add_anywhere(b_, make_number(p_.nodes, p_.stages[root].type, 1));
+    const stage_id root = copies[order_.back()];
+    if (active_.has({root})) accounts[{root}].add_anywhere(b_, make_number(p_.nodes, p_.stages[root].type, 1));
     for (int i = made.size() - 1; i >= 0 && !p_.refused(); --i) {
-      const int stage = made[i], original = originals_[stage];
-      if (!accounts.has(stage)) continue;
+      const stage_id stage = made[i];
+      const stage_id original = originals_[stage];
+      if (!accounts.has({stage})) continue;
       b_.subject = original != none ? original : stage;
-      const list<ends> region = region_of(stage, facts[i], accounts[stage]);
-      const int adjoint = close(accounts[stage], original);
+      const list<ends> region = region_of(stage, deps[i], accounts[{stage}]);
+      const stage_id adjoint = original == none ? accounts[{stage}].close(b_) : close(accounts[{stage}], {original});
       if (original != none && has_rules(original))
         follow_rules(original, adjoint, copies, accounts);
       else if (passes_back[i])
-        stage_reverser(b_, accounts, active_, stage, facts[i], region, adjoint).run();
+        stage_reverser(b_, accounts, active_, stage, deps[i], region, adjoint).run();
     }
     for (const wanted_adjoint& each : wanted_) {
       if (closed_.contains(each.of) || p_.refused()) continue;
-      b_.subject = each.of < 0 ? order_.back() : each.of;
-      close(accounts[each.of < 0 || copies[each.of] == none ? each.of : copies[each.of]], each.of, true);
+      b_.subject = each.of.is_param() ? order_.back() : each.of.stage;
+      const bool has_copy = !each.of.is_param() && copies[each.of.stage] != none;
+      close(accounts[has_copy ? quantity{copies[each.of.stage]} : each.of], each.of);
     }
   }
 
  private:
-  constexpr bool has_rules(int stage) const {
+  constexpr bool has_rules(stage_id stage) const {
     for (const adjoint_rule& rule : p_.rules)
       if (rule.stage == stage) return true;
     return false;
   }
 
-  constexpr bool reads_what_varies(int stage) const {
-    for (const int d : p_.stages[stage].definitions)
-      for (const node_id id : facts_[d].nodes)
+  constexpr bool reads_what_varies(stage_id stage) const {
+    for (const definition_id d : p_.stages[stage].definitions)
+      for (const node_id id : deps_[d].nodes)
         if (const node& n = p_.nodes[id];
-            n.op == opcode::read ? varies_.has(n.index()) : n.op == opcode::param && varies_.has(~n.index()))
+            (n.op == opcode::read || n.op == opcode::param) && varies_.has(quantity_at(n)))
           return true;
     return false;
   }
@@ -92,124 +95,128 @@ class differentiation {
       if (!is_float(type_of_quantity(p_, each.of)))
         refuse(p_, name_of_quantity(p_, each.of), " is ", name_of(type_of_quantity(p_, each.of)),
                ", which has no gradient; declare it as a float, and cast<T>() it where it is used");
-      (each.of < 0 ? active_.arguments[~each.of] : active_.stages[each.of]) = true;
-      if (each.of >= 0) kept_[each.of] = true;
+      if (each.of.is_param()) {
+        active_.arguments[each.of.param] = true;
+      } else {
+        active_.stages[each.of.stage] = true;
+        kept_[each.of.stage] = true;
+      }
     }
     varies_ = active_;
-    for (const int stage : order_) {
+    for (const stage_id stage : order_) {
       if (p_.stages[stage].kind == stage_kind::stand_in) refuse_stand_in(p_, stage);
       splits_[stage] = is_float(p_.stages[stage].type) && !has_rules(stage) && reads_what_varies(stage);
       varies_.stages[stage] = varies_.stages[stage] || splits_[stage];
       for (const adjoint_rule& rule : p_.rules) {
         if (rule.stage != stage) continue;
-        if (rule.source >= 0 && (rule.source == stage || !order_from(p_, facts_, {stage}).contains(rule.source)))
-          refuse_stage(p_, stage, "has a rule for ", stage_name(p_, rule.source),
+        if (const stage_id source = rule.source.stage;
+            source != none && (source == stage || !order_from(p_, deps_, {stage}).contains(source)))
+          refuse_stage(p_, stage, "has a rule for ", stage_name(p_, source),
                        ", which it does not read; give a rule only for what it is computed from");
         varies_.stages[stage] = varies_.stages[stage] || varies_.has(rule.source);
         kept_[stage] = kept_[rule.share] = true;
-        if (rule.source >= 0) kept_[rule.source] = true;
+        if (!rule.source.is_param()) kept_[rule.source.stage] = true;
       }
     }
   }
 
-  constexpr int add_probe(node_id value) {
+  constexpr int add_query(node_id value) {
     b_.subject = order_.back();
-    return p_.probes.push(b_.new_stage("the needs of ", {}, value));
+    return p_.queries.push(b_.new_stage("the needs of ", {}, value));
   }
 
-  constexpr void introduce(int original, int copy, ledger& accounts) {
+  constexpr void introduce(stage_id original, stage_id copy, ledger& accounts) {
     if (copy == none) return;
     active_.stages.grow_to(p_.stages.size(), false);
     originals_[copy] = original;
     active_.stages[copy] = active_.stages[original] || (has_rules(original) && varies_.stages[original]);
     for (relative& each : p_.relatives)
-      if (each.is == kinship::adjoint && each.of == original && each.stand_in != none)
+      if (each.is == kinship::adjoint && each.of.stage == original && each.stand_in != none)
         accounts.name_axes_after(copy, each.stand_in);
-    if (copy != original) relative_of(p_, kinship::recomputation, original).stage = copy;
+    if (copy != original) relative_of(p_, kinship::recomputation, {original}).stage = copy;
   }
 
   // Returns whether any of the stage's definitions reads something active.
-  constexpr bool note_activity(int stage, survey& facts) {
-    const int original = originals_[stage];
+  constexpr bool note_activity(stage_id stage, list<dependences>& deps) {
+    const stage_id original = originals_[stage];
     if (original != none && !splits_[original]) return false;
     const bool was_active = std::exchange(active_.stages[stage], false);
     bool reads_active = false;
-    for (const int d : p_.stages[stage].definitions) {
-      facts.push(facts_of(p_, d, walk_));
-      active_nodes(p_, facts.back().nodes, active_, marks_);
+    for (const definition_id d : p_.stages[stage].definitions) {
+      deps.push(dependences_of(p_, d, walk_));
+      active_nodes(p_, deps.back().nodes, active_, marks_);
       reads_active = reads_active || marks_[p_.value_of(d)] != none;
     }
     active_.stages[stage] = was_active || reads_active;
     return reads_active;
   }
 
-  constexpr list<ends> region_of(int stage, const survey& facts, const account& owed) {
+  constexpr list<ends> region_of(stage_id stage, const list<dependences>& deps, const account& owed) {
     list<ends> region;
     for (int d = 0; d < p_.stages[stage].rank; ++d) {
       bool is_axis = true;
-      for (const definition_facts& each : facts) {
+      for (const dependences& each : deps) {
         bool has_it = false;
         for (const free_variable v : each.variables) has_it = has_it || v.dimension == d;
         is_axis = is_axis && has_it;
       }
-      region.push(is_axis && owed.has_constant_ends(d) ? owed.constant_ends(b_, d) : b_.probed(probe_, stage, d));
+      region.push(is_axis && owed.has_constant_ends(d) ? owed.constant_ends(b_, d) : b_.queried(query_, stage, d));
       for (const directive& each : p_.directives)
         if (each.kind == directive_kind::bound && each.stage == originals_[stage] && is_axis &&
-            each.factor < each.end && dimension_named(p_, facts_, each.stage, each.names[0]) == d)
+            each.factor < each.end && dimension_named(p_, deps_, each.stage, each.names[0]) == d)
           region[d] = {b_.integer(each.factor), b_.integer(each.end)};
     }
     return region;
   }
 
-  constexpr int close(account& owed, quantity original, bool is_known = false) {
-    if (original == none && !is_known) return owed.close(b_);
-    node_id start = none;
+  constexpr stage_id close(account& owed, quantity original) {
+    node_id start = no_node;
     for (const wanted_adjoint& each : wanted_)
       if (each.of == original && each.added_to != none) start = b_.read(each.added_to, owed.axes());
     closed_.push(original);
-    const int adjoint = owed.close(b_, start);
-    if (original < 0) p_.stages[adjoint].label = joined("the adjoint of ", p_.arguments[~original].label);
+    const stage_id adjoint = owed.close(b_, start);
+    if (original.is_param()) p_.stages[adjoint].label = joined("the adjoint of ", p_.arguments[original.param].label);
     return relative_of(p_, kinship::adjoint, original).stage = adjoint;
   }
 
   // A share counts only where its source was read, and is checked there as any stage is.
-  constexpr void follow_rules(int original, int adjoint, forward_copy& copies, ledger& accounts) {
+  constexpr void follow_rules(stage_id original, stage_id adjoint, forward_copy& copies, ledger& accounts) {
     for (const adjoint_rule& rule : list<adjoint_rule>(p_.rules)) {
       if (rule.stage != original) continue;
-      const quantity source = rule.source < 0 ? rule.source : copies[rule.source];
+      const quantity source = rule.source.is_param() ? rule.source : quantity{copies[rule.source.stage]};
       p_.rules.push({copies[original], source, rule.share, rule.stand_in});
       if (!active_.has(source)) continue;
       copies.substitute_for(rule.stand_in, adjoint);
-      for (const int stage : order_from(p_, facts_, {rule.share})) {
+      for (const stage_id stage : order_from(p_, deps_, {rule.share})) {
         if (copies[stage] == none && p_.stages[stage].kind == stage_kind::stand_in) return refuse_stand_in(p_, stage);
         copies.add(stage);
       }
       account& theirs = accounts[source];
       loop_list all;
-      node_id counts = none;
+      node_id counts = no_node;
       for (const node_id axis : theirs.axes()) {
-        all.push({axis, b_.probed(probe_, source, all.size()), false});
+        all.push({axis, b_.queried(query_, source.stage, all.size()), false});
         counts = b_.both(counts, b_.inside(axis, all.back().over));
       }
       theirs.add_anywhere(b_, b_.masked(counts, b_.read(copies[rule.share], theirs.axes())));
-      add_probe(b_.summed(all, b_.read(rule.share, theirs.axes())));
+      add_query(b_.summed(all, b_.read(rule.share, theirs.axes())));
     }
   }
 
   program& p_;
   builder b_;
-  const survey& facts_;
+  const dependence_table& deps_;
   const list<wanted_adjoint>& wanted_;
-  list<int> order_;
-  list<bool> splits_;
-  list<bool> kept_;
+  list<stage_id> order_;
+  per_stage<bool> splits_;
+  per_stage<bool> kept_;
   activity varies_;  // Of the originals, and only roughly.
   activity active_;
-  list<int> originals_;
+  per_stage<stage_id> originals_;
   list<quantity> closed_;
   traversal walk_;
-  node_map marks_;
-  int probe_ = none;
+  node_map<int> marks_;
+  int query_ = none;
 };
 
 }  // namespace pleat::detail

@@ -7,8 +7,8 @@
 
 namespace pleat::detail {
 
-constexpr bool has_steps(const definition_facts& facts) {
-  for (const free_variable v : facts.variables)
+constexpr bool has_steps(const dependences& deps) {
+  for (const free_variable v : deps.variables)
     if (!v.independent) return true;
   return false;
 }
@@ -21,47 +21,53 @@ constexpr bool has_steps(const definition_facts& facts) {
 class forward_copy {
  public:
   // `varies` says which stages depend on what is wanted; the others are left in one piece. Edges that are `kept` stay.
-  constexpr forward_copy(builder& b, const survey& facts, const list<int>& order, const list<bool>& varies,
-                         const list<bool>& kept)
-      : b_(b), p_(b.p), facts_(facts), varies_(varies), kept_(kept), copies_(b.p.stages.size(), none) {
-    if (p_.target.has_fma) feeds_index_ = nodes_that_feed_indices(p_, facts, order);
-    for (const int stage : order) add(stage);
+  constexpr forward_copy(builder& b, const dependence_table& deps, const list<stage_id>& order,
+                         const per_stage<bool>& varies, const per_stage<bool>& kept)
+      : b_(b),
+        p_(b.p),
+        deps_(deps),
+        varies_(varies),
+        kept_(kept),
+        copies_(b.p.stages.size(), no_stage),
+        edge_bodies_(b.p.stages.size(), no_node) {
+    if (p_.target.has_fma) feeds_index_ = nodes_that_feed_indices(p_, deps, order);
+    for (const stage_id stage : order) add(stage);
   }
 
-  list<int> made;  // Producers first.
+  list<stage_id> made;  // Producers first.
 
-  constexpr int operator[](int original) const { return copies_[original]; }
+  constexpr stage_id operator[](stage_id original) const { return copies_[original]; }
 
   // For a stage that has no copy, or that is to be read in place of one.
-  constexpr void substitute_for(int original, int stage) { copies_[original] = stage; }
+  constexpr void substitute_for(stage_id original, stage_id stage) { copies_[original] = stage; }
 
-  constexpr void add(int original) {
+  constexpr void add(stage_id original) {
     if (copies_[original] != none) return;
     const stage_info info = p_.stages[original];
     if (info.kind == stage_kind::input) return substitute_for(original, original);
     b_.subject = original;
     splits_ = varies_[original];
     const node_list axes = b_.axes_of(original);
-    const node_id first = rewrite(info.definitions[0], none).value;
+    const node_id first = rewrite(info.definitions[0], no_stage).value;
     if (info.kind == stage_kind::edge && !kept_[original]) {
-      edge_bodies_.set(original, first);
+      edge_bodies_[original] = first;
       return;
     }
-    int current = start_stage(axes, first);
+    stage_id current = start_stage(axes, first);
     bool only_adds = true;
     for (int step = 1; step < info.definitions.size(); ++step) {
-      const int d = info.definitions[step];
-      const bool adds = facts_[d].combine == opcode::add;
+      const definition_id d = info.definitions[step];
+      const bool adds = deps_[d].combine == opcode::add;
       if (!splits_ || !is_float(info.type) || (adds && only_adds)) {
         add_update(d, current, current);
-      } else if (!has_steps(facts_[d]) && covers_everything(d)) {
+      } else if (!has_steps(deps_[d]) && covers_everything(d)) {
         const definition_parts parts = rewrite(d, current);
         current = start_stage(parts.indices, parts.value);
         only_adds = true;
       } else {
-        const int earlier = current;
+        const stage_id earlier = current;
         current = start_stage(axes, b_.read(earlier, axes));
-        add_update(d, current, adds || has_steps(facts_[d]) ? current : earlier);
+        add_update(d, current, adds || has_steps(deps_[d]) ? current : earlier);
         only_adds = adds;
       }
     }
@@ -74,21 +80,21 @@ class forward_copy {
     node_id value;
   };
 
-  constexpr bool covers_everything(int d) const { return facts_[d].axis_count() == p_.target_of(d).count; }
+  constexpr bool covers_everything(definition_id d) const { return deps_[d].axis_count() == p_.target_of(d).count; }
 
-  constexpr int start_stage(const node_list& axes, node_id value) {
+  constexpr stage_id start_stage(const node_list& axes, node_id value) {
     return note_made(b_.new_stage("recomputed ", axes, value));
   }
 
-  constexpr int note_made(int stage) {
+  constexpr stage_id note_made(stage_id stage) {
     p_.stages[stage].holds = forward_values::recomputed;
     return made[made.push(stage)];
   }
 
-  constexpr void add_update(int d, int stage, int self) {
+  constexpr void add_update(definition_id d, stage_id stage, stage_id self) {
     updated_ = stage;
     const definition_parts parts = rewrite(d, self);
-    updated_ = none;
+    updated_ = no_stage;
     // What was set apart for it comes first.
     made.erase(made.find(stage));
     made.push(stage);
@@ -96,23 +102,23 @@ class forward_copy {
   }
 
   // Reads of the definition's own stage go to `self`.
-  constexpr definition_parts rewrite(int d, int self) {
-    const int own = p_.definitions[d].stage;
+  constexpr definition_parts rewrite(definition_id d, stage_id self) {
+    const stage_id own = p_.definitions[d].stage;
     const bool is_first = self == none;
     const node assign = p_.nodes[p_.definitions[d].root];
     values_.forget_all();
     set_apart_.forget_all();
-    for (const node_id id : facts_[d].nodes) {
+    for (const node_id id : deps_[d].nodes) {
       node n = p_.nodes[id];
       if (n.is_uniform() || n.op == opcode::variable || n.op == opcode::assign) continue;
       for (int i = 0; i < n.count; ++i)
         n.in[i] = is_sum(n) && is_sum(p_.nodes[n.in[i]]) ? values_[n.in[i]] : operand(n.in[i]);
-      if (n.op == opcode::read && n.payload == own)
+      if (n.op == opcode::read && n.stage() == own)
         values_.set(id, is_first ? id : b_.read(self, operands_of(n)));
       else if (n.op == opcode::read)
         values_.set(id, read_of_copy(n));
       else
-        values_.set(id, must_stay_unfused(id) ? make_unhoisted(p_.nodes, n) : remake(p_.nodes, n));
+        values_.set(id, must_stay_unfused(id) ? make_pinned(p_.nodes, n) : remake(p_.nodes, n));
     }
     const bool is_one_reduction = is_first && p_.nodes[assign.in[1]].op == opcode::reduce &&
                                   (p_.stages[own].definitions.size() == 1 || is_sum(p_.nodes[assign.in[1]])) &&
@@ -125,7 +131,7 @@ class forward_copy {
   constexpr bool must_stay_unfused(node_id id) const {
     const node& n = p_.nodes[id];
     return id < feeds_index_.size() && feeds_index_[id] && is_float(n.type) &&
-           (n.op <= opcode::subtract || n.op == opcode::lerp);
+           (adds_or_subtracts(n.op) || n.op == opcode::lerp);
   }
 
   constexpr node_id operand(node_id id) {
@@ -134,14 +140,14 @@ class forward_copy {
     if (set_apart_[id] != none) return set_apart_[id];
     if (updated_ != none)
       for (const node_id inner : b_.nodes_under(value))
-        if (p_.nodes[inner].op == opcode::read && p_.nodes[inner].payload == updated_) return set_apart_.set(id, value);
+        if (p_.nodes[inner].op == opcode::read && p_.nodes[inner].stage() == updated_) return set_apart_.set(id, value);
     const node_id read = b_.set_apart("a reduction in ", value);
-    note_made(p_.nodes[read].index());
+    note_made(p_.nodes[read].stage());
     return set_apart_.set(id, read);
   }
 
   constexpr node_id read_of_copy(const node& read) {
-    const int source = read.index();
+    const stage_id source = read.stage();
     node_list indices = operands_of(read);
     if (p_.stages[source].kind == stage_kind::input)
       for (int d = 0; d < read.count; ++d) indices[d] = within_input(indices[d], b_.shape_of(source, d));
@@ -151,21 +157,21 @@ class forward_copy {
 
   constexpr node_id within_input(node_id index, ends shape) {
     const node n = p_.nodes[index];
-    if (is_edge(n.op) && n.op <= opcode::edge_constant && ends{n.in[1], n.in[2]} == shape) return index;
+    if (is_clamping_edge(n.op) && ends{n.in[1], n.in[2]} == shape) return index;
     return b_.kept_inside(index, shape);
   }
 
   builder& b_;
   program& p_;
-  const survey& facts_;
-  const list<bool>& varies_;
-  const list<bool>& kept_;
-  list<int> copies_;
-  list<bool> feeds_index_;
-  node_map edge_bodies_;  // By stage.
-  node_map values_;
-  node_map set_apart_;
-  int updated_ = none;
+  const dependence_table& deps_;
+  const per_stage<bool>& varies_;
+  const per_stage<bool>& kept_;
+  per_stage<stage_id> copies_;
+  per_node<bool> feeds_index_;
+  per_stage<node_id> edge_bodies_;
+  replacements values_;
+  replacements set_apart_;
+  stage_id updated_ = no_stage;
   bool splits_ = false;
 };
 

@@ -10,6 +10,7 @@
 
 namespace pleat::detail {
 
+// An account for each stage and param, opened when something is first owed to it.
 class ledger {
  public:
   constexpr explicit ledger(builder& b)
@@ -17,46 +18,48 @@ class ledger {
         b_(b),
         stages_(b.p.stages.size(), {}),
         params_(b.p.arguments.size(), {}),
-        like_(b.p.stages.size(), none) {}
+        like_(b.p.stages.size(), no_stage) {}
 
   unevenness uneven;
 
   // Directives will call the adjoint's axes what they call those of `like`.
-  constexpr void name_axes_after(int stage, int like) { like_[stage] = like; }
+  constexpr void name_axes_after(stage_id stage, stage_id like) { like_[stage] = like; }
 
-  constexpr bool has(quantity q) const { return (q < 0 ? params_[~q] : stages_[q]).is_open(); }
+  constexpr bool has(quantity q) const { return (q.is_param() ? params_[q.param] : stages_[q.stage]).is_open(); }
 
   constexpr account& operator[](quantity q) {
-    account& a = q < 0 ? params_[~q] : stages_[q];
+    account& a = q.is_param() ? params_[q.param] : stages_[q.stage];
     if (a.is_open()) return a;
-    if (q < 0) return a = account({}, b_.p.arguments[~q].type);
-    return a = account(b_.new_axes(b_.axes_of(like_[q] == none ? q : like_[q])), b_.p.stages[q].type);
+    if (q.is_param()) return a = account({}, b_.p.arguments[q.param].type);
+    const stage_id like = like_[q.stage] == none ? q.stage : like_[q.stage];
+    return a = account(b_.new_axes(b_.axes_of(like)), b_.p.stages[q.stage].type);
   }
 
  private:
   builder& b_;
-  list<account> stages_;
-  list<account> params_;
-  list<int> like_;
+  per_stage<account> stages_;
+  per_argument<account> params_;
+  per_stage<stage_id> like_;
 };
 
+// Sweeps each of the stage's definitions, and adds what they owe to their sources' accounts.
 class stage_reverser {
  public:
-  // `facts` are of the stage's definitions, in order. `region` holds every point at which the adjoint `seed` is not 0.
-  constexpr stage_reverser(builder& b, ledger& accounts, const activity& active, int stage, const survey& facts,
-                           const list<ends>& region, int seed)
-      : b_(b), accounts_(accounts), active_(active), stage_(stage), facts_(facts), region_(region), seed_(seed) {}
+  // `deps` are of the stage's definitions, in order. `region` holds every point at which the adjoint `seed` is not 0.
+  constexpr stage_reverser(builder& b, ledger& accounts, const activity& active, stage_id stage,
+                           const list<dependences>& deps, const list<ends>& region, stage_id seed)
+      : b_(b), accounts_(accounts), active_(active), stage_(stage), deps_(deps), region_(region), seed_(seed) {}
 
   constexpr void run() {
-    const list<int> definitions = b_.p.stages[stage_].definitions;
-    if (definitions.size() == 1 || facts_[1].combine == opcode::add) {
-      for (int step = 0; step < definitions.size(); ++step) pass_back(definitions[step], facts_[step]);
+    const list<definition_id> definitions = b_.p.stages[stage_].definitions;
+    if (definitions.size() == 1 || deps_[1].combine == opcode::add) {
+      for (int step = 0; step < definitions.size(); ++step) pass_back(definitions[step], deps_[step]);
       return;
     }
-    const int earlier = b_[b_.p.value_of(definitions[0])].index();
-    if (has_steps(facts_[1])) return reverse_steps(definitions[1], facts_[1], earlier);
-    pass_back(definitions[1], facts_[1]);
-    if (active_.has(earlier)) pass_back_what_survives(definitions[1], earlier);
+    const stage_id earlier = b_[b_.p.value_of(definitions[0])].stage();
+    if (has_steps(deps_[1])) return reverse_steps(definitions[1], deps_[1], earlier);
+    pass_back(definitions[1], deps_[1]);
+    if (active_.has({earlier})) pass_back_what_survives(definitions[1], earlier);
   }
 
  private:
@@ -66,15 +69,17 @@ class stage_reverser {
   constexpr void pay_in_tiles(const loop_list& across, const loop_list& along, Function contributions) {
     list<bool> is_paid;
     for (int next = 0; next != none; next = is_paid.find(false)) {
-      const int first_guest = b_.p.stages.size();
+      const stage_id first_fused_producer = b_.p.stages.next_id();
       const list<contribution> all = contributions();
       if (all.empty()) return;
       is_paid.grow_to(all.size(), false);
       list<contribution> group;
       for (int i = next; i < all.size(); ++i)
-        if (!is_paid[i] && (i == next || are_collected_together(b_, all[next], all[i])))
-          group.push(all[i]), is_paid[i] = true;
-      const int collected = collect_in_tiles(b_, across, along, group, first_guest);
+        if (!is_paid[i] && (i == next || are_collected_together(b_, all[next], all[i]))) {
+          group.push(all[i]);
+          is_paid[i] = true;
+        }
+      const stage_id collected = collect_in_tiles(b_, across, along, group, first_fused_producer);
       for (int plane = 0; plane < group.size(); ++plane) {
         account& theirs = accounts_[group[plane].to];
         node_list at = theirs.axes();
@@ -84,9 +89,9 @@ class stage_reverser {
     }
   }
 
-  constexpr loop_list loops_of(const definition_facts& facts, bool independent, bool dependent) {
+  constexpr loop_list loops_of(const dependences& deps, bool independent, bool dependent) {
     loop_list loops;
-    for (const free_variable v : facts.variables) {
+    for (const free_variable v : deps.variables) {
       const node_id id = make_variable(b_.p.nodes, v.id);
       if (v.independent ? independent : dependent)
         loops.push(v.dimension == none ? b_.loop_of(id) : loop_variable{id, region_[v.dimension], false});
@@ -95,57 +100,58 @@ class stage_reverser {
   }
 
   // For a definition whose every point has an element to itself, or only adds to one.
-  constexpr void pass_back(int d, const definition_facts& facts) {
+  constexpr void pass_back(definition_id d, const dependences& deps) {
     const node_list at = operands_of(b_.p.target_of(d));
     const node_id value = b_.p.value_of(d);
-    node_map values;
+    replacements values;
     if (b_[value].op == opcode::reduce && !is_sum(b_[value])) values.set(value, b_.read(stage_, at));
     const node_id whole_seed = b_.p.value_of(b_.p.stages[seed_].definitions[0]);
     const node_id seed = at.empty() && b_[whole_seed].is_uniform() ? whole_seed : b_.read(seed_, at);
     const auto contributions = [&] {
       list<contribution> all = sweep(b_, active_, values).run(value, seed);
       for (int i = all.size() - 1; i >= 0; --i)
-        if (all[i].to == stage_) all.erase(i);
+        if (all[i].to.stage == stage_) all.erase(i);
       return all;
     };
-    const bool is_product = b_[value].op == opcode::reduce && b_[value].extra == static_cast<int>(opcode::multiply);
-    if (is_product && has_tiles(facts)) return pay_in_tiles(loops_of(facts, true, true), {}, contributions);
-    pay(loops_of(facts, true, true), contributions());
+    const bool is_product = b_[value].op == opcode::reduce && b_[value].combiner() == opcode::multiply;
+    if (is_product && has_tiles(deps)) return pay_in_tiles(loops_of(deps, true, true), {}, contributions);
+    pay(loops_of(deps, true, true), contributions());
   }
 
-  constexpr void pass_back_what_survives(int d, int earlier) {
+  constexpr void pass_back_what_survives(definition_id d, stage_id earlier) {
     const node_list axes = b_.axes_of(stage_);
-    const int survivors = b_.new_stage("the adjoint of ", axes, b_.read(seed_, axes));
+    const stage_id survivors = b_.new_stage("the adjoint of ", axes, b_.read(seed_, axes));
     add_definition(b_.p, b_.read(survivors, operands_of(b_.p.target_of(d))), b_.zero(b_.p.stages[stage_].type));
-    account& theirs = accounts_[earlier];
+    account& theirs = accounts_[{earlier}];
     theirs.add_anywhere(b_, b_.read(survivors, theirs.axes()));
   }
 
-  constexpr void reverse_steps(int d, const definition_facts& facts, int earlier) {
-    recurrence steps(b_, d, facts, earlier, region_);
+  constexpr void reverse_steps(definition_id d, const dependences& deps, stage_id earlier) {
+    recurrence steps(b_, d, deps, earlier, region_);
     const auto contributions = [&] { return steps.reverse(seed_, active_); };
-    const bool is_tiled = has_tiles(facts) && !steps.writes_each_element_once();
+    const bool is_tiled = has_tiles(deps) && !steps.writes_each_element_once();
     if (is_tiled)
-      pay_in_tiles(loops_of(facts, true, false), loops_of(facts, false, true), contributions);
+      pay_in_tiles(loops_of(deps, true, false), loops_of(deps, false, true), contributions);
     else
-      pay(loops_of(facts, true, true), contributions());
-    if (!active_.has(earlier)) return;
-    account& theirs = accounts_[earlier];
+      pay(loops_of(deps, true, true), contributions());
+    if (!active_.has({earlier})) return;
+    account& theirs = accounts_[{earlier}];
     if (!is_tiled) return theirs.add_anywhere(b_, steps.left_for_earlier(theirs.axes()));
 
     const node_list axes = b_.axes_of(stage_);
-    loop_list across, along;
+    loop_list across;
+    loop_list along;
     for (int dimension = 0; dimension < axes.size(); ++dimension)
       (steps.is_kept(dimension) ? across : along).push({axes[dimension], region_[dimension], false});
     pay_in_tiles(across, along, [&] {
       contributions();
-      return list<contribution>{{earlier, axes, steps.left_for_earlier(axes)}};
+      return list<contribution>{{{earlier}, axes, steps.left_for_earlier(axes)}};
     });
   }
 
   // On a GPU the whole grid is in flight.
-  constexpr bool has_tiles(const definition_facts& facts) {
-    return !b_.p.target.is_gpu && !loops_of(facts, true, false).empty();
+  constexpr bool has_tiles(const dependences& deps) {
+    return !b_.p.target.is_gpu && !loops_of(deps, true, false).empty();
   }
 
   constexpr void pay(const loop_list& loops, list<contribution> all) {
@@ -161,10 +167,10 @@ class stage_reverser {
   builder& b_;
   ledger& accounts_;
   const activity& active_;
-  int stage_;
-  const survey& facts_;
+  stage_id stage_;
+  const list<dependences>& deps_;
   const list<ends>& region_;
-  int seed_;
+  stage_id seed_;
 };
 
 }  // namespace pleat::detail

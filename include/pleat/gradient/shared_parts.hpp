@@ -22,9 +22,10 @@ class part_sharer {
 
     list<int> sharers;
     for (int c = 0; c < all_.size(); ++c)
-      if (const int root = places_[all_[c].adjoint]; root != none && !keeps_to_itself(c))
-        sharers.push(c),
-            offer(parts_[root], ~c - 1, std::popcount(parts_[root].variables) < loops + all_[c].scope.size());
+      if (const int root = places_[all_[c].adjoint]; root != none && !keeps_to_itself(c)) {
+        sharers.push(c);
+        offer(parts_[root], ~c - 1, std::popcount(parts_[root].variables) < loops + all_[c].scope.size());
+      }
     list<int> chosen;
     for (int place = parts_.size() - 1; place >= 0; --place)
       if (choose_home(place)) chosen.push(place);
@@ -32,7 +33,7 @@ class part_sharer {
     for (const int c : sharers)
       if (const int root = places_[all_[c].adjoint]; repeats_work_of(chosen, root)) chosen.include(root);
 
-    node_map replaced;
+    replacements replaced;
     while (!chosen.empty()) store_with_its_like(chosen, replaced);
     for (const part& each : parts_)
       if (node n = b_[each.id]; each.home != none && replaced[each.id] == none && take_operands(n, replaced))
@@ -83,7 +84,7 @@ class part_sharer {
     const contribution& own = all_[c];
     for (const contribution& other : all_)
       if (other.to == own.to && &other != &own) return false;
-    return own.scope.empty() && (own.to < 0 || b_.p.stages[own.to].kind == stage_kind::input) &&
+    return own.scope.empty() && (own.to.is_param() || b_.p.stages[own.to.stage].kind == stage_kind::input) &&
            parts_[places_[own.adjoint]].cost < cost_worth_memory;
   }
 
@@ -119,7 +120,7 @@ class part_sharer {
     for (const int other : chosen)
       if (parts_[other].variables == own.variables) stored.push(parts_[other].id);
     if (stored.empty() || !is_float(b_[own.id].type) || std::popcount(own.variables) > own.widest_read) return false;
-    node_map theirs;
+    node_map<int> theirs;
     for (const node_id root : stored)
       for (const node_id id : b_.nodes_under(root)) theirs.set(id, 0);
     int gathers = 0;
@@ -135,13 +136,15 @@ class part_sharer {
   }
 
   // Takes the last of `chosen`, and others that have its type and variables.
-  constexpr void store_with_its_like(list<int>& chosen, node_map& replaced) {
+  constexpr void store_with_its_like(list<int>& chosen, replacements& replaced) {
     const part first = parts_[chosen.back()];
     node_list planes;
     for (int i = chosen.size() - 1; i >= 0 && planes.size() < max_planes; --i)
       if (const part& each = parts_[chosen[i]];
-          each.variables == first.variables && b_[each.id].type == b_[first.id].type)
-        planes.push(each.id), chosen.erase(i);
+          each.variables == first.variables && b_[each.id].type == b_[first.id].type) {
+        planes.push(each.id);
+        chosen.erase(i);
+      }
     node_list at = b_.in_order_of_reads(first.id);
     if (planes.size() == 1) {
       replaced.set(first.id, b_.read(b_.as_stage("a part of the adjoint of ", first.id, at), at));
@@ -149,15 +152,18 @@ class part_sharer {
     }
     const node_id plane = at[at.push(b_.new_variable(variable_kind::axis))];
     b_.p.variables.back().is_unrolled = true;
-    const int stage = b_.as_stage("parts of the adjoint of ", b_.chosen(plane, planes), at);
+    const stage_id stage = b_.as_stage("parts of the adjoint of ", b_.chosen(plane, planes), at);
     b_.promise(stage, at.size() - 1, {b_.integer(0), b_.integer(planes.size())});
-    for (int i = 0; i < planes.size(); ++i) at.back() = b_.integer(i), replaced.set(planes[i], b_.read(stage, at));
+    for (int i = 0; i < planes.size(); ++i) {
+      at.back() = b_.integer(i);
+      replaced.set(planes[i], b_.read(stage, at));
+    }
   }
 
   builder& b_;
   list<contribution>& all_;
   list<part> parts_;  // Operands first.
-  node_map places_;
+  node_map<int> places_;
   node_list variables_;
 };
 

@@ -16,7 +16,7 @@ class symbol {
   constexpr node_id node_beside(const symbol& other) const {
     if (nodes_ != nullptr) return id_;
     const double rounded = other.real_ == element::f32 ? static_cast<float>(literal_) : literal_;
-    return make_constant(*other.nodes_, other.real_, to_cell(rounded));
+    return make_constant(*other.nodes_, other.real_, to_raw(rounded));
   }
 
 #define PLEAT_DEFINE(sign, name)                                                               \
@@ -81,7 +81,8 @@ class symbol {
   friend constexpr symbol digamma(const symbol& a) { return digamma_by_reflection(a.as(element::f64)).as(a.real_); }
 
   friend constexpr symbol select(const symbol& condition, const symbol& a, const symbol& b) {
-    const node_id first = a.node_beside(condition), second = b.node_beside(condition);
+    const node_id first = a.node_beside(condition);
+    const node_id second = b.node_beside(condition);
     return condition.with(make(*condition.nodes_, opcode::select, condition.id_, first, second));
   }
 
@@ -91,19 +92,20 @@ class symbol {
   constexpr symbol truth(bool value) const { return with(make_constant(*nodes_, element::boolean, value ? 1 : 0)); }
 
   constexpr bool is_constant() const { return nodes_ == nullptr || (*nodes_)[id_].op == opcode::constant; }
-  constexpr double number() const { return nodes_ == nullptr ? literal_ : from_cell<double>((*nodes_)[id_].payload); }
+  constexpr double number() const { return nodes_ == nullptr ? literal_ : from_raw<double>((*nodes_)[id_].value()); }
 
   static constexpr symbol known_of(const symbol& a, const symbol& b) { return a.nodes_ != nullptr ? a : b; }
 
   static constexpr symbol apply(opcode op, const symbol& a, const symbol& b) {
     const symbol known = known_of(a, b);
-    const node_id first = a.node_beside(known), second = b.node_beside(known);
+    const node_id first = a.node_beside(known);
+    const node_id second = b.node_beside(known);
     return known.with(make(*known.nodes_, op, first, second));
   }
 
   node_table* nodes_ = nullptr;
   element real_ = element::f64;
-  node_id id_ = none;
+  node_id id_ = no_node;
   double literal_ = 0;
 };
 
@@ -132,6 +134,7 @@ template <opcode Op, int Operand> constexpr symbol share_rule(const symbol* in) 
   return select(in[4] == symbol(0) && share != share, symbol(0), share);
 }
 
+// How to make one operand's slope, or its share of an adjoint.
 struct operand_rule {
   rule_function function = nullptr;
   bool is_share = false;
@@ -163,7 +166,7 @@ constexpr const operand_rule& rule_of(opcode op, int operand) {
 // multiplying by it is faster than dividing.
 constexpr bool needs_weighted_slope(const node_table& nodes, const node& n, int operand) {
   if (n.op != opcode::divide || nodes[n.in[1]].op != opcode::constant) return rule_of(n.op, operand).is_share;
-  const double divisor = from_cell<double>(nodes[n.in[1]].payload);
+  const double divisor = from_raw<double>(nodes[n.in[1]].value());
   return greater(divisor, -divisor) < std::numeric_limits<float>::min();
 }
 

@@ -5,18 +5,20 @@
 
 namespace pleat::detail {
 
+// The points that read an element: `values`, for each point of `left` at which `condition` holds.
 struct solution {
   node_list values;  // Of the loop variables, in terms of the element's axes and of `left`.
   loop_list left;
-  node_id condition = none;
+  node_id condition = no_node;
   unsigned solved = 0;        // A bit for each dimension.
   unsigned strided = 0;       // Of those, the ones that were multiplied or divided.
   bool is_ambiguous = false;  // Some dimension had several long variables to choose from.
 };
 
+// Solves one index after another, each for one loop variable.
 class solver {
  public:
-  static constexpr cell longest_short_range = 64;
+  static constexpr int64 longest_short_range = 64;
 
   // Of several long variables in an index, it solves for the first or for the last.
   constexpr solver(builder& b, const loop_list& loops, bool prefers_last = false)
@@ -41,8 +43,8 @@ class solver {
  private:
   constexpr bool is_open(int v) const { return result_.values[v] == loops_[v].id; }
 
-  constexpr cell length_of(int v) const {
-    const cell extent = b_.constant_extent(loops_[v].over);
+  constexpr int64 length_of(int v) const {
+    const int64 extent = b_.constant_extent(loops_[v].over);
     return extent == none ? longest_short_range + 1 : lesser(extent, longest_short_range + 1);
   }
 
@@ -64,14 +66,15 @@ class solver {
   }
 
   constexpr node_id add_loop(node_id count) {
-    if (b_.is_constant(count) && b_[count].payload == 1) return b_.integer(0);
+    if (b_.is_constant(count) && b_[count].value() == 1) return b_.integer(0);
     const ends all{b_.integer(0), count};
     loops_.push({b_.new_variable(variable_kind::range, all), all, true});
     return result_.values[result_.values.push(loops_.back().id)];
   }
 
   constexpr void assign(int v, node_id value) {
-    const node_list from{loops_[v].id}, to{value};
+    const node_list from{loops_[v].id};
+    const node_list to{value};
     for (node_id& each : result_.values) each = b_.replaced(each, from, to);
     if (result_.condition != none) result_.condition = b_.replaced(result_.condition, from, to);
   }
@@ -81,7 +84,8 @@ class solver {
     const affine& sum = form.numerator;
     const int v = form.edge == none && fits_int(sum.offset) && sum.offset != INT_MIN ? choose_variable(sum) : none;
     if (v == none) return;
-    const cell k = sum.coefficient_of(loops_[v].id), stride = greater(k, -k);
+    const int64 k = sum.coefficient_of(loops_[v].id);
+    const int64 stride = greater(k, -k);
     result_.solved |= 1U << d;
     if (stride > 1 || form.divisor > 1) result_.strided |= 1U << d;
 
@@ -105,18 +109,19 @@ class solver {
   }
 
   // Of k * v + w = total. Only every k-th value of w can serve, so only those are tried.
-  constexpr void solve_with_phase(int v, int w, node_id total, cell k) {
+  constexpr void solve_with_phase(int v, int w, node_id total, int64 k) {
     const ends all = loops_[w].over;
-    const node_id stride = b_.integer(k), rest = b_.minus(total, all.begin);
+    const node_id stride = b_.integer(k);
+    const node_id rest = b_.minus(total, all.begin);
     const node_id lap = add_loop(b_.op(opcode::divide, b_.offset(b_.extent(all), k - 1), stride));
-    if (const cell extent = b_.constant_extent(all); extent != none && extent % k == 0) exact_.push(loops_[w].id);
+    if (const int64 extent = b_.constant_extent(all); extent != none && extent % k == 0) exact_.push(loops_[w].id);
     assign(w, b_.plus(b_.plus(b_.op(opcode::modulo, rest, stride), b_.op(opcode::multiply, lap, stride)), all.begin));
     assign(v, b_.minus(b_.op(opcode::divide, rest, stride), lap));
   }
 
   // A value that may lie far from its loop is also brought back, or whatever it reads would be stored over the gap.
   constexpr void confine(const loop_variable& loop, node_id& value) {
-    constexpr cell near = 1024;
+    constexpr int64 near = 1024;
     if (exact_.contains(loop.id)) return;
     const affine form = index_form_of(b_.p.nodes, value).numerator;
     bool is_far = loop.may_stray || form.offset > near || form.offset < -near;

@@ -11,38 +11,42 @@ namespace pleat::detail {
 
 // For each point of a definition's loops and of `scope`, `adjoint` is owed to one element.
 struct contribution {
-  quantity to = none;
+  quantity to = {};
   node_list indices = {};
-  node_id adjoint = none;
+  node_id adjoint = no_node;
   loop_list scope = {};  // The ranges of the reductions around it, innermost first.
 };
 
 // What a derivative is being taken through.
 struct activity {
-  list<bool> stages;
-  list<bool> arguments;
+  per_stage<bool> stages;
+  per_argument<bool> arguments;
 
-  constexpr bool has(quantity q) const { return q < 0 ? arguments[~q] : q < stages.size() && stages[q]; }
+  constexpr bool has(quantity q) const {
+    return q.is_param() ? arguments[q.param] : q.stage < stages.size() && stages[q.stage];
+  }
 };
 
 // Those of a traversal's nodes that an active value reaches.
-constexpr node_list active_nodes(const program& p, const node_list& order, const activity& active, node_map& marks) {
+constexpr node_list active_nodes(const program& p, const node_list& order, const activity& active,
+                                 node_map<int>& marks) {
   node_list found;
   marks.forget_all();
   for (const node_id id : order) {
     const node& n = p.nodes[id];
     if (!is_float(n.type) || n.op == opcode::detach) continue;
-    bool is_active = n.op == opcode::read ? active.has(n.index()) : n.op == opcode::param && active.has(~n.index());
+    bool is_active = (n.op == opcode::read || n.op == opcode::param) && active.has(quantity_at(n));
     for (int i = 0; i < n.count && n.op != opcode::read; ++i) is_active = is_active || marks[n.in[i]] != none;
     if (is_active) marks.set(id, found.push(id));
   }
   return found;
 }
 
+// The chain rule for one expression.
 class sweep {
  public:
   // `values` has what stands for a node's value in an adjoint, where that is not the node itself.
-  constexpr sweep(builder& b, const activity& active, const node_map& values)
+  constexpr sweep(builder& b, const activity& active, const replacements& values)
       : b_(b), active_(active), values_(values) {}
 
   constexpr list<contribution> run(node_id root, node_id seed) {
@@ -54,10 +58,10 @@ class sweep {
   constexpr node_id value_of(node_id id) const { return values_[id] == none ? id : values_[id]; }
 
   constexpr void pass_down(node_id root, node_id seed, const loop_list& scope) {
-    node_map places;
+    node_map<int> places;
     const node_list order = active_nodes(b_.p, b_.nodes_under(root), active_, places);
     if (places[root] == none) return;
-    node_list adjoints(order.size(), none);
+    node_list adjoints(order.size(), no_node);
     adjoints.back() = seed;
     const int first = found_.size();
     for (int place = order.size() - 1; place >= 0; --place) {
@@ -67,8 +71,7 @@ class sweep {
       for (int i = 0; i < n.count; ++i) known.in[i] = value_of(n.in[i]);
       // They are met from right to left, and kept from left to right.
       if (n.op == opcode::read || n.op == opcode::param)
-        found_.insert(first,
-                      {n.op == opcode::read ? n.index() : ~n.index(), operands_of(known), adjoints[place], scope});
+        found_.insert(first, {quantity_at(n), operands_of(known), adjoints[place], scope});
       else if (n.op == opcode::reduce)
         pass_into(order[place], adjoints[place], scope);
       else
@@ -99,13 +102,15 @@ class sweep {
   }
 
   constexpr node_id times(node_id adjoint, node_id slope) {
-    if (b_.is_number(slope, 0)) return none;
+    if (b_.is_number(slope, 0)) return no_node;
     if (b_.is_number(slope, 1)) return adjoint;
     if (b_.is_number(adjoint, 1)) return slope;
     if (b_.is_number(slope, -1)) return negated(adjoint);
     // The side that a min or a clamp did not take gets 0, even from an infinite adjoint.
     if (const node n = b_[slope]; n.op == opcode::select && is_choice_of_constants(slope)) {
-      const node_id a = times(adjoint, n.in[1]), b = times(adjoint, n.in[2]), zero = b_.zero(n.type);
+      const node_id a = times(adjoint, n.in[1]);
+      const node_id b = times(adjoint, n.in[2]);
+      const node_id zero = b_.zero(n.type);
       return b_.select(n.in[0], a == none ? zero : a, b == none ? zero : b);
     }
     // A sign is kept outside, so that terms which differ only in it share the rest.
@@ -126,7 +131,7 @@ class sweep {
       if (n.op == opcode::reduce) return false;
       extremes operands[3] = {};
       for (int i = 0; i < n.count; ++i) operands[i] = values[order.find(n.in[i])];
-      const extremes value = n.op == opcode::constant ? exactly(n.type, n.payload)
+      const extremes value = n.op == opcode::constant ? exactly(n.type, n.value())
                              : n.count == 0           ? any_value(n.type)
                                                       : bounds_of(step_for(b_.p.nodes, n), operands);
       values.push(n.type == element::i32 && !value.finite() ? limits_of(n.type) : value);
@@ -137,7 +142,7 @@ class sweep {
   constexpr void pass_into(node_id id, node_id adjoint, loop_list scope) {
     const node n = b_[id];
     const loop_variable range = b_.loop_of(n.in[0]);
-    const auto combine = static_cast<opcode>(n.extra);
+    const auto combine = n.combiner();
     if (combine == opcode::multiply)
       adjoint = times(adjoint, product_of_others(range, value_of(n.in[1])));
     else if (combine != opcode::add)
@@ -158,7 +163,7 @@ class sweep {
     variables.push(range.id);
     const auto running = [&](int direction) {
       node_list at = b_.new_axes(variables);
-      const int stage = b_.new_stage("a running product in ", at, make_number(b_.p.nodes, b_[term].type, 1));
+      const stage_id stage = b_.new_stage("a running product in ", at, make_number(b_.p.nodes, b_[term].type, 1));
       const ends all = range.over;
       const node_id step = b_.new_variable(variable_kind::range, {b_.offset(all.begin, 1), all.end});
       const node_id here = direction > 0 ? step : b_.minus(b_.offset(b_.plus(all.begin, all.end), -1), step);
@@ -174,7 +179,7 @@ class sweep {
 
   builder& b_;
   const activity& active_;
-  const node_map& values_;
+  const replacements& values_;
   list<contribution> found_;
 };
 

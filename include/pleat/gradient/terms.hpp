@@ -17,12 +17,12 @@ class adjoint_terms {
     constexpr int max_depth = 4;
     const node n = b[term];
     if (n.op == opcode::negate) return gather(b, n.in[0], !is_negated, depth);
-    if (n.op <= opcode::subtract && n.extra == 0 && depth < max_depth && b[n.in[1]].op == opcode::scale) {
+    if (adds_or_subtracts(n.op) && !n.is_pinned() && depth < max_depth && b[n.in[1]].op == opcode::scale) {
       gather(b, n.in[0], is_negated, depth + 1);
       return gather(b, n.in[1], is_negated != (n.op == opcode::subtract), depth + 1);
     }
     const bool is_scaled = n.op == opcode::scale;
-    const int place = slopes_.include(is_scaled ? n.in[1] : none);
+    const int place = slopes_.include(is_scaled ? n.in[1] : no_node);
     sums_.grow_to(slopes_.size(), {});
     sums_[place].push(is_negated ? b.op(opcode::negate, is_scaled ? n.in[0] : term) : is_scaled ? n.in[0] : term);
   }
@@ -44,8 +44,8 @@ class adjoint_terms {
     solution chosen[] = {first, solver(b, loops, true).run(indices, axes, ~0U)};
     if (chosen[1].left.empty() || !leaves_nothing_open(b, loops, indices, chosen[1]))
       return add_gather(b, loops, indices, adjoint, first);
-    const node_id first_work = work_of(b, first),
-                  is_first = b.op(opcode::less_equal, first_work, work_of(b, chosen[1]));
+    const node_id first_work = work_of(b, first);
+    const node_id is_first = b.op(opcode::less_equal, first_work, work_of(b, chosen[1]));
     for (const int i : {0, 1}) {
       for (loop_variable& each : chosen[i].left) {
         const node_id ends_by_choice[] = {each.over.end, each.over.begin};
@@ -55,14 +55,14 @@ class adjoint_terms {
     }
   }
 
-  constexpr int define(builder& b, std::string_view role, element type, node_id last = none) const {
-    node_id gathered = none;
+  constexpr stage_id define(builder& b, std::string_view role, element type, node_id last = no_node) const {
+    node_id gathered = no_node;
     for (int i = 0; i < slopes_.size(); ++i) {
       const node_id total = total_of(b, sums_[i]);
       gathered = b.plus(gathered, slopes_[i] == none ? total : b.op(opcode::scale, total, slopes_[i]));
     }
     gathered = b.plus(gathered, last);
-    const int stage = b.new_stage(role, axes, gathered == none ? b.zero(type) : gathered);
+    const stage_id stage = b.new_stage(role, axes, gathered == none ? b.zero(type) : gathered);
     for (const scatter& each : scatters_) {
       node_list indices = each.indices[0];
       node_id value = each.values[0];
@@ -107,19 +107,19 @@ class adjoint_terms {
   static constexpr node_id total_of(builder& b, const node_list& terms) {
     bool are_pairs = terms.size() % 2 == 0;
     for (int i = 0; are_pairs && i < terms.size(); i += 2) are_pairs = terms[i] == terms[i + 1];
-    node_id total = none;
+    node_id total = no_node;
     for (int i = 0; i < terms.size(); i += are_pairs ? 2 : 1) total = b.plus(total, terms[i]);
     return are_pairs ? b.op(opcode::add, total, total) : total;
   }
 
   // Whether the read misses most of some dimension, as one of a single row or of every sixth column does.
   static constexpr bool is_sparse(builder& b, const loop_list& loops, node_id index) {
-    constexpr cell longest_dense_stride = 4;
+    constexpr int64 longest_dense_stride = 4;
     const index_form form = index_form_of(b.p.nodes, index);
     if (b[index].is_uniform()) return !b.is_constant(form.edge == none ? index : b[index].in[0]);
-    cell shortest = INT_MAX;
+    int64 shortest = INT_MAX;
     for (const loop_variable& each : loops)
-      if (const cell k = form.numerator.coefficient_of(each.id); k != 0) shortest = lesser(shortest, greater(k, -k));
+      if (const int64 k = form.numerator.coefficient_of(each.id); k != 0) shortest = lesser(shortest, greater(k, -k));
     return shortest != INT_MAX && shortest > longest_dense_stride * form.divisor;
   }
 
@@ -133,7 +133,7 @@ class adjoint_terms {
   constexpr void add_gather(builder& b, const loop_list& loops, const node_list& indices, node_id adjoint,
                             const solution& s) {
     const node_list ids = ids_of(loops);
-    node_id is_owed = none;
+    node_id is_owed = no_node;
     for (int d = 0; d < indices.size(); ++d)
       if ((s.solved >> d & 1) == 0)
         is_owed = b.both(is_owed, b.op(opcode::equal, axes[d], b.replaced(indices[d], ids, s.values)));
@@ -144,12 +144,14 @@ class adjoint_terms {
   constexpr void add_scatter(builder& b, const loop_list& loops, const node_list& indices, node_id adjoint,
                              const solution& s) {
     const node_list ids = ids_of(loops);
-    node_list at, moving;
+    node_list at;
+    node_list moving;
     for (int d = 0; d < indices.size(); ++d) {
       at.push((s.solved >> d & 1) != 0 ? axes[d] : b.replaced(indices[d], ids, s.values));
       moving.append(b.variables_in(at[d]));
     }
-    loop_list inner, outer;
+    loop_list inner;
+    loop_list outer;
     list<ends> key;
     for (const loop_variable& each : s.left) (moving.contains(each.id) ? outer : inner).push(each);
     for (const loop_variable& each : outer) key.push(each.over);

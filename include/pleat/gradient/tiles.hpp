@@ -20,26 +20,29 @@ constexpr bool are_collected_together(const builder& b, const contribution& x, c
 }
 
 // `across` are the loops that the history is kept for each point of, and `along` the rest. The stages from
-// `first_guest` on are computed in the tiles. Returns a stage with a last dimension that counts through `group`.
-constexpr int collect_in_tiles(builder& b, const loop_list& across, loop_list along, const list<contribution>& group,
-                               int first_guest) {
+// `first_fused_producer` on are computed in the tiles. Returns a stage whose last dimension counts through `group`.
+constexpr stage_id collect_in_tiles(builder& b, const loop_list& across, loop_list along,
+                                    const list<contribution>& group, stage_id first_fused_producer) {
   constexpr int tile_width = 64;
   along.append(group[0].scope);
-  node_list adjoints, indices = group[0].indices;
+  node_list adjoints;
+  node_list indices = group[0].indices;
   for (const contribution& each : group) adjoints.push(each.adjoint);
   for (node_id& index : indices) index = without_idle_edge(b, index);
   const node_id plane = b.new_chooser(b.integer(group.size()));
-  list<int> order{b.handle_of(plane)};
+  list<variable_id> order{b.handle_of(plane)};
   const bool is_unrolled = b.p.variables.back().is_unrolled;
   indices.push(plane);
-  const int stage =
-      b.new_stage("a sum in the adjoint of ", b.new_axes(node_list(indices.size(), none)), b.zero(b[adjoints[0]].type));
+  const stage_id stage = b.new_stage("a sum in the adjoint of ", b.new_axes(node_list(indices.size(), no_node)),
+                                     b.zero(b[adjoints[0]].type));
 
-  node_id target = b.read(stage, indices), value = b.chosen(plane, adjoints);
+  node_id target = b.read(stage, indices);
+  node_id value = b.chosen(plane, adjoints);
   const node_list used = b.variables_in(b.op(opcode::add, target, value));
-  const int within = b.handle_of(b.new_variable(variable_kind::axis));
-  node_list from, to;
-  list<int> tiles;
+  const variable_id within = b.handle_of(b.new_variable(variable_kind::axis));
+  node_list from;
+  node_list to;
+  list<variable_id> tiles;
   for (int i = 0; i < along.size() + across.size(); ++i) {
     const loop_variable& each = i < along.size() ? along[i] : across[i - along.size()];
     if (!used.contains(each.id)) {
@@ -54,15 +57,16 @@ constexpr int collect_in_tiles(builder& b, const loop_list& across, loop_list al
   if (tiles.empty()) return stage;
 
   list<directive>& all = b.p.directives;
-  order.push(within), order.append(tiles);
+  order.push(within);
+  order.append(tiles);
   all.push({directive_kind::split, stage, 1, {tiles[0], tiles[0], within}, true, tile_width});
   all.push({directive_kind::reorder, stage, 1, order});
   all.push({directive_kind::vectorize, stage, 1, {within}});
   // With no other loop inside it, a tile would be widened to a long piece of the row.
   if (is_unrolled && group.size() > 1) all.push({directive_kind::unroll, stage, 1, {order[0]}});
-  for (const int loop : tiles) all.push({directive_kind::parallel, stage, 1, {loop}});
-  for (int guest = first_guest; guest < stage; ++guest)
-    all.push({directive_kind::compute_at, guest, 0, {tiles[0]}, false, 0, 0, stage});
+  for (const variable_id loop : tiles) all.push({directive_kind::parallel, stage, 1, {loop}});
+  for (stage_id fused_producer = first_fused_producer; fused_producer < stage; ++fused_producer)
+    all.push({directive_kind::compute_at, fused_producer, 0, {tiles[0]}, false, 0, 0, stage});
   return stage;
 }
 

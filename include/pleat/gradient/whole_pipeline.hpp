@@ -6,24 +6,25 @@
 
 namespace pleat::detail {
 
+// An input or param whose gradient a call gives.
 struct destination {
-  int argument;
+  argument_id argument;
   bool accumulates;
 };
 
-constexpr int add_input_like(program& p, const text& label, element type, int rank) {
-  const int stage = add_stage(p, {label, stage_kind::input, type, rank});
+constexpr stage_id add_input_like(program& p, const text& label, element type, int rank) {
+  const stage_id stage = add_stage(p, {label, stage_kind::input, type, rank});
   p.arguments.push({label, type, stage});
   return stage;
 }
 
 // The result reads every output, so that a call checks them all.
-constexpr int add_weighted_sum(program& p) {
+constexpr stage_id add_weighted_sum(program& p) {
   builder b(p);
-  node_id loss = none;
+  node_id loss = no_node;
   for (int i = 0; i < p.outputs.size(); ++i) {
     const stage_info output = p.stages[b.subject = p.outputs[i]];
-    const int cotangent = add_input_like(p, joined("the cotangent of output ", i), output.type, output.rank);
+    const stage_id cotangent = add_input_like(p, joined("the cotangent of output ", i), output.type, output.rank);
     loop_list all;
     for (int d = 0; d < output.rank; ++d)
       all.push(b.loop_of(b.new_variable(variable_kind::range, b.shape_of(cotangent, d))));
@@ -40,27 +41,28 @@ constexpr int add_weighted_sum(program& p) {
 // The arguments become the old ones, the cotangents, then the destinations that accumulate; and the outputs become the
 // old ones, if `keeps_outputs`, then the destinations.
 constexpr void turn_into_gradient(program& p, const list<destination>& destinations, bool keeps_outputs) {
-  survey facts = valid_survey(p);
+  dependence_table deps = validated_dependences(p);
   if (p.refused()) return;
-  const int loss = add_weighted_sum(p);
+  const stage_id loss = add_weighted_sum(p);
   traversal walk;
-  facts.push(facts_of(p, facts.size(), walk));
+  deps.push(dependences_of(p, deps.next_id(), walk));
 
   list<wanted_adjoint> wanted;
   for (const destination each : destinations) {
     const argument source = p.arguments[each.argument];
-    wanted.push({source.stage == none ? ~each.argument : source.stage});
+    wanted.push({source.stage == none ? quantity{no_stage, each.argument} : quantity{source.stage}});
     if (!each.accumulates) continue;
     const int rank = source.stage == none ? 0 : p.stages[source.stage].rank;
     wanted.back().added_to = add_input_like(p, joined("the destination for ", source.label), source.type, rank);
     p.stages.back().is_destination = true;
   }
-  differentiation(p, facts, loss, wanted).run();
+  differentiation(p, deps, loss, wanted).run();
 
   if (!keeps_outputs) p.outputs.clear();
   // A loss costs about as much as its gradient, and its copy shares their work.
-  for (int& output : p.outputs)
-    if (const int copy = relative_of(p, kinship::recomputation, output).stage; copy != none && p.stages[copy].rank == 0)
+  for (stage_id& output : p.outputs)
+    if (const stage_id copy = relative_of(p, kinship::recomputation, {output}).stage;
+        copy != none && p.stages[copy].rank == 0)
       output = copy;
   for (const wanted_adjoint& each : wanted) p.outputs.push(relative_of(p, kinship::adjoint, each.of).stage);
 }

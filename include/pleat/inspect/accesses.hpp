@@ -3,12 +3,12 @@
 
 #include <map>
 
-#include "workings.hpp"
+#include "pass_results.hpp"
 
 namespace pleat::detail {
 
 struct access_note {
-  int stage;
+  stage_id stage;
   std::string kind;
 };
 
@@ -30,13 +30,14 @@ inline std::string kind_on_cpu(const instruction& i) {
                         : "of stride " + std::to_string(stride);
 }
 
-// An address is a port's origin, with offsets added.
+// An address is a descriptor's origin, with offsets added.
 inline access_notes accesses_in(const plan<list>& tables, const plan_kernel& k) {
   access_notes all;
-  std::map<slot, int> stages;
+  std::map<slot, stage_id> stages;
   for (int at = 0; at < k.code.size(); ++at) {
     const instruction& i = tables.code[k.code.begin + at];
-    if (i.op == opcode::origin) stages[i.out] = tables.ports[k.ports.begin + static_cast<int>(i.payload)].stage;
+    if (i.op == opcode::origin)
+      stages[i.out] = tables.descriptors[k.descriptors.begin + static_cast<int>(i.payload)].stage;
     for (int side = 0; side < i.count && i.op == opcode::add; ++side)
       if (stages.contains(i.in[side])) stages[i.out] = stages[i.in[side]];
     if (is_load(i.op) || is_store(i.op)) all[at] = {stages.at(i.in[0]), kind_on_cpu(i)};
@@ -47,7 +48,7 @@ inline access_notes accesses_in(const plan<list>& tables, const plan_kernel& k) 
 inline access_notes accesses_in(const gpu_plan<table>& plan, const gpu_kernel& k, slice code) {
   access_notes all;
   const kernel_source<table> source = source_of(plan, k);
-  const table<gpu_port> ports = plan.ports[k.ports];
+  const table<gpu_descriptor> descriptors = plan.descriptors[k.descriptors];
   for (int at = 0; at < code.size(); ++at) {
     const instruction& i = source.code[code.begin + at];
     if (!is_load(i.op) && !is_store(i.op)) continue;
@@ -55,7 +56,7 @@ inline access_notes accesses_in(const gpu_plan<table>& plan, const gpu_kernel& k
     const std::string how = i.op == opcode::scatter ? "atomic"
                             : a.width > 1           ? "in pieces of " + std::to_string(a.width)
                                                     : "scalar";
-    all[at] = {std::ranges::find(ports, a.array, &gpu_port::array)->stage,
+    all[at] = {std::ranges::find(descriptors, a.array, &gpu_descriptor::array)->stage,
                how + (a.array < 0 ? " in shared memory" : " in global memory")};
   }
   return all;

@@ -14,67 +14,64 @@ constexpr bool is_identifier(const text& label) {
 // The user's stages and variables are taken to be called what they are labelled.
 class directive_printer {
  public:
-  // `p` is still as it was written.
-  constexpr explicit directive_printer(const program& p) : p_(p), users_variables_(p.variables.size()) {
-    for (const definition& d : p.definitions) roots_.push(d.root);
-  }
-
-  // Once lift_reductions has run. Directives would change what it does to a stage that it gave a helper.
-  constexpr void note_lifted_reductions() {
-    for (int d = 0; d < roots_.size(); ++d)
-      if (const int stage = p_.definitions[d].stage; p_.definitions[d].root != roots_[d])
-        (p_.stages[stage].definitions.back() >= roots_.size() ? lifted_ : helped_).include(stage);
-  }
+  // `p` has been through the passes, and had so many variables before them.
+  constexpr directive_printer(const program& p, int users_variables) : p_(p), users_variables_(users_variables) {}
 
   constexpr text run() {
     text lines;
-    for (int stage = 0; stage < p_.stages.size(); ++stage)
+    for (stage_id stage{}; stage < p_.stages.size(); ++stage)
       for (int step = 0; step < p_.stages[stage].definitions.size(); ++step) write(lines, line_for(stage, step));
     text all;
-    for (const int axis : added_) write(all, joined("axis ", new_name(axis), "{g, \"", new_name(axis), "\"};\n"));
+    for (const variable_id axis : added_)
+      write(all, joined("axis ", new_name(axis), "{g, \"", new_name(axis), "\"};\n"));
     write(all, lines);
     return all;
   }
 
  private:
+  // Then its update answers to the stage's own directives.
+  constexpr bool is_one_reduction(stage_id stage) const { return p_.stages[stage].lifted == lifting::in_place; }
+
   constexpr int stages_labelled(const text& label) const {
     int count = 0;
-    for (const stage_info& s : p_.stages) count += s.kind <= stage_kind::edge && s.label == label ? 1 : 0;
+    for (const stage_info& s : p_.stages) count += is_users(s.kind) && s.label == label ? 1 : 0;
     return count;
   }
 
   constexpr int variables_labelled(const text& label) const {
     int count = 0;
-    for (int v = 0; v < users_variables_; ++v) count += p_.variables[v].handle == v && p_.variables[v].label == label;
+    for (variable_id v{}; v < users_variables_; ++v)
+      count += p_.variables[v].handle == v && p_.variables[v].label == label;
     return count;
   }
 
   // These two give nothing for what the definition has no name for.
-  constexpr text stage_text(int stage) const {
-    if (helped_.contains(stage)) return {};
+  constexpr text stage_text(stage_id stage) const {
+    // Directives would change which reductions are given helpers.
+    if (p_.stages[stage].lifted == lifting::to_helpers) return {};
     for (const relative& each : p_.relatives) {
-      if (each.stage != stage || each.of < 0) continue;
-      const text of = stage_text(each.of);
+      if (each.stage != stage || each.of.is_param()) continue;
+      const text of = stage_text(each.of.stage);
       if (!of.empty()) return joined(each.is == kinship::adjoint ? "adjoint(" : "recomputed(", of, ")");
     }
     const stage_info& s = p_.stages[stage];
-    if (s.kind > stage_kind::edge || !is_identifier(s.label) || stages_labelled(s.label) > 1) return {};
+    if (!is_users(s.kind) || !is_identifier(s.label) || stages_labelled(s.label) > 1) return {};
     return s.label;
   }
 
-  constexpr text loop_text(int stage, int name) const {
+  constexpr text loop_text(stage_id stage, variable_id name) const {
     if (name >= users_variables_ && p_.variables[name].handle == name && is_identifier(p_.variables[name].label))
       return new_name(name);
     const variable_info& v = p_.variables[name];
     if (v.handle == name && is_identifier(v.label) && variables_labelled(v.label) == 1) return v.label;
     const node& target = p_.target_of(p_.stages[stage].definitions[0]);
     for (int d = 0; d < target.count && !stage_text(stage).empty(); ++d)
-      if (p_.variables[p_.nodes[target.in[d]].index()].handle == name)
+      if (p_.variables[p_.nodes[target.in[d]].variable()].handle == name)
         return joined(stage_text(stage), ".axis(", d, ")");
     return {};
   }
 
-  constexpr text new_name(int axis) const {
+  constexpr text new_name(variable_id axis) const {
     text name = p_.variables[axis].label;
     while (stages_labelled(name) + variables_labelled(name) > 0 || is_param(name)) name.push('_');
     return name;
@@ -86,16 +83,16 @@ class directive_printer {
     return false;
   }
 
-  constexpr text line_for(int stage, int step) {
+  constexpr text line_for(stage_id stage, int step) {
     text calls;
-    list<int> names;
+    list<variable_id> names;
     bool can_be_pasted = !stage_text(stage).empty();
     for (const directive& d : p_.directives) {
       if (!d.is_automatic || d.stage != stage || d.step != step) continue;
-      if (lifted_.contains(stage) && step == 0 && shapes_loops(d.kind)) continue;
+      if (is_one_reduction(stage) && step == 0 && shapes_loops(d.kind)) continue;
       list<text> arguments;
       if (d.consumer != none) arguments.push(stage_text(d.consumer));
-      for (const int name : d.names) arguments.push(loop_text(d.consumer != none ? d.consumer : stage, name));
+      for (const variable_id name : d.names) arguments.push(loop_text(d.consumer != none ? d.consumer : stage, name));
       if (d.has_factor) arguments.push(joined(d.factor));
       names.append(d.names);
       write(calls, joined(".", name_of(d.kind), "("));
@@ -107,9 +104,9 @@ class directive_printer {
     }
     if (calls.empty()) return {};
     text update;
-    if (step > 0 && !lifted_.contains(stage)) update = joined(".update(", step - 1, ")");
+    if (step > 0 && !is_one_reduction(stage)) update = joined(".update(", step - 1, ")");
     if (!can_be_pasted) return comment(joined(stage_name(p_, stage), ": ", update, calls, ";"));
-    for (const int name : names)
+    for (const variable_id name : names)
       if (name >= users_variables_ && loop_text(stage, name) == new_name(name)) added_.include(name);
     return joined(stage_text(stage), update, calls, ";\n");
   }
@@ -122,10 +119,7 @@ class directive_printer {
 
   const program& p_;
   int users_variables_;
-  list<node_id> roots_;
-  list<int> lifted_;  // Each was one reduction, and its update answers to the stage's own directives.
-  list<int> helped_;
-  list<int> added_;
+  list<variable_id> added_;
 };
 
 }  // namespace pleat::detail

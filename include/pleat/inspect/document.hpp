@@ -41,7 +41,10 @@ phrase said(const auto&... pieces) {
 
 inline phrase listed(const std::vector<phrase>& items, std::string_view between = ", ") {
   phrase out;
-  for (std::size_t i = 0; i < items.size(); ++i) say(out, i == 0 ? "" : between), say(out, items[i]);
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    say(out, i == 0 ? "" : between);
+    say(out, items[i]);
+  }
   return out;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "markup.hpp"
-#include "workings.hpp"
+#include "pass_results.hpp"
 
 #include "../core/begin.hpp"
 
@@ -10,15 +10,15 @@ namespace pleat::detail {
 
 class graph_painter {
  public:
-  explicit graph_painter(const workings& w)
+  explicit graph_painter(const pass_results& w)
       : w_(w), bounds_(w.tables().bounds), boxes_(w.names.size()), readers_(w.names.size()) {}
 
   std::string run() {
     lay_out();
     std::string svg = "<svg width=\"" + std::to_string(width_) + "\" height=\"" + std::to_string(height_) + "\">";
-    for (const int stage : bounds_.order)
-      for (const int reader : readers_[stage]) svg += edge(stage, reader);
-    for (const int stage : bounds_.order) svg += node(stage);
+    for (const stage_id stage : bounds_.order)
+      for (const stage_id reader : readers_[stage]) svg += edge(stage, reader);
+    for (const stage_id stage : bounds_.order) svg += node(stage);
     return svg + "</svg>";
   }
 
@@ -34,7 +34,7 @@ class graph_painter {
   };
 
   // The end of a long name says most: "the adjoint of rows".
-  void label(int stage) {
+  void label(stage_id stage) {
     const std::string& name = w_.names[stage];
     std::size_t start = name.size();
     int letters = 0;
@@ -45,50 +45,64 @@ class graph_painter {
 
   // Each stage goes just above its highest reader, and as near as it can to the middle of them all.
   void lay_out() {
-    std::vector<std::vector<int>> layers;
+    std::vector<std::vector<stage_id>> layers;
     for (int i = bounds_.order.size() - 1; i >= 0; --i) {
-      const int stage = bounds_.order[i];
+      const stage_id stage = bounds_.order[i];
       label(stage);
       layers.resize(std::max<std::size_t>(layers.size(), boxes_[stage].layer + 1));
       layers[boxes_[stage].layer].push_back(stage);
-      for (const int d : w_.p.stages[stage].definitions)
-        for (const footprint& f : part_of(bounds_.footprints, bounds_.definitions[d].footprints))
-          readers_[f.stage].insert(stage),
-              boxes_[f.stage].layer = greater(boxes_[f.stage].layer, boxes_[stage].layer + 1);
+      for (const definition_id d : w_.p.stages[stage].definitions)
+        for (const footprint& f : part_of(bounds_.footprints, bounds_.definitions[d].footprints)) {
+          readers_[f.stage].insert(stage);
+          boxes_[f.stage].layer = greater(boxes_[f.stage].layer, boxes_[stage].layer + 1);
+        }
     }
-    int left = 0, right = 0;
-    for (std::vector<int>& layer : layers) {
+    int left = 0;
+    int right = 0;
+    for (std::vector<stage_id>& layer : layers) {
       spread(layer);
       left = lesser(left, boxes_[layer.front()].x - boxes_[layer.front()].width / 2);
       right = greater(right, boxes_[layer.back()].x + boxes_[layer.back()].width / 2);
     }
-    width_ = right - left + gap + margin, height_ = static_cast<int>(layers.size()) * pitch;
-    for (box& b : boxes_) b.x += gap - left, b.y = height_ - (b.layer + 1) * pitch + gap;
+    width_ = right - left + gap + margin;
+    height_ = static_cast<int>(layers.size()) * pitch;
+    for (box& b : boxes_) {
+      b.x += gap - left;
+      b.y = height_ - (b.layer + 1) * pitch + gap;
+    }
   }
 
-  void spread(std::vector<int>& layer) {
-    for (const int stage : layer) {
-      for (const int reader : readers_[stage]) boxes_[stage].x += boxes_[reader].x;
+  void spread(std::vector<stage_id>& layer) {
+    for (const stage_id stage : layer) {
+      for (const stage_id reader : readers_[stage]) boxes_[stage].x += boxes_[reader].x;
       boxes_[stage].x /= greater(static_cast<int>(readers_[stage].size()), 1);
     }
-    std::ranges::sort(layer, {}, [&](int stage) { return std::pair(boxes_[stage].x, stage); });
-    int free_from = INT_MIN / 2, pushed = 0;
-    for (const int stage : layer) {
+    std::ranges::sort(layer, {}, [&](stage_id stage) { return std::pair(boxes_[stage].x, stage); });
+    int free_from = INT_MIN / 2;
+    int pushed = 0;
+    for (const stage_id stage : layer) {
       box& b = boxes_[stage];
       const int x = greater(b.x, free_from + b.width / 2);
-      pushed += x - b.x, b.x = x, free_from = x + b.width / 2 + gap;
+      pushed += x - b.x;
+      b.x = x;
+      free_from = x + b.width / 2 + gap;
     }
-    for (const int stage : layer) boxes_[stage].x -= pushed / static_cast<int>(layer.size());
+    for (const stage_id stage : layer) boxes_[stage].x -= pushed / static_cast<int>(layer.size());
   }
 
   static std::string at(int x, int y) { return " " + std::to_string(x) + "," + std::to_string(y); }
-  static std::string key(int stage) { return key_of(word::role::stage, stage); }
+  static std::string key(stage_id stage) { return key_of(word::role::stage, stage); }
 
   // One that passes other layers leaves from the side, and bows out.
-  std::string edge(int from, int to) const {
-    const box &a = boxes_[from], &b = boxes_[to];
-    const int skipped = a.layer - b.layer - 1, bow = lesser(24 + 6 * skipped, margin + gap);
-    const int x0 = a.x + a.width / 2, x1 = b.x + b.width / 2, y0 = a.y + box_height / 2, y1 = b.y + box_height / 2;
+  std::string edge(stage_id from, stage_id to) const {
+    const box& a = boxes_[from];
+    const box& b = boxes_[to];
+    const int skipped = a.layer - b.layer - 1;
+    const int bow = lesser(24 + 6 * skipped, margin + gap);
+    const int x0 = a.x + a.width / 2;
+    const int x1 = b.x + b.width / 2;
+    const int y0 = a.y + box_height / 2;
+    const int y1 = b.y + box_height / 2;
     const std::string path =
         skipped > 0
             ? "M" + at(x0, y0) + " C" + at(greater(x0, x1) + bow, y0) + at(greater(x0, x1) + bow, y1) + at(x1, y1)
@@ -96,7 +110,7 @@ class graph_painter {
     return "<path class=\"edge " + key(from) + " " + key(to) + "\" d=\"" + path + "\"/>";
   }
 
-  std::string node(int stage) const {
+  std::string node(stage_id stage) const {
     const box& b = boxes_[stage];
     const char* const kind = w_.p.stages[stage].kind == stage_kind::input ? "node input"
                              : !w_.is_computed(stage)                     ? "node inline"
@@ -108,10 +122,10 @@ class graph_painter {
            escaped(b.label) + "</text></g>\n";
   }
 
-  const workings& w_;
+  const pass_results& w_;
   const summaries<list>& bounds_;
   std::vector<box> boxes_;
-  std::vector<std::set<int>> readers_;
+  std::vector<std::set<stage_id>> readers_;
   int width_ = 0;
   int height_ = 0;
 };

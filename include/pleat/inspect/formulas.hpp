@@ -4,20 +4,20 @@
 #include <charconv>
 #include <map>
 
-#include "workings.hpp"
+#include "pass_results.hpp"
 
 #include "../core/begin.hpp"
 
 namespace pleat::detail {
 
 // In the fewest digits that give it back.
-inline std::string constant_text(element type, cell value) {
+inline std::string constant_text(element type, int64 value) {
   if (type == element::boolean) return value != 0 ? "true" : "false";
   if (type == element::u64) return std::to_string(static_cast<std::uint64_t>(value));
   if (!is_float(type)) return std::to_string(value);
   char digits[32];
-  return {digits, type == element::f32 ? std::to_chars(digits, std::end(digits), from_cell<float>(value)).ptr
-                                       : std::to_chars(digits, std::end(digits), from_cell<double>(value)).ptr};
+  return {digits, type == element::f32 ? std::to_chars(digits, std::end(digits), from_raw<float>(value)).ptr
+                                       : std::to_chars(digits, std::end(digits), from_raw<double>(value)).ptr};
 }
 
 inline bool is_operator(opcode op) { return is_elementwise(op) && (entry_of(op).about.name[0] | ' ') - 'a' + 0U >= 26; }
@@ -28,23 +28,22 @@ inline phrase operation_phrase(opcode op, const std::vector<phrase>& operands) {
   return operands.size() == 1 ? said(name, operands[0]) : said(operands[0], " ", name, " ", operands[1]);
 }
 
-inline const char* reduction_name(int combine) {
-  const auto op = static_cast<opcode>(combine);
+inline const char* reduction_name(opcode op) {
   return op == opcode::add ? "sum" : op == opcode::multiply ? "product" : op == opcode::min ? "minimum" : "maximum";
 }
 
 // Writes one definition. A part that is long, or is used twice, gets a line of its own, so the text grows as the graph.
 class formula_writer {
  public:
-  formula_writer(const workings& w, document& out) : w_(w), nodes_(w.p.nodes), out_(out) {}
+  formula_writer(const pass_results& w, document& out) : w_(w), nodes_(w.p.nodes), out_(out) {}
 
-  void write(const definition_facts& facts) {
-    const node& assign = nodes_[facts.nodes.back()];
-    for (const node_id id : facts.nodes)
+  void write(const dependences& deps) {
+    const node& assign = nodes_[deps.nodes.back()];
+    for (const node_id id : deps.nodes)
       for (int i = 0; i < nodes_[id].count; ++i) ++uses_[nodes_[id].in[i]];
     target_ = assign.in[0];
     phrase all = said(part(assign.in[0]), " = ", part(assign.in[1]));
-    for (const free_variable v : facts.variables)
+    for (const free_variable v : deps.variables)
       if (v.dimension == none) say(all, said(", for ", range(v.id)));
     out_.add(1, all);
   }
@@ -57,7 +56,7 @@ class formula_writer {
     return said(quote, w_.stage(number), quote);
   }
 
-  phrase range(int id) {
+  phrase range(variable_id id) {
     const variable_info& r = w_.p.variables[id];
     return said(w_.variable(id), " in [", part(r.begin), ", ", part(r.end), ")");
   }
@@ -84,16 +83,16 @@ class formula_writer {
       in.push_back(is_bare ? operand.words : said("(", operand.words, ")"));
     }
     switch (n.op) {
-      case opcode::constant: return said(constant_text(n.type, n.payload));
-      case opcode::param: return said(view_of(w_.p.arguments[n.index()].label));
-      case opcode::variable: return said(w_.variable(n.index()));
-      case opcode::read: return said(stage(n.index()), "(", listed(in), ")");
+      case opcode::constant: return said(constant_text(n.type, n.value()));
+      case opcode::param: return said(view_of(w_.p.arguments[n.argument()].label));
+      case opcode::variable: return said(w_.variable(n.variable()));
+      case opcode::read: return said(stage(n.stage()), "(", listed(in), ")");
       case opcode::cast: return said(name_of(n.type), "(", in[0], ")");
-      case opcode::shape: return said(stage(n.index()), n.extra % 2 == 0 ? ".begin(" : ".end(", n.extra / 2, ")");
-      case opcode::probed:
-        return said(stage(n.index()), probed_end::of(n.extra).is_end ? ".end(" : ".begin(",
-                    probed_end::of(n.extra).dimension, ")");
-      case opcode::reduce: return said(reduction_name(n.extra), "(", range(nodes_[n.in[0]].index()), ", ", in[1], ")");
+      case opcode::shape:
+      case opcode::queried:
+        return said(stage(n.stage()), n.which_end().is_end ? ".end(" : ".begin(", n.which_end().dimension, ")");
+      case opcode::reduce:
+        return said(reduction_name(n.combiner()), "(", range(reduced_variable(nodes_, n)), ", ", in[1], ")");
       default:
         if (n.op == opcode::add && nodes_[n.in[1]].op == opcode::constant && in[1][0].text[0] == '-')
           return said(in[0], " - ", in[1][0].text.substr(1));
@@ -103,7 +102,10 @@ class formula_writer {
 
   // Only arithmetic goes without brackets.
   static bool binds_tighter(opcode inner, opcode outer, int side) {
-    const auto level = [](opcode op) { return op <= opcode::subtract ? 1 : op <= opcode::negate ? 2 : 0; };
+    const auto level = [](opcode op) {
+      if (adds_or_subtracts(op)) return 1;
+      return op == opcode::multiply || op == opcode::divide || op == opcode::modulo || op == opcode::negate ? 2 : 0;
+    };
     if (level(inner) == 0 || (level(outer) == 0 && !is_comparison(outer))) return false;
     return level(inner) > level(outer) || (level(inner) == level(outer) && side == 0);
   }
@@ -113,16 +115,16 @@ class formula_writer {
     opcode op = opcode::variable;
   };
 
-  const workings& w_;
+  const pass_results& w_;
   const node_table& nodes_;
   document& out_;
   std::map<node_id, piece> parts_;
   std::map<node_id, int> uses_;
-  node_id target_ = none;
+  node_id target_ = no_node;
   int named_ = 0;
 };
 
-inline document formulas_of(const workings& w) {
+inline document formulas_of(const pass_results& w) {
   document out;
   for (const argument& each : w.p.arguments)
     if (each.stage == none)
@@ -130,11 +132,11 @@ inline document formulas_of(const workings& w) {
     else
       out.add(0, keyword("input"), " ", w.stage(each.stage), ": ", name_of(each.type), ", rank ",
               w.p.stages[each.stage].rank);
-  for (const int stage : w.written_order) {
+  for (const stage_id stage : w.written_order) {
     const stage_info& s = w.p.stages[stage];
     if (s.kind == stage_kind::input) continue;
     out.add(0, keyword(w.p.outputs.contains(stage) ? "output" : "stage"), " ", w.stage(stage), ": ", name_of(s.type));
-    for (const int d : s.definitions)
+    for (const definition_id d : s.definitions)
       if (d < w.written.size()) formula_writer(w, out).write(w.written[d]);
   }
   return out;

@@ -21,8 +21,8 @@ class gpu_instruments {
   // Waits for the last mark, and gives the seconds from the first to each.
   virtual std::vector<double> marks() = 0;
   // Waits for all that was launched.
-  virtual void read_back(void* to, const void* from, cell bytes) = 0;
-  virtual cell stack_of(int kernel) = 0;
+  virtual void read_back(void* to, const void* from, int64 bytes) = 0;
+  virtual int64 stack_of(int kernel) = 0;
 };
 
 // A back end's header specialises this for the type of its first argument. It has make<Def>(where), and `on_device`,

@@ -7,31 +7,32 @@ namespace pleat::detail {
 
 class gpu_nest_writer : nest_writer {
  public:
-  explicit gpu_nest_writer(const workings& w) : nest_writer(w), plan_(borrowed(w.for_gpu)) {}
+  explicit gpu_nest_writer(const pass_results& w) : nest_writer(w), plan_(borrowed(w.for_gpu)) {}
 
   document run() {
     const list<int> last_uses = last_uses_in(plan_);
     for (int number = 0; number < plan_.kernels.size(); ++number) {
       const gpu_kernel& k = plan_.kernels[number];
-      const int d = own_definition(plan_, k);
+      const definition_id d = own_definition(plan_, k);
       start(d, "global", 0);
       write_kernel(k, d);
-      for (const gpu_port& port : plan_.ports[k.ports])
-        if (port.array >= 0 && last_uses[port.stage] == number && p_.stages[port.stage].kind != stage_kind::input)
-          out_.add(0, keyword("free"), " ", w_.stage(port.stage));
+      for (const gpu_descriptor& descriptor : plan_.descriptors[k.descriptors])
+        if (descriptor.array >= 0 && last_uses[descriptor.stage] == number &&
+            p_.stages[descriptor.stage].kind != stage_kind::input)
+          out_.add(0, keyword("free"), " ", w_.stage(descriptor.stage));
     }
     return std::move(out_);
   }
 
  private:
-  void start(int d, const char* memory, int depth) {
-    const int stage = w_.stage_of(d);
+  void start(definition_id d, const char* memory, int depth) {
+    const stage_id stage = w_.stage_of(d);
     if (p_.stages[stage].definitions[0] != d) return;
     if (!p_.outputs.contains(stage)) out_.add(depth, keyword("store"), " ", w_.stage(stage), " in ", memory, " memory");
     out_.add(depth, keyword("produce"), " ", w_.stage(stage));
   }
 
-  void write_kernel(const gpu_kernel& k, int d) {
+  void write_kernel(const gpu_kernel& k, definition_id d) {
     const kernel_source<table> source = source_of(plan_, k);
     const pass_shape& own = source.passes[source.passes.size() - 1];
     int depth = 1;
@@ -45,7 +46,7 @@ class gpu_nest_writer : nest_writer {
           out_.add(
               depth++, keyword(is_sequential ? "for" : "gpu_blocks"), " ", loop_along(d, a.variable, loop_mode::blocks),
               ": ", w_.variable_of(d, a.variable), " in steps ",
-              a.cells > 0 ? said("of ", cell{a.cells} * (a.is_range ? 1 : a.copies)) : said("that the call chooses"));
+              a.cells > 0 ? said("of ", int64{a.cells} * (a.is_range ? 1 : a.copies)) : said("that the call chooses"));
 
     for (int number = 0; number < source.passes.size(); ++number) {
       const pass_shape& pass = source.passes[number];
@@ -59,7 +60,7 @@ class gpu_nest_writer : nest_writer {
     }
   }
 
-  void write_pass(table<axis_shape> axes, int d, int depth) {
+  void write_pass(table<axis_shape> axes, definition_id d, int depth) {
     depth = consume(d, depth);
     for (const bool is_range : {false, true})
       for (int i = axes.size() - 1; i >= 0; --i)
@@ -71,7 +72,7 @@ class gpu_nest_writer : nest_writer {
     for (int i = axes.size() - 1; i >= 0; --i)
       if (const axis_shape& a = axes[i]; a.is_range)
         out_.add(depth++, keyword("for"), " ", w_.variable_of(d, a.variable),
-                 a.tiles == none ? constant_range(w_.facts[d].variables[a.variable].id) : phrase{});
+                 a.tiles == none ? constant_range(w_.deps[d].variables[a.variable].id) : phrase{});
     for (int i = axes.size() - 1; i >= 0; --i) {
       const axis_shape& a = axes[i];
       if (a.is_range || a.copies == 1) continue;

@@ -1,8 +1,8 @@
 // Profiles a call on a GPU, with a mark after each launch.
 #pragma once
 
+#include "../autoschedule/size_estimates.hpp"
 #include "../gpu/call.hpp"
-#include "../schedule/likely_call.hpp"
 #include "gpu_instruments.hpp"
 #include "profile_keeper.hpp"
 
@@ -20,11 +20,12 @@ class gpu_profiler final : public gpu_watcher {
         last_uses_(last_uses_in(plan)),
         call_{std::vector<stage_account>(static_cast<std::size_t>(plan.common.bounds.stages.size()))} {}
 
-  void prepared(const call_state& call, cell scratch_bytes) override {
+  void prepared(const call_state& call, int64 scratch_bytes) override {
     for (const int stage : plan_.common.bounds.order) {
       stage_account& a = call_.stages[stage];
-      a.needed = static_cast<cell>(volume(call.regions.needs[stage]));
-      a.peak = call.arrays[stage].bytes, a.allocations = a.peak > 0 ? 1 : 0;
+      a.needed = static_cast<int64>(volume(call.regions.needs[stage]));
+      a.peak = call.arrays[stage].bytes;
+      a.allocations = a.peak > 0 ? 1 : 0;
     }
     call_.kept = scratch_bytes;
     instruments_.mark();
@@ -35,7 +36,7 @@ class gpu_profiler final : public gpu_watcher {
     const gpu_kernel& k = plan_.kernels[l.kernel];
     const int stage = call.stage_of(call.definition_of(k));
     stage_account& own = call_.stages[stage];
-    own.computed = static_cast<cell>(volume(call.regions.stored(stage)));
+    own.computed = static_cast<int64>(volume(call.regions.stored(stage)));
     own.stack = greater(own.stack, instruments_.stack_of(l.kernel));
     own.shared = greater(own.shared, l.shared_bytes);
     count_tiles(call, k, l);
@@ -51,7 +52,8 @@ class gpu_profiler final : public gpu_watcher {
     const std::vector<double> times = instruments_.marks();
     for (std::size_t i = 0; i < call_.timeline.size(); ++i) {
       profile_span& span = call_.timeline[i];
-      span.begin = times[i], span.end = times[i + 1];
+      span.begin = times[i];
+      span.end = times[i + 1];
       call_.stages[span.stage].seconds += span.end - span.begin;
       call_.stages[span.stage].thread_seconds += (span.end - span.begin) * static_cast<double>(threads_[i]);
     }
@@ -67,21 +69,21 @@ class gpu_profiler final : public gpu_watcher {
   // Of the stages in shared memory. A tile at the edge counts as whole.
   void count_tiles(const call_state& call, const gpu_kernel& k, const kernel_launch& l) {
     const kernel_source<table> source = source_of(plan_, k);
-    const cell* const words = l.parameters.data() + l.arrays;
+    const int64* const words = l.parameters.data() + l.arrays;
     for (int number = 0; number < source.passes.size(); ++number) {
       const pass_shape& pass = source.passes[number];
       const pass_notes& notes = plan_.notes[k.notes.begin + number];
       if (notes.role != pass_role::producer || pass.tile == none || (words[pass.flags] & is_live) == 0) continue;
-      cell points = 1;
+      int64 points = 1;
       for (const axis_shape& a : source.axes[pass.axes]) points *= amount_in(words, a.cells) * a.copies;
-      stage_account& guest = call_.stages[call.stage_of(notes.definition)];
-      guest.computed += points * l.blocks * amount_in(words, k.steps);
-      guest.shared = greater(guest.shared, points * size_of(pass.type));
+      stage_account& fused_producer = call_.stages[call.stage_of(notes.definition)];
+      fused_producer.computed += points * l.blocks * amount_in(words, k.steps);
+      fused_producer.shared = greater(fused_producer.shared, points * size_of(pass.type));
     }
   }
 
-  void add_step(int stage, int kernel, cell threads) {
-    cell held = 0;
+  void add_step(int stage, int kernel, int64 threads) {
+    int64 held = 0;
     for (const int each : plan_.common.bounds.order)
       if (const stage_account& a = call_.stages[each]; a.computed > 0 && last_uses_[each] >= kernel) held += a.peak;
     call_.peak = greater(call_.peak, held);
@@ -94,7 +96,7 @@ class gpu_profiler final : public gpu_watcher {
   gpu_instruments& instruments_;
   list<int> last_uses_;
   call_account call_;
-  std::vector<cell> threads_;  // Of each span.
+  std::vector<int64> threads_;  // Of each span.
 };
 
 // `run` makes the call, with the watcher that it is given.

@@ -8,13 +8,13 @@ namespace pleat::detail {
 
 class listing_writer {
  public:
-  explicit listing_writer(const workings& w) : w_(w), plan_(w.tables()), gpu_(borrowed(w.for_gpu)) {}
+  explicit listing_writer(const pass_results& w) : w_(w), plan_(w.tables()), gpu_(borrowed(w.for_gpu)) {}
 
   document run() {
     out_.add(0, "once for each call");
-    write_code({part_of(plan_.code, plan_.kernels[0].code), none, &plan_.kernels[0]}, 1);
-    for (const int stage : plan_.bounds.order)
-      for (const int d : w_.p.stages[stage].definitions)
+    write_code({part_of(plan_.code, plan_.kernels[0].code), no_definition, &plan_.kernels[0]}, 1);
+    for (const stage_id stage : plan_.bounds.order)
+      for (const definition_id d : w_.p.stages[stage].definitions)
         if (!w_.p.target.is_gpu && w_.is_computed(stage)) write_definition(d);
     for (const gpu_kernel& k : gpu_.kernels) write_gpu_kernel(k);
     return std::move(out_);
@@ -23,13 +23,13 @@ class listing_writer {
  private:
   struct body {
     table<instruction> code;
-    int definition;
+    definition_id definition;
     const plan_kernel* on_cpu;
     kernel_source<table> on_gpu = {};
     access_notes accesses = {};
   };
 
-  void write_definition(int d) {
+  void write_definition(definition_id d) {
     const slice kernels = plan_.definitions[d].kernels;
     const auto [first, is_new] = first_users_.try_emplace(plan_.kernels[kernels.begin].code.begin, d);
     if (!is_new)
@@ -59,7 +59,7 @@ class listing_writer {
       const pass_shape& pass = source.passes[number];
       const pass_notes& notes = gpu_.notes[k.notes.begin + number];
       const bool is_of_copy = notes.role == pass_role::clears_copy || notes.role == pass_role::flushes_copy;
-      const int d = is_of_copy ? w_.p.stages[w_.stage_of(notes.definition)].definitions[0] : notes.definition;
+      const definition_id d = is_of_copy ? w_.p.stages[w_.stage_of(notes.definition)].definitions[0] : notes.definition;
       const auto write = [&](slice code, const char* which) {
         if (code.size() == 0) return;
         out_.add(1, keyword("pass"), " ", number, ": ", roles[static_cast<int>(notes.role)],
@@ -74,7 +74,7 @@ class listing_writer {
 
   void write_code(const body& b, int depth) {
     numbers_.clear();
-    list<cell> ends;  // Of the loops entered.
+    list<int64> ends;  // Of the loops entered.
     for (int at = 0; at < b.code.size(); ++at) {
       while (!ends.empty() && ends.back() < at) ends.pop();
       out_.add(depth + ends.size(), line_for(b, at));
@@ -86,7 +86,8 @@ class listing_writer {
 
   phrase line_for(const body& b, int at) {
     const instruction& i = b.code[at];
-    std::vector<phrase> in, results;
+    std::vector<phrase> in;
+    std::vector<phrase> results;
     for (int k = 0; k < i.count; ++k) in.push_back(value(i.in[k]));
     if (i.op == opcode::loop) return loop_line(b, i, in);
     if (i.op == opcode::prefetch) return said(keyword("prefetch"), " ", in[0]);
@@ -116,7 +117,7 @@ class listing_writer {
                 i.step == 1 ? phrase{} : said(" in steps of ", i.step));
   }
 
-  static phrase offset_by(const phrase& base, cell offset) {
+  static phrase offset_by(const phrase& base, int64 offset) {
     return base.empty()  ? said(offset)
            : offset == 0 ? base
                          : said(base, offset < 0 ? " - " : " + ", greater(offset, -offset));
@@ -140,11 +141,13 @@ class listing_writer {
     const plan_uniform& u = plan_.uniforms[static_cast<int>(i.payload)];
     if (u.op == opcode::param) return said(view_of(w_.p.arguments[u.argument].label));
     if (u.op != opcode::shape) return said("uniform ", i.payload);
-    return said(w_.stage(w_.p.arguments[u.argument].stage), u.extra % 2 == 0 ? ".begin(" : ".end(", u.extra / 2, ")");
+    return said(w_.stage(u.stage), u.end.is_end ? ".end(" : ".begin(", u.end.dimension, ")");
   }
 
   phrase result(const body& b, const instruction& i, const std::vector<phrase>& in) const {
-    const auto port = [&] { return w_.stage(plan_.ports[b.on_cpu->ports.begin + static_cast<int>(i.payload)].stage); };
+    const auto descriptor = [&] {
+      return w_.stage(plan_.descriptors[b.on_cpu->descriptors.begin + static_cast<int>(i.payload)].stage);
+    };
     switch (i.op) {
       case opcode::constant: return said(constant_text(type_in(i.out), i.payload));
       case opcode::uniform: return uniform(b, i);
@@ -152,9 +155,9 @@ class listing_writer {
         return said(
             "weight ", i.payload, ", here ",
             constant_text(type_in(i.out), plan_.weights[b.on_cpu->weights.begin + static_cast<int>(i.payload)]));
-      case opcode::origin: return said("the origin of ", port());
-      case opcode::stride: return said("stride ", i.extra, " of ", port());
-      case opcode::mask: return said("ring mask ", i.extra, " of ", port());
+      case opcode::origin: return said("the origin of ", descriptor());
+      case opcode::stride: return said("stride ", i.extra, " of ", descriptor());
+      case opcode::mask: return said("ring mask ", i.extra, " of ", descriptor());
       case opcode::counter:
         if (b.on_cpu == nullptr) return said(w_.variable_of(b.definition, static_cast<int>(i.payload)));
         return said(in[0], varies(i.out) ? " + lane" : "");
@@ -167,11 +170,11 @@ class listing_writer {
     }
   }
 
-  const workings& w_;
+  const pass_results& w_;
   const plan<list>& plan_;
   gpu_plan<table> gpu_;
   document out_;
-  std::map<int, int> first_users_;  // Definitions, by where their code starts.
+  std::map<int, definition_id> first_users_;  // By where their code starts.
   std::map<slot, std::size_t> numbers_;
 };
 

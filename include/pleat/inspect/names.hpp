@@ -23,7 +23,7 @@ inline std::vector<std::string> distinct_names(const summaries<table>& bounds) {
   std::vector<std::string> names(static_cast<std::size_t>(bounds.stages.size()));
   std::set<std::string> taken;
   for (const bool is_live : {true, false})
-    for (int stage = 0; stage < bounds.stages.size(); ++stage) {
+    for (stage_id stage{}; stage < bounds.stages.size(); ++stage) {
       const stage_summary& s = bounds.stages[stage];
       if (s.is_live != is_live) continue;
       const std::string label =

@@ -7,19 +7,19 @@ namespace pleat::detail {
 
 class nest_writer {
  protected:
-  explicit nest_writer(const workings& w) : w_(w), p_(w.p) {}
+  explicit nest_writer(const pass_results& w) : w_(w), p_(w.p) {}
 
   // Nothing unless both its ends are constants.
-  phrase constant_range(int id) const {
+  phrase constant_range(variable_id id) const {
     const variable_info& r = p_.variables[id];
     if (r.kind == variable_kind::axis || constant_extent_of(p_, id) == none) return {};
     return within(p_.nodes[r.begin].payload, p_.nodes[r.end].payload);
   }
 
   // The name of the only such loop along a variable, or else the variable's.
-  word loop_along(int d, int v, loop_mode mode, table<int> left_out = {}) const {
+  word loop_along(definition_id d, int v, loop_mode mode, table<int> left_out = {}) const {
     const nest& n = w_.chosen.nests[d];
-    list<int> names;
+    list<variable_id> names;
     for (const int l : n.order)
       if (n.loops[l].track == v && n.loops[l].mode == mode && std::ranges::count(left_out, l) == 0)
         names.push(n.loops[l].name);
@@ -27,22 +27,22 @@ class nest_writer {
   }
 
   // Returns the depth of what follows.
-  int consume(int d, int depth) {
+  int consume(definition_id d, int depth) {
     std::vector<phrase> read;
-    for (const int producer : producers_of(p_, w_.facts[d])) read.push_back(said(w_.stage(producer)));
+    for (const stage_id producer : producers_of(p_, w_.deps[d])) read.push_back(said(w_.stage(producer)));
     if (read.empty()) return depth;
     out_.add(depth, keyword("consume"), " ", listed(read));
     return depth + 1;
   }
 
-  void compute(int d, int depth) {
+  void compute(definition_id d, int depth) {
     out_.add(depth, keyword("compute"), " ", w_.definition(d));
-    for (const int name : w_.chosen.unrolled[d])
+    for (const variable_id name : w_.chosen.unrolled[d])
       out_.add(depth + 1, keyword("unrolled"), " ", w_.variable(name), constant_range(name));
     reductions_in(p_.value_of(d), depth + 1);
   }
 
-  const workings& w_;
+  const pass_results& w_;
   const program& p_;
   document out_;
 
@@ -52,8 +52,9 @@ class nest_writer {
     for (const node_id id : traversal{}(p_.nodes, root, is_outside)) {
       const node& n = p_.nodes[id];
       if (is_outside(id, n)) continue;
-      const int range = p_.nodes[n.in[0]].index();
-      out_.add(depth, keyword("for"), " ", w_.variable(range), constant_range(range), ": a ", reduction_name(n.extra));
+      const variable_id range = reduced_variable(p_.nodes, n);
+      out_.add(depth, keyword("for"), " ", w_.variable(range), constant_range(range), ": a ",
+               reduction_name(n.combiner()));
       reductions_in(n.in[1], depth + 1);
     }
   }

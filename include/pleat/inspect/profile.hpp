@@ -75,11 +75,13 @@ using profile_row = std::array<std::string, profile_columns>;
 // The heading, a row for each stage, and the whole. Times and allocations are for one call.
 inline std::vector<profile_row> rows_of(const profile& all) {
   const auto each = [&](auto total) {
-    return static_cast<double>(total) / static_cast<double>(std::max<cell>(all.calls, 1));
+    return static_cast<double>(total) / static_cast<double>(std::max<int64>(all.calls, 1));
   };
   std::vector<profile_row> rows{{"stage", "ms", "share", "threads", "computed / needed", "allocations", "heap now",
                                  "heap peak", "stack", "shared"}};
-  cell allocations = 0, held = 0, shared = 0;
+  int64 allocations = 0;
+  int64 held = 0;
+  int64 shared = 0;
   for (const stage_profile& s : all.stages) {
     const bool is_computed = s.points_computed != 0 && s.points_needed != 0;
     rows.push_back({s.name, formatted("%.3f", each(s.seconds) * 1e3), formatted("%.1f%%", s.share * 100),
@@ -87,7 +89,9 @@ inline std::vector<profile_row> rows_of(const profile& all) {
                     is_computed ? formatted("%.2f", each(s.points_computed) / each(s.points_needed)) : "",
                     formatted("%.0f", each(s.allocations)), in_bytes(s.heap_now), in_bytes(s.heap_peak),
                     in_bytes(s.stack_peak), in_bytes(s.shared_peak)});
-    allocations += s.allocations, held += s.heap_now, shared = std::max(shared, s.shared_peak);
+    allocations += s.allocations;
+    held += s.heap_now;
+    shared = std::max(shared, s.shared_peak);
   }
   rows.push_back({"whole call", formatted("%.3f", each(all.seconds) * 1e3), "", formatted("%.1f", all.threads), "",
                   formatted("%.0f", each(allocations)), in_bytes(held), in_bytes(all.heap_peak),
@@ -101,7 +105,7 @@ inline std::vector<profile_row> rows_of(const profile& all) {
 
 inline std::string profile::table() const {
   const std::vector<detail::profile_row> rows = detail::rows_of(*this);
-  const auto width_of = [](const std::string& cell) { return std::ranges::count_if(cell, detail::starts_character); };
+  const auto width_of = [](const std::string& int64) { return std::ranges::count_if(int64, detail::starts_character); };
   std::array<std::ptrdiff_t, detail::profile_columns> widths{};
   for (const detail::profile_row& row : rows)
     for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], width_of(row[i]));

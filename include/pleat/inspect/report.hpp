@@ -13,7 +13,7 @@ namespace pleat {
 
 class report {
  public:
-  explicit report(const detail::workings& w)
+  explicit report(const detail::pass_results& w)
       : names_(w.names),
         drawing_(detail::graph_painter(w).run()),
         formulas_(detail::formulas_of(w)),

@@ -10,7 +10,7 @@ namespace pleat::detail {
 inline constexpr int gauged_stack_bytes = 64 << 10;
 
 // Paints the stack below its caller. Returns how deep the paint was marred, if the same caller had painted it before.
-[[gnu::noinline, gnu::no_sanitize_address]] inline cell repaint_stack() {
+[[gnu::noinline, gnu::no_sanitize_address]] inline int64 repaint_stack() {
   constexpr int count = gauged_stack_bytes / 8;
   constexpr std::uint64_t paint = 0xC5A3'96E1'7B2D'48F0;
   std::uint64_t area[count];
@@ -19,7 +19,7 @@ inline constexpr int gauged_stack_bytes = 64 << 10;
   while (clean < count && area[clean] == paint) ++clean;
   for (int i = clean; i < count; ++i) area[i] = paint;
   asm volatile("" : : "m"(area));
-  return cell{count - clean} * 8;
+  return int64{count - clean} * 8;
 }
 
 }  // namespace pleat::detail

@@ -7,8 +7,8 @@
 #include <optional>
 
 #include "../core/buffer.hpp"
+#include "../run/raw_elements.hpp"
 #include "../run/storage.hpp"
-#include "../run/stored_cells.hpp"
 #include "names.hpp"
 
 #include "../core/begin.hpp"
@@ -81,7 +81,7 @@ constexpr void store_every_stage(program& p) {
   list<directive> kept;
   for (const directive& d : p.directives)
     if (d.kind == directive_kind::bound) kept.push(d);
-  for (int stage = 0; stage < p.stages.size(); ++stage) {
+  for (stage_id stage{}; stage < p.stages.size(); ++stage) {
     if (p.stages[stage].definitions.empty() || p.stages[stage].kind == stage_kind::stand_in) continue;
     if (is_left_inline(p.stages[stage].kind, p.stages[stage].definitions.size(), p.outputs.contains(stage))) {
       kept.push({directive_kind::compute_inline, stage});
@@ -116,7 +116,7 @@ class trace_keeper {
     return s.is_live && s.owner == stage && (is_float(s.type) || out_.kept_.contains(names_[stage]));
   }
 
-  void add(int stage, const port& values, const region& needed) const {
+  void add(int stage, const buffer_descriptor& values, const region& needed) const {
     const element type = bounds_.stages[stage].type;
     const element stored = bounds_.stages[stage].stored_type;
     const auto kept = out_.kept_.find(names_[stage]);
@@ -124,11 +124,11 @@ class trace_keeper {
     bool has_nan = false;
     for_each_point(needed, [&](const point& at) {
       const void* const from = at_address<void>(address_of(values, at.data(), needed.rank, size_of(stored)));
-      const cell value = read_element(stored, from);
-      char bytes[sizeof(cell)];
+      const int64 value = read_element(stored, from);
+      char bytes[sizeof(int64)];
       write_element(type, bytes, value);
       if (kept != out_.kept_.end()) kept->second.bytes.insert(kept->second.bytes.end(), bytes, bytes + size_of(type));
-      if (has_nan || !is_float(type) || !is_a_nan(from_cell<double>(value))) return;
+      if (has_nan || !is_float(type) || !is_a_nan(from_raw<double>(value))) return;
       has_nan = true;
       out_.nans_.push_back({names_[stage], {at.begin(), at.begin() + needed.rank}});
     });

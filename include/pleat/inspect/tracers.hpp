@@ -15,8 +15,8 @@ class cpu_tracer final : public watcher {
  public:
   cpu_tracer(trace& out, const summaries<table>& bounds) : keeper_(out, bounds) {}
 
-  void admitted(const demand& /*whole*/) override { keeper_.start(); }
-  void completed(int stage, const port& values, const region& needed) override {
+  void admitted(const bounds_evaluator& /*whole*/) override { keeper_.start(); }
+  void completed(int stage, const buffer_descriptor& values, const region& needed) override {
     if (keeper_.wants(stage)) keeper_.add(stage, values, needed);
   }
 
@@ -36,7 +36,7 @@ class gpu_tracer final : public gpu_watcher {
   gpu_tracer(trace& out, const summaries<table>& bounds, gpu_instruments& instruments)
       : keeper_(out, bounds), instruments_(instruments) {}
 
-  void prepared(const call_state& call, cell /*scratch_bytes*/) override {
+  void prepared(const call_state& call, int64 /*scratch_bytes*/) override {
     keeper_.start();
     for (const plan_argument& each : call.plan.common.arguments)
       if (each.stage != none) read_back(call, each.stage);
@@ -56,8 +56,11 @@ class gpu_tracer final : public gpu_watcher {
     const global_array& array = call.arrays[stage];
     const int size = size_of(call.summary(stage).stored_type);
     array_argument part{nullptr, needed};
-    port values{};
-    for (int d = 0; d < needed.rank; ++d) part.strides[d] = values.strides[d] = array.strides[d], values.masks[d] = -1;
+    buffer_descriptor values{};
+    for (int d = 0; d < needed.rank; ++d) {
+      part.strides[d] = values.strides[d] = array.strides[d];
+      values.masks[d] = -1;
+    }
     lattice steps;
     const std::uintptr_t lowest = array.address_of(needed, size) + steps.add(part, size);
     std::vector<char> copy(static_cast<std::size_t>(steps.reach() + size));

@@ -15,9 +15,17 @@ template <class T> class list {
   }
   constexpr list(int count, const T& value) { grow_to(count, value); }
   constexpr list(const list& other) { append(other); }
-  constexpr list(list&& other) noexcept { swap(other); }
+  constexpr list(list&& other) noexcept : items_(other.items_), size_(other.size_), capacity_(other.capacity_) {
+    other.items_ = nullptr;
+    other.size_ = 0;
+    other.capacity_ = 0;
+  }
   constexpr list& operator=(list other) noexcept {
-    swap(other);
+    T* const old = items_;
+    items_ = other.items_;
+    size_ = other.size_;
+    capacity_ = other.capacity_;
+    other.items_ = old;
     return *this;
   }
   constexpr ~list() { delete[] items_; }
@@ -88,6 +96,9 @@ template <class T> class list {
     return a.size_ == b.size_;
   }
 
+ protected:
+  T* items_ = nullptr;
+
  private:
   constexpr void reserve(int count) {
     if (count <= capacity_) return;
@@ -100,14 +111,6 @@ template <class T> class list {
     items_ = moved;
   }
 
-  constexpr void swap(list& other) noexcept {
-    T* const items = items_;
-    const int size = size_, capacity = capacity_;
-    items_ = other.items_, size_ = other.size_, capacity_ = other.capacity_;
-    other.items_ = items, other.size_ = size, other.capacity_ = capacity;
-  }
-
-  T* items_ = nullptr;
   int size_ = 0;
   int capacity_ = 0;
 };
@@ -129,6 +132,7 @@ template <class T> struct table {
   constexpr table() = default;
   [[gnu::always_inline]] constexpr table(const T* first, int size) : items(first), count(size) {}
   constexpr table(const list<T>& all) : items(all.begin()), count(all.size()) {}
+  template <int Count> constexpr table(const T (&all)[Count]) : items(all), count(Count) {}
 
   [[gnu::always_inline]] constexpr int size() const { return count; }
   [[gnu::always_inline]] constexpr const T& operator[](int i) const { return items[i]; }
@@ -143,6 +147,12 @@ template <class T> struct table {
 template <class T> constexpr slice add_all(list<T>& to, const list<T>& items) {
   to.append(items);
   return {to.size() - items.size(), to.size()};
+}
+
+// The same for ids, in a table that holds several kinds.
+template <class Id> constexpr slice add_numbers(list<int>& to, const list<Id>& ids) {
+  for (const Id id : ids) to.push(id);
+  return {to.size() - ids.size(), to.size()};
 }
 
 }  // namespace pleat::detail

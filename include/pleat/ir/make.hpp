@@ -7,11 +7,11 @@
 
 namespace pleat::detail {
 
-constexpr node_id make(node_table& nodes, opcode op, node_id a, node_id b = none, node_id c = none);
+constexpr node_id make(node_table& nodes, opcode op, node_id a, node_id b = no_node, node_id c = no_node);
 
-constexpr bool fits_int(cell value) { return value >= INT_MIN && value <= INT_MAX; }
+constexpr bool fits_int(int64 value) { return value >= INT_MIN && value <= INT_MAX; }
 
-constexpr node_id make_offset(node_table& nodes, node_id base, cell offset) {
+constexpr node_id make_offset(node_table& nodes, node_id base, int64 offset) {
   return make(nodes, opcode::add, base, make_constant(nodes, element::i32, offset));
 }
 
@@ -21,23 +21,24 @@ constexpr bool is_offset(const node_table& nodes, const node& n) {
 
 // Moves the constant of a sum or product of ints to the outside, on the right. Gives none if it is there already.
 constexpr node_id with_constant_outside(node_table& nodes, opcode op, node_id a, node_id b) {
-  const node left = nodes[a], right = nodes[b];
+  const node left = nodes[a];
+  const node right = nodes[b];
   if (left.op == opcode::constant && op != opcode::subtract) return make(nodes, op, b, a);
   const bool left_has_offset = is_offset(nodes, left);
-  const cell left_offset = left_has_offset ? nodes[left.in[1]].payload : 0;
+  const int64 left_offset = left_has_offset ? nodes[left.in[1]].value() : 0;
 
   if (right.op == opcode::constant) {
-    const cell k = right.payload;
+    const int64 k = right.value();
     if (k == (op == opcode::multiply ? 1 : 0)) return a;
-    if (op == opcode::subtract) return fits_int(-k) ? make_offset(nodes, a, -k) : none;
-    const cell merged = op == opcode::add ? left_offset + k : left_offset * k;
-    if (!left_has_offset || !fits_int(merged)) return none;
+    if (op == opcode::subtract) return fits_int(-k) ? make_offset(nodes, a, -k) : no_node;
+    const int64 merged = op == opcode::add ? left_offset + k : left_offset * k;
+    if (!left_has_offset || !fits_int(merged)) return no_node;
     return make_offset(nodes, op == opcode::add ? left.in[0] : make(nodes, op, left.in[0], b), merged);
   }
-  if (op == opcode::multiply) return none;
+  if (op == opcode::multiply) return no_node;
   if (left_has_offset) return make_offset(nodes, make(nodes, op, left.in[0], b), left_offset);
   if (is_offset(nodes, right)) return make(nodes, op, make(nodes, op, a, right.in[0]), right.in[1]);
-  return none;
+  return no_node;
 }
 
 constexpr node_id make_cast(node_table& nodes, element to, node_id a) {
@@ -47,10 +48,10 @@ constexpr node_id make_cast(node_table& nodes, element to, node_id a) {
   if (from.type == element::boolean)
     return make(nodes, opcode::select, a, make_number(nodes, to, 1), make_number(nodes, to, 0));
   if (from.op == opcode::constant && is_integer(from.type) && is_integer(to))
-    return make_constant(nodes, to, wrapped(to, from.payload));
-  if (from.op == opcode::constant && is_integer(from.type) && from.payload >= (from.type == element::u64 ? 0 : -4096) &&
-      from.payload <= 1 << 24)
-    return make_number(nodes, to, from.payload);
+    return make_constant(nodes, to, wrapped(to, from.value()));
+  if (from.op == opcode::constant && is_integer(from.type) && from.value() >= (from.type == element::u64 ? 0 : -4096) &&
+      from.value() <= 1 << 24)
+    return make_number(nodes, to, from.value());
   return nodes.intern({opcode::cast, to, 1, {a}, 0, 0, 0});
 }
 
@@ -60,56 +61,59 @@ constexpr node_id make(node_table& nodes, opcode op, node_id a, node_id b, node_
   const element type = count == 3 ? nodes[c].type : first.type;
 
   if (first.op == opcode::constant) {
-    if (op == opcode::select) return first.payload != 0 ? b : c;
-    const node &second = nodes[b == none ? a : b], &third = nodes[c == none ? a : c];
+    if (op == opcode::select) return first.value() != 0 ? b : c;
+    const node& second = nodes[b == none ? a : b];
+    const node& third = nodes[c == none ? a : c];
     if (!is_float(type) && type != element::u64 && second.op == opcode::constant && third.op == opcode::constant) {
-      const cell values[] = {first.payload, second.payload, third.payload};
+      const int64 values[] = {first.value(), second.value(), third.value()};
       return make_constant(nodes, result_of(op, type), wrapped(result_of(op, type), entry_of(op).on_integers(values)));
     }
   }
-  if (type == element::i32 && op <= opcode::multiply)
+  if (type == element::i32 && adds_subtracts_or_multiplies(op))
     if (const node_id moved = with_constant_outside(nodes, op, a, b); moved != none) return moved;
   if (op == opcode::bit_and && type == element::boolean &&
       (nodes[a].op == opcode::constant) != (nodes[b].op == opcode::constant)) {
     const bool left_is_known = nodes[a].op == opcode::constant;
-    if (nodes[left_is_known ? a : b].payload != 0) return left_is_known ? b : a;
+    if (nodes[left_is_known ? a : b].value() != 0) return left_is_known ? b : a;
   }
   return nodes.intern({op, result_of(op, type), count, {a, b, c}, 0, 0, 0});
 }
 
-// An elementwise node that stays as it is: in its kernel even if its operands turn out to be uniform, and unfused.
-constexpr node_id make_unhoisted(node_table& nodes, node n) {
-  n.extra = 1, n.depends = on_variables;
+// An elementwise node like `n`, for which is_pinned() holds.
+constexpr node_id make_pinned(node_table& nodes, node n) {
+  n.extra = 1;
+  n.depends = on_variables;
   return nodes.intern(n);
 }
 
 // A node like `n`, whose operands have been replaced.
 constexpr node_id remake(node_table& nodes, node n) {
   if (n.op == opcode::cast) return make_cast(nodes, n.type, n.in[0]);
-  if (n.op < opcode::cast && n.extra != 0) return make_unhoisted(nodes, n);
-  if (n.op < opcode::cast)
-    return make(nodes, n.op, n.in[0], n.count > 1 ? n.in[1] : none, n.count > 2 ? n.in[2] : none);
+  if (is_elementwise(n.op)) {
+    if (n.is_pinned()) return make_pinned(nodes, n);
+    return make(nodes, n.op, n.in[0], n.count > 1 ? n.in[1] : no_node, n.count > 2 ? n.in[2] : no_node);
+  }
   if (n.count > 0) n.depends = n.op == opcode::read ? on_data : 0;
   return nodes.intern(n);
 }
 
 // What a reduction of no terms gives.
-constexpr cell identity_of(opcode combine, element type) {
-  const cell highest = is_float(type)            ? to_cell(infinity)
-                       : is_signed_integer(type) ? static_cast<cell>(~std::uint64_t{0} >> (65 - 8 * size_of(type)))
-                                                 : wrapped(type, -1);
+constexpr int64 identity_of(opcode combine, element type) {
+  const int64 highest = is_float(type)            ? to_raw(infinity)
+                        : is_signed_integer(type) ? static_cast<int64>(~std::uint64_t{0} >> (65 - 8 * size_of(type)))
+                                                  : wrapped(type, -1);
   switch (combine) {
-    case opcode::multiply: return is_float(type) ? to_cell(1.0) : 1;
+    case opcode::multiply: return is_float(type) ? to_raw(1.0) : 1;
     case opcode::bit_and: return wrapped(type, -1);
     case opcode::min: return highest;
-    case opcode::max: return is_float(type) ? to_cell(-infinity) : is_signed_integer(type) ? ~highest : 0;
+    case opcode::max: return is_float(type) ? to_raw(-infinity) : is_signed_integer(type) ? ~highest : 0;
     default: return 0;
   }
 }
 
 // The value that leaves any other unchanged under a combining operation. Adding 0 would change -0.
-constexpr cell neutral_of(opcode combine, element type) {
-  return combine == opcode::add && is_float(type) ? to_cell(-0.0) : identity_of(combine, type);
+constexpr int64 neutral_of(opcode combine, element type) {
+  return combine == opcode::add && is_float(type) ? to_raw(-0.0) : identity_of(combine, type);
 }
 
 }  // namespace pleat::detail

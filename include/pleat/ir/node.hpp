@@ -2,14 +2,12 @@
 #pragma once
 
 #include "../core/operations.hpp"
-#include "list.hpp"
+#include "ids.hpp"
 
 #include "../core/begin.hpp"
 
 namespace pleat::detail {
 
-using node_id = int;
-inline constexpr int none = -1;
 inline constexpr int max_rank = 8;  // Users have 6. The rest is for stages that passes make.
 
 // What a node's value depends on.
@@ -18,44 +16,65 @@ enum dependence : unsigned char { on_arguments = 1, on_variables = 2, on_data = 
 // What is wrong with an expression, kept until a definition uses it and there is a stage to name.
 enum class mistake { empty_handle, empty_expr, constant_does_not_fit, no_such_dimension, no_region };
 
-// One end of the region over which a probe finds that a stage is computed, or an input read. If that is empty, 0.
-struct probed_end {
-  int probe;
+// The begin or the end of one dimension: of an input, or of the region in which a bounds query finds a stage computed
+// or an input read. If that region is empty, both are 0.
+struct dimension_end {
   int dimension;
   bool is_end;
+  int query = 0;
 
-  constexpr int packed() const { return (probe * max_rank + dimension) * 2 + (is_end ? 1 : 0); }
-  [[gnu::always_inline]] static constexpr probed_end of(int extra) {
-    return {extra / 2 / max_rank, extra / 2 % max_rank, extra % 2 == 1};
+  constexpr int packed() const { return (query * max_rank + dimension) * 2 + (is_end ? 1 : 0); }
+  static constexpr dimension_end unpacked(int bits) {
+    return {bits / 2 % max_rank, bits % 2 == 1, bits / 2 / max_rank};
   }
 };
 
-//   kind        operands        payload          extra
-//   constant                    the value
-//   param                       which argument
-//   shape                       which input      2 * dimension, plus 1 for the end
-//   probed                      which stage      a probed_end
-//   variable                    which variable
-//   read        the indices     which stage      how many definitions the stage had then
-//   reduce      range, term                      the opcode that combines terms
-//   assign      a read, value, and perhaps more ranges to loop over
-//   mistake                     a number in it   which mistake
-//   may_wrap and must_not_wrap have a value for operand, and are gone once it is part of a definition.
-// Members have no initialisers, so that spare room in a list costs constant evaluation nothing.
+// One operation of a graph. The make_ functions make each kind, and these members read it:
+//
+//   kind         operands                                           members
+//   elementwise  its own                                            is_pinned
+//   constant                                                        value
+//   param                                                           argument
+//   shape                                                           stage, which_end
+//   probed                                                          stage, which_end
+//   variable                                                        variable
+//   read         the indices                                        stage, definitions_seen
+//   reduce       a variable, the term                               combiner, fuses_product
+//   assign       a read, the value, and more ranges to loop over
+//   mistake                                                         which_mistake, value
+//
+// may_wrap and must_not_wrap have a value for operand, and are gone once it is part of a definition.
 struct node {
+  // These have no initialisers, so that spare room in a list costs constant evaluation nothing.
   opcode op;
   element type;
   int count;
   node_id in[max_rank];
-  cell payload;
+  int64 payload;
   int extra;
   unsigned char depends;
 
   // The same for every point of one call.
   constexpr bool is_uniform() const { return depends <= on_arguments; }
-  constexpr int index() const { return static_cast<int>(payload); }
+
+  constexpr int64 value() const { return payload; }
+  constexpr argument_id argument() const { return static_cast<argument_id>(payload); }
+  constexpr stage_id stage() const { return static_cast<stage_id>(payload); }
+  constexpr variable_id variable() const { return static_cast<variable_id>(payload); }
+  constexpr dimension_end which_end() const { return dimension_end::unpacked(extra); }
+  constexpr mistake which_mistake() const { return static_cast<mistake>(extra); }
+  constexpr opcode combiner() const { return static_cast<opcode>(extra); }
+
+  // How many definitions the stage had when it was read.
+  constexpr int definitions_seen() const { return extra; }
+  // Whether the term is a product, to be fused with the running total.
+  constexpr bool fuses_product() const { return payload != 0; }
+  constexpr void set_fuses_product(bool fuses) { payload = fuses ? 1 : 0; }
+  // Whether it stays as it is: unfused, and in its kernel even if its operands turn out to be uniform.
+  constexpr bool is_pinned() const { return extra != 0; }
 };
 
+// Every node of one graph. Equal nodes have one id, so comparing ids compares whole expressions.
 class node_table {
  public:
   constexpr int size() const { return size_; }
@@ -78,7 +97,7 @@ class node_table {
     for (node_id id = bucket; id != none; id = links_[id].next)
       if (links_[id].key == key && same(first_[id], n)) return id;
 
-    const node_id id = size_++;
+    const node_id id{size_++};
     first_[id] = n;
     for (int i = 0; i < n.count; ++i) first_[id].depends |= first_[n.in[i]].depends;
     links_[id] = {key, bucket};
@@ -101,11 +120,11 @@ class node_table {
 
   constexpr void rehash() {
     bucket_count_ = 4 * bucket_count_ + 127;
-    buckets_ = list<node_id>(bucket_count_, none);
+    buckets_ = list<node_id>(bucket_count_, no_node);
     nodes_.extend_to(bucket_count_);
     links_.extend_to(bucket_count_);
     first_ = nodes_.begin();
-    for (node_id id = 0; id < size_; ++id) {
+    for (node_id id{}; id < size_; ++id) {
       node_id& bucket = buckets_[links_[id].key % bucket_count_];
       links_[id].next = bucket;
       bucket = id;
@@ -120,29 +139,51 @@ class node_table {
   int bucket_count_ = 0;  // And how many nodes there is room for.
 };
 
-constexpr node_id make_leaf(node_table& nodes, opcode op, element type, cell payload, int extra = 0) {
-  const bool is_given = (op >= opcode::param && op <= opcode::probed) || op == opcode::uniform;
-  const unsigned char depends = op == opcode::constant ? 0 : is_given ? on_arguments : on_variables;
-  return nodes.intern({op, type, 0, {}, payload, extra, depends});
+// For a node with no operands, other than a constant.
+constexpr node_id make_leaf(node_table& nodes, opcode op, element type, int64 payload, int extra = 0) {
+  return nodes.intern({op, type, 0, {}, payload, extra, comes_from_call(op) ? on_arguments : on_variables});
 }
 
-constexpr node_id make_constant(node_table& nodes, element type, cell value) {
+constexpr node_id make_constant(node_table& nodes, element type, int64 value) {
   return nodes.intern({opcode::constant, type, 0, {}, value, 0, 0});
 }
 
-constexpr node_id make_number(node_table& nodes, element type, cell whole) {
-  return make_constant(nodes, type, is_float(type) ? to_cell(static_cast<double>(whole)) : whole);
+constexpr node_id make_number(node_table& nodes, element type, int64 whole) {
+  return make_constant(nodes, type, is_float(type) ? to_raw(static_cast<double>(whole)) : whole);
 }
 
-constexpr node_id make_variable(node_table& nodes, int variable) {
-  return make_leaf(nodes, opcode::variable, element::i32, variable);
+constexpr node_id make_variable(node_table& nodes, variable_id variable) {
+  return nodes.intern({opcode::variable, element::i32, 0, {}, variable, 0, on_variables});
 }
 
-constexpr node_id make_mistake(node_table& nodes, element type, mistake which, cell number = 0) {
+constexpr node_id make_param(node_table& nodes, element type, argument_id argument) {
+  return make_leaf(nodes, opcode::param, type, argument);
+}
+
+constexpr node_id make_shape(node_table& nodes, stage_id input, dimension_end end) {
+  return make_leaf(nodes, opcode::shape, element::i32, input, end.packed());
+}
+
+constexpr node_id make_queried(node_table& nodes, stage_id stage, dimension_end end) {
+  return make_leaf(nodes, opcode::queried, element::i32, stage, end.packed());
+}
+
+constexpr node_id make_reduce(node_table& nodes, opcode combiner, node_id range, node_id term,
+                              bool fuses_product = false) {
+  const int64 payload = fuses_product ? 1 : 0;
+  return nodes.intern({opcode::reduce, nodes[term].type, 2, {range, term}, payload, static_cast<int>(combiner), 0});
+}
+
+constexpr node_id make_mistake(node_table& nodes, element type, mistake which, int64 number = 0) {
   return make_leaf(nodes, opcode::mistake, type, number, static_cast<int>(which));
 }
 
-constexpr bool is_sum(const node& n) { return n.op == opcode::reduce && n.extra == static_cast<int>(opcode::add); }
+constexpr bool is_sum(const node& n) { return n.op == opcode::reduce && n.combiner() == opcode::add; }
+
+// The variable that a reduce node runs over.
+constexpr variable_id reduced_variable(const node_table& nodes, const node& reduction) {
+  return nodes[reduction.in[0]].variable();
+}
 
 // The type that an elementwise node computes in.
 constexpr element operand_type(const node_table& nodes, const node& n) { return nodes[n.in[n.count - 1]].type; }

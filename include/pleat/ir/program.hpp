@@ -15,12 +15,13 @@ enum class variable_kind : std::uint8_t {
   reduced,  // A private copy of a range, which belongs to one reduce node and so is never shadowed.
 };
 
+// A loop variable. Only ranges have ends.
 struct variable_info {
   text label;
   variable_kind kind = variable_kind::axis;
-  int handle = none;  // The user's variable that directives call this one by.
-  node_id begin = none;
-  node_id end = none;
+  variable_id handle = no_variable;  // The user's variable that directives call this one by.
+  node_id begin = no_node;
+  node_id end = no_node;
   bool is_unrolled = false;  // A short variable that only chooses among terms, which unrolling folds away.
 };
 
@@ -32,9 +33,18 @@ enum class stage_kind : std::uint8_t {
   stand_in,  // Takes directives and reads for a stage that only differentiation will make.
 };
 
+// Whether the definition has a handle for it.
+constexpr bool is_users(stage_kind kind) {
+  return kind == stage_kind::declared || kind == stage_kind::input || kind == stage_kind::edge;
+}
+
 // What a stage that differentiation made holds of the forward pass.
 enum class forward_values : std::uint8_t { nothing, recomputed, history };
 
+// Where the reductions in a stage's expressions went, if they were given loops of their own.
+enum class lifting : std::uint8_t { not_lifted, in_place, to_helpers };
+
+// An array that the graph names: an input, or one that its definitions compute.
 struct stage_info {
   text label;
   stage_kind kind = stage_kind::declared;
@@ -42,20 +52,22 @@ struct stage_info {
   int rank = 0;
   const char* file = "";
   int line = 0;
-  int owner = none;  // Itself, or the user's stage that a helper does part of the work of.
-  list<int> definitions = {};
+  stage_id owner = no_stage;  // Itself, or the user's stage that a helper does part of the work of.
+  list<definition_id> definitions = {};
   bool takes_empty_inputs = false;  // Through any edge, since what it reads there does not count.
   bool is_destination = false;      // An input that is an output's own memory, read only at the point being written.
   forward_values holds = forward_values::nothing;
   bool is_stored_wide = false;  // Its floats are doubles in memory, since a long sum adds to them there.
   extremes values = {};  // What it can hold, if that has been worked out for as many definitions as `values_as_of`.
   int values_as_of = 0;
+  lifting lifted = lifting::not_lifted;
 
   constexpr element stored_type() const { return is_stored_wide ? element::f64 : type; }
 };
 
+// One assignment to a stage. The first gives every element a value, and the rest are updates.
 struct definition {
-  int stage;
+  stage_id stage;
   node_id root;  // An assign node.
 };
 
@@ -63,7 +75,7 @@ struct definition {
 struct argument {
   text label;
   element type = element::i32;
-  int stage = none;
+  stage_id stage = no_stage;
 };
 
 enum class directive_kind : std::uint8_t {
@@ -88,22 +100,47 @@ enum class directive_kind : std::uint8_t {
   update,
 };
 
+// Only these depend on the order.
 constexpr bool shapes_loops(directive_kind kind) { return kind <= directive_kind::gpu_threads; }
+constexpr bool concerns_threads(directive_kind kind) { return kind >= directive_kind::parallel && shapes_loops(kind); }
+constexpr bool is_for_gpu(directive_kind kind) { return kind >= directive_kind::gpu_blocks && shapes_loops(kind); }
+constexpr bool places_computation(directive_kind kind) {
+  return kind >= directive_kind::compute_inline && kind <= directive_kind::compute_with;
+}
+constexpr bool places_storage(directive_kind kind) {
+  return kind == directive_kind::store_root || kind == directive_kind::store_at;
+}
+constexpr bool shapes_storage(directive_kind kind) {
+  return kind >= directive_kind::fold_storage && kind <= directive_kind::bound;
+}
 
+// One call of a scheduling function, as it was written. schedule/ gives it its meaning.
 struct directive {
   directive_kind kind = directive_kind::update;
-  int stage = none;
-  int step = 0;          // Which of the stage's definitions.
-  list<int> names = {};  // Variables, in the order of the call's arguments.
+  stage_id stage = no_stage;
+  int step = 0;                  // Which of the stage's definitions.
+  list<variable_id> names = {};  // Variables, in the order of the call's arguments.
   bool has_factor = false;
-  cell factor = 0;      // Or the begin of a bound.
-  cell end = 0;         // Of a bound.
-  int consumer = none;  // Of compute_at, compute_with and store_at.
+  int64 factor = 0;              // Or the begin of a bound.
+  int64 end = 0;                 // Of a bound.
+  stage_id consumer = no_stage;  // Of compute_at, compute_with and store_at.
   bool is_automatic = false;
 };
 
-// What has an adjoint: a stage, or the complement of a param's place among the arguments.
-using quantity = int;
+// What has an adjoint: a stage or a param.
+struct quantity {
+  stage_id stage = no_stage;
+  argument_id param = no_argument;
+
+  constexpr bool is_param() const { return param != no_argument; }
+  friend constexpr bool operator==(quantity, quantity) = default;
+};
+
+// For a read or a param node.
+constexpr quantity quantity_at(const node& n) {
+  if (n.op == opcode::read) return {n.stage()};
+  return {no_stage, n.argument()};
+}
 
 enum class kinship : std::uint8_t { adjoint, recomputation };
 
@@ -111,55 +148,56 @@ enum class kinship : std::uint8_t { adjoint, recomputation };
 struct relative {
   kinship is;
   quantity of;
-  int stand_in = none;
-  int stage = none;
+  stage_id stand_in = no_stage;
+  stage_id stage = no_stage;
 };
 
 // In place of what differentiating `stage` would pass back, `share` is added to the adjoint of `source`.
 struct adjoint_rule {
-  int stage;
+  stage_id stage;
   quantity source;
-  int share;
-  int stand_in;  // For the adjoint of `stage`, in `share`.
+  stage_id share;
+  stage_id stand_in;  // For the adjoint of `stage`, in `share`.
 };
 
+// A whole pipeline. Passes add to these lists, and ids stay valid.
 struct program {
   machine target;
   node_table nodes = {};
-  list<variable_info> variables = {};
-  list<stage_info> stages = {};
-  list<definition> definitions = {};  // In the order that they were made.
-  list<argument> arguments = {};
-  list<int> outputs = {};
+  per_variable<variable_info> variables = {};
+  per_stage<stage_info> stages = {};
+  per_definition<definition> definitions = {};  // In the order that they were made.
+  per_argument<argument> arguments = {};
+  list<stage_id> outputs = {};
   list<directive> directives = {};
-  list<int> probes = {};  // Stages of rank 0 that a call does not compute, but first works out the needs of.
-  list<node_id> probed_ends = {};
+  list<stage_id> queries = {};  // Stages of rank 0 that a call does not compute, but first works out the needs of.
+  list<node_id> queried_ends = {};
   list<relative> relatives = {};
   list<adjoint_rule> rules = {};
   bool has_narrow_arithmetic = false;
   text refusal = {};  // The first reason found not to compile it.
 
   constexpr bool refused() const { return !refusal.empty(); }
-  constexpr const node& target_of(int d) const { return nodes[nodes[definitions[d].root].in[0]]; }
-  constexpr node_id value_of(int d) const { return nodes[definitions[d].root].in[1]; }
+  constexpr const node& target_of(definition_id d) const { return nodes[nodes[definitions[d].root].in[0]]; }
+  constexpr node_id value_of(definition_id d) const { return nodes[definitions[d].root].in[1]; }
 };
 
-constexpr int add_variable(program& p, variable_info variable) {
-  if (variable.handle == none) variable.handle = p.variables.size();
+constexpr variable_id add_variable(program& p, variable_info variable) {
+  if (variable.handle == none) variable.handle = p.variables.next_id();
   return p.variables.push(static_cast<variable_info&&>(variable));
 }
 
 constexpr bool is_range(const program& p, const node& n) {
-  return n.op == opcode::variable && p.variables[n.index()].kind == variable_kind::range;
+  return n.op == opcode::variable && p.variables[n.variable()].kind == variable_kind::range;
 }
 
-constexpr int add_stage(program& p, stage_info stage) {
-  if (stage.owner == none) stage.owner = p.stages.size();
+constexpr stage_id add_stage(program& p, stage_info stage) {
+  if (stage.owner == none) stage.owner = p.stages.next_id();
   return p.stages.push(static_cast<stage_info&&>(stage));
 }
 
 // A read of what the stage's definitions so far make of it.
-constexpr node_id make_read(program& p, int stage, table<node_id> indices) {
+constexpr node_id make_read(program& p, stage_id stage, table<node_id> indices) {
   const stage_info& s = p.stages[stage];
   node n{opcode::read, s.type, indices.count, {}, stage, s.definitions.size(), on_data};
   for (int i = 0; i < n.count; ++i) n.in[i] = indices[i];
@@ -171,12 +209,12 @@ constexpr node_id make_assign(node_table& nodes, node_id target, node_id value) 
 }
 
 constexpr void add_definition(program& p, node_id target, node_id value) {
-  const int stage = p.nodes[target].index();
+  const stage_id stage = p.nodes[target].stage();
   p.stages[stage].definitions.push(p.definitions.push({stage, make_assign(p.nodes, target, value)}));
 }
 
 // A new variable that runs where `variable` does and answers to the same directives.
-constexpr node_id make_copy_of(program& p, int variable, variable_kind kind) {
+constexpr node_id make_copy_of(program& p, variable_id variable, variable_kind kind) {
   variable_info copy = p.variables[variable];
   copy.kind = kind;
   return make_variable(p.nodes, add_variable(p, copy));
@@ -189,14 +227,14 @@ constexpr relative& relative_of(program& p, kinship is, quantity of) {
 }
 
 // How messages call a stage.
-constexpr text stage_name(const program& p, int stage) {
+constexpr text stage_name(const program& p, stage_id stage) {
   const stage_info& s = p.stages[p.stages[stage].owner];
   if (!s.label.empty()) return joined(s.kind == stage_kind::input ? "input '" : "stage '", s.label, "'");
   const std::string_view path = s.file;
   return joined("the stage declared at ", path.substr(path.find_last_of("/\\") + 1), ":", s.line);
 }
 
-constexpr text variable_name(const program& p, int variable) {
+constexpr text variable_name(const program& p, variable_id variable) {
   const text& label = p.variables[variable].label;
   if (label.empty()) return joined("an unnamed axis");
   return joined("'", label, "'");
@@ -206,7 +244,7 @@ constexpr void refuse(program& p, const auto&... pieces) {
   if (!p.refused()) p.refusal = joined("pleat: ", pieces...);
 }
 
-constexpr void refuse_stage(program& p, int stage, const auto&... pieces) {
+constexpr void refuse_stage(program& p, stage_id stage, const auto&... pieces) {
   if (!p.refused()) refuse(p, stage_name(p, stage), " ", pieces...);
 }
 

@@ -7,16 +7,17 @@
 
 namespace pleat::detail {
 
+// How a loop's iterations run.
 enum class loop_mode : std::uint8_t { serial, parallel, vector, unrolled, blocks, threads };
 
-inline constexpr cell max_step = cell{1} << 40;
+inline constexpr int64 max_step = int64{1} << 40;
 
 // A loop cuts a piece of its track into pieces of `step`. The last may be short, so nothing ever runs past an end.
 struct loop {
-  int name = none;
+  variable_id name = no_variable;
   int track = none;
   int coarser = none;  // The loop whose piece this one cuts; none for the whole track.
-  cell step = 1;
+  int64 step = 1;
   loop_mode mode = loop_mode::serial;
   int factor = 0;      // Lanes or copies, if the schedule says how many.
   int min_points = 0;  // If not 0, `step` is multiplied at run time until a piece has about this many points.
@@ -29,12 +30,13 @@ struct track {
   int outer = none;
 };
 
+// The loops of one definition.
 struct nest {
   list<track> tracks;  // The variables' come first, in their order.
   list<loop> loops;
   list<int> order;  // Innermost first. Loops that were fused are not here.
 
-  constexpr int position_of(int name) const {
+  constexpr int position_of(variable_id name) const {
     for (int position = 0; position < order.size() && name != none; ++position)
       if (loops[order[position]].name == name) return position;
     return none;
@@ -50,16 +52,16 @@ struct nest {
   }
 
   // `l` becomes the inner loop. Returns the outer, which takes its name, mode and place.
-  constexpr int split(int l, cell factor) {
+  constexpr int split(int l, int64 factor) {
     loop outer = loops[l];
     outer.step = factor > max_step / outer.step ? max_step : outer.step * factor;
-    loops[l] = {none, outer.track, loops.size(), loops[l].step};
+    loops[l] = {no_variable, outer.track, loops.size(), loops[l].step};
     order.insert(order.find(l) + 1, loops.size());
     return loops.push(outer);
   }
 
   constexpr int fuse(int inner, int outer) {
-    const int fused = loops.push({none, tracks.push({none, inner, outer})});
+    const int fused = loops.push({no_variable, tracks.push({none, inner, outer})});
     order[order.find(inner)] = fused;
     order.erase(order.find(outer));
     return fused;
@@ -83,40 +85,41 @@ struct nest {
 };
 
 // A loop of a stage, or the root.
-struct site {
-  int stage = none;
-  int name = none;
+struct loop_level {
+  stage_id stage = no_stage;
+  variable_id name = no_variable;
 
   constexpr bool is_root() const { return stage == none; }
-  friend constexpr bool operator==(site, site) = default;
+  friend constexpr bool operator==(loop_level, loop_level) = default;
 };
 
-constexpr void refuse_site(program& p, int stage, site at, const auto&... why) {
+constexpr void refuse_level(program& p, stage_id stage, loop_level at, const auto&... why) {
   refuse_stage(p, stage, "is computed at ", variable_name(p, at.name), " of ", stage_name(p, at.stage), ", ", why...);
 }
 
 inline constexpr int max_copies = 256;
 
 // `copies` is 0 if the variable's extent is not known.
-constexpr void refuse_unrolling(program& p, int stage, int variable, cell copies) {
+constexpr void refuse_unrolling(program& p, stage_id stage, variable_id variable, int64 copies) {
   if (copies != 0) return refuse_stage(p, stage, "is unrolled into more than ", max_copies, " copies; unroll it less");
   refuse_stage(p, stage, "unrolls ", variable_name(p, variable),
                ", whose extent has no constant bound; give unroll a factor, or bound the axis");
 }
 
+// Where a stage is computed and stored, and how it lies in memory.
 struct placement {
   bool inlined = false;
   bool is_alongside = false;  // An output that is computed piece by piece, in a loop of another.
-  site compute = {};
-  site store = {};
-  list<int> storage_order = {};           // Dimensions, innermost first.
-  std::array<cell, max_rank> folds = {};  // 0 where the schedule gives none.
+  loop_level compute = {};
+  loop_level store = {};
+  list<int> storage_order = {};            // Dimensions, innermost first.
+  std::array<int64, max_rank> folds = {};  // 0 where the schedule gives none.
 };
 
 struct schedule {
-  list<placement> placements;  // One for each stage.
-  list<nest> nests;            // One for each definition.
-  list<list<int>> unrolled;    // For each definition, the ranges whose reductions are written out.
+  per_stage<placement> placements;
+  per_definition<nest> nests;
+  per_definition<list<variable_id>> unrolled;  // The ranges whose reductions are written out.
 };
 
 }  // namespace pleat::detail

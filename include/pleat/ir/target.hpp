@@ -8,6 +8,7 @@
 namespace pleat {
 namespace detail {
 
+// What the passes need to know of the processor or GPU, and the limits of the file.
 struct machine {
   int vector_bytes = 0;  // 0 if kernels are scalar.
   bool has_fma = false;

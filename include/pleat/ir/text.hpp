@@ -17,7 +17,7 @@ constexpr void write(text& out, std::string_view piece) {
   for (const char c : piece) out.push(c);
 }
 constexpr void write(text& out, const text& piece) { out.append(piece); }
-constexpr void write(text& out, cell number) {
+constexpr void write(text& out, int64 number) {
   if (number < 0) out.push('-');
   const int first = out.size();
   do {

@@ -34,13 +34,15 @@ template <class T, int N>
 constexpr stage<T, N> extended(const stage<T, N>& source, const symbolic_box<N>& region, opcode rule,
                                const expr<T>* outside = nullptr) {
   program& p = program_of(access::owner(source));
-  const int from = access::id(source);
+  const stage_id from = access::id(source);
   if (region.size != N) refuse_stage(p, from, "has ", N, " dimensions; give its edge one {begin, end} for each");
 
-  list<node_id> axes, indices;
+  list<node_id> axes;
+  list<node_id> indices;
   node_id inside = make_constant(p.nodes, element::boolean, 1);
   for (int d = 0; d < N; ++d) {
-    const node_id begin = access::emit(region.intervals[d].begin, p), end = access::emit(region.intervals[d].end, p);
+    const node_id begin = access::emit(region.intervals[d].begin, p);
+    const node_id end = access::emit(region.intervals[d].end, p);
     axes.push(make_variable(p.nodes, add_variable(p, {joined("axis ", d)})));
     indices.push(make(p.nodes, rule, axes[d], begin, end));
     if (outside) inside = make(p.nodes, opcode::bit_and, inside, make(p.nodes, opcode::inside, axes[d], begin, end));

@@ -28,7 +28,7 @@ template <class T> class expr : public expression<T> {
     }
     detail::program scratch;
     id_ = detail::access::emit(held, scratch);
-    for (detail::node_id id = 0; id <= id_; ++id) postfix_.push(scratch.nodes[id]);
+    for (detail::node_id id{}; id <= id_; ++id) postfix_.push(scratch.nodes[id]);
   }
 
   constexpr expr(const expr&) = default;
@@ -55,7 +55,7 @@ template <class T> class expr : public expression<T> {
   constexpr detail::node_id emit(detail::program& p) const {
     if (owner_ != nullptr) return id_;
     if (id_ == detail::none) return make_mistake(p.nodes, detail::element_of<T>, detail::mistake::empty_expr);
-    detail::list<detail::node_id> ids;
+    detail::per_node<detail::node_id> ids;
     for (detail::node n : postfix_) {
       for (int i = 0; i < n.count; ++i) n.in[i] = ids[n.in[i]];
       ids.push(p.nodes.intern(n));
@@ -65,7 +65,7 @@ template <class T> class expr : public expression<T> {
   }
 
   graph* owner_ = nullptr;
-  detail::node_id id_ = detail::none;
+  detail::node_id id_ = detail::no_node;
   detail::list<detail::node> postfix_;  // The nodes of an expression that has met no graph yet.
 };
 

@@ -91,7 +91,8 @@ struct meeting {
 };
 
 constexpr meeting meet(std::initializer_list<operand_kind> kinds) {
-  bool has_expression = false, has_float_expression = false;
+  bool has_expression = false;
+  bool has_float_expression = false;
   for (const operand_kind kind : kinds) {
     has_expression = has_expression || !kind.is_constant;
     has_float_expression = has_float_expression || (!kind.is_constant && is_float(kind.type));
@@ -118,9 +119,9 @@ template <class T> class constant : public expression<T> {
  public:
   template <class Number> constexpr explicit constant(Number number) {
     if constexpr (std::floating_point<T>) {
-      value_ = to_cell(static_cast<T>(number));
+      value_ = to_raw(static_cast<T>(number));
     } else {
-      value_ = static_cast<cell>(number);  // NOLINT(bugprone-signed-char-misuse): an int8 is a number.
+      value_ = static_cast<int64>(number);  // NOLINT(bugprone-signed-char-misuse): an int8 is a number.
       const bool is_huge = value_ < 0 && std::is_unsigned_v<Number>;
       fits_ =
           element_of<T> == element::u64 ? value_ >= 0 || is_huge : !is_huge && wrapped(element_of<T>, value_) == value_;
@@ -135,7 +136,7 @@ template <class T> class constant : public expression<T> {
                  : make_mistake(p.nodes, element_of<T>, mistake::constant_does_not_fit, value_);
   }
 
-  cell value_ = 0;
+  int64 value_ = 0;
   bool fits_ = true;
 };
 

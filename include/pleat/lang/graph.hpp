@@ -15,7 +15,7 @@ struct access {
   static constexpr program& program_of(graph& g);
   static constexpr graph* owner(const auto& handle) { return handle.owner(); }
   static constexpr node_id emit(const auto& e, program& p) { return e.emit(p); }
-  static constexpr int id(const auto& handle) { return handle.id_; }
+  static constexpr auto id(const auto& handle) { return handle.id_; }
   template <class Handle> static constexpr Handle make(const auto&... parts) { return Handle(parts...); }
 };
 

@@ -16,12 +16,12 @@ constexpr bool can_overflow(opcode op) {
 constexpr bool is_wrap_mark(opcode op) { return op == opcode::may_wrap || op == opcode::must_not_wrap; }
 
 // Constants that wrap are not folded, so that the check still sees them.
-constexpr node_id make_narrow(program& p, opcode op, node_id a, node_id b = none) {
+constexpr node_id make_narrow(program& p, opcode op, node_id a, node_id b = no_node) {
   p.has_narrow_arithmetic = true;
   const node_id result = make(p.nodes, op, a, b);
   if (p.nodes[result].op != opcode::constant) return result;
-  const cell operands[] = {p.nodes[a].payload, b == none ? 0 : p.nodes[b].payload};
-  if (entry_of(op).on_integers(operands) == p.nodes[result].payload) return result;
+  const int64 operands[] = {p.nodes[a].value(), b == none ? 0 : p.nodes[b].value()};
+  if (entry_of(op).on_integers(operands) == p.nodes[result].value()) return result;
   return p.nodes.intern({op, p.nodes[a].type, b == none ? 1 : 2, {a, b}, 0, 0, 0});
 }
 

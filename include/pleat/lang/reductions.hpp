@@ -11,10 +11,10 @@ namespace pleat {
 namespace detail {
 
 // As in an update, the range declared first is innermost.
-constexpr node_id make_reduction(program& p, opcode combine, list<int> ranges, node_id term) {
+constexpr node_id make_reduction(program& p, opcode combine, list<variable_id> ranges, node_id term) {
   const element type = p.nodes[term].type;
   traversal walk;
-  node_map renamed;
+  replacements renamed;
   while (!ranges.empty()) {
     int first = 0;
     for (int i = 1; i < ranges.size(); ++i)
@@ -25,7 +25,7 @@ constexpr node_id make_reduction(program& p, opcode combine, list<int> ranges, n
     renamed.forget_all();
     renamed.set(make_variable(p.nodes, ranges[first]), own);
     term = substitute(p.nodes, walk(p.nodes, term), renamed);
-    term = p.nodes.intern({opcode::reduce, type, 2, {own, term}, 0, static_cast<int>(combine), 0});
+    term = make_reduce(p.nodes, combine, own, term);
     ranges.erase(first);
   }
   return term;

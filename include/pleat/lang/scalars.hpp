@@ -15,7 +15,7 @@ class variable : public expression<int> {
   constexpr variable() = default;
 
  protected:
-  constexpr variable(graph* g, int id) : owner_(g), id_(id) {}
+  constexpr variable(graph* g, variable_id id) : owner_(g), id_(id) {}
 
  private:
   friend access;
@@ -25,7 +25,7 @@ class variable : public expression<int> {
   }
 
   graph* owner_ = nullptr;
-  int id_ = none;
+  variable_id id_ = no_variable;
 };
 
 }  // namespace detail
@@ -41,7 +41,7 @@ class axis : public detail::variable {
 
  private:
   friend detail::access;
-  constexpr axis(graph* g, int id) : variable(g, id) {}
+  constexpr axis(graph* g, detail::variable_id id) : variable(g, id) {}
 };
 
 // Runs over [begin, end) in each reduction or update that mentions it.
@@ -56,11 +56,11 @@ class range : public detail::variable {
   }
 
  private:
-  static constexpr int declare(detail::program& p, std::string_view name, const expr<int>& begin,
-                               const expr<int>& end) {
-    const detail::node_id first = checked_for_wrapping(p, detail::none, detail::access::emit(begin, p));
-    const detail::node_id beyond = checked_for_wrapping(p, detail::none, detail::access::emit(end, p));
-    return add_variable(p, {detail::joined(name), detail::variable_kind::range, detail::none, first, beyond});
+  static constexpr detail::variable_id declare(detail::program& p, std::string_view name, const expr<int>& begin,
+                                               const expr<int>& end) {
+    const detail::node_id first = checked_for_wrapping(p, detail::no_stage, detail::access::emit(begin, p));
+    const detail::node_id beyond = checked_for_wrapping(p, detail::no_stage, detail::access::emit(end, p));
+    return add_variable(p, {detail::joined(name), detail::variable_kind::range, detail::no_variable, first, beyond});
   }
 };
 
@@ -76,12 +76,12 @@ template <class T> class param : public expression<T> {
   friend detail::access;
   constexpr graph* owner() const { return owner_; }
   constexpr detail::node_id emit(detail::program& p) const {
-    return owner_ != nullptr ? make_leaf(p.nodes, detail::opcode::param, detail::element_of<T>, id_)
+    return owner_ != nullptr ? make_param(p.nodes, detail::element_of<T>, id_)
                              : make_mistake(p.nodes, detail::element_of<T>, detail::mistake::empty_handle);
   }
 
   graph* owner_ = nullptr;
-  int id_ = detail::none;
+  detail::argument_id id_ = detail::no_argument;
 };
 
 }  // namespace pleat

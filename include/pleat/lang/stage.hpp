@@ -106,7 +106,7 @@ template <class T, int N> class stage : public detail::loop_directives<stage<T, 
   template <detail::operand... I> constexpr auto operator()(const I&... indices) const {
     constexpr bool has_rank = sizeof...(I) == N;
     static_assert(has_rank, "pleat: give one index for each of the stage's dimensions");
-    if (this->owner_ == nullptr) return detail::reference<T>(nullptr, detail::none);
+    if (this->owner_ == nullptr) return detail::reference<T>(nullptr, detail::no_node);
     detail::program& p = detail::program_of(this->owner_);
     if constexpr (!has_rank) refuse_stage(p, this->id_, "has ", N, " dimensions; give one index for each");
     const detail::node_id at[sizeof...(I) + N + 1] = {detail::access::emit(detail::as_index(indices), p)...};
@@ -121,13 +121,13 @@ template <class T, int N> class stage : public detail::loop_directives<stage<T, 
   // The axis that the first definition has in dimension d.
   constexpr pleat::axis axis(int d) const {
     detail::program& p = detail::program_of(this->owner_);
-    const detail::list<int>& definitions = p.stages[this->id_].definitions;
+    const detail::list<detail::definition_id>& definitions = p.stages[this->id_].definitions;
     if (d < 0 || d >= N || definitions.empty()) {
       refuse_stage(p, this->id_, "has no axis(", d, "); define the stage first, and count dimensions from 0");
       return {};
     }
     const detail::node& index = p.nodes[p.target_of(definitions[0]).in[d]];
-    return index.op == detail::opcode::variable ? detail::access::make<pleat::axis>(this->owner_, index.index())
+    return index.op == detail::opcode::variable ? detail::access::make<pleat::axis>(this->owner_, index.variable())
                                                 : pleat::axis{};
   }
 
@@ -155,7 +155,7 @@ template <class T, int N> class stage : public detail::loop_directives<stage<T, 
     return place(kind::store_at, detail::access::id(consumer), loop);
   }
   // Keeps at least `extent` values along v, in a ring.
-  constexpr stage fold_storage(variable v, detail::cell extent) const {
+  constexpr stage fold_storage(variable v, detail::int64 extent) const {
     return this->note(kind::fold_storage, {v}, extent);
   }
   template <std::derived_from<variable>... V> constexpr stage reorder_storage(const V&... innermost_first) const {
@@ -173,10 +173,10 @@ template <class T, int N> class stage : public detail::loop_directives<stage<T, 
 
   constexpr stage(pleat::graph* g, const detail::stage_info& info)
       : base(g, add_stage(detail::program_of(g), info), 0) {}
-  constexpr stage(pleat::graph* g, int id) : base(g, id, 0) {}
+  constexpr stage(pleat::graph* g, detail::stage_id id) : base(g, id, 0) {}
 
  private:
-  constexpr stage place(kind where, int consumer, variable loop) const {
+  constexpr stage place(kind where, detail::stage_id consumer, variable loop) const {
     this->note(where, {loop});
     this->last_note().consumer = consumer;
     return *this;
@@ -185,14 +185,13 @@ template <class T, int N> class stage : public detail::loop_directives<stage<T, 
 
 namespace detail {
 
-constexpr expr<int> shape_of(graph* g, int input, int d, bool is_end) {
+constexpr expr<int> shape_of(graph* g, stage_id input, int d, bool is_end) {
   if (g == nullptr) return variable{};
   program& p = program_of(g);
   const stage_info& s = p.stages[input];
   return expr_of<int>(g, s.kind != stage_kind::input ? make_mistake(p.nodes, element::i32, mistake::no_region)
-                         : d < 0 || d >= s.rank
-                             ? make_mistake(p.nodes, element::i32, mistake::no_such_dimension, d)
-                             : make_leaf(p.nodes, opcode::shape, element::i32, input, 2 * d + is_end));
+                         : d < 0 || d >= s.rank ? make_mistake(p.nodes, element::i32, mistake::no_such_dimension, d)
+                                                : make_shape(p.nodes, input, {d, is_end}));
 }
 
 }  // namespace detail

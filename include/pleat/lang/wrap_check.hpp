@@ -22,7 +22,7 @@ constexpr std::string_view use_of_high_bits(const node& user, element type) {
   if (size_of(type) > 1) return "";
   if (user.op == opcode::divide || user.op == opcode::modulo) return "divides";
   if (user.op == opcode::shift_right) return "shifts right";
-  const opcode op = user.op == opcode::reduce ? static_cast<opcode>(user.extra) : user.op;
+  const opcode op = user.op == opcode::reduce ? user.combiner() : user.op;
   const bool compares = is_comparison(op) || op == opcode::min || op == opcode::max || op == opcode::clamp ||
                         op == opcode::abs || op == opcode::abs_diff;
   return compares ? "compares" : "";
@@ -53,9 +53,9 @@ class promoted_ranges {
 
   constexpr extremes range_of(const node& n) {
     switch (n.op) {
-      case opcode::constant: return exactly(n.type, n.payload);
+      case opcode::constant: return exactly(n.type, n.value());
       case opcode::mistake: return {0, 0};  // It has a message of its own.
-      case opcode::variable: return range_of_variable(p_.variables[n.index()]);
+      case opcode::variable: return range_of_variable(p_.variables[n.variable()]);
       case opcode::read: return range_of_read(n);
       case opcode::reduce: return range_of_reduction(n);
       case opcode::may_wrap:
@@ -78,16 +78,17 @@ class promoted_ranges {
 
   constexpr extremes range_of_variable(const variable_info& v) const {
     if (v.begin == none) return any_value(element::i32);
-    const node &begin = p_.nodes[v.begin], &end = p_.nodes[v.end];
-    if (begin.op != opcode::constant || end.op != opcode::constant || end.payload <= begin.payload)
+    const node& begin = p_.nodes[v.begin];
+    const node& end = p_.nodes[v.end];
+    if (begin.op != opcode::constant || end.op != opcode::constant || end.value() <= begin.value())
       return any_value(element::i32);
-    return {static_cast<double>(begin.payload), static_cast<double>(end.payload - 1)};
+    return {static_cast<double>(begin.value()), static_cast<double>(end.value() - 1)};
   }
 
   constexpr extremes range_of_reduction(const node& n) {
     const extremes steps = actual(n.in[0]);
     const extremes term = actual(n.in[1]);
-    const auto combine = static_cast<opcode>(n.extra);
+    const auto combine = n.combiner();
     if (!steps.finite() || is_float(n.type)) return any_value(n.type);
     if (combine == opcode::min || combine == opcode::max) return term;
     const double count = steps.hi - steps.lo + 1;
@@ -96,14 +97,14 @@ class promoted_ranges {
 
   // That of each stage is kept with it, so that a long chain is followed once.
   constexpr extremes range_of_read(const node& read) {
-    const int definitions = read.extra;
+    const int definitions = read.definitions_seen();
     const node& root = p_.nodes[root_];
-    const bool is_own = root.op == opcode::assign && p_.nodes[root.in[0]].payload == read.payload;
+    const bool is_own = root.op == opcode::assign && p_.nodes[root.in[0]].stage() == read.stage();
     if (definitions == 0 || (is_own && has_range(root_))) return any_value(read.type);
 
-    stage_info& s = p_.stages[read.index()];
+    stage_info& s = p_.stages[read.stage()];
     for (; s.values_as_of < definitions; ++s.values_as_of) {
-      const int d = s.definitions[s.values_as_of];
+      const definition_id d = s.definitions[s.values_as_of];
       const extremes assigned = promoted_ranges(p_, p_.definitions[d].root).actual(p_.value_of(d));
       s.values = s.values_as_of == 0 ? assigned : hull(s.values, assigned);
     }
@@ -120,11 +121,11 @@ class promoted_ranges {
   program& p_;
   node_id root_;
   traversal walk_;
-  node_map places_;
+  node_map<int> places_;
   list<extremes> ranges_;
 };
 
-constexpr void refuse_wrapping(program& p, int stage, std::string_view use, element type) {
+constexpr void refuse_wrapping(program& p, stage_id stage, std::string_view use, element type) {
   text subject = joined("the end of a range");
   if (stage != none) subject = stage_name(p, stage);
   refuse(p, subject, " ", use, " ", name_of(type), " arithmetic that can wrap; widen an operand first, as in ",
@@ -132,10 +133,10 @@ constexpr void refuse_wrapping(program& p, int stage, std::string_view use, elem
 }
 
 // Checks a definition of `stage`, or with none the end of a range. Returns it without its marks.
-constexpr node_id checked_for_wrapping(program& p, int stage, node_id root) {
+constexpr node_id checked_for_wrapping(program& p, stage_id stage, node_id root) {
   if (!p.has_narrow_arithmetic) return root;
   promoted_ranges ranges(p, root);
-  node_map unmarked;
+  replacements unmarked;
   for (const node_id id : traversal{}(p.nodes, root)) {
     node n = p.nodes[id];
     for (int i = 0; i < n.count; ++i) {

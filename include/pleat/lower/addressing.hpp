@@ -9,40 +9,45 @@ namespace pleat::detail {
 
 // How the lanes of one access lie in memory.
 struct location {
-  int port;
+  int descriptor;
   node_id address;
-  cell displacement = 0;
-  int lane_stride = 0;     // In elements; 0 if all lanes are at one address, or if there are offsets.
-  node_id offsets = none;  // In elements, for each lane.
+  int64 displacement = 0;
+  int lane_stride = 0;        // In elements; 0 if all lanes are at one address, or if there are offsets.
+  node_id offsets = no_node;  // In elements, for each lane.
 };
 
+// Makes the addresses of one kernel, and a descriptor for each array that it touches.
 class addressing {
  public:
   constexpr addressing(const program& p, const list<plan_stage>& storage, kernel_graph& k)
       : p_(p), storage_(storage), k_(k) {}
 
-  list<kernel_port> ports;
-  node_id lane_counter = none;
+  list<kernel_descriptor> descriptors;
+  node_id lane_counter = no_node;
 
-  constexpr bool is_scratch(int stage) const {
+  constexpr bool is_scratch(stage_id stage) const {
     return p_.stages[stage].kind != stage_kind::input && !p_.outputs.contains(stage);
   }
 
   // The caller's arrays may have any strides, but an output with updates is made in scratch unless it is dense.
-  constexpr bool is_known_dense(int stage, int d) const {
+  constexpr bool is_known_dense(stage_id stage, int d) const {
     return storage_[stage].storage_order[0] == d && p_.stages[stage].kind != stage_kind::input &&
            (p_.stages[stage].definitions.size() > 1 || !p_.outputs.contains(stage));
   }
 
   // `allowed_stride` is the only lane stride that a store can have; 0 for a load. Updates are never copied to scratch.
   constexpr location locate(const node& read, int allowed_stride, bool in_place) {
-    const int stage = read.index();
-    int moving = none, count = 0;
+    const stage_id stage = read.stage();
+    int moving = none;
+    int count = 0;
     for (int d = 0; d < read.count; ++d)
-      if (k_.about(read.in[d]).varying) moving = d, ++count;
+      if (k_.about(read.in[d]).varying) {
+        moving = d;
+        ++count;
+      }
     if (count == 0) return at_one_address(read, none);
 
-    const cell stride = count == 1 ? lane_stride_of(read.in[moving]) : 0;
+    const int64 stride = count == 1 ? lane_stride_of(read.in[moving]) : 0;
     const bool is_regular =
         allowed_stride != 0 ? stride == allowed_stride : stride == -1 || (stride >= 1 && stride <= max_phases);
     if (!is_regular || is_folded(stage, moving) || (in_place && !is_known_dense(stage, moving))) return scattered(read);
@@ -52,8 +57,9 @@ class addressing {
   }
 
   // Whether registers can hold a table of so many entries, and finding one in them beats gathering it.
-  constexpr bool fits_registers(int stage, extremes indices) const {
-    const int size = size_of(p_.stages[stage].stored_type()), narrowest = p_.target.permuted_bytes;
+  constexpr bool fits_registers(stage_id stage, extremes indices) const {
+    const int size = size_of(p_.stages[stage].stored_type());
+    const int narrowest = p_.target.permuted_bytes;
     return narrowest != 0 && size >= narrowest && size <= 4 && storage_[stage].is_whole && indices.finite() &&
            indices.lo >= 0 && (indices.hi - indices.lo + 1) * size <= (size == 4 ? 8 : 16) * p_.target.vector_bytes &&
            indices.lo <= indices.hi;
@@ -68,7 +74,7 @@ class addressing {
     read.in[0] = make_constant(k_.nodes, element::i32, entries.begin);
     location at = at_one_address(read, 0);
     at.offsets = index;
-    interval& all = ports[at.port].entries;
+    interval& all = descriptors[at.descriptor].entries;
     all = all.empty() ? entries : interval{lesser(all.begin, entries.begin), greater(all.end, entries.end)};
     return at;
   }
@@ -76,11 +82,11 @@ class addressing {
   // Asks for what a dense load will want some rows later, as `row_counter` advances.
   constexpr void prefetch(const node& read, const location& at, node_id row_counter) {
     constexpr int rows_ahead = 8;
-    for (int d = 0; d < read.count && storage_[read.index()].is_whole && at.lane_stride == 1; ++d) {
-      const cell rate = affine_of(k_.nodes, read.in[d]).coefficient_of(row_counter);
-      if (rate == 0 || d == storage_[read.index()].storage_order[0]) continue;
+    for (int d = 0; d < read.count && storage_[read.stage()].is_whole && at.lane_stride == 1; ++d) {
+      const int64 rate = affine_of(k_.nodes, read.in[d]).coefficient_of(row_counter);
+      if (rate == 0 || d == storage_[read.stage()].storage_order[0]) continue;
       const node_id ahead =
-          plus(at.address, times(field(opcode::stride, at.port, d), rows_ahead * rate * size_of(read.type)));
+          plus(at.address, times(field(opcode::stride, at.descriptor, d), rows_ahead * rate * size_of(read.type)));
       k_.effects.include(k_.add(opcode::prefetch, element::u8, {ahead}, 0, size_of(read.type)));
     }
   }
@@ -89,30 +95,30 @@ class addressing {
   // An index as a 64-bit sum, which cannot wrap where the index does not, and a constant.
   struct position {
     node_id moving;
-    cell offset;
-    cell lane_stride;  // 0 unless the lane counter is its only varying term.
+    int64 offset;
+    int64 lane_stride;  // 0 unless the lane counter is its only varying term.
   };
 
-  constexpr bool is_folded(int stage, int d) const { return (storage_[stage].folded >> d & 1) != 0; }
+  constexpr bool is_folded(stage_id stage, int d) const { return (storage_[stage].folded >> d & 1) != 0; }
   // 0 if only the call knows it.
-  constexpr int known_stride(int stage, int d) const {
+  constexpr int known_stride(stage_id stage, int d) const {
     return is_known_dense(stage, d)                                        ? 1
            : storage_[stage].storage_order[1] == d && !is_folded(stage, d) ? storage_[stage].tuple_size
                                                                            : 0;
   }
-  constexpr node_id wide(cell value) { return make_constant(k_.nodes, element::i64, value); }
-  constexpr node_id times(node_id a, cell factor) {
+  constexpr node_id wide(int64 value) { return make_constant(k_.nodes, element::i64, value); }
+  constexpr node_id times(node_id a, int64 factor) {
     return factor == 1 ? a : make(k_.nodes, opcode::multiply, a, wide(factor));
   }
   constexpr node_id plus(node_id a, node_id b) {
     return a == none ? b : b == none ? a : make(k_.nodes, opcode::add, a, b);
   }
-  constexpr cell lane_stride_of(node_id index) { return position_of(index).lane_stride; }
+  constexpr int64 lane_stride_of(node_id index) { return position_of(index).lane_stride; }
 
   constexpr position position_of(node_id index) {
     if (known_[index] != none) return positions_[known_[index]];
     const affine form = affine_of(k_.nodes, index);
-    position result{none, form.offset, form.coefficient_of(lane_counter)};
+    position result{no_node, form.offset, form.coefficient_of(lane_counter)};
     for (int i = 0; i < form.count; ++i) {
       const node_id atom = form.atoms[i];
       const bool is_counter = k_.nodes[atom].op == opcode::counter;
@@ -127,42 +133,45 @@ class addressing {
     return result;
   }
 
-  constexpr int port_for(int stage, int dense) {
+  constexpr int descriptor_for(stage_id stage, int dense) {
     if (dense != none && is_known_dense(stage, dense)) dense = none;
-    for (int i = 0; i < ports.size(); ++i)
-      if (ports[i].stage == stage && ports[i].dense == dense) return i;
-    return ports.push({stage, dense, none, false, false, {}});
+    for (int i = 0; i < descriptors.size(); ++i)
+      if (descriptors[i].stage == stage && descriptors[i].dense == dense) return i;
+    return descriptors.push({stage, dense, none, false, false, {}});
   }
 
-  constexpr node_id field(opcode op, int port, int d) {
-    return make_leaf(k_.nodes, op, op == opcode::mask ? element::i32 : element::i64, port, d);
+  constexpr node_id field(opcode op, int descriptor, int d) {
+    return make_leaf(k_.nodes, op, op == opcode::mask ? element::i32 : element::i64, descriptor, d);
   }
 
-  constexpr node_id masked(int port, int d, node_id index) {
-    return is_folded(ports[port].stage, d) ? make(k_.nodes, opcode::bit_and, index, field(opcode::mask, port, d))
-                                           : index;
+  constexpr node_id masked(int descriptor, int d, node_id index) {
+    return is_folded(descriptors[descriptor].stage, d)
+               ? make(k_.nodes, opcode::bit_and, index, field(opcode::mask, descriptor, d))
+               : index;
   }
 
   // Moves `at` along dimension d. Taps share rows, so each step is remembered.
   constexpr void advance(location& at, int d, node_id index, int size) {
-    const int stage = ports[at.port].stage;
-    const int stride = ports[at.port].dense == none ? known_stride(stage, d) : ports[at.port].dense == d ? 1 : 0;
+    const stage_id stage = descriptors[at.descriptor].stage;
+    const int stride = descriptors[at.descriptor].dense == none ? known_stride(stage, d)
+                       : descriptors[at.descriptor].dense == d  ? 1
+                                                                : 0;
     if (stride != 0) {
       const position where = position_of(index);
       at.displacement += where.offset * stride * size;
       index = where.moving;
       if (index == none) return;
     }
-    const node_id key = k_.nodes.intern({opcode::origin, element::i64, 2, {at.address, index}, at.port, d, 0});
+    const node_id key = k_.nodes.intern({opcode::origin, element::i64, 2, {at.address, index}, at.descriptor, d, 0});
     if (steps_[key] == none) {
-      node_id bytes = none;
+      node_id bytes = no_node;
       if (stride != 0) {
         bytes = times(index, stride * size);
       } else {
-        const position where = position_of(masked(at.port, d, index));
+        const position where = position_of(masked(at.descriptor, d, index));
         const node_id count =
             where.moving != none && where.offset == 0 ? where.moving : plus(where.moving, wide(where.offset));
-        bytes = make(k_.nodes, opcode::multiply, count, times(field(opcode::stride, at.port, d), size));
+        bytes = make(k_.nodes, opcode::multiply, count, times(field(opcode::stride, at.descriptor, d), size));
       }
       steps_.set(key, plus(at.address, bytes));
     }
@@ -170,8 +179,9 @@ class addressing {
   }
 
   constexpr location at_one_address(const node& read, int dense) {
-    const int stage = read.index(), port = port_for(stage, dense);
-    location at{port, field(opcode::origin, port, 0)};
+    const stage_id stage = read.stage();
+    const int descriptor = descriptor_for(stage, dense);
+    location at{descriptor, field(opcode::origin, descriptor, 0)};
     for (int i = read.count - 1; i >= 0; --i)
       if (const int d = storage_[stage].storage_order[i]; d != dense) advance(at, d, read.in[d], size_of(read.type));
     if (dense != none) advance(at, dense, read.in[dense], size_of(read.type));
@@ -180,19 +190,20 @@ class addressing {
 
   // Small constants go to the address, so that neighbours share their offsets.
   constexpr location scattered(node read) {
-    const int stage = read.index(), port = port_for(stage, none);
-    ports[port].gathers = true;
-    node_id offsets = none;
+    const stage_id stage = read.stage();
+    const int descriptor = descriptor_for(stage, none);
+    descriptors[descriptor].gathers = true;
+    node_id offsets = no_node;
     for (int d = 0; d < read.count; ++d) {
       node_id index = read.in[d];
       if (!k_.about(index).varying) continue;
       const node n = k_.nodes[index];
       const bool splits = !is_folded(stage, d) && is_offset(k_.nodes, n) &&
-                          greater(k_.nodes[n.in[1]].payload, -k_.nodes[n.in[1]].payload) <= 64;
+                          greater(k_.nodes[n.in[1]].value(), -k_.nodes[n.in[1]].value()) <= 64;
       read.in[d] = splits ? n.in[1] : make_constant(k_.nodes, element::i32, 0);
-      index = masked(port, d, splits ? n.in[0] : index);
+      index = masked(descriptor, d, splits ? n.in[0] : index);
       const node_id stride =
-          known_stride(stage, d) != 0 ? wide(known_stride(stage, d)) : field(opcode::stride, port, d);
+          known_stride(stage, d) != 0 ? wide(known_stride(stage, d)) : field(opcode::stride, descriptor, d);
       index = make(k_.nodes, opcode::multiply, index, make_cast(k_.nodes, element::i32, stride));
       offsets = plus(offsets, index);
     }
@@ -205,8 +216,8 @@ class addressing {
   const list<plan_stage>& storage_;
   kernel_graph& k_;
   list<position> positions_;
-  node_map known_;
-  node_map steps_;
+  node_map<int> known_;
+  replacements steps_;
 };
 
 }  // namespace pleat::detail

@@ -8,12 +8,13 @@
 
 namespace pleat::detail {
 
+// Gives each live node a slot, and puts each loop's nodes after it.
 class emitter {
  public:
   constexpr emitter(kernel_graph& k, list<instruction>& code)
       : k_(k), code_(code), uses_(k.nodes.size(), 0), slots_(k.nodes.size(), none), members_(k.scopes.size(), {}) {
     for (const node_id id : k.effects) ++uses_[id];
-    for (node_id id = k.nodes.size() - 1; id >= 0; --id) {
+    for (node_id id{k.nodes.size() - 1}; id >= 0; id = node_id{id - 1}) {
       if (uses_[id] == 0) continue;
       const node& n = k.nodes[id];
       for (int i = 0; i < n.count; ++i) ++uses_[n.in[i]];
@@ -69,9 +70,10 @@ class emitter {
     const node_id id = k_.scopes[scope].loop;
     const int at = emit(id);
     if (const node& n = k_.nodes[id]; n.count == 2) {
-      const node &begin = k_.nodes[n.in[0]], &end = k_.nodes[n.in[1]];
-      const cell trips = begin.op == opcode::constant && end.op == opcode::constant ? end.payload - begin.payload : 64;
-      repeats = static_cast<int>(lesser<cell>(repeats * greater<cell>(trips, 1), 1 << 16));
+      const node& begin = k_.nodes[n.in[0]];
+      const node& end = k_.nodes[n.in[1]];
+      const int64 trips = begin.op == opcode::constant && end.op == opcode::constant ? end.value() - begin.value() : 64;
+      repeats = static_cast<int>(lesser<int64>(repeats * greater<int64>(trips, 1), 1 << 16));
     }
     emit_scope(scope, repeats);
     if (k_.scopes[scope].spills) spills_.back().write_step();
@@ -90,7 +92,7 @@ class emitter {
           m.in[2] == n.in[2] && slots_[other] == none)
         return other;
     }
-    return none;
+    return no_node;
   }
 
   // Emits the lowest run of neighbours at or before `id`, since a run costs little more than one element.
@@ -111,7 +113,7 @@ class emitter {
     if (!is_float(from.type) || !is_integer(cast.type) || from.op != opcode::clamp) return false;
     for (const int end : {1, 2})
       if (const node& limit = k_.nodes[from.in[end]];
-          limit.op != opcode::constant || !limits_of(cast.type).contains(from_cell<double>(limit.payload)))
+          limit.op != opcode::constant || !limits_of(cast.type).contains(from_raw<double>(limit.value())))
         return false;
     return true;
   }
@@ -127,9 +129,8 @@ class emitter {
   constexpr int emit(node_id id) {
     const node& n = k_.nodes[id];
     const bool varying = k_.about(id).varying;
-    const bool is_pinned =
-        n.op >= opcode::load && n.op <= opcode::accumulator && n.op != opcode::loop && n.op != opcode::prefetch;
-    instruction made{n.op, 0, n.count - (is_pinned ? 1 : 0), {}, n.payload, n.extra, 0};
+
+    instruction made{n.op, 0, n.count - (ends_with_pin(n.op) ? 1 : 0), {}, n.payload, n.extra, 0};
     for (int i = 0; i < made.count; ++i) made.in[i] = slots_[n.in[i]];
 
     const element type = varying && n.type == element::boolean ? mask_type(made, n) : n.type;
@@ -153,8 +154,8 @@ class emitter {
 
   kernel_graph& k_;
   list<instruction>& code_;
-  list<int> uses_;
-  list<slot> slots_;
+  per_node<int> uses_;
+  per_node<slot> slots_;
   list<list<node_id>> members_;  // Of each scope, last first.
   list<node_id> gathers_;
   list<spill_writer> spills_;  // For the long sums whose loops are open.

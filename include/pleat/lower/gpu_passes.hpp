@@ -7,26 +7,27 @@
 
 namespace pleat::detail {
 
+// Remembers which tiles have been written since the last barrier.
 class pass_builder {
  public:
-  constexpr pass_builder(program& p, const survey& facts, summarizer& summaries, kernel_draft& draft,
+  constexpr pass_builder(program& p, const dependence_table& deps, summarizer& summaries, kernel_draft& draft,
                          gpu_plan<list>& out, int threads)
-      : p_(p), facts_(facts), summaries_(summaries), draft_(draft), out_(out), threads_(threads) {}
+      : p_(p), deps_(deps), summaries_(summaries), draft_(draft), out_(out), threads_(threads) {}
 
   // Axes with nothing said of their tiles yet: those with threads first, and ranges last.
-  constexpr list<axis_shape> axes_for(int d, const tiling& t) {
-    const definition_facts& facts = facts_[d];
+  constexpr list<axis_shape> axes_for(definition_id d, const tiling& t) {
+    const dependences& deps = deps_[d];
     list<int> order;
     for (const int v : t.order)
-      if (facts.variables[v].independent) order.push(v);
+      if (deps.variables[v].independent) order.push(v);
     for (const bool independent : {true, false})
-      for (int v = 0; v < facts.variables.size(); ++v)
-        if (facts.variables[v].independent == independent) order.include(v);
+      for (int v = 0; v < deps.variables.size(); ++v)
+        if (deps.variables[v].independent == independent) order.include(v);
 
     list<axis_shape> axes;
     int sharers = 1;
     for (const int v : order) {
-      axis_shape a{v, !facts.variables[v].independent, t.shares == sharing::never ? t.of[v].copies : 1};
+      axis_shape a{v, !deps.variables[v].independent, t.shares == sharing::never ? t.of[v].copies : 1};
       if (a.is_range) a.copies = t.shares == sharing::never ? 1 : t.of[v].threads;
       while (a.is_range && sharers * a.copies > threads_) a.copies /= 2;
       if (a.is_range) sharers *= a.copies;
@@ -38,9 +39,10 @@ class pass_builder {
     return axes;
   }
 
-  // `port` is where the definition writes.
-  constexpr pass_shape& add_definition(int d, const tiling& t, const list<axis_shape>& axes, int port, pass_role role) {
-    thread_coder coder(p_, draft_, d, facts_[d], axes, t, port);
+  // `descriptor` is where the definition writes.
+  constexpr pass_shape& add_definition(definition_id d, const tiling& t, const list<axis_shape>& axes, int descriptor,
+                                       pass_role role) {
+    thread_coder coder(p_, draft_, d, deps_[d], axes, t, descriptor);
     pass_shape shape = shape_for(d, axes, t.shares == sharing::tree ? 4 : 1);
     const int first_access = draft_.source.accesses.size();
     shape.may_idle = role != pass_role::own || t.shares == sharing::atomics;
@@ -50,7 +52,7 @@ class pass_builder {
     if (shape.has_interior) {
       unsigned free = 0;
       for (const axis_shape& a : axes) free |= a.is_range ? 0 : 1U << a.variable;
-      inside = interior_of(p_, d, facts_[d], free, summaries_);
+      inside = interior_of(p_, d, deps_[d], free, summaries_);
       if (coder.copies > 1) inside.nodes = with_stencils_regrouped(p_.nodes, inside.nodes);
       shape.fast = coder.definition(inside.nodes.back(), t.shares, true);
       shape.copies = coder.copies;
@@ -59,32 +61,39 @@ class pass_builder {
     // For a single point, fast code differs from plain only by the edges that it lacks.
     const bool serves_both = shape.has_interior && inside.guards.empty();
     shape.plain = serves_both ? shape.fast : coder.definition(p_.definitions[d].root, t.shares, false);
-    if (t.shares == sharing::tree) shape.finish = coder.finish(), shape.partials = draft_.arrays++;
+    if (t.shares == sharing::tree) {
+      shape.finish = coder.finish();
+      shape.partials = draft_.arrays++;
+    }
     return add(shape, first_access,
                {d, role, add_all(out_.common.guards, inside.guards), add_all(out_.assumptions, coder.assumptions)});
   }
 
   // The passes before and after a scatter into a copy of its target, over `axes`.
-  constexpr pass_shape& add_copy_pass(int d, const list<axis_shape>& axes, int copy, pass_role role) {
-    const int stage = p_.definitions[d].stage, first = p_.stages[stage].definitions[0];
+  constexpr pass_shape& add_copy_pass(definition_id d, const list<axis_shape>& axes, int copy, pass_role role) {
+    const stage_id stage = p_.definitions[d].stage;
+    const definition_id first = p_.stages[stage].definitions[0];
     tiling plain{{axes.size(), {}}};
     const bool clears = role == pass_role::clears_copy;
-    thread_coder coder(p_, draft_, first, facts_[first], axes, plain, clears ? copy : draft_.port_for(stage));
+    thread_coder coder(p_, draft_, first, deps_[first], axes, plain, clears ? copy : draft_.descriptor_for(stage));
     pass_shape shape = shape_for(d, axes, 1);
     const int first_access = draft_.source.accesses.size();
     shape.may_idle = true;
-    shape.plain = clears ? coder.clear(facts_[d].combine) : coder.flush(copy, facts_[d].combine);
+    shape.plain = clears ? coder.clear(deps_[d].combine) : coder.flush(copy, deps_[d].combine);
     return add(shape, first_access, {d, role, {}, {}});
   }
 
  private:
-  constexpr pass_shape shape_for(int d, const list<axis_shape>& axes, int flag_words) {
+  constexpr pass_shape shape_for(definition_id d, const list<axis_shape>& axes, int flag_words) {
     pass_shape shape{add_all(draft_.source.axes, axes)};
     shape.flags = draft_.new_words(flag_words);
     shape.threads = threads_;
-    shape.combine = facts_[d].combine;
+    shape.combine = deps_[d].combine;
     shape.type = p_.stages[p_.definitions[d].stage].stored_type();
-    for (const axis_shape& a : axes) shape.sharers *= a.is_range ? a.copies : 1, shape.free_axes += a.is_range ? 0 : 1;
+    for (const axis_shape& a : axes) {
+      shape.sharers *= a.is_range ? a.copies : 1;
+      shape.free_axes += a.is_range ? 0 : 1;
+    }
     return shape;
   }
 
@@ -102,7 +111,7 @@ class pass_builder {
   }
 
   program& p_;
-  const survey& facts_;
+  const dependence_table& deps_;
   summarizer& summaries_;
   kernel_draft& draft_;
   gpu_plan<list>& out_;

@@ -42,6 +42,7 @@ inline constexpr int max_passes = 64;
 // A pass's word of flags.
 enum pass_flag : int { is_live = 1, is_aligned = 2, is_finishing = 4 };
 
+// What the code of one pass is generated from.
 struct pass_shape {
   slice axes = {};    // Those that are not ranges come first, from the one that neighbouring threads run along.
   slice fast = {};    // Code for a whole cell of the interior, with unit strides.
@@ -71,7 +72,7 @@ struct access_index {
   int every;
   int count;
   int rate;
-  cell offset;
+  int64 offset;
   amount stride;
   bool is_unit;  // Fast code takes its stride to be 1.
 
@@ -89,6 +90,7 @@ struct memory_access {
   friend constexpr bool operator==(const memory_access&, const memory_access&) = default;
 };
 
+// What a pass does for its kernel.
 enum class pass_role : std::uint8_t {
   producer,
   own,
@@ -100,35 +102,37 @@ enum class pass_role : std::uint8_t {
 
 // What only the host needs to know of a pass.
 struct pass_notes {
-  int definition;
+  definition_id definition;
   pass_role role;
   slice guards;
   slice assumptions;
 };
 
-// Fast code takes the port's first stride to be 1, and wide loads take its rows to be aligned.
+// Fast code takes the descriptor's first stride to be 1, and wide loads take its rows to be aligned.
 struct assumption {
-  int port;
+  int descriptor;
   int width;
 
   friend constexpr bool operator==(assumption, assumption) = default;
 };
 
-struct gpu_port {
-  int stage;
+// How a kernel finds a stage's elements, in global or shared memory.
+struct gpu_descriptor {
+  stage_id stage;
   int array;  // As in an access.
   amount strides[max_rank];
-  cell elements;  // Of a tile whose size is constant; else 0.
-  int alignment;  // Of a tile's rows, in elements.
+  int64 elements;  // Of a tile whose size is constant; else 0.
+  int alignment;   // Of a tile's rows, in elements.
 };
 
 // Adds a multiple of a uniform step to a word; or, with no step, a constant.
 struct word_term {
   int word;
   int step;
-  cell factor;
+  int64 factor;
 };
 
+// A word that holds a uniform.
 struct uniform_word {
   int word;
   int uniform;
@@ -143,6 +147,7 @@ template <template <class> class Table> struct kernel_source {
   Table<access_index> indices;
 };
 
+// One launch's code and parameters, as parts of the plan's tables.
 struct gpu_kernel {
   int original;  // The first kernel with the same source.
   int arrays;
@@ -151,23 +156,24 @@ struct gpu_kernel {
   sharing shares;
   int cell_budget;  // For the axes whose cells the call chooses.
   slice passes, axes, code, accesses, indices;
-  slice notes, ports, terms, uniforms;
+  slice notes, descriptors, terms, uniforms;
 };
 
+// Everything that running a pipeline on a GPU needs.
 template <template <class> class Table> struct gpu_plan {
   plan<Table> common;  // Its only kernel is the prologue.
   Table<gpu_kernel> kernels;
   kernel_source<Table> sources;
   Table<pass_notes> notes;
   Table<assumption> assumptions;
-  Table<gpu_port> ports;
+  Table<gpu_descriptor> descriptors;
   Table<word_term> terms;
   Table<uniform_word> uniforms;
 
   template <class Function> constexpr auto unpack(Function f) const {
     return common.unpack([&](const auto&... first) {
       return f(first..., kernels, sources.passes, sources.axes, sources.code, sources.accesses, sources.indices, notes,
-               assumptions, ports, terms, uniforms);
+               assumptions, descriptors, terms, uniforms);
     });
   }
 };
@@ -178,7 +184,7 @@ constexpr kernel_source<table> source_of(const gpu_plan<table>& plan, const gpu_
 }
 
 // A kernel's own definition is its last pass.
-constexpr int own_definition(const gpu_plan<table>& plan, const gpu_kernel& k) {
+constexpr definition_id own_definition(const gpu_plan<table>& plan, const gpu_kernel& k) {
   return plan.notes[k.notes.end - 1].definition;
 }
 
@@ -186,8 +192,9 @@ constexpr int own_definition(const gpu_plan<table>& plan, const gpu_kernel& k) {
 constexpr list<int> last_uses_in(const gpu_plan<table>& plan) {
   list<int> kernels(plan.common.bounds.stages.size(), none);
   for (int number = 0; number < plan.kernels.size(); ++number)
-    for (const gpu_port& port : plan.ports[plan.kernels[number].ports]) kernels[port.stage] = number;
-  for (const int stage : plan.common.bounds.outputs) kernels[stage] = INT_MAX;
+    for (const gpu_descriptor& descriptor : plan.descriptors[plan.kernels[number].descriptors])
+      kernels[descriptor.stage] = number;
+  for (const stage_id stage : plan.common.bounds.outputs) kernels[stage] = INT_MAX;
   return kernels;
 }
 

@@ -9,20 +9,21 @@ namespace pleat::detail {
 constexpr node_id narrow_form(node_table& nodes, node_id id, element narrow) {
   const node n = nodes[id];
   if (n.op == opcode::constant)
-    return wrapped(narrow, n.payload) == n.payload ? make_constant(nodes, narrow, n.payload) : none;
-  return n.op == opcode::cast && nodes[n.in[0]].type == narrow ? n.in[0] : none;
+    return wrapped(narrow, n.value()) == n.value() ? make_constant(nodes, narrow, n.value()) : no_node;
+  return n.op == opcode::cast && nodes[n.in[0]].type == narrow ? n.in[0] : no_node;
 }
 
 constexpr node_id narrow_pair(node_table& nodes, opcode op, node pair, element narrow) {
-  const node_id a = narrow_form(nodes, pair.in[0], narrow), b = narrow_form(nodes, pair.in[1], narrow);
-  return a == none || b == none ? none : make(nodes, op, a, b);
+  const node_id a = narrow_form(nodes, pair.in[0], narrow);
+  const node_id b = narrow_form(nodes, pair.in[1], narrow);
+  return a == none || b == none ? no_node : make(nodes, op, a, b);
 }
 
 // (a + b) / 2 or (a + b + 1) / 2.
 constexpr node_id average_in(node_table& nodes, const node& quotient, element narrow) {
-  if (constant_divisor(nodes, quotient) != 2 || nodes[quotient.in[0]].op != opcode::add) return none;
+  if (constant_divisor(nodes, quotient) != 2 || nodes[quotient.in[0]].op != opcode::add) return no_node;
   const node sum = nodes[quotient.in[0]];
-  if (is_offset(nodes, sum) && nodes[sum.in[1]].payload == 1 && nodes[sum.in[0]].op == opcode::add)
+  if (is_offset(nodes, sum) && nodes[sum.in[1]].value() == 1 && nodes[sum.in[0]].op == opcode::add)
     return narrow_pair(nodes, opcode::average_up, nodes[sum.in[0]], narrow);
   return narrow_pair(nodes, opcode::average_down, sum, narrow);
 }
@@ -30,16 +31,16 @@ constexpr node_id average_in(node_table& nodes, const node& quotient, element na
 // a + b or a - b, clamped to the narrow type's limits.
 constexpr node_id saturation_in(node_table& nodes, const node& clamped, element narrow) {
   const auto is_limit = [&](node_id id, opcode from) {
-    return nodes[id].op == opcode::constant && nodes[id].payload == identity_of(from, narrow);
+    return nodes[id].op == opcode::constant && nodes[id].value() == identity_of(from, narrow);
   };
   const bool both_ends =
       clamped.op == opcode::clamp && is_limit(clamped.in[1], opcode::max) && is_limit(clamped.in[2], opcode::min);
   const bool top_end = clamped.op == opcode::min && is_limit(clamped.in[1], opcode::min) && !is_signed_integer(narrow);
-  if (!both_ends && !top_end) return none;
+  if (!both_ends && !top_end) return no_node;
   const node inner = nodes[clamped.in[0]];
   if (inner.op == opcode::add) return narrow_pair(nodes, opcode::add_saturated, inner, narrow);
   const bool is_difference = inner.op == opcode::subtract && both_ends && is_signed_integer(inner.type);
-  return is_difference ? narrow_pair(nodes, opcode::subtract_saturated, inner, narrow) : none;
+  return is_difference ? narrow_pair(nodes, opcode::subtract_saturated, inner, narrow) : no_node;
 }
 
 // Division rounds down, as a shift does. Indices keep theirs, which addressing looks for.

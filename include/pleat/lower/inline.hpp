@@ -11,39 +11,40 @@
 
 namespace pleat::detail {
 
-// A reduce node's payload says that its term is a product, to be fused with the running total.
+// One step of a reduction.
 constexpr node_id make_accumulation(node_table& nodes, const node& reduction, node_id total, node_id term) {
   const node& product = nodes[term];
-  if (reduction.payload != 0 && product.op == opcode::multiply)
+  if (reduction.fuses_product() && product.op == opcode::multiply)
     return make(nodes, opcode::fma, product.in[0], product.in[1], total);
-  return make(nodes, static_cast<opcode>(reduction.extra), total, term);
+  return make(nodes, reduction.combiner(), total, term);
 }
 
+// Remembers the value of each inlined stage, for its consumers.
 class inliner {
  public:
-  constexpr inliner(program& p, const survey& facts, const list<int>& order, const schedule& chosen)
+  constexpr inliner(program& p, const dependence_table& deps, const list<stage_id>& order, const schedule& chosen)
       : p_(p), chosen_(chosen), bodies_(p.stages.size(), {}) {
-    if (p.target.has_fma) feeds_index_ = nodes_that_feed_indices(p, facts, order);
+    if (p.target.has_fma) feeds_index_ = nodes_that_feed_indices(p, deps, order);
   }
 
-  // Producers first. Brings `facts.nodes` and `facts.reads` up to date.
-  constexpr void rewrite(int d, definition_facts& facts) {
-    const int stage = p_.definitions[d].stage;
+  // Producers first. Brings `deps.nodes` and `deps.reads` up to date.
+  constexpr void rewrite(definition_id d, dependences& deps) {
+    const stage_id stage = p_.definitions[d].stage;
     rewritten_.forget_all();
-    for (const node_id id : facts.nodes) {
+    for (const node_id id : deps.nodes) {
       if (const node_id result = rewrite(d, id); result != id) rewritten_.set(id, result);
       if (p_.nodes.size() > p_.target.max_nodes) return validate_size(p_);
     }
     const node_id root = rewritten_[p_.definitions[d].root];
     if (root != none) p_.definitions[d].root = root;
     if (list<node_id>& body = bodies_[stage]; chosen_.placements[stage].inlined)
-      body = walk_(p_.nodes, body.empty() ? p_.value_of(d) : value_after_update(p_, d, facts, body.back()));
+      body = walk_(p_.nodes, body.empty() ? p_.value_of(d) : value_after_update(p_, d, deps, body.back()));
     if (root == none || chosen_.placements[stage].inlined) return;
 
-    facts.nodes = walk_(p_.nodes, root);
-    facts.reads.clear();
-    for (const node_id id : facts.nodes)
-      if (p_.nodes[id].op == opcode::read && p_.nodes[id].payload != stage) facts.reads.push(id);
+    deps.nodes = walk_(p_.nodes, root);
+    deps.reads.clear();
+    for (const node_id id : deps.nodes)
+      if (p_.nodes[id].op == opcode::read && p_.nodes[id].stage() != stage) deps.reads.push(id);
   }
 
  private:
@@ -52,7 +53,7 @@ class inliner {
   // Fusing looks only at what the assignment itself says, so inlining changes no bit.
   constexpr bool may_fuse(node_id id) const {
     return p_.target.has_fma && !feeds_index_[id] && !p_.nodes[id].is_uniform() &&
-           (p_.nodes[id].extra == 0 || p_.nodes[id].op == opcode::reduce);
+           (p_.nodes[id].op == opcode::reduce || !p_.nodes[id].is_pinned());
   }
   constexpr bool is_product(node_id id) const {
     const node& n = p_.nodes[id];
@@ -66,13 +67,13 @@ class inliner {
     return make(p_.nodes, opcode::select, make(p_.nodes, opcode::not_equal, a, zero), b, zero);
   }
 
-  constexpr node_id rewrite(int d, node_id id) {
+  constexpr node_id rewrite(definition_id d, node_id id) {
     if (p_.nodes[id].count == 0 && p_.nodes[id].op != opcode::read) return id;
     node n = p_.nodes[id];
-    if (is_float(n.type) && n.op <= opcode::subtract && n.in[0] != n.in[1] && may_fuse(id))
+    if (is_float(n.type) && adds_or_subtracts(n.op) && n.in[0] != n.in[1] && may_fuse(id))
       if (is_product(n.in[1]) || is_product(n.in[0])) return fused(n);
-    if (n.op == opcode::reduce && n.extra == static_cast<int>(opcode::add) && is_float(n.type))
-      n.payload = may_fuse(id) && is_product(n.in[1]) ? 1 : 0;
+    if (n.op == opcode::reduce && is_sum(n) && is_float(n.type))
+      n.set_fuses_product(may_fuse(id) && is_product(n.in[1]));
 
     bool changed = n.op == opcode::reduce;
     for (int i = 0; i < n.count; ++i) {
@@ -81,7 +82,7 @@ class inliner {
       changed = true;
     }
     // The host works out uniforms, and its functions round differently from a GPU's.
-    if (p_.target.is_gpu && is_approximate(n.op) && !n.is_uniform()) return make_unhoisted(p_.nodes, n);
+    if (p_.target.is_gpu && is_approximate(n.op) && !n.is_uniform()) return make_pinned(p_.nodes, n);
     if (n.op == opcode::detach) return n.in[0];
     if (n.op == opcode::scale) return make(p_.nodes, opcode::multiply, n.in[0], factor_of(n.op, n.in[0], n.in[1]));
     if (n.op == opcode::lerp) return expanded_lerp(n, may_fuse(id));
@@ -90,14 +91,15 @@ class inliner {
     if (changed) id = remake(p_.nodes, n);
     if (n.op == opcode::cast || n.op == opcode::divide) return with_idioms(p_.nodes, id);
     const bool is_inlined =
-        n.op == opcode::read && chosen_.placements[n.index()].inlined && n.payload != p_.definitions[d].stage;
+        n.op == opcode::read && chosen_.placements[n.stage()].inlined && n.stage() != p_.definitions[d].stage;
     return is_inlined ? instance(id) : id;
   }
 
   constexpr node_id fused(const node& sum) {
     const int side = is_product(sum.in[1]) ? 1 : 0;
     const node product = p_.nodes[sum.in[side]];
-    node_id a = current(product.in[0]), rest = current(sum.in[1 - side]);
+    node_id a = current(product.in[0]);
+    node_id rest = current(sum.in[1 - side]);
     const node_id b = factor_of(product.op, a, current(product.in[1]));
     if (sum.op == opcode::subtract) (side == 1 ? a : rest) = negated(side == 1 ? a : rest);
     return make(p_.nodes, opcode::fma, a, b, rest);
@@ -107,7 +109,7 @@ class inliner {
   constexpr node_id negated(node_id id) {
     const node& n = p_.nodes[id];
     if (n.op != opcode::constant) return make(p_.nodes, opcode::negate, id);
-    return make_constant(p_.nodes, n.type, n.payload ^ to_cell(-0.0));
+    return make_constant(p_.nodes, n.type, n.value() ^ to_raw(-0.0));
   }
 
   constexpr node_id expanded_lerp(const node& n, bool fuse) {
@@ -119,7 +121,7 @@ class inliner {
   }
 
   constexpr const variable_info& range_of(const node& reduction) const {
-    return p_.variables[p_.nodes[reduction.in[0]].index()];
+    return p_.variables[reduced_variable(p_.nodes, reduction)];
   }
 
   constexpr bool is_constant(const variable_info& range) const {
@@ -130,25 +132,28 @@ class inliner {
   constexpr node_id unrolled(const node& n) {
     if (node inner = p_.nodes[n.in[1]]; is_sum(n) && is_sum(inner)) {
       node terms = n;
-      terms.in[1] = inner.in[1], terms.payload = std::exchange(inner.payload, 0);
+      terms.in[1] = inner.in[1];
+      terms.set_fuses_product(inner.fuses_product());
+      inner.set_fuses_product(false);
       inner.in[1] = unrolled(terms);
       return remake(p_.nodes, inner);
     }
-    const cell begin = p_.nodes[range_of(n).begin].payload, end = p_.nodes[range_of(n).end].payload;
+    const int64 begin = p_.nodes[range_of(n).begin].value();
+    const int64 end = p_.nodes[range_of(n).end].value();
     const list<node_id> term = walk_(p_.nodes, n.in[1]);
     return written_out(n, term, begin, end);
   }
 
   // A long float sum is added by halves, so that it does not drift.
-  constexpr node_id written_out(const node& n, const list<node_id>& term, cell begin, cell end) {
-    constexpr cell max_terms_in_a_row = 32;
+  constexpr node_id written_out(const node& n, const list<node_id>& term, int64 begin, int64 end) {
+    constexpr int64 max_terms_in_a_row = 32;
     if (is_float_sum(n) && end - begin > max_terms_in_a_row && p_.nodes.size() <= p_.target.max_nodes) {
-      const cell middle = begin + (end - begin) / 2;
+      const int64 middle = begin + (end - begin) / 2;
       const node_id first_half = written_out(n, term, begin, middle);
       return make(p_.nodes, opcode::add, first_half, written_out(n, term, middle, end));
     }
-    node_id total = make_constant(p_.nodes, n.type, identity_of(static_cast<opcode>(n.extra), n.type));
-    for (cell r = begin; r < end && p_.nodes.size() <= p_.target.max_nodes; ++r) {
+    node_id total = make_constant(p_.nodes, n.type, identity_of(n.combiner(), n.type));
+    for (int64 r = begin; r < end && p_.nodes.size() <= p_.target.max_nodes; ++r) {
       arguments_.forget_all();
       arguments_.set(n.in[0], make_constant(p_.nodes, element::i32, r));
       total = make_accumulation(p_.nodes, n, total, substitute(p_.nodes, term, arguments_));
@@ -159,37 +164,40 @@ class inliner {
   constexpr node_id instance(node_id read) {
     if (instances_[read] != none) return instances_[read];
     const node n = p_.nodes[read];
-    const list<node_id>& body = bodies_[n.index()];
-    const node target = p_.target_of(p_.stages[n.index()].definitions[0]);
+    const list<node_id>& body = bodies_[n.stage()];
+    const node target = p_.target_of(p_.stages[n.stage()].definitions[0]);
     arguments_.forget_all();
     bool moved = false;
     for (int d = 0; d < n.count; ++d)
-      if (n.in[d] != target.in[d]) moved = true, arguments_.set(target.in[d], n.in[d]);
+      if (n.in[d] != target.in[d]) {
+        moved = true;
+        arguments_.set(target.in[d], n.in[d]);
+      }
     if (!moved) return instances_.set(read, body.back());
     // In f(f(x)), the inner reduction must not share the outer one's range.
     for (const node_id id : body)
       if (p_.nodes[id].op == opcode::reduce) {
         const node_id range = p_.nodes[id].in[0];
-        arguments_.set(range, make_copy_of(p_, p_.nodes[range].index(), variable_kind::reduced));
+        arguments_.set(range, make_copy_of(p_, p_.nodes[range].variable(), variable_kind::reduced));
       }
     return instances_.set(read, substitute(p_.nodes, body, arguments_));
   }
 
   program& p_;
   const schedule& chosen_;
-  list<list<node_id>> bodies_;  // Of inlined stages, in the traversal's order.
-  list<bool> feeds_index_;
-  node_map rewritten_;
-  node_map arguments_;
-  node_map instances_;
+  per_stage<list<node_id>> bodies_;  // Of inlined stages, in the traversal's order.
+  per_node<bool> feeds_index_;
+  replacements rewritten_;
+  replacements arguments_;
+  replacements instances_;
   traversal walk_;
 };
 
-constexpr void inline_stages(program& p, survey& facts, const list<int>& order, const schedule& chosen) {
-  inliner pass(p, facts, order, chosen);
-  for (const int stage : order)
-    for (const int d : p.stages[stage].definitions)
-      if (!p.refused()) pass.rewrite(d, facts[d]);
+constexpr void inline_stages(program& p, dependence_table& deps, const list<stage_id>& order, const schedule& chosen) {
+  inliner rewriter(p, deps, order, chosen);
+  for (const stage_id stage : order)
+    for (const definition_id d : p.stages[stage].definitions)
+      if (!p.refused()) rewriter.rewrite(d, deps[d]);
 }
 
 }  // namespace pleat::detail

@@ -27,15 +27,15 @@ inline constexpr int slot_kinds = 32;
 //   uniform                                   which uniform
 //   weight                                    which of the kernel's weights
 //   assign        the value                   which uniform
-//   origin                                    which port
-//   stride, mask                              which port        which dimension
+//   origin                                    which descriptor
+//   stride, mask                              which descriptor        which dimension
 //   loop          begin and end, of a range   its body's length which of the kernel's loops; none for a range
 //   counter       a loop, made 32-bit         its alignment
 //   load          address                     bytes to add      elements from one lane to the next
 //   gather        address, element offsets    bytes to add      see run_of and is_padded
 //   lookup        address, indices            bytes to add      how many entries the table has
 //   prefetch      address                                       bytes per lane
-//   store         address, values to weave    bytes to add      1 if it writes every lane
+//   store         address, values to interleave    bytes to add      1 if it writes every lane
 //   scatter       address, offsets, value     bytes to add      the opcode that combines, or assign
 //   accumulator   its first value
 //   accumulate    the next value of `out`
@@ -45,7 +45,7 @@ struct instruction {
   slot out;
   int count;
   slot in[1 + max_phases];
-  cell payload;
+  int64 payload;
   int extra;
   int step;  // Of a loop. Else a hint: that a load's value is used again, or that a store may stream.
 
@@ -72,17 +72,18 @@ constexpr slots_by_kind slots_of_each_kind(table<instruction> code) {
 }
 
 // An array as kernels see it: an element is at origin + size * sum of (coordinate & mask) * stride.
-struct port {
+struct buffer_descriptor {
   std::uintptr_t origin;
-  cell strides[max_rank];
+  int64 strides[max_rank];
   int masks[max_rank];
 };
 
+// What the launcher gives a kernel for one box.
 struct kernel_arguments {
-  const port* const* ports;
-  const cell* limits;  // The begin and end of each loop. A loop's last step moves back if it would pass the end.
-  cell* uniforms;
-  const cell* weights = nullptr;
+  const buffer_descriptor* const* descriptors;
+  const int64* limits;  // The begin and end of each loop. A loop's last step moves back if it would pass the end.
+  int64* uniforms;
+  const int64* weights = nullptr;
   int lead = 0;  // If not 0, the vector loop's first step is only this long, so that the later ones are aligned.
   bool streams = false;  // Whether what it writes is too large to stay in the cache, so had better pass it by.
 };

@@ -6,6 +6,7 @@
 
 namespace pleat::detail {
 
+// A definition without its edges, and where that is right.
 struct interior {
   list<node_id> nodes;  // Of the stripped definition, in the traversal's order.
   list<guard> guards;   // Where it equals the real one.
@@ -31,35 +32,35 @@ constexpr void add_guard(list<guard>& guards, const guard& g) {
 }
 
 // `variables` has a bit for each that the interior may be narrowed along.
-constexpr interior interior_of(program& p, int d, const definition_facts& facts, unsigned variables,
+constexpr interior interior_of(program& p, definition_id d, const dependences& deps, unsigned variables,
                                summarizer& summaries) {
-  if (variables == 0) return {facts.nodes, {}};
+  if (variables == 0) return {deps.nodes, {}};
   list<node_id> along;
-  for (int v = 0; v < facts.variables.size(); ++v)
-    if ((variables >> v & 1) != 0) along.push(make_variable(p.nodes, facts.variables[v].id));
+  for (int v = 0; v < deps.variables.size(); ++v)
+    if ((variables >> v & 1) != 0) along.push(make_variable(p.nodes, deps.variables[v].id));
   // A clamp of a value is as likely to act as not, so only those of indices are stripped.
   list<node_id> clamps;
   bool has_edges = false;
-  for (const node_id id : facts.nodes) {
+  for (const node_id id : deps.nodes) {
     const node& n = p.nodes[id];
     has_edges = has_edges || is_edge(n.op);
     for (int i = 0; i < n.count && n.op == opcode::read; ++i)
-      for (node_id index = n.in[i]; p.nodes[index].op >= opcode::min && p.nodes[index].op <= opcode::clamp;) {
+      for (node_id index = n.in[i]; is_min_max_or_clamp(p.nodes[index].op);) {
         clamps.include(index);
         index = p.nodes[index].in[p.nodes[p.nodes[index].in[0]].is_uniform() ? 1 : 0];
       }
   }
-  interior result{facts.nodes, {}};
+  interior result{deps.nodes, {}};
   if (!has_edges && clamps.empty()) return result;
 
-  node_map replaced;
+  replacements replaced;
   traversal walk;
-  for (const node_id id : facts.nodes) {
+  for (const node_id id : deps.nodes) {
     const node n = p.nodes[id];
-    if (!is_edge(n.op) && (n.op < opcode::min || n.op > opcode::clamp || !clamps.contains(id))) continue;
+    if (!is_edge(n.op) && !(is_min_max_or_clamp(n.op) && clamps.contains(id))) continue;
     const int side = n.count == 2 && p.nodes[n.in[0]].is_uniform() ? 1 : 0;
-    const node_id lowest = n.count == 3 ? n.in[1] : n.op == opcode::max ? n.in[1 - side] : none;
-    const node_id highest = n.count == 3 ? n.in[2] : n.op == opcode::min ? n.in[1 - side] : none;
+    const node_id lowest = n.count == 3 ? n.in[1] : n.op == opcode::max ? n.in[1 - side] : no_node;
+    const node_id highest = n.count == 3 ? n.in[2] : n.op == opcode::min ? n.in[1 - side] : no_node;
     if ((lowest != none && !p.nodes[lowest].is_uniform()) || (highest != none && !p.nodes[highest].is_uniform()))
       continue;
     if ((p.nodes[n.in[side]].depends & on_data) != 0) continue;
@@ -71,7 +72,7 @@ constexpr interior interior_of(program& p, int d, const definition_facts& facts,
                               highest == none ? none : summaries.step_of(highest), is_edge(n.op)});
     replaced.set(id, n.op == opcode::inside ? make_constant(p.nodes, element::boolean, 1) : index);
   }
-  if (!result.guards.empty()) result.nodes = walk(p.nodes, substitute(p.nodes, facts.nodes, replaced));
+  if (!result.guards.empty()) result.nodes = walk(p.nodes, substitute(p.nodes, deps.nodes, replaced));
   return result;
 }
 

@@ -8,18 +8,18 @@ namespace pleat::detail {
 
 struct joined_rows {
   bool is_possible = false;
-  list<int> stages = {};    // Whose rows must lie end to end.
-  list<guard> guards = {};  // Which rows may be joined.
+  list<stage_id> stages = {};  // Whose rows must lie end to end.
+  list<guard> guards = {};     // Which rows may be joined.
 };
 
 // For a first definition, whose variables are its dimensions.
-constexpr joined_rows joined_rows_of(program& p, int d, const definition_facts& facts, summarizer& summaries) {
+constexpr joined_rows joined_rows_of(program& p, definition_id d, const dependences& deps, summarizer& summaries) {
   const node target = p.target_of(d);
   if (target.count < 2) return {};
-  for (const node_id id : facts.nodes)
-    if (const node& n = p.nodes[id]; n.op <= opcode::multiply && n.in[0] == target.in[0]) return {};
+  for (const node_id id : deps.nodes)
+    if (const node& n = p.nodes[id]; adds_subtracts_or_multiplies(n.op) && n.in[0] == target.in[0]) return {};
 
-  const interior inside = interior_of(p, d, facts, 3, summaries);
+  const interior inside = interior_of(p, d, deps, 3, summaries);
   const auto is_row = [&](node_id id) {
     return id == target.in[1] || (is_offset(p.nodes, p.nodes[id]) && p.nodes[id].in[0] == target.in[1]);
   };
@@ -27,7 +27,7 @@ constexpr joined_rows joined_rows_of(program& p, int d, const definition_facts& 
   for (const node_id id : inside.nodes) {
     const node& n = p.nodes[id];
     const bool is_along_both = n.op == opcode::read && n.count >= 2 && n.in[0] == target.in[0] && is_row(n.in[1]);
-    if (is_along_both) result.stages.include(n.index());
+    if (is_along_both) result.stages.include(n.stage());
     for (int i = is_along_both ? 2 : 0; i < n.count && !is_row(id); ++i)
       if (n.in[i] == target.in[0] || is_row(n.in[i])) return {};
   }

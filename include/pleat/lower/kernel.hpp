@@ -3,14 +3,15 @@
 
 #include "../analysis/summarize.hpp"
 #include "addressing.hpp"
-#include "division.hpp"
 #include "inline.hpp"
+#include "kernel_split.hpp"
 #include "long_sums.hpp"
 
 #include "../core/begin.hpp"
 
 namespace pleat::detail {
 
+// Fills a kernel_graph from one definition and one shape.
 class kernel_builder {
  public:
   constexpr kernel_builder(program& p, const list<plan_stage>& storage, uniform_list& uniforms, summarizer& summaries)
@@ -19,8 +20,8 @@ class kernel_builder {
   kernel_graph graph;
   addressing memory;
   list<kernel_loop> loops;
-  list<node_id> weights;           // The constants that it is to be given as it runs.
-  list<list<node_id>> port_reads;  // The graph's reads that go through each port.
+  list<node_id> weights;                 // The constants that it is to be given as it runs.
+  list<list<node_id>> descriptor_reads;  // The graph's reads that go through each descriptor.
   int coordinate_limit = INT_MAX;
   bool rests_on_data = false;  // A table or footprint has some data's bounds, which a like definition's may pass.
 
@@ -29,26 +30,26 @@ class kernel_builder {
     for (int number = 0; number < uniforms_.size(); ++number) {
       if (p_.nodes[uniforms_[number]].count == 0) continue;
       is_prologue_ = true;
-      const node_id value = evaluate(walk_(p_.nodes, uniforms_[number]));
+      const int value = evaluate(walk_(p_.nodes, uniforms_[number]));
       graph.effects.push(graph.add(opcode::assign, graph.nodes[values_[value]].type, {values_[value]}, number));
     }
   }
 
   // `order` is the traversal of an assign node.
-  constexpr void build(int d, const definition_facts& facts, const list<node_id>& order, kernel_shape shape) {
+  constexpr void build(definition_id d, const dependences& deps, const list<node_id>& order, kernel_shape shape) {
     const node assign = p_.nodes[order.back()];
     target_ = assign.in[0];
     definition_ = d;
     is_update_ = p_.stages[p_.definitions[d].stage].definitions[0] != d;
     value_ = assign.in[1];
-    is_long_sum_ = is_long_sum(p_, d, facts);
-    const int carried = open_loops(facts, order, shape);
+    is_long_sum_ = is_long_sum(p_, d, deps);
+    const int carried = open_loops(deps, order, shape);
     // Lanes along a dependent range may meet at one element. Each then starts from nothing, and they are combined.
     // So does a long sum, whose target may already be too large to take its terms one by one.
-    lanes_meet_ = shape.vector_variable != none && !facts.variables[shape.vector_variable].independent;
-    const opcode combine = is_long_sum_ ? opcode::add : lanes_meet_ ? facts.combine : opcode::assign;
+    lanes_meet_ = shape.vector_variable != none && !deps.variables[shape.vector_variable].independent;
+    const opcode combine = is_long_sum_ ? opcode::add : lanes_meet_ ? deps.combine : opcode::assign;
     if (carried < shape.loops.size())
-      store_after_loops(scope_of_loop_[carried], combine, is_long_sum_ ? spill_period_of(turns_ * facts.terms) : 0);
+      store_after_loops(scope_of_loop_[carried], combine, is_long_sum_ ? spill_period_of(turns_ * deps.terms) : 0);
     else
       store_at_each_step(combine);
   }
@@ -62,8 +63,8 @@ class kernel_builder {
   };
 
   static constexpr element as_number(element type) { return type == element::boolean ? element::u8 : type; }
-  constexpr element stored_type(const node& read) const { return as_number(p_.stages[read.index()].stored_type()); }
-  constexpr node_id integer(cell value) { return make_constant(graph.nodes, element::i32, value); }
+  constexpr element stored_type(const node& read) const { return as_number(p_.stages[read.stage()].stored_type()); }
+  constexpr node_id integer(int64 value) { return make_constant(graph.nodes, element::i32, value); }
   constexpr node_id pin_outside(int scope) { return scope == 1 ? integer(0) : graph.scopes[scope - 1].loop; }
 
   constexpr node_id pin_both(node_id a, node_id b) {
@@ -122,9 +123,9 @@ class kernel_builder {
   }
 
   // Returns the first of the innermost loops along which the target stands still, so may stay in registers.
-  constexpr int open_loops(const definition_facts& facts, const list<node_id>& order, kernel_shape& shape) {
+  constexpr int open_loops(const dependences& deps, const list<node_id>& order, kernel_shape& shape) {
     const list<node_id> in_target = walk_(p_.nodes, target_);
-    const auto variable_node = [&](int v) { return make_variable(p_.nodes, facts.variables[v].id); };
+    const auto variable_node = [&](int v) { return make_variable(p_.nodes, deps.variables[v].id); };
     const auto moves_target = [&](int v) { return in_target.contains(variable_node(v)); };
     // Lanes that share a total are added up once, after their loop, so that goes innermost.
     for (int i = 0; i + 1 < shape.loops.size(); ++i)
@@ -133,12 +134,12 @@ class kernel_builder {
         shape.loops.erase(i);
       }
 
-    bool can_carry = is_update_ && facts.self_reads.empty();
+    bool can_carry = is_update_ && deps.self_reads.empty();
     after_ = integer(0);
-    node_id outer_counter = none;
+    node_id outer_counter = no_node;
     for (const shape_loop& each : shape.loops) {
-      const bool is_vector = each.variable == shape.vector_variable,
-                 independent = facts.variables[each.variable].independent;
+      const bool is_vector = each.variable == shape.vector_variable;
+      const bool independent = deps.variables[each.variable].independent;
       int phases =
           (is_vector || each.copies > 1) && independent ? phases_of(p_.nodes, order, variable_node(each.variable)) : 1;
       if (!is_vector && each.copies % phases != 0) phases = 1;
@@ -154,7 +155,11 @@ class kernel_builder {
         j.first = make(graph.nodes, opcode::multiply, counter, integer(phases));
         if (is_vector && shape.longest <= short_row) row_counter_ = outer_counter;
         outer_counter = counter;
-        if (is_vector) memory.lane_counter = counter, graph.vector_scope = graph.innermost(), phases_ = phases;
+        if (is_vector) {
+          memory.lane_counter = counter;
+          graph.vector_scope = graph.innermost();
+          phases_ = phases;
+        }
       }
       // Phases come first, so that those of one store are neighbours.
       jams_.insert(is_vector ? 0 : jams_.size(), j);
@@ -209,13 +214,13 @@ class kernel_builder {
     for (int d = 0; d < target.count; ++d) evaluate_from(target.in[d]);
     list<location> targets;
     for (int c = 0; c < copies_; ++c) targets.push(locate(target_, in_copy(target, c), phases_));
-    for (const location& each : targets) memory.ports[each.port].written = true;
+    for (const location& each : targets) memory.descriptors[each.descriptor].written = true;
     return targets;
   }
 
   constexpr location locate(node_id id, node read, int allowed_stride) {
     read.type = stored_type(read);
-    return note_read(id, memory.locate(read, allowed_stride, is_update_ && read.payload == p_.nodes[target_].payload));
+    return note_read(id, memory.locate(read, allowed_stride, is_update_ && read.stage() == p_.nodes[target_].stage()));
   }
 
   // The entries that a read picks among by data, if they are few and the same in every call.
@@ -226,15 +231,16 @@ class kernel_builder {
       if (graph.about(read.in[d]).varying != (d == 0)) return {};
     rests_on_data = true;
     const extremes indices = summaries_.known_extremes(definition_, p_.nodes[id].in[0]);
-    if (!memory.fits_registers(read.index(), indices)) return {};
+    if (!memory.fits_registers(read.stage(), indices)) return {};
     return {static_cast<int>(indices.lo), static_cast<int>(indices.hi) + 1};
   }
 
   constexpr location note_read(node_id id, const location& at) {
-    port_reads.grow_to(memory.ports.size(), {});
-    if (memory.ports[at.port].dense == none || (!port_reads[at.port].empty() && port_reads[at.port].back() == id))
+    descriptor_reads.grow_to(memory.descriptors.size(), {});
+    if (memory.descriptors[at.descriptor].dense == none ||
+        (!descriptor_reads[at.descriptor].empty() && descriptor_reads[at.descriptor].back() == id))
       return at;
-    port_reads[at.port].push(id);
+    descriptor_reads[at.descriptor].push(id);
     const node& read = p_.nodes[id];
     for (int d = 0; d < read.count; ++d) rests_on_data |= (p_.nodes[read.in[d]].depends & on_data) != 0;
     return at;
@@ -243,7 +249,7 @@ class kernel_builder {
   constexpr node_id load(const location& at, element type, node_id pin) {
     if (at.offsets != none)
       return graph.add(opcode::gather, type, {at.address, at.offsets, pin}, at.displacement,
-                       memory.is_scratch(memory.ports[at.port].stage) ? 1 : 0);
+                       memory.is_scratch(memory.descriptors[at.descriptor].stage) ? 1 : 0);
     return graph.add(opcode::load, type, {at.address, pin}, at.displacement, at.lane_stride);
   }
 
@@ -264,7 +270,7 @@ class kernel_builder {
     for (int c = 0; c < copies_; ++c) {
       const location& at = targets[c];
       const bool is_one_by_one =
-          at.offsets != none || combine != opcode::assign || !starts_weave(targets, c, size_of(type));
+          at.offsets != none || combine != opcode::assign || !starts_interleaving(targets, c, size_of(type));
       if (is_one_by_one) {
         const node_id offsets = at.offsets != none ? at.offsets : lane_offsets(at);
         pin = graph.add(opcode::scatter, type, {at.address, offsets, values[c], pin}, at.displacement,
@@ -282,7 +288,7 @@ class kernel_builder {
   }
 
   // Whether copy `c` and the next are the phases of one row. In f(x, x % 2), they are not.
-  constexpr bool starts_weave(const list<location>& targets, int c, int size) const {
+  constexpr bool starts_interleaving(const list<location>& targets, int c, int size) const {
     if (targets[c].lane_stride > 1 && c % phases_ != 0) return false;
     for (int phase = 1; phase < targets[c].lane_stride; ++phase)
       if (const location& next = targets[c + phase]; next.offsets != none || next.address != targets[c].address ||
@@ -313,7 +319,10 @@ class kernel_builder {
         evaluate_reduction(id, n);
         continue;
       }
-      if (guards_reduction(p_.nodes, n)) evaluate_from(n.in[2]), evaluate_from(n.in[0]);
+      if (guards_reduction(p_.nodes, n)) {
+        evaluate_from(n.in[2]);
+        evaluate_from(n.in[0]);
+      }
       const bool is_guarded = guards_reduction(p_.nodes, n) && at_[n.in[1]] == none;
       if (is_guarded) evaluate_reduction(n.in[1], p_.nodes[n.in[1]], in_any_copy(n.in[0]));
       const bool is_leaf = n.is_uniform() && (n.count == 0 || !is_prologue_);
@@ -337,7 +346,7 @@ class kernel_builder {
     node_id any = values_[first];
     for (int c = 1; c < copies_ && !is_shared_[first]; ++c)
       any = make(graph.nodes, opcode::bit_or, any, values_[first + c]);
-    return graph.about(any).varying ? none : any;
+    return graph.about(any).varying ? no_node : any;
   }
 
   constexpr node_id leaf(node_id id) {
@@ -345,12 +354,12 @@ class kernel_builder {
     if (n.op != opcode::constant) return make_leaf(graph.nodes, opcode::uniform, n.type, uniforms_.include(id));
     if (const int number = weights.find(id); number != none)
       return make_leaf(graph.nodes, opcode::weight, n.type, number);
-    return make_constant(graph.nodes, n.type, n.payload);
+    return make_constant(graph.nodes, n.type, n.value());
   }
 
   constexpr node_id evaluate_one(node_id id, const node& n) {
     if (n.op == opcode::read) {
-      const bool is_own = n.payload == p_.nodes[target_].payload;
+      const bool is_own = n.stage() == p_.nodes[target_].stage();
       node stored = n;
       stored.type = stored_type(n);
       const node_id pin = is_own                     ? pin_both(after_, unsafe_to_leave_)
@@ -366,23 +375,23 @@ class kernel_builder {
       if (row_counter_ != none && !is_own) memory.prefetch(stored, at, row_counter_);
       return make_cast(graph.nodes, n.type, load(at, stored.type, pin));
     }
-    if (n.type == element::i32 && n.count == 2 && n.op > opcode::multiply)
+    if (n.type == element::i32 && n.count == 2 && !adds_subtracts_or_multiplies(n.op))
       if (const node_id folded = divided_exactly(n); folded != none) return folded;
     return remake(graph.nodes, n);
   }
 
   // (k * u + phase) / k is u, as long as nothing wraps.
   constexpr node_id divided_exactly(const node& n) {
-    const cell divisor = period_of(graph.nodes, n);
-    if (divisor < 2) return none;
+    const int64 divisor = period_of(graph.nodes, n);
+    if (divisor < 2) return no_node;
     const affine form = affine_of(graph.nodes, n.in[0]);
     if (form.count != 1 || graph.nodes[form.atoms[0]].op != opcode::counter || form.coefficients[0] % divisor != 0)
-      return none;
-    const cell growth =
+      return no_node;
+    const int64 growth =
         ceil_divide(greater(form.coefficients[0], -form.coefficients[0]), graph.nodes[form.atoms[0]].payload);
-    if (growth > 16 || form.offset > 1 << 29 || form.offset < -(1 << 29) || loops_are_plain()) return none;
-    coordinate_limit = lesser(coordinate_limit, static_cast<int>((1 << 30) / greater<cell>(growth, 1)));
-    const cell quotient = floor_divide(form.offset, divisor);
+    if (growth > 16 || form.offset > 1 << 29 || form.offset < -(1 << 29) || loops_are_plain()) return no_node;
+    coordinate_limit = lesser(coordinate_limit, static_cast<int>((1 << 30) / greater<int64>(growth, 1)));
+    const int64 quotient = floor_divide(form.offset, divisor);
     if (constant_divisor(graph.nodes, n) == 0) return integer(form.offset - quotient * divisor);
     return make_offset(graph.nodes,
                        make(graph.nodes, opcode::multiply, form.atoms[0], integer(form.coefficients[0] / divisor)),
@@ -399,12 +408,12 @@ class kernel_builder {
   // Returns false if there are too many loops open.
   constexpr bool open_reduction(const node& n, node_id is_wanted) {
     if (graph.depth() == kernel_graph::max_depth - 1) return false;
-    const variable_info& range = p_.variables[p_.nodes[n.in[0]].index()];
+    const variable_info& range = p_.variables[reduced_variable(p_.nodes, n)];
     const node_id begin = leaf(range.begin);
     node_id end = leaf(range.end);
     if (is_wanted != none) end = make(graph.nodes, opcode::select, is_wanted, end, begin);
     const bool never_empty = graph.nodes[begin].op == opcode::constant && graph.nodes[end].op == opcode::constant &&
-                             graph.nodes[begin].payload < graph.nodes[end].payload;
+                             graph.nodes[begin].value() < graph.nodes[end].value();
     const node_id loop = graph.open_loop(none, begin, end);
     if (!never_empty) unsafe_to_leave_ = pin_both(loop, unsafe_to_leave_);
     remember(n.in[0], {graph.add(opcode::counter, element::i32, {loop}, 1)});
@@ -412,24 +421,24 @@ class kernel_builder {
     return true;
   }
 
-  constexpr void evaluate_reduction(node_id id, node n, node_id is_wanted = none) {
+  constexpr void evaluate_reduction(node_id id, node n, node_id is_wanted = no_node) {
     const node_id outer_pin = unsafe_to_leave_;
     const int first_inside = in_reductions_.size();
     if (!open_reduction(n, is_wanted)) {
-      refuse_stage(p_, p_.nodes[target_].index(), "nests too many reductions; store some of the stages that it reads");
+      refuse_stage(p_, p_.nodes[target_].stage(), "nests too many reductions; store some of the stages that it reads");
       remember(id, {make_constant(graph.nodes, n.type, 0)});
       return;
     }
     const int scope = graph.innermost();
     ++reduction_depth_;
     if (is_long_sum(p_, n)) {
-      while (is_float_sum(p_.nodes[n.in[1]]) && at_[n.in[1]] == none && open_reduction(p_.nodes[n.in[1]], none))
+      while (is_float_sum(p_.nodes[n.in[1]]) && at_[n.in[1]] == none && open_reduction(p_.nodes[n.in[1]], no_node))
         n = p_.nodes[n.in[1]];
       graph.spill_every(spill_period_of(1), scope);
     }
 
     const int term = evaluate_from(n.in[1]);
-    const node_id first = make_constant(graph.nodes, n.type, identity_of(static_cast<opcode>(n.extra), n.type));
+    const node_id first = make_constant(graph.nodes, n.type, identity_of(n.combiner(), n.type));
     list<node_id> next;
     for (int c = 0; c < (is_shared_[term] ? 1 : copies_); ++c) {
       const node_id total = graph.open_accumulator(scope, first, graph.about(values_[term + c]).varying);
@@ -447,18 +456,18 @@ class kernel_builder {
   uniform_list& uniforms_;
   summarizer& summaries_;
   traversal walk_;
-  node_map at_;
+  node_map<int> at_;
   list<node_id> values_;
   list<bool> is_shared_;
   list<jam> jams_;
   list<int> scope_of_loop_;
   list<node_id> in_reductions_;
-  int definition_ = none;
-  node_id row_counter_ = none;  // If rows are too short for the processor to see what comes next.
-  node_id target_ = none;
-  node_id value_ = none;
-  node_id after_ = none;            // What a load of the stage's own elements must follow.
-  node_id unsafe_to_leave_ = none;  // The open loops that might not run at all, so that loads must stay in them.
+  definition_id definition_ = no_definition;
+  node_id row_counter_ = no_node;  // If rows are too short for the processor to see what comes next.
+  node_id target_ = no_node;
+  node_id value_ = no_node;
+  node_id after_ = no_node;            // What a load of the stage's own elements must follow.
+  node_id unsafe_to_leave_ = no_node;  // The open loops that might not run at all, so that loads must stay in them.
   int reduction_depth_ = 0;
   int copies_ = 1;
   int turns_ = 1;

@@ -13,7 +13,7 @@ class kernel_draft {
 
   kernel_source<list> source;
   list<pass_notes> notes;
-  list<gpu_port> ports;
+  list<gpu_descriptor> descriptors;
   list<word_term> terms;
   list<uniform_word> uniforms;
   int arrays = 0;
@@ -28,17 +28,17 @@ class kernel_draft {
     return uniforms[uniforms.push({new_words(1), number})].word;
   }
 
-  constexpr const list<int>& storage_order(int stage) const { return chosen_.placements[stage].storage_order; }
+  constexpr const list<int>& storage_order(stage_id stage) const { return chosen_.placements[stage].storage_order; }
 
-  // The first port for a stage; one in global memory is made if there is none.
-  constexpr int port_for(int stage) {
-    for (int i = 0; i < ports.size(); ++i)
-      if (ports[i].stage == stage) return i;
+  // The first descriptor for a stage; one in global memory is made if there is none.
+  constexpr int descriptor_for(stage_id stage) {
+    for (int i = 0; i < descriptors.size(); ++i)
+      if (descriptors[i].stage == stage) return i;
     const bool is_callers = p_.stages[stage].kind == stage_kind::input || p_.outputs.contains(stage);
-    gpu_port port{stage, arrays++, {}, 0, 0};
+    gpu_descriptor descriptor{stage, arrays++, {}, 0, 0};
     for (const int d : storage_order(stage))
-      port.strides[d] = !is_callers && d == storage_order(stage)[0] ? 1 : ~new_words(1);
-    return ports.push(port);
+      descriptor.strides[d] = !is_callers && d == storage_order(stage)[0] ? 1 : ~new_words(1);
+    return descriptors.push(descriptor);
   }
 
  private:

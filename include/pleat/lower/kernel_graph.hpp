@@ -6,6 +6,11 @@
 
 namespace pleat::detail {
 
+constexpr bool ends_with_pin(opcode op) {
+  return op == opcode::load || op == opcode::gather || op == opcode::lookup || op == opcode::store ||
+         op == opcode::scatter || op == opcode::accumulator;
+}
+
 // Nodes have the operands of their instructions, with these differences. Loads, stores and accumulators end with one
 // more, a pin, which only holds them in a loop or after a store. An accumulate node is (accumulator, next value), and
 // a total is an accumulator's value once its loop is done. A pin node joins two pins.
@@ -14,10 +19,10 @@ class kernel_graph {
   struct scope {
     int parent = none;
     int depth = none;
-    node_id loop = none;
+    node_id loop = no_node;
     int step = 1;
     list<node_id> accumulators = {};  // Set just before the loop.
-    node_id first_total = none;       // The loop runs just before this, or else last in its parent.
+    node_id first_total = no_node;    // The loop runs just before this, or else last in its parent.
     int spill_period = 0;             // If its accumulators are long float sums.
     bool spills = false;              // Whether it is the innermost loop of such sums.
   };
@@ -45,7 +50,7 @@ class kernel_graph {
   constexpr int depth() const { return open_.size(); }
   constexpr int innermost() const { return open_.empty() ? 0 : open_.back(); }
 
-  constexpr node_id add(opcode op, element type, std::initializer_list<node_id> operands, cell payload = 0,
+  constexpr node_id add(opcode op, element type, std::initializer_list<node_id> operands, int64 payload = 0,
                         int extra = 0) {
     node n{op, type, 0, {}, payload, extra, on_variables};
     for (const node_id operand : operands)
@@ -60,7 +65,7 @@ class kernel_graph {
     return id;
   }
 
-  constexpr node_id open_loop(int number, node_id begin = none, node_id end = none) {
+  constexpr node_id open_loop(int number, node_id begin = no_node, node_id end = no_node) {
     catch_up();
     open_.push(scopes.push({innermost(), depth()}));
     const node_id id = add(opcode::loop, element::i64, {begin, end}, open_.back(), number);
@@ -120,8 +125,8 @@ class kernel_graph {
     }
   }
 
-  list<attributes> attributes_;
-  int known_ = 0;
+  per_node<attributes> attributes_;
+  node_id known_{};
   list<int> open_;  // The scope at each depth.
 };
 

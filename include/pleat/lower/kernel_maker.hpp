@@ -11,22 +11,24 @@ namespace pleat::detail {
 
 // A power of two near what was asked for, but neither longer than any box nor many registers wide.
 constexpr int lanes_for(const machine& target, const kernel_shape& shape, int phases, int narrowest, int widest) {
-  const int full = target.vector_bytes / narrowest, one = target.vector_bytes / widest;
-  const cell asked = cell{shape.lanes != 0 ? shape.lanes : lesser(full, 2 * one)} * shape.vector_copies;
-  cell lanes = greater(asked / phases, lesser<cell>(asked, full));
-  lanes = greater<cell>(lesser<cell>(lesser(lanes, shape.longest / phases), 8 * one), 2);
+  const int full = target.vector_bytes / narrowest;
+  const int one = target.vector_bytes / widest;
+  const int64 asked = int64{shape.lanes != 0 ? shape.lanes : lesser(full, 2 * one)} * shape.vector_copies;
+  int64 lanes = greater(asked / phases, lesser<int64>(asked, full));
+  lanes = greater<int64>(lesser<int64>(lesser(lanes, shape.longest / phases), 8 * one), 2);
   return static_cast<int>(std::bit_floor(static_cast<unsigned>(lanes)));
 }
 
+// Keeps the kernels that it has made, for later definitions to share.
 class kernel_maker {
  public:
-  constexpr kernel_maker(program& p, const survey& facts, uniform_list& uniforms, summarizer& summaries,
+  constexpr kernel_maker(program& p, const dependence_table& deps, uniform_list& uniforms, summarizer& summaries,
                          plan<list>& out)
-      : p_(p), facts_(facts), uniforms_(uniforms), summaries_(summaries), out_(out) {}
+      : p_(p), deps_(deps), uniforms_(uniforms), summaries_(summaries), out_(out) {}
 
   // Returns the cost of a point. Weights are compiled in, until they are all that a third definition differs by.
-  constexpr int add_or_share(int d, const kernel_shape& shape) {
-    const likeness own = likeness_of(p_, d, facts_[d], shape, out_, places_);
+  constexpr int add_or_share(definition_id d, const kernel_shape& shape) {
+    const likeness own = likeness_of(p_, d, deps_[d], shape, out_, places_);
     const int first = out_.kernels.size();
     int alike = 0;
     for (const original& other : originals_) {
@@ -54,43 +56,45 @@ class kernel_maker {
     bool takes_weights = false;
   };
 
-  constexpr void share_kernels(int d, const likeness& own, const original& other) {
+  constexpr void share_kernels(definition_id d, const likeness& own, const original& other) {
     for (int k = other.kernels.begin; k < other.kernels.end; ++k) {
       plan_kernel shared = out_.kernels[k];
-      list<kernel_port> ports;
-      for (int i = shared.ports.begin; i < shared.ports.end; ++i) {
-        kernel_port& each = ports[ports.push(out_.ports[i])];
+      list<kernel_descriptor> descriptors;
+      for (int i = shared.descriptors.begin; i < shared.descriptors.end; ++i) {
+        kernel_descriptor& each = descriptors[descriptors.push(out_.descriptors[i])];
         each.stage = own.stages[other.looks.stages.find(each.stage)];
         if (each.footprint != none) each.footprint = moved_footprint(each.footprint, d, each.stage);
       }
-      shared.ports = add_all(out_.ports, ports);
+      shared.descriptors = add_all(out_.descriptors, descriptors);
       out_.kernels.push(shared);
     }
   }
 
   constexpr void give_weights(int first_kernel, const list<node_id>& weights) {
     const slice own{out_.weights.size(), out_.weights.size() + weights.size()};
-    for (const node_id id : weights) out_.weights.push(p_.nodes[id].payload);
+    for (const node_id id : weights) out_.weights.push(p_.nodes[id].value());
     for (int k = first_kernel; k < out_.kernels.size(); ++k) out_.kernels[k].weights = own;
   }
 
   // Spans and steps number variables by position, so they serve a like definition as they are.
-  constexpr int moved_footprint(int number, int d, int stage) {
+  constexpr int moved_footprint(int number, definition_id d, stage_id stage) {
     footprint f = out_.bounds.footprints[number];
-    f.definition = d, f.stage = stage;
+    f.definition = d;
+    f.stage = stage;
     return out_.bounds.footprints.push(f);
   }
 
   // As scheduled; with only its fixed copies; with none; and plain. Returns the cost of a point.
-  constexpr int add_kernels(int d, kernel_shape shape, const list<node_id>& weights) {
+  constexpr int add_kernels(definition_id d, kernel_shape shape, const list<node_id>& weights) {
     if (p_.target.vector_bytes == 0 || shape.lanes == 1 || shape.longest == 1) shape.vector_variable = none;
     const bool has_lanes = shape.vector_variable != none;
-    interior inside = interior_of(p_, d, facts_[d], has_lanes ? 1U << shape.vector_variable : 0, summaries_);
-    if (hoists_a_weight(p_.nodes, inside.nodes, weights)) inside = {facts_[d].nodes, {}};
+    interior inside = interior_of(p_, d, deps_[d], has_lanes ? 1U << shape.vector_variable : 0, summaries_);
+    if (hoists_a_weight(p_.nodes, inside.nodes, weights)) inside = {deps_[d].nodes, {}};
     if (has_lanes) inside.nodes = with_stencils_regrouped(p_.nodes, inside.nodes);
     const stage_summary stage = out_.bounds.stages[p_.definitions[d].stage];
 
-    const int first = out_.kernels.size(), native = p_.target.vector_bytes / size_of(stage.type);
+    const int first = out_.kernels.size();
+    const int native = p_.target.vector_bytes / size_of(stage.type);
     const bool is_wide = has_lanes && shape.lanes * shape.vector_copies > native;
     const kernel_shape fixed = with_fewer_copies(shape, true);
     kernel_shape least = with_fewer_copies(fixed, false);
@@ -101,17 +105,23 @@ class kernel_maker {
     // If the others serve nearly every box, the last with lanes is narrow, for short rows and the ends of updates.
     const bool is_narrow = !is_wide && !shape.is_guessed && native >= 8;
     const bool is_needed = is_wide || !(least.loops == shape.loops) || (is_narrow && inside.nodes.size() <= 256);
-    if (is_wide) least.lanes = 0, least.vector_copies = 1;
-    if (is_narrow) least.lanes = greater(native / 4, 4), least.vector_copies = 1;
+    if (is_wide) {
+      least.lanes = 0;
+      least.vector_copies = 1;
+    }
+    if (is_narrow) {
+      least.lanes = greater(native / 4, 4);
+      least.vector_copies = 1;
+    }
     if (has_lanes && is_needed && !(is_narrow && can_be_spared(d, shape))) add_kernel(d, least, inside, weights);
     if (shape.vector_variable == 0 && may_overlap(d)) let_rows_join(d, first);
     shape = least;
     shape.vector_variable = none;
-    return add_kernel(d, shape, {facts_[d].nodes, {}}, weights);
+    return add_kernel(d, shape, {deps_[d].nodes, {}}, weights);
   }
 
   // g++'s time grows faster than a plan's code, so a long plan leaves short rows to the plain kernel.
-  constexpr bool can_be_spared(int d, const kernel_shape& shape) const {
+  constexpr bool can_be_spared(definition_id d, const kernel_shape& shape) const {
     constexpr int long_plan = 4096;
     for (const shape_loop& each : shape.loops)
       if (each.copies > 1) return false;
@@ -124,27 +134,29 @@ class kernel_maker {
     return shape;
   }
 
-  constexpr void let_rows_join(int d, int first_kernel) {
-    const joined_rows rows = joined_rows_of(p_, d, facts_[d], summaries_);
+  constexpr void let_rows_join(definition_id d, int first_kernel) {
+    const joined_rows rows = joined_rows_of(p_, d, deps_[d], summaries_);
     for (int k = first_kernel; k < out_.kernels.size() && rows.is_possible; ++k) {
       plan_kernel& kernel = out_.kernels[k];
-      kernel.joins_rows = true, kernel.row_guards = add_all(out_.guards, rows.guards);
-      for (int i = kernel.ports.begin; i < kernel.ports.end; ++i)
-        out_.ports[i].joins_rows = rows.stages.contains(out_.ports[i].stage);
+      kernel.joins_rows = true;
+      kernel.row_guards = add_all(out_.guards, rows.guards);
+      for (int i = kernel.descriptors.begin; i < kernel.descriptors.end; ++i)
+        out_.descriptors[i].joins_rows = rows.stages.contains(out_.descriptors[i].stage);
     }
   }
 
   // Computing a point twice is harmless, unless it reads what was there.
-  constexpr bool may_overlap(int d) const {
-    for (const node_id read : facts_[d].reads)
-      if (p_.stages[p_.nodes[read].index()].is_destination) return false;
+  constexpr bool may_overlap(definition_id d) const {
+    for (const node_id read : deps_[d].reads)
+      if (p_.stages[p_.nodes[read].stage()].is_destination) return false;
     return p_.stages[p_.definitions[d].stage].definitions[0] == d;
   }
 
-  constexpr int add_kernel(int d, const kernel_shape& shape, const interior& inside, const list<node_id>& weights) {
+  constexpr int add_kernel(definition_id d, const kernel_shape& shape, const interior& inside,
+                           const list<node_id>& weights) {
     kernel_builder builder(p_, out_.stages, uniforms_, summaries_);
     builder.weights = weights;
-    builder.build(d, facts_[d], inside.nodes, shape);
+    builder.build(d, deps_[d], inside.nodes, shape);
     emitter layout(builder.graph, out_.code);
 
     int lanes = 1;
@@ -155,19 +167,19 @@ class kernel_maker {
       each.block *= lanes;
       builder.graph.scopes[builder.graph.vector_scope].step = lanes;
     }
-    for (int i = 0; i < builder.memory.ports.size(); ++i)
-      if (kernel_port& each = builder.memory.ports[i]; each.dense != none)
-        each.footprint = summaries_.add_footprint(d, each.stage, builder.port_reads[i], true);
+    for (int i = 0; i < builder.memory.descriptors.size(); ++i)
+      if (kernel_descriptor& each = builder.memory.descriptors[i]; each.dense != none)
+        each.footprint = summaries_.add_footprint(d, each.stage, builder.descriptor_reads[i], true);
     rests_on_data_ = rests_on_data_ || builder.rests_on_data;
 
     const slice code = layout.run();
-    const int stage = p_.definitions[d].stage;
+    const stage_id stage = p_.definitions[d].stage;
     const bool may_stream = lanes > 1 && out_.stages[stage].is_whole && p_.stages[stage].definitions.size() == 1;
     for (int i = code.begin; i < code.end && may_stream; ++i)
       if (out_.code[i].op == opcode::store) out_.code[i].step = 1;
     out_.kernels.push({code,
                        add_all(out_.kernel_loops, builder.loops),
-                       add_all(out_.ports, builder.memory.ports),
+                       add_all(out_.descriptors, builder.memory.descriptors),
                        add_all(out_.guards, inside.guards),
                        lanes,
                        shape.vector_variable,
@@ -179,12 +191,12 @@ class kernel_maker {
   }
 
   program& p_;
-  const survey& facts_;
+  const dependence_table& deps_;
   uniform_list& uniforms_;
   summarizer& summaries_;
   plan<list>& out_;
   list<original> originals_;
-  node_map places_;
+  node_map<int> places_;
   bool rests_on_data_ = false;  // Of any kernel of the definition in hand.
 };
 

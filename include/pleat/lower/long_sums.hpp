@@ -13,34 +13,34 @@ namespace pleat::detail {
 inline constexpr int max_float_terms = 128;
 
 // Taking one that only the call knows to be as long as can be.
-constexpr cell longest_extent_of(const program& p, int range) {
-  const cell extent = constant_extent_of(p, range);
-  return extent == none ? INT_MAX : lesser<cell>(extent, INT_MAX);
+constexpr int64 longest_extent_of(const program& p, variable_id range) {
+  const int64 extent = constant_extent_of(p, range);
+  return extent == none ? INT_MAX : lesser<int64>(extent, INT_MAX);
 }
 
 constexpr bool is_float_sum(const node& n) { return n.type == element::f32 && is_sum(n); }
 
 // Whether an update can add more than its share of terms to one float.
-constexpr bool is_long_sum(const program& p, int d, const definition_facts& facts) {
-  if (facts.terms == 0 || p.target_of(d).type != element::f32) return false;
+constexpr bool is_long_sum(const program& p, definition_id d, const dependences& deps) {
+  if (deps.terms == 0 || p.target_of(d).type != element::f32) return false;
   // The terms that an edge_constant brings back inside a gradient's target are all 0.
   node target = p.target_of(d);
   for (int i = 0; i < target.count; ++i)
     if (p.nodes[target.in[i]].op == opcode::edge_constant) target.in[i] = p.nodes[target.in[i]].in[0];
-  cell steps = 1;
-  for (const free_variable v : facts.variables)
+  int64 steps = 1;
+  for (const free_variable v : deps.variables)
     if (!v.independent && private_dimension(p, target, {}, v.id) == none)
-      steps = lesser<cell>(steps * longest_extent_of(p, v.id), INT_MAX);
+      steps = lesser<int64>(steps * longest_extent_of(p, v.id), INT_MAX);
   const int updates = p.stages[p.definitions[d].stage].definitions.size() - 1;
-  return steps > 1 && steps * facts.terms > max_float_terms / updates;
+  return steps > 1 && steps * deps.terms > max_float_terms / updates;
 }
 
 // The same for a reduce node, with the sums directly inside it, whose errors add up. Those of a long sum share its
 // total.
 constexpr bool is_long_sum(const program& p, const node& reduction) {
-  cell terms = 0;
+  int64 terms = 0;
   for (const node* n = &reduction; is_float_sum(*n); n = &p.nodes[n->in[1]])
-    terms += longest_extent_of(p, p.nodes[n->in[0]].index());
+    terms += longest_extent_of(p, reduced_variable(p.nodes, *n));
   return terms > max_float_terms;
 }
 
@@ -49,7 +49,7 @@ constexpr int spill_period_of(int terms_per_step) {
   return static_cast<int>(std::bit_floor(static_cast<unsigned>(greater(max_float_terms / terms_per_step, 1))));
 }
 
-constexpr void store_wide(program& p, summaries<list>& bounds, int stage) {
+constexpr void store_wide(program& p, summaries<list>& bounds, stage_id stage) {
   p.stages[stage].is_stored_wide = true;
   bounds.stages[stage].stored_type = p.stages[stage].stored_type();
 }

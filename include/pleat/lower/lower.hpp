@@ -4,104 +4,107 @@
 #include "../schedule/patterns.hpp"
 #include "kept_totals.hpp"
 #include "kernel_maker.hpp"
+#include "loop_levels.hpp"
 #include "prologue.hpp"
-#include "sites.hpp"
 #include "storage.hpp"
 
 namespace pleat::detail {
 
+// Lowers for the CPU: loop levels first, then each definition's loops, storage and kernels.
 class lowering {
  public:
-  constexpr lowering(program& p, const survey& facts, const schedule& chosen, uniform_list& uniforms, plan<list>& out)
+  constexpr lowering(program& p, const dependence_table& deps, const schedule& chosen, uniform_list& uniforms,
+                     plan<list>& out)
       : p_(p),
-        facts_(facts),
+        deps_(deps),
         chosen_(chosen),
         uniforms_(uniforms),
         out_(out),
-        summaries_(p, facts, out.bounds, uniforms),
-        sites_(p, facts, chosen, summaries_, out),
-        kernels_(p, facts, uniforms, summaries_, out),
+        summaries_(p, deps, out.bounds, uniforms),
+        levels_(p, deps, chosen, summaries_, out),
+        kernels_(p, deps, uniforms, summaries_, out),
         positions_(p.definitions.size(), {}) {}
 
-  constexpr const site_positions& positions() const { return positions_; }
+  constexpr const level_positions& positions() const { return positions_; }
 
   constexpr void run() {
-    sites_.find_guests();
+    levels_.find_fused_producers();
     if (p_.refused()) return;
-    sites_.add_root_site();
-    for (const int stage : sites_.stored())
-      for (const int d : p_.stages[stage].definitions)
+    levels_.add_root_level();
+    for (const stage_id stage : levels_.stored())
+      for (const definition_id d : p_.stages[stage].definitions)
         for (int position = 0; position < chosen_.nests[d].order.size(); ++position)
-          positions_[d].push(sites_.add_loop_site(d, position));
+          positions_[d].push(levels_.add_loop_level(d, position));
 
     const windows seen(p_, out_, uniforms_, chosen_, positions_);
-    divisions_.grow_to(p_.definitions.size(), {});
+    splits_.grow_to(p_.definitions.size(), {});
     shapes_.grow_to(p_.definitions.size(), {});
-    for (const int stage : sites_.stored())
-      for (const int d : p_.stages[stage].definitions)
+    for (const stage_id stage : levels_.stored())
+      for (const definition_id d : p_.stages[stage].definitions)
         if (!p_.refused()) divide_loops(d, seen);
     if (p_.refused()) return;
 
     out_.stages.grow_to(p_.stages.size(), {});
-    for (const int stage : sites_.stored()) plan_storage(stage, seen);
+    for (const stage_id stage : levels_.stored()) plan_storage(stage, seen);
 
     out_.kernels.push({});
     out_.definitions.grow_to(p_.definitions.size(), {});
-    for (const int stage : sites_.stored())
-      for (const int d : p_.stages[stage].definitions)
+    for (const stage_id stage : levels_.stored())
+      for (const definition_id d : p_.stages[stage].definitions)
         if (!p_.refused()) lower_definition(d);
     add_prologue(p_, uniforms_, summaries_, out_);
   }
 
  private:
-  constexpr void divide_loops(int d, const windows& seen) {
+  constexpr void divide_loops(definition_id d, const windows& seen) {
     const nest& given = chosen_.nests[d];
     list<bool> slides_further_out(given.order.size(), false);
-    for (const int guest : sites_.guests_of(d))
-      if (const placement& place = chosen_.placements[guest];
+    for (const stage_id fused_producer : levels_.fused_producers_of(d))
+      if (const placement& place = chosen_.placements[fused_producer];
           place.store != place.compute && place.compute.stage == p_.stages[p_.definitions[d].stage].owner)
         slides_further_out[given.position_of(place.compute.name)] = true;
 
-    divider divide(p_, d, facts_[d], seen);
-    divisions_[d] = divide.divide(given, positions_[d], slides_further_out);
+    kernel_splitter divide(p_, d, deps_[d], seen);
+    splits_[d] = divide.divide(given, positions_[d], slides_further_out);
     shapes_[d] = divide.shape();
     for (shape_loop& each : shapes_[d].loops) each.stays_fixed = stays_fixed(d, each);
   }
 
-  constexpr void plan_storage(int stage, const windows& seen) {
+  constexpr void plan_storage(stage_id stage, const windows& seen) {
     bool may_slide = true;
-    for (const int d : p_.stages[stage].definitions) {
-      if (is_long_sum(p_, d, facts_[d]) && !stays_in_registers(p_, d, facts_[d], divisions_[d], shapes_[d]))
+    for (const definition_id d : p_.stages[stage].definitions) {
+      if (is_long_sum(p_, d, deps_[d]) && !stays_in_registers(p_, d, deps_[d], splits_[d], shapes_[d]))
         store_wide(p_, out_.bounds, stage);
-      may_slide = may_slide && !groups_by_box(p_, d, facts_[d], shapes_[d]);
+      may_slide = may_slide && !groups_by_box(p_, d, deps_[d], shapes_[d]);
     }
-    const unsigned slidable = may_slide ? slidable_dimensions(p_, facts_, stage) : 0;
+    const unsigned slidable = may_slide ? slidable_dimensions(p_, deps_, stage) : 0;
     plan_stage& s = out_.stages[stage];
-    s = storage_of(p_, facts_, out_.bounds, chosen_.placements[stage], seen, stage, slidable);
+    s = storage_of(p_, deps_, out_.bounds, chosen_.placements[stage], seen, stage, slidable);
     if (!s.kept) return;
     s.verdict =
-        may_slide ? verdict_on(p_, facts_, sites_.readers_of(stage), seen, stage, slidable) : slide_verdict::regroups;
+        may_slide ? verdict_on(p_, deps_, levels_.readers_of(stage), seen, stage, slidable) : slide_verdict::regroups;
   }
 
-  constexpr void lower_definition(int d) {
-    const division& parts = divisions_[d];
-    const int first_kernel = out_.kernels.size(), cost = kernels_.add_or_share(d, shapes_[d]);
+  constexpr void lower_definition(definition_id d) {
+    const kernel_split& parts = splits_[d];
+    const int first_kernel = out_.kernels.size();
+    const int cost = kernels_.add_or_share(d, shapes_[d]);
     unsigned kernel_variables = 0;
     for (const int l : parts.inside) kernel_variables |= 1U << parts.loops.loops[l].track;
     plan_definition result{add_tracks(parts.loops),
                            add_loops(d, parts),
                            add_all(out_.numbers, parts.driven),
                            {first_kernel, out_.kernels.size()},
-                           add_all(out_.numbers, sites_.captures_of(d)),
-                           add_all(out_.numbers, sites_.guests_of(d)),
-                           add_all(out_.numbers, sites_.outputs_with(d)),
+                           add_numbers(out_.numbers, levels_.captures_of(d)),
+                           add_numbers(out_.numbers, levels_.fused_producers_of(d)),
+                           add_numbers(out_.numbers, levels_.outputs_with(d)),
                            kernel_variables,
                            cost,
-                           facts_[d].combine};
+                           deps_[d].combine};
     own_costs_.grow_to(p_.definitions.size(), 0);
     own_costs_[d] = result.cost;
-    for (const int guest : sites_.guests_of(d))
-      for (const int inner : p_.stages[guest].definitions)
+    for (const stage_id fused_producer : levels_.fused_producers_of(d))
+      for (const definition_id inner : p_.stages[fused_producer].definitions)
         result.cost = lesser(result.cost + own_costs_[inner], 1 << 20);
     out_.definitions[d] = result;
   }
@@ -114,22 +117,22 @@ class lowering {
     return add_all(out_.tracks, tracks);
   }
 
-  constexpr slice add_loops(int d, const division& parts) {
+  constexpr slice add_loops(definition_id d, const kernel_split& parts) {
     const nest& n = parts.loops;
     list<plan_loop> loops;
     for (int l = 0; l < n.loops.size(); ++l) {
       const loop& each = n.loops[l];
       bool reduces = false;
-      for (const int part : n.unfused(l)) reduces = reduces || !facts_[d].variables[n.variable_of(part)].independent;
+      for (const int part : n.unfused(l)) reduces = reduces || !deps_[d].variables[n.variable_of(part)].independent;
       loops.push({each.track, each.coarser, n.finer_than(l), each.step, each.min_points,
-                  each.mode == loop_mode::parallel, reduces, l == parts.by_runs, parts.sites[l]});
+                  each.mode == loop_mode::parallel, reduces, l == parts.by_runs, parts.levels[l]});
     }
     return add_all(out_.loops, loops);
   }
 
   // A variable that only chooses among terms keeps its copies, if no call or tile can ask for others.
-  constexpr bool stays_fixed(int d, const shape_loop& l) const {
-    const free_variable v = facts_[d].variables[l.variable];
+  constexpr bool stays_fixed(definition_id d, const shape_loop& l) const {
+    const free_variable v = deps_[d].variables[l.variable];
     if (l.fixed.empty() || !p_.variables[v.id].is_unrolled) return false;
     if (v.dimension == none) return constant_extent_of(p_, v.id) == l.copies;
     const stage_summary& stage = out_.bounds.stages[p_.definitions[d].stage];
@@ -137,17 +140,17 @@ class lowering {
   }
 
   program& p_;
-  const survey& facts_;
+  const dependence_table& deps_;
   const schedule& chosen_;
   uniform_list& uniforms_;
   plan<list>& out_;
   summarizer summaries_;
-  site_builder sites_;
+  level_builder levels_;
   kernel_maker kernels_;
-  site_positions positions_;
-  list<division> divisions_;
-  list<kernel_shape> shapes_;
-  list<int> own_costs_;
+  level_positions positions_;
+  per_definition<kernel_split> splits_;
+  per_definition<kernel_shape> shapes_;
+  per_definition<int> own_costs_;
 };
 
 }  // namespace pleat::detail

@@ -7,25 +7,26 @@
 namespace pleat::detail {
 
 // The stages in shared memory that a definition reads, itself or through others, in the order of `stored`.
-constexpr list<int> guests_of(const gpu_context& c, int d, const list<int>& stored) {
-  list<int> found, guests;
-  for (list<int> pending{d}; !pending.empty();)
-    for (const int producer : producers_of(c.p, c.facts[pending.pop()]))
+constexpr list<stage_id> fused_producers_of(const gpu_context& c, definition_id d, const list<stage_id>& stored) {
+  list<stage_id> found;
+  list<stage_id> fused_producers;
+  for (list<definition_id> pending{d}; !pending.empty();)
+    for (const stage_id producer : producers_of(c.p, c.deps[pending.pop()]))
       if (!c.chosen.placements[producer].compute.is_root() && !found.contains(producer)) {
         found.push(producer);
         pending.append(c.p.stages[producer].definitions);
       }
-  for (int i = 0; guests.size() < found.size(); ++i)
-    if (found.contains(stored[i])) guests.push(stored[i]);
-  return guests;
+  for (int i = 0; fused_producers.size() < found.size(); ++i)
+    if (found.contains(stored[i])) fused_producers.push(stored[i]);
+  return fused_producers;
 }
 
 // Whether a total is added to its element in memory only once. In shared memory, a float total is never shared.
-constexpr bool stays_in_registers(const gpu_context& c, int d, const list<int>& stored) {
-  if (!works_on_one_element(c.p, d, c.facts[d])) return false;
+constexpr bool stays_in_registers(const gpu_context& c, definition_id d, const list<stage_id>& stored) {
+  if (!works_on_one_element(c.p, d, c.deps[d])) return false;
   if (!c.chosen.placements[c.p.definitions[d].stage].compute.is_root()) return true;
-  const list<int> guests = guests_of(c, d, stored);
-  return gpu_kernel_builder(c, d, guests).has_one_thread_per_element();
+  const list<stage_id> fused_producers = fused_producers_of(c, d, stored);
+  return gpu_kernel_builder(c, d, fused_producers).has_one_thread_per_element();
 }
 
 template <class T> constexpr bool is_at(const list<T>& all, slice part, const list<T>& items) {
@@ -48,38 +49,45 @@ constexpr void add_kernel(gpu_plan<list>& out, gpu_kernel k, const kernel_draft&
   while (k.original < out.kernels.size() && !is_alike(out.kernels[k.original])) ++k.original;
   if (k.original < out.kernels.size()) {
     const gpu_kernel& same = out.kernels[k.original];
-    k.passes = same.passes, k.axes = same.axes, k.code = same.code, k.accesses = same.accesses,
+    k.passes = same.passes;
+    k.axes = same.axes;
+    k.code = same.code;
+    k.accesses = same.accesses;
     k.indices = same.indices;
   } else {
-    k.passes = add_all(all.passes, own.passes), k.axes = add_all(all.axes, own.axes),
+    k.passes = add_all(all.passes, own.passes);
+    k.axes = add_all(all.axes, own.axes);
     k.code = add_all(all.code, own.code);
-    k.accesses = add_all(all.accesses, own.accesses), k.indices = add_all(all.indices, own.indices);
+    k.accesses = add_all(all.accesses, own.accesses);
+    k.indices = add_all(all.indices, own.indices);
   }
-  k.notes = add_all(out.notes, draft.notes), k.ports = add_all(out.ports, draft.ports);
-  k.terms = add_all(out.terms, draft.terms), k.uniforms = add_all(out.uniforms, draft.uniforms);
+  k.notes = add_all(out.notes, draft.notes);
+  k.descriptors = add_all(out.descriptors, draft.descriptors);
+  k.terms = add_all(out.terms, draft.terms);
+  k.uniforms = add_all(out.uniforms, draft.uniforms);
   out.kernels.push(k);
 }
 
-constexpr void lower_for_gpu(program& p, const survey& facts, const schedule& chosen, uniform_list& uniforms,
+constexpr void lower_for_gpu(program& p, const dependence_table& deps, const schedule& chosen, uniform_list& uniforms,
                              gpu_plan<list>& out) {
-  summarizer summaries(p, facts, out.common.bounds, uniforms);
-  const gpu_context context{p, facts, chosen, uniforms, summaries, out};
-  const list<int> stored = realization_order(p, facts);
-  for (const int stage : stored)
-    for (const int d : p.stages[stage].definitions)
-      if (is_long_sum(p, d, facts[d]) && !stays_in_registers(context, d, stored))
+  summarizer summaries(p, deps, out.common.bounds, uniforms);
+  const gpu_context context{p, deps, chosen, uniforms, summaries, out};
+  const list<stage_id> stored = realization_order(p, deps);
+  for (const stage_id stage : stored)
+    for (const definition_id d : p.stages[stage].definitions)
+      if (is_long_sum(p, d, deps[d]) && !stays_in_registers(context, d, stored))
         store_wide(p, out.common.bounds, stage);
 
   out.common.stages.grow_to(p.stages.size(), {});
-  for (const int stage : stored) {
+  for (const stage_id stage : stored) {
     const placement& place = chosen.placements[stage];
     plan_stage& s = out.common.stages[stage];
     s.is_whole = place.compute.is_root();
     for (int i = 0; i < place.storage_order.size(); ++i) s.storage_order[i] = place.storage_order[i];
-    for (const int d : p.stages[stage].definitions) {
+    for (const definition_id d : p.stages[stage].definitions) {
       if (!s.is_whole || p.refused()) continue;
-      const list<int> guests = guests_of(context, d, stored);
-      gpu_kernel_builder builder(context, d, guests);
+      const list<stage_id> fused_producers = fused_producers_of(context, d, stored);
+      gpu_kernel_builder builder(context, d, fused_producers);
       add_kernel(out, builder.run(), builder.draft);
     }
   }

@@ -13,14 +13,15 @@ struct plan_loop {
   int track;
   int coarser;
   int finer;
-  cell step;
+  int64 step;
   int min_points;
   bool parallel;
   bool reduces;  // Its tasks write the same elements, so each keeps totals of its own.
   bool by_runs;  // A fused loop that takes what is left of a row at each step.
-  int site;      // What happens in it before the loops inside; or none.
+  int level;     // What happens in it before the loops inside; or none.
 };
 
+// A track of the nest, with the loop that cuts it first.
 struct plan_track {
   int variable;
   int inner;
@@ -30,35 +31,37 @@ struct plan_track {
 
 inline constexpr int max_loops = 32;
 
+// How the driver runs one definition.
 struct plan_definition {
   slice tracks;
   slice loops;
   slice driven;               // In `numbers`: the loops outside the kernel, outermost first.
   slice kernels;              // Fastest first. The last takes any box.
-  slice captures;             // In `numbers`: the stages from outside that it or its guests use.
-  slice guests;               // In `numbers`: the stages that are computed inside it.
+  slice captures;             // In `numbers`: the stages from outside that it or its fused producers use.
+  slice fused_producers;      // In `numbers`: the stages that are computed inside it.
   slice outputs;              // In `numbers`: itself and those computed alongside it, if there are any.
   unsigned kernel_variables;  // A bit for each that the kernel loops along.
-  int cost;                   // Operations per point, guests included.
+  int cost;                   // Operations per point, fused producers included.
   opcode combine;
 };
 
-// At a site, the region of a stage is worked out from its readers' boxes.
+// At a loop level, the region of a stage is worked out from its readers' boxes.
 struct visit {
-  int stage;
+  stage_id stage;
   slice footprints;  // In `numbers`.
-  bool computed;     // Else it is computed further in, and only passes the demand on.
+  bool computed;     // Else it is computed further in, and only passes on what it needs.
   slice releases;    // In `numbers`: storage that is dead once it is computed.
 };
 
-struct plan_site {
+// What the driver does on entering and leaving one loop level.
+struct plan_level {
   slice visits;    // Consumers first.
   slice releases;  // In `numbers`: storage that is dead once the loops inside are done.
 };
 
 // An update that writes all of a range of one dimension before anything reads it.
 struct overwrite {
-  int definition;
+  definition_id definition;
   int variable;
   int dimension;
 };
@@ -75,6 +78,7 @@ enum class slide_verdict : std::uint8_t {
   no_overlap
 };
 
+// How a stage is stored.
 struct plan_stage {
   int storage_order[max_rank];
   bool is_whole;        // It is an input, or computed at root.
@@ -85,9 +89,10 @@ struct plan_stage {
   int tuple_size;       // The extent of the innermost dimension, if it is short and constant; else 0.
   overwrite skipped;    // What the first definition need not compute.
   slide_verdict verdict;
-  int starts_as;  // A destination's own input, if the first definition only copies that; else none.
+  stage_id starts_as;  // A destination's own input, if the first definition only copies that; else none.
 };
 
+// What one of a kernel's loops assumes of the box.
 struct kernel_loop {
   int variable;
   int block;      // Coordinates per step.
@@ -97,8 +102,9 @@ struct kernel_loop {
   bool is_long_sum;  // Then it is not cut into pieces, each of which would round the total again.
 };
 
-struct kernel_port {
-  int stage;
+// What a kernel assumes of one array.
+struct kernel_descriptor {
+  stage_id stage;
   int dense;      // The dimension whose stride the kernel takes to be 1; or none.
   int footprint;  // What to copy to or from scratch if that is not so; none if it always is.
   bool gathers;   // With 32-bit offsets.
@@ -115,10 +121,11 @@ struct guard {
   bool excludes_highest;
 };
 
+// One kernel, and what a box must satisfy for it to run.
 struct plan_kernel {
   slice code;
   slice loops;  // Outermost first.
-  slice ports;
+  slice descriptors;
   slice guards;
   int lanes;
   int vector_variable;
@@ -129,22 +136,24 @@ struct plan_kernel {
   slice weights = {};  // Its own, if its code is for kernels with other weights too.
 };
 
-// Where a uniform comes from: a param, an input's shape, a probe, or the prologue.
+// Where a uniform comes from: a param, an input's shape, a bounds query, or the prologue.
 struct plan_uniform {
   opcode op;
   element type;
-  int argument;  // Or, of a probe, the stage.
-  int extra;
+  argument_id argument;  // Of a param or a shape.
+  stage_id stage;        // Of a shape or a bounds query.
+  dimension_end end;
 };
 
+// An input or a param of the call.
 struct plan_argument {
   element type;
-  int stage;  // none for a param.
+  stage_id stage;  // none for a param.
   int name;
   bool is_destination;
 };
 
-// Kernel 0 is the prologue, which works out the uniforms. Site 0 is the root.
+// Kernel 0 is the prologue, which works out the uniforms. Level 0 is the root.
 template <template <class> class Table> struct plan {
   summaries<Table> bounds;
   Table<plan_argument> arguments;
@@ -153,47 +162,51 @@ template <template <class> class Table> struct plan {
   Table<plan_definition> definitions;
   Table<plan_track> tracks;
   Table<plan_loop> loops;
-  Table<plan_site> sites;
+  Table<plan_level> levels;
   Table<visit> visits;
   Table<int> numbers;
   Table<plan_kernel> kernels;
   Table<kernel_loop> kernel_loops;
-  Table<kernel_port> ports;
+  Table<kernel_descriptor> descriptors;
   Table<guard> guards;
-  Table<cell> weights;
+  Table<int64> weights;
   Table<instruction> code;
   Table<char> labels;  // What order() gives, each followed by a null.
 
   template <class Function> constexpr auto unpack(Function f) const {
     return bounds.unpack([&](const auto&... first) {
-      return f(first..., arguments, uniforms, stages, definitions, tracks, loops, sites, visits, numbers, kernels,
-               kernel_loops, ports, guards, weights, code, labels);
+      return f(first..., arguments, uniforms, stages, definitions, tracks, loops, levels, visits, numbers, kernels,
+               kernel_loops, descriptors, guards, weights, code, labels);
     });
   }
 };
 
 // Narrows `along` to where the guard's index stays within its bounds.
-constexpr void obey(const demand& state, const guard& g, const region& box, int variable, wide_interval& along) {
+constexpr void obey(const bounds_evaluator& state, const guard& g, const region& box, int variable,
+                    wide_interval& along) {
   const wide_interval rest = state.numerator_of(g.index, box, variable);
   if (rest.lo > rest.hi) return;
   const extremes* values = state.values;
   wide_interval allowed{INT_MIN + g.index.slack, INT_MAX - g.index.slack};
-  if (g.lowest != none) allowed.lo = greater(allowed.lo, static_cast<cell>(values[g.lowest].lo) * g.index.divisor);
+  if (g.lowest != none) allowed.lo = greater(allowed.lo, static_cast<int64>(values[g.lowest].lo) * g.index.divisor);
   if (g.highest != none)
-    allowed.hi = lesser(allowed.hi,
-                        (static_cast<cell>(values[g.highest].lo) + (g.excludes_highest ? 0 : 1)) * g.index.divisor - 1);
+    allowed.hi = lesser(
+        allowed.hi, (static_cast<int64>(values[g.highest].lo) + (g.excludes_highest ? 0 : 1)) * g.index.divisor - 1);
   allowed = {allowed.lo - rest.lo, allowed.hi - rest.hi};
 
-  cell k = 0;
+  int64 k = 0;
   for (int i = 0; i < g.index.count; ++i)
     if (g.index.sources[i] == ~variable) k = g.index.coefficients[i];
-  if (k < 0) allowed = {-allowed.hi, -allowed.lo}, k = -k;
+  if (k < 0) {
+    allowed = {-allowed.hi, -allowed.lo};
+    k = -k;
+  }
   if (k != 1) allowed = {ceil_divide(allowed.lo, k), floor_divide(allowed.hi, k)};
   along = {greater(along.lo, allowed.lo), lesser(along.hi, allowed.hi)};
 }
 
 // What a stage's readers need of it, now that their boxes are set.
-constexpr region need_at(const plan<table>& tables, const demand& state, const visit& v) {
+constexpr region need_at(const plan<table>& tables, const bounds_evaluator& state, const visit& v) {
   region need;
   for (const int number : tables.numbers[v.footprints]) {
     const footprint& f = tables.bounds.footprints[number];

@@ -12,24 +12,24 @@ namespace pleat::detail {
 struct tap {
   node_id value;
   node_id read;  // none if the node is no tap.
-  cell weight;
+  int64 weight;
 };
 
 constexpr tap tap_at(const node_table& nodes, node_id id) {
-  tap t{id, none, 1};
+  tap t{id, no_node, 1};
   if (const node& n = nodes[id]; n.op == opcode::multiply)
     for (const int side : {0, 1})
-      if (const node& k = nodes[n.in[side]]; k.op == opcode::constant && k.payload != 0 && fits_int(k.payload))
-        t = {n.in[1 - side], none, k.payload};
+      if (const node& k = nodes[n.in[side]]; k.op == opcode::constant && k.value() != 0 && fits_int(k.value()))
+        t = {n.in[1 - side], no_node, k.value()};
   const node_id inner = nodes[t.value].op == opcode::cast ? nodes[t.value].in[0] : t.value;
   if (nodes[inner].op == opcode::read) t.read = inner;
   return t;
 }
 
 constexpr bool are_in_one_row(const node& a, const node& b) {
-  for (int d = 1; d < a.count && a.payload == b.payload; ++d)
+  for (int d = 1; d < a.count && a.stage() == b.stage(); ++d)
     if (a.in[d] != b.in[d]) return false;
-  return a.payload == b.payload;
+  return a.stage() == b.stage();
 }
 
 // The sum at `id`, regrouped; or none if no row has a factor.
@@ -39,9 +39,12 @@ constexpr node_id regrouped_sum(node_table& nodes, node_id id) {
   for (; nodes[id].op == opcode::add && tap_at(nodes, nodes[id].in[1]).read != none; id = nodes[id].in[0])
     taps.push(tap_at(nodes, nodes[id].in[1]));
   node_id total = id;
-  if (tap_at(nodes, id).read != none) taps.push(tap_at(nodes, id)), total = none;
+  if (tap_at(nodes, id).read != none) {
+    taps.push(tap_at(nodes, id));
+    total = no_node;
+  }
 
-  const auto plus = [&](node_id sum, node_id term, cell factor) {
+  const auto plus = [&](node_id sum, node_id term, int64 factor) {
     if (factor != 1) term = make(nodes, opcode::multiply, term, make_constant(nodes, type, factor));
     return sum == none ? term : make(nodes, opcode::add, sum, term);
   };
@@ -49,20 +52,21 @@ constexpr node_id regrouped_sum(node_table& nodes, node_id id) {
   while (!taps.empty()) {
     list<tap> row{taps.pop()};
     while (!taps.empty() && are_in_one_row(nodes[row[0].read], nodes[taps.back().read])) row.push(taps.pop());
-    cell factor = 0;
+    int64 factor = 0;
     for (const tap& t : row) factor = std::gcd(factor, t.weight);
     if (wrapped(type, factor) != factor) factor = 1;
     has_factor = has_factor || (factor > 1 && row.size() > 1);
-    node_id sum = none;
+    node_id sum = no_node;
     for (const tap& t : row) sum = plus(sum, t.value, t.weight / factor);
     total = plus(total, sum, factor);
   }
-  return has_factor ? total : none;
+  return has_factor ? total : no_node;
 }
 
 // `order` is a traversal, and so is the result.
 constexpr list<node_id> with_stencils_regrouped(node_table& nodes, const list<node_id>& order) {
-  node_map continued, replaced;
+  node_map<int> continued;
+  replacements replaced;
   bool changed = false;
   for (int place = order.size() - 1; place >= 0; --place) {
     const node_id id = order[place];

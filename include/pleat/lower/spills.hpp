@@ -57,7 +57,7 @@ class spill_writer {
     return i.out;
   }
 
-  constexpr slot constant(element type, cell value) {
+  constexpr slot constant(element type, int64 value) {
     return write({opcode::constant, new_slot(type, false), 0, {}, value, 0, 0});
   }
   constexpr slot variable(element type, bool varying, slot first) {

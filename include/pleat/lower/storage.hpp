@@ -10,11 +10,11 @@ namespace pleat::detail {
 
 // Looks for f(x, r) = ... f(x, r - k) ..., with no earlier update reading f. Where r goes, the first definition is
 // dead.
-constexpr overwrite overwrite_in(const program& p, const survey& facts, int stage) {
-  const list<int>& definitions = p.stages[stage].definitions;
+constexpr overwrite overwrite_in(const program& p, const dependence_table& deps, stage_id stage) {
+  const list<definition_id>& definitions = p.stages[stage].definitions;
   for (int step = 1; step < definitions.size(); ++step) {
-    const int d = definitions[step];
-    const definition_facts& f = facts[d];
+    const definition_id d = definitions[step];
+    const dependences& f = deps[d];
     const node& target = p.target_of(d);
     if (f.reads_target) break;
 
@@ -22,10 +22,10 @@ constexpr overwrite overwrite_in(const program& p, const survey& facts, int stag
     const int last = f.variables.size() - 1;
     int dimension = none;
     if (last == target.count - 1 && last >= 0 && f.variables[last].dimension == none &&
-        std::popcount(slidable_dimensions(p, facts, stage)) == last)
+        std::popcount(slidable_dimensions(p, deps, stage)) == last)
       for (int i = 0; i < target.count; ++i)
         if (const node& index = p.nodes[target.in[i]];
-            index.op == opcode::variable && index.payload == f.variables[last].id)
+            index.op == opcode::variable && index.variable() == f.variables[last].id)
           dimension = i;
     for (const node_id read : f.self_reads) {
       if (dimension == none) break;
@@ -35,21 +35,21 @@ constexpr overwrite overwrite_in(const program& p, const survey& facts, int stag
     if (dimension != none) return {d, last, dimension};
     if (!f.self_reads.empty()) break;
   }
-  return {none, none, none};
+  return {no_definition, none, none};
 }
 
 // Whether every read of a stage moves one way along `dimension`, in each of its reader's variables.
-constexpr bool is_read_monotonically(program& p, const survey& facts, const list<int>& readers, int stage,
-                                     int dimension) {
+constexpr bool is_read_monotonically(program& p, const dependence_table& deps, const list<definition_id>& readers,
+                                     stage_id stage, int dimension) {
   list<node_id> seen;
-  for (const int d : readers)
-    for (const node_id read : facts[d].reads) {
-      if (p.nodes[read].payload != stage || seen.contains(p.nodes[read].in[dimension])) continue;
+  for (const definition_id d : readers)
+    for (const node_id read : deps[d].reads) {
+      if (p.nodes[read].stage() != stage || seen.contains(p.nodes[read].in[dimension])) continue;
       seen.push(p.nodes[read].in[dimension]);
       if (const affine form = affine_of(p.nodes, seen.back());
           form.count == 1 && p.nodes[form.atoms[0]].op == opcode::variable)
         continue;
-      for (const free_variable v : facts[d].variables)
+      for (const free_variable v : deps[d].variables)
         if (const node_id along = make_variable(p.nodes, v.id);
             direction_of(p.nodes, seen.back(), along) == direction::either)
           return false;
@@ -57,9 +57,10 @@ constexpr bool is_read_monotonically(program& p, const survey& facts, const list
   return true;
 }
 
-constexpr slide_verdict verdict_on(program& p, const survey& facts, const list<int>& readers, const windows& seen,
-                                   int stage, unsigned slidable) {
-  const region &now = seen.first_window(stage), &next = seen.next_window(stage);
+constexpr slide_verdict verdict_on(program& p, const dependence_table& deps, const list<definition_id>& readers,
+                                   const windows& seen, stage_id stage, unsigned slidable) {
+  const region& now = seen.first_window(stage);
+  const region& next = seen.next_window(stage);
   int moving = none;
   for (int d = 0; d < now.rank && !now.empty && !next.empty; ++d) {
     if (now.of[d] == next.of[d] && !(moving == none && d + 1 == now.rank && seen.moves(stage, d))) continue;
@@ -68,13 +69,13 @@ constexpr slide_verdict verdict_on(program& p, const survey& facts, const list<i
   }
   if (moving == none) return slide_verdict::nothing_moves;
   if ((slidable >> moving & 1) == 0) return slide_verdict::scatters;
-  if (!is_read_monotonically(p, facts, readers, stage, moving)) return slide_verdict::not_monotonic;
+  if (!is_read_monotonically(p, deps, readers, stage, moving)) return slide_verdict::not_monotonic;
   const bool overlaps = now.of[moving].begin < next.of[moving].end && next.of[moving].begin < now.of[moving].end;
   return overlaps ? slide_verdict::slides : slide_verdict::no_overlap;
 }
 
 // That a dimension can have in any call, as far as a promise shows; or constant indices, if it was moved to the front.
-constexpr cell longest_extent(const summaries<list>& bounds, int stage, int dimension) {
+constexpr int64 longest_extent(const summaries<list>& bounds, stage_id stage, int dimension) {
   const stage_summary& summary = bounds.stages[stage];
   if (summary.is_promised(dimension)) return summary.promises[dimension].extent();
   if (dimension == 0) return max_step;
@@ -89,8 +90,8 @@ constexpr cell longest_extent(const summaries<list>& bounds, int stage, int dime
   return all.lo <= all.hi ? all.hi - all.lo + 1 : max_step;
 }
 
-constexpr plan_stage storage_of(program& p, const survey& facts, const summaries<list>& bounds, const placement& place,
-                                const windows& seen, int stage, unsigned slidable) {
+constexpr plan_stage storage_of(program& p, const dependence_table& deps, const summaries<list>& bounds,
+                                const placement& place, const windows& seen, stage_id stage, unsigned slidable) {
   const stage_summary& summary = bounds.stages[stage];
   plan_stage s{{},
                place.compute.is_root() || place.is_alongside,
@@ -99,15 +100,15 @@ constexpr plan_stage storage_of(program& p, const survey& facts, const summaries
                0,
                {},
                0,
-               overwrite_in(p, facts, stage),
+               overwrite_in(p, deps, stage),
                slide_verdict::not_kept,
-               none};
-  if (const list<int>& definitions = p.stages[stage].definitions; !definitions.empty())
+               no_stage};
+  if (const list<definition_id>& definitions = p.stages[stage].definitions; !definitions.empty())
     if (const node& first = p.nodes[p.value_of(definitions[0])];
-        first.op == opcode::read && p.stages[first.index()].is_destination)
-      s.starts_as = first.index();
+        first.op == opcode::read && p.stages[first.stage()].is_destination)
+      s.starts_as = first.stage();
   if (summary.rank > 1 && p.stages[stage].definitions.size() == 1 && !p.outputs.contains(stage))
-    if (const cell extent = longest_extent(bounds, stage, place.storage_order[0]); extent <= 8)
+    if (const int64 extent = longest_extent(bounds, stage, place.storage_order[0]); extent <= 8)
       s.tuple_size = static_cast<int>(extent);
 
   bool slides_elsewhere = false;
@@ -121,7 +122,7 @@ constexpr plan_stage storage_of(program& p, const survey& facts, const summaries
     if (i == 0 || !s.kept || (s.slidable >> d & 1) == 0 || !seen.moves(stage, d)) continue;
     if (!seen.steps_along(stage, d) && slides_elsewhere) continue;  // It only moves from tile to tile.
     s.folded |= 1U << d;
-    s.folds[d] = static_cast<int>(lesser<cell>(place.folds[d], 1024));
+    s.folds[d] = static_cast<int>(lesser<int64>(place.folds[d], 1024));
   }
   return s;
 }

@@ -25,8 +25,12 @@ class thread_coder {
 
   // Only a short innermost loop is unrolled unasked. What was worked out inside a loop is gone after it.
   template <class Body> constexpr void in_loop(node_id variable, slot begin, slot end, int v, Body body) {
-    constexpr int usual_unrolling = 4, short_body = 1024;
-    const int at = code().size(), known = values_.size(), outer = loop_, loops_before = ++loops_;
+    constexpr int usual_unrolling = 4;
+    constexpr int short_body = 1024;
+    const int at = code().size();
+    const int known = values_.size();
+    const int outer = loop_;
+    const int loops_before = ++loops_;
     loop_ = at;
     remember(variable, add(opcode::loop, element::i32, {begin, end}, 0, v), 0);
     body();
@@ -42,28 +46,30 @@ class thread_coder {
   template <class Body> constexpr void in_loops(int position, Body body) {
     if (position < 0 || !axes_[position].is_range) return body();
     const int v = axes_[position].variable;
-    in_loop(make_variable(p_.nodes, facts_.variables[v].id), none, none, v, [&] { in_loops(position - 1, body); });
+    in_loop(make_variable(p_.nodes, deps_.variables[v].id), none, none, v, [&] { in_loops(position - 1, body); });
   }
 
  public:
-  // `axes` are in the order of a pass. `target_port` stands in for the stage's own port where it is written.
-  constexpr thread_coder(program& p, kernel_draft& draft, int d, const definition_facts& facts,
-                         const list<axis_shape>& axes, const tiling& tiles, int target_port)
+  // `axes` are in the order of a pass. `target_descriptor` is where the stage is written.
+  constexpr thread_coder(program& p, kernel_draft& draft, definition_id d, const dependences& deps,
+                         const list<axis_shape>& axes, const tiling& tiles, int target_descriptor)
       : p_(p),
         draft_(draft),
-        facts_(facts),
+        deps_(deps),
         axes_(axes),
         tiles_(tiles),
         d_(d),
-        target_port_(target_port),
+        target_descriptor_(target_descriptor),
         type_(p.target_of(d).type),
         stored_type_(p.stages[p.definitions[d].stage].stored_type()),
-        every_(facts.variables.size(), 1),
-        counts_(facts.variables.size(), 1) {
+        every_(deps.variables.size(), 1),
+        counts_(deps.variables.size(), 1) {
     for (const bool is_vector : {true, false})
       for (const axis_shape& a : axes)
-        if (!a.is_range && (a.variable == tiles.vector_variable) == is_vector)
-          every_[a.variable] = copies, copies *= counts_[a.variable] = a.copies;
+        if (!a.is_range && (a.variable == tiles.vector_variable) == is_vector) {
+          every_[a.variable] = copies;
+          copies *= counts_[a.variable] = a.copies;
+        }
   }
 
   int copies = 1;
@@ -72,23 +78,24 @@ class thread_coder {
   // `root` is the definition's assign node, perhaps stripped of edges.
   constexpr slice definition(node_id root, sharing shares, bool is_fast) {
     start(is_fast);
-    const node_id target = p_.nodes[root].in[0], value = p_.nodes[root].in[1];
-    const bool stands_still = works_on_one_element(p_, d_, facts_);
+    const node_id target = p_.nodes[root].in[0];
+    const node_id value = p_.nodes[root].in[1];
+    const bool stands_still = works_on_one_element(p_, d_, deps_);
     const bool has_ranges = !axes_.empty() && axes_.back().is_range;
     // A long sum starts from nothing, since its target may already be too large to take its terms one by one.
-    const bool is_long = is_long_sum(p_, d_, facts_);
+    const bool is_long = is_long_sum(p_, d_, deps_);
     if (shares == sharing::atomics) {
       in_loops(axes_.size() - 1, [&] {
-        remember(target, neutral(facts_.combine, type_), 0);
-        write(opcode::scatter, target, value_of(value), facts_.combine);
+        remember(target, neutral(deps_.combine, type_), 0);
+        write(opcode::scatter, target, value_of(value), deps_.combine);
       });
     } else if (has_ranges && stands_still) {
       const bool starts_afresh = shares == sharing::tree || is_long;
       const slot total =
-          add(opcode::accumulator, type_, {starts_afresh ? neutral(facts_.combine, type_) : value_of(target)});
+          add(opcode::accumulator, type_, {starts_afresh ? neutral(deps_.combine, type_) : value_of(target)});
       remember(target, total, ~0U);
       spill_writer spills;
-      if (is_long) spills = {code(), used_, {total}, spill_period_of(facts_.terms)};
+      if (is_long) spills = {code(), used_, {total}, spill_period_of(deps_.terms)};
       in_loops(axes_.size() - 1, [&] {
         accumulate(total, value_of(value));
         if (is_long) spills.write_step();
@@ -110,7 +117,7 @@ class thread_coder {
 
   constexpr slice finish() {
     start(false);
-    write(opcode::store, own_target(), combined_with(own_target(), add(opcode::total, stored_type_), facts_.combine));
+    write(opcode::store, own_target(), combined_with(own_target(), add(opcode::total, stored_type_), deps_.combine));
     return end();
   }
 
@@ -121,9 +128,9 @@ class thread_coder {
     return end();
   }
 
-  constexpr slice flush(int from_port, opcode combine) {
+  constexpr slice flush(int from_descriptor, opcode combine) {
     start(false);
-    write(opcode::scatter, own_target(), load(p_.target_of(d_), from_port), combine);
+    write(opcode::scatter, own_target(), load(p_.target_of(d_), from_descriptor), combine);
     code().back().step = 1;
     return end();
   }
@@ -131,7 +138,7 @@ class thread_coder {
  private:
   // Wide loads from one row may share any piece that lies between the first and the last of them.
   struct window {
-    int port;
+    int descriptor;
     node_id base;
     int loop;
     list<int> accesses;
@@ -151,14 +158,21 @@ class thread_coder {
     list<memory_access>& accesses = draft_.source.accesses;
     while (!windows_.empty()) {
       const list<int> members = windows_.pop().accesses;
-      int first = INT_MAX, last = INT_MIN;
-      for (const int a : members) first = lesser(first, accesses[a].first), last = greater(last, accesses[a].last);
-      for (const int a : members) accesses[a].first = first, accesses[a].last = last;
+      int first = INT_MAX;
+      int last = INT_MIN;
+      for (const int a : members) {
+        first = lesser(first, accesses[a].first);
+        last = greater(last, accesses[a].last);
+      }
+      for (const int a : members) {
+        accesses[a].first = first;
+        accesses[a].last = last;
+      }
     }
     return {first_, code().size()};
   }
 
-  constexpr slot add(opcode op, element type, std::initializer_list<slot> operands = {}, cell payload = 0,
+  constexpr slot add(opcode op, element type, std::initializer_list<slot> operands = {}, int64 payload = 0,
                      int extra = 0, int step = 0) {
     instruction made{op, make_slot(type, false, used_[static_cast<int>(type)]++), 0, {}, payload, extra, step};
     for (const slot operand : operands)
@@ -179,18 +193,18 @@ class thread_coder {
   constexpr void accumulate(slot total, slot next) { code().push({opcode::accumulate, total, 1, {next}, 0, 0, 0}); }
 
   // In the type that its stage is stored in.
-  constexpr slot load(node read, int port) {
-    const int access = access_to(read, port, false);
-    return add(opcode::load, p_.stages[read.index()].stored_type(), {}, access);
+  constexpr slot load(node read, int descriptor) {
+    const int access = access_to(read, descriptor, false);
+    return add(opcode::load, p_.stages[read.stage()].stored_type(), {}, access);
   }
 
   constexpr slot combined_with(node_id target, slot value, opcode combine) {
-    const slot before = load(p_.nodes[target], target_port_);
+    const slot before = load(p_.nodes[target], target_descriptor_);
     return elementwise(combine, stored_type_, {before, converted(value, stored_type_)});
   }
 
   constexpr void write(opcode op, node_id target, slot value, opcode combine = opcode::assign) {
-    const int access = access_to(p_.nodes[target], target_port_, true);
+    const int access = access_to(p_.nodes[target], target_descriptor_, true);
     add(op, stored_type_, {converted(value, stored_type_)}, access, static_cast<int>(combine));
   }
 
@@ -221,23 +235,29 @@ class thread_coder {
 
   constexpr slot evaluate(node_id id) {
     const node n = p_.nodes[id];
-    if (n.op == opcode::constant) return remember(id, add(n.op, n.type, {}, n.payload), 0);
+    if (n.op == opcode::constant) return remember(id, add(n.op, n.type, {}, n.value()), 0);
     if (n.is_uniform()) return remember(id, add(opcode::uniform, n.type, {}, draft_.word_for(id)), 0);
     if (n.op == opcode::reduce) return evaluate_reduction(id, n);
     if (n.op == opcode::variable) {
-      const int v = facts_.position_of(n.index());
+      const int v = deps_.position_of(n.variable());
       return remember(id, add(opcode::counter, n.type, {}, v, counts_[v], every_[v]), 1U << v);
     }
     if (n.op == opcode::read) {
-      const slot stored = load(n, draft_.port_for(n.index()));
+      const slot stored = load(n, draft_.descriptor_for(n.stage()));
       return remember(id, converted(stored, n.type), variables_in_access_);
     }
-    if (skips_loop(n)) value_of(n.in[0]), value_of(n.in[2]);
+    if (skips_loop(n)) {
+      value_of(n.in[0]);
+      value_of(n.in[2]);
+    }
     const bool is_guarded = skips_loop(n) && known_[n.in[1]] == none;
     if (is_guarded) evaluate_reduction(n.in[1], node(p_.nodes[n.in[1]]), slot_of(n.in[0]));
     slot in[3] = {none, none, none};
     unsigned variables = 0;
-    for (int i = 0; i < n.count; ++i) in[i] = slot_of(n.in[i]), variables |= variables_of(n.in[i]);
+    for (int i = 0; i < n.count; ++i) {
+      in[i] = slot_of(n.in[i]);
+      variables |= variables_of(n.in[i]);
+    }
     if (is_guarded) known_.set(n.in[1], none);
     if (n.op == opcode::cast) return remember(id, add(n.op, n.type, {in[0]}), variables);
 
@@ -246,14 +266,14 @@ class thread_coder {
     if ((op == opcode::divide || op == opcode::modulo) && is_integer(n.type))
       if (const auto k = static_cast<std::uint64_t>(period_of(p_.nodes, n)); std::has_single_bit(k)) {
         in[1] =
-            add(opcode::constant, n.type, {}, op == opcode::divide ? std::countr_zero(k) : static_cast<cell>(k - 1));
+            add(opcode::constant, n.type, {}, op == opcode::divide ? std::countr_zero(k) : static_cast<int64>(k - 1));
         op = op == opcode::divide ? opcode::shift_right : opcode::bit_and;
       }
     return remember(id, elementwise(op, operand_type(p_.nodes, n), {in[0], in[1], in[2]}), variables);
   }
 
   constexpr slot evaluate_reduction(node_id id, const node& n, slot is_wanted = none) {
-    const slot first = add(opcode::constant, n.type, {}, identity_of(static_cast<opcode>(n.extra), n.type));
+    const slot first = add(opcode::constant, n.type, {}, identity_of(n.combiner(), n.type));
     const slot total = add(opcode::accumulator, n.type, {first});
     const bool is_long = is_long_sum(p_, n);
     spill_writer spills;
@@ -265,8 +285,8 @@ class thread_coder {
 
   // Returns the variables that the terms depend on.
   constexpr unsigned add_terms_to(slot total, const node& n, slot is_wanted, bool is_long, spill_writer& spills) {
-    const slot begin = value_of(p_.variables[p_.nodes[n.in[0]].index()].begin);
-    slot end = value_of(p_.variables[p_.nodes[n.in[0]].index()].end);
+    const slot begin = value_of(p_.variables[reduced_variable(p_.nodes, n)].begin);
+    slot end = value_of(p_.variables[reduced_variable(p_.nodes, n)].end);
     if (is_wanted != none) end = elementwise(opcode::select, element::i32, {is_wanted, end, begin});
     unsigned variables = 0;
     in_loop(n.in[0], begin, end, none, [&] {
@@ -275,12 +295,13 @@ class thread_coder {
         variables = add_terms_to(total, term, none, true, spills);
         return;
       }
-      if (n.payload != 0 && term.op == opcode::multiply) {
-        const slot a = value_of(term.in[0]), b = value_of(term.in[1]);
+      if (n.fuses_product() && term.op == opcode::multiply) {
+        const slot a = value_of(term.in[0]);
+        const slot b = value_of(term.in[1]);
         accumulate(total, elementwise(opcode::fma, n.type, {a, b, total}));
         variables = variables_of(term.in[0]) | variables_of(term.in[1]);
       } else {
-        accumulate(total, elementwise(static_cast<opcode>(n.extra), n.type, {total, value_of(n.in[1])}));
+        accumulate(total, elementwise(n.combiner(), n.type, {total, value_of(n.in[1])}));
         variables = variables_of(n.in[1]);
       }
       if (is_long) spills.write_step();
@@ -291,7 +312,7 @@ class thread_coder {
   // An index less its constant. A sum is made in 64 bits, since it could wrap where the whole index does not.
   constexpr node_id base_of(const affine& form) {
     if (form.count == 1 && form.coefficients[0] == 1) return form.atoms[0];
-    node_id sum = none;
+    node_id sum = no_node;
     for (int i = 0; i < form.count; ++i) {
       node_id term = make_cast(p_.nodes, element::i64, form.atoms[i]);
       if (form.coefficients[i] != 1)
@@ -303,7 +324,7 @@ class thread_coder {
 
   struct placed_index {
     access_index index;
-    node_id base = none;
+    node_id base = no_node;
     unsigned variables = 0;
     int follows = none;  // A variable that is a term of it.
     bool is_multiple = false;
@@ -320,38 +341,40 @@ class thread_coder {
     for (int i = 0; i < form.count; ++i) {
       const node& atom = p_.nodes[form.atoms[i]];
       if (atom.is_uniform() || variables_of(form.atoms[i]) == 0) continue;
-      const int v = atom.op == opcode::variable ? facts_.position_of(atom.index()) : none;
+      const int v = atom.op == opcode::variable ? deps_.position_of(atom.variable()) : none;
       for (int other = 0; other < counts_.size(); ++other)
         if (counts_[other] > 1 && (variables_of(form.atoms[i]) >> other & 1) != 0)
           index.is_own = index.is_own || v == none || index.count > 1;
       if (v == none || index.count > 1) continue;
       result.follows = v;
-      index.every = every_[v], index.count = counts_[v], index.rate = static_cast<int>(form.coefficients[i]);
+      index.every = every_[v];
+      index.count = counts_[v];
+      index.rate = static_cast<int>(form.coefficients[i]);
     }
     if (index.is_own) index.count = 1;
     return result;
   }
 
   // How many elements a piece may have.
-  constexpr int width_of(const placed_index& row, const gpu_port& port, bool is_store) const {
+  constexpr int width_of(const placed_index& row, const gpu_descriptor& descriptor, bool is_store) const {
     const access_index& index = row.index;
-    const bool may_meet_neighbours = port.stage == p_.definitions[d_].stage && !facts_.self_reads.empty();
+    const bool may_meet_neighbours = descriptor.stage == p_.definitions[d_].stage && !deps_.self_reads.empty();
     if (row.follows != tiles_.vector_variable || !row.is_multiple || index.rate < 1 ||
         index.rate > (is_store ? 1 : 4) || index.offset < -4096 || index.offset > 4096 || may_meet_neighbours)
       return 1;
     for (const axis_shape& a : axes_)
       if (a.variable == row.follows && a.phase % a.copies != 0) return 1;
     const int span = index.rate * index.count;
-    const int width = lesser(span & -span, widest_access / size_of(p_.stages[port.stage].stored_type()));
-    return port.array < 0 ? lesser(width, port.alignment) : width;
+    const int width = lesser(span & -span, widest_access / size_of(p_.stages[descriptor.stage].stored_type()));
+    return descriptor.array < 0 ? lesser(width, descriptor.alignment) : width;
   }
 
-  constexpr int access_to(node read, int port_number, bool is_store) {
+  constexpr int access_to(node read, int descriptor_number, bool is_store) {
     list<access_index> indices;
     placed_index row{};
     unsigned elsewhere = 0;
-    for (const int d : draft_.storage_order(read.index())) {
-      const placed_index each = place(read.in[d], draft_.ports[port_number].strides[d]);
+    for (const int d : draft_.storage_order(read.stage())) {
+      const placed_index each = place(read.in[d], draft_.descriptors[descriptor_number].strides[d]);
       if (indices.push(each.index) == 0)
         row = each;
       else
@@ -359,12 +382,12 @@ class thread_coder {
     }
     variables_in_access_ = elsewhere | row.variables;
 
-    const gpu_port& port = draft_.ports[port_number];
-    memory_access made{port.array, {}, 1, 0, 0};
+    const gpu_descriptor& descriptor = draft_.descriptors[descriptor_number];
+    memory_access made{descriptor.array, {}, 1, 0, 0};
     if (is_fast_ && row.follows != none) {
       indices[0].is_unit = true;
-      if ((elsewhere >> row.follows & 1) == 0) made.width = width_of(row, port, is_store);
-      if (port.array >= 0) assumptions.include({port_number, is_store ? 1 : made.width});
+      if ((elsewhere >> row.follows & 1) == 0) made.width = width_of(row, descriptor, is_store);
+      if (descriptor.array >= 0) assumptions.include({descriptor_number, is_store ? 1 : made.width});
     }
     made.indices = add_all(draft_.source.indices, indices);
     if (made.width == 1 || is_store) return draft_.source.accesses.push(made);
@@ -372,10 +395,10 @@ class thread_coder {
     made.first = static_cast<int>(row.index.offset);
     made.last = made.first + row.index.rate * (row.index.count - 1);
     int at = 0;
-    while (at < windows_.size() &&
-           (windows_[at].port != port_number || windows_[at].base != row.base || windows_[at].loop != loop_))
+    while (at < windows_.size() && (windows_[at].descriptor != descriptor_number || windows_[at].base != row.base ||
+                                    windows_[at].loop != loop_))
       ++at;
-    if (at == windows_.size()) windows_.push({port_number, row.base, loop_, {}});
+    if (at == windows_.size()) windows_.push({descriptor_number, row.base, loop_, {}});
     windows_[at].accesses.push(draft_.source.accesses.push(made));
     return windows_[at].accesses.back();
   }
@@ -388,17 +411,17 @@ class thread_coder {
 
   program& p_;
   kernel_draft& draft_;
-  const definition_facts& facts_;
+  const dependences& deps_;
   const list<axis_shape>& axes_;
   const tiling& tiles_;
-  int d_;
-  int target_port_;
+  definition_id d_;
+  int target_descriptor_;
   element type_;
   element stored_type_;
   list<int> every_;  // For each variable, as in an access_index.
   list<int> counts_;
   traversal walk_;
-  node_map known_;
+  node_map<int> known_;
   list<known_value> values_;
   list<window> windows_;
   int used_[element_count] = {};

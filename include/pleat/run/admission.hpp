@@ -11,17 +11,17 @@ inline namespace PLEAT_ISA {
 class admission {
  public:
   // `given` holds the inputs and params, then the outputs. `state` and `uniforms` are filled in.
-  admission(const plan<table>& tables, const array_argument* given, const demand& state, cell* uniforms)
+  admission(const plan<table>& tables, const array_argument* given, const bounds_evaluator& state, int64* uniforms)
       : tables_(tables), given_(given), outputs_(given + tables.arguments.size()), state_(state), uniforms_(uniforms) {}
 
   // `machine` runs the prologue.
   void run(const back_end& machine) const {
     check_memory();
     read_arguments();
-    for (int probe = 0; probe < bounds().probes.size(); ++probe) {
+    for (int query = 0; query < bounds().queries.size(); ++query) {
       work_out_uniforms(machine);
-      check_regions(state_.run_probe(probe));
-      read_probe(probe);
+      check_regions(state_.run_query(query));
+      read_query(query);
     }
     work_out_uniforms(machine);
     state_.forget_needs();
@@ -58,18 +58,18 @@ class admission {
   void read_arguments() const {
     for (int i = 0; i < tables_.uniforms.size(); ++i) {
       const plan_uniform& u = tables_.uniforms[i];
-      if (u.op == opcode::param) uniforms_[i] = *static_cast<const cell*>(given_[u.argument].data);
-      if (u.op == opcode::probed) uniforms_[i] = 0;
+      if (u.op == opcode::param) uniforms_[i] = *static_cast<const int64*>(given_[u.argument].data);
+      if (u.op == opcode::queried) uniforms_[i] = 0;
       if (u.op != opcode::shape) continue;
-      const interval extent = given_[u.argument].extent.of[u.extra / 2];
-      uniforms_[i] = u.extra % 2 == 0 ? extent.begin : extent.end;
+      const interval extent = given_[u.argument].extent.of[u.end.dimension];
+      uniforms_[i] = u.end.is_end ? extent.end : extent.begin;
     }
   }
 
-  void read_probe(int probe) const {
+  void read_query(int query) const {
     for (int i = 0; i < tables_.uniforms.size(); ++i)
-      if (const plan_uniform& u = tables_.uniforms[i]; u.op == opcode::probed && probed_end::of(u.extra).probe == probe)
-        uniforms_[i] = state_.found_at(u.argument, probed_end::of(u.extra));
+      if (const plan_uniform& u = tables_.uniforms[i]; u.op == opcode::queried && u.end.query == query)
+        uniforms_[i] = state_.found_at(u.stage, u.end);
   }
 
   [[gnu::noinline]] void work_out_uniforms(const back_end& machine) const {
@@ -78,7 +78,7 @@ class admission {
   }
 
   // Consumers first, so that the message names the cause and not what followed from it.
-  void check_regions(table<int> order) const {
+  void check_regions(table<stage_id> order) const {
     for (int i = order.size() - 1; i >= 0; --i) {
       const int stage = order[i];
       const stage_summary& s = bounds().stages[stage];
@@ -106,8 +106,8 @@ class admission {
   const plan<table>& tables_;
   const array_argument* given_;
   const array_argument* outputs_;
-  const demand& state_;
-  cell* uniforms_;
+  const bounds_evaluator& state_;
+  int64* uniforms_;
 };
 
 }  // namespace PLEAT_ISA

@@ -14,9 +14,9 @@ inline namespace PLEAT_BUILD {
 struct plane {
   void* to;
   const void* from;
-  cell extents[2];
-  cell to_strides[2];
-  cell from_strides[2];
+  int64 extents[2];
+  int64 to_strides[2];
+  int64 from_strides[2];
 };
 
 using plane_function = void (*)(const plane&);
@@ -33,17 +33,17 @@ struct back_end {
   void (*run)(const plan<table>& tables, int kernel, const kernel_arguments& arguments);
   plane_function copy[4];  // By the logarithm of the element's size.
   totals_functions (*totals)(const plan<table>& tables, int definition) = nullptr;
-  cell work_per_thread = 1 << 17;  // Operations that are worth waking a thread for.
-  cell terms_per_total = 128;      // That are worth keeping a private total for.
-  cell streamed_bytes = 24 << 20;  // A stage this large would not stay in the last cache anyway.
-  bool poisons = false;            // Fills fresh storage with rubbish.
+  int64 work_per_thread = 1 << 17;  // Operations that are worth waking a thread for.
+  int64 terms_per_total = 128;      // That are worth keeping a private total for.
+  int64 streamed_bytes = 24 << 20;  // A stage this large would not stay in the last cache anyway.
+  bool poisons = false;             // Fills fresh storage with rubbish.
   watcher* watch = nullptr;
 };
 
 // Calls f(to, from) with the addresses of each pair of elements.
 template <class T, class Function> PLEAT_INLINE void for_each_pair(const plane& p, Function f) {
-  for (cell j = 0; j < p.extents[1]; ++j)
-    for (cell i = 0; i < p.extents[0]; ++i)
+  for (int64 j = 0; j < p.extents[1]; ++j)
+    for (int64 i = 0; i < p.extents[0]; ++i)
       f(static_cast<T*>(p.to) + i * p.to_strides[0] + j * p.to_strides[1],
         static_cast<const T*>(p.from) + i * p.from_strides[0] + j * p.from_strides[1]);
 }

@@ -27,7 +27,7 @@ class call {
     admission(tables_, given_, here_.state, here_.uniforms).run(here_.machine);
     if (here_.watch != nullptr) here_.watch->admitted(here_.state);
     bind_arrays();
-    const table<visit> visits = tables_.visits[tables_.sites[0].visits];
+    const table<visit> visits = tables_.visits[tables_.levels[0].visits];
     for (int i = visits.size() - 1; i >= 0; --i) {
       driver_.compute_at_root(visits[i].stage);
       driver_.release(visits[i].releases);
@@ -53,18 +53,22 @@ class call {
 
   // edge_constant loads from an empty input and throws the value away, so that gets one element at every coordinate.
   void bind(store& s, const array_argument& array, int stage) const {
-    static constexpr cell stand_in = 0;
+    static constexpr int64 stand_in = 0;
     s.window = array.extent;
-    for (int d = 0; d < array.extent.rank; ++d)
-      s.at.strides[d] = array.extent.empty ? 0 : array.strides[d], s.at.masks[d] = -1;
+    for (int d = 0; d < array.extent.rank; ++d) {
+      s.at.strides[d] = array.extent.empty ? 0 : array.strides[d];
+      s.at.masks[d] = -1;
+    }
     anchor(s, array.extent.empty ? &stand_in : array.data, size_of(bounds().stages[stage].type));
   }
 
   void bind_arrays() const {
     for (const int stage : bounds().order) driver::clear(here_.stores[stage]);
     for (int a = 0; a < tables_.arguments.size(); ++a)
-      if (const int stage = tables_.arguments[a].stage; stage != none)
-        bind(here_.stores[stage], given_[a], stage), driver_.note_completed(stage);
+      if (const int stage = tables_.arguments[a].stage; stage != none) {
+        bind(here_.stores[stage], given_[a], stage);
+        driver_.note_completed(stage);
+      }
     for (int i = 0; i < bounds().outputs.size(); ++i) {
       const int stage = bounds().outputs[i];
       const bool updates_can_run_there =

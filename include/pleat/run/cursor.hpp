@@ -12,8 +12,8 @@ class cursor {
  public:
   // Iterations [first, last) of a loop; empty if the driver is not inside it.
   struct iterations {
-    cell first;
-    cell last;
+    int64 first;
+    int64 last;
   };
 
   cursor(const plan<table>& tables, int definition, const region& whole)
@@ -21,9 +21,9 @@ class cursor {
         loops_(tables.loops[tables.definitions[definition].loops]),
         whole_(whole) {
     for (int t = 0; t < tracks_.size(); ++t) {
-      cell extent = all_of(t).last - all_of(t).first;
+      int64 extent = all_of(t).last - all_of(t).first;
       for (int l = tracks_[t].coarsest; l != none; l = loops_[l].finer) {
-        cell step = loops_[l].step;
+        int64 step = loops_[l].step;
         if (loops_[l].min_points != 0)
           step *= ceil_divide(loops_[l].min_points, step * row_points(tables.definitions[definition], t));
         steps_[l] = step;
@@ -35,8 +35,8 @@ class cursor {
   }
 
   const plan_loop& loop(int l) const { return loops_[l]; }
-  cell count(int l) const { return counts_[l]; }
-  void enter(int l, cell first, cell last) { entered_[l] = {first, last}; }
+  int64 count(int l) const { return counts_[l]; }
+  void enter(int l, int64 first, int64 last) { entered_[l] = {first, last}; }
   void leave(int l) { entered_[l] = {0, 0}; }
 
   // Holds every point that the loops inside will reach. It is exactly those once only the kernel's are left.
@@ -48,11 +48,11 @@ class cursor {
   }
 
   // For a fused loop, not yet entered: where the run that starts at `first` ends, or `first` if there is none.
-  cell end_of_run(int l, cell first) const {
+  int64 end_of_run(int l, int64 first) const {
     region ignored = whole_;
     iterations piece{};
     narrow(ignored, loops_[l].track, piece);
-    const cell row = counts_[tracks_[loops_[l].track].inner];
+    const int64 row = counts_[tracks_[loops_[l].track].inner];
     return greater(first, lesser(((piece.first + first) / row + 1) * row, piece.last) - piece.first);
   }
 
@@ -64,13 +64,13 @@ class cursor {
   }
 
   // Of one piece, along the other variables. The steps of the tracks before `except` are known by now.
-  cell row_points(const plan_definition& d, int except) const {
-    cell points = 1;
+  int64 row_points(const plan_definition& d, int except) const {
+    int64 points = 1;
     for (int v = 0; v < whole_.rank; ++v) {
       if (v == except || (d.kernel_variables >> v & 1) == 0) continue;
       const int l = tracks_[v].coarsest;
-      const cell step = !loops_[l].parallel ? max_step : v < except ? steps_[l] : loops_[l].step;
-      points = lesser(points * lesser(whole_.of[v].extent(), step), cell{1} << 20);
+      const int64 step = !loops_[l].parallel ? max_step : v < except ? steps_[l] : loops_[l].step;
+      points = lesser(points * lesser(whole_.of[v].extent(), step), int64{1} << 20);
     }
     return points;
   }
@@ -97,7 +97,9 @@ class cursor {
         box.set(track.variable, piece.first, piece.last);
         continue;
       }
-      const cell row = counts_[track.inner], first_row = piece.first / row, last_row = (piece.last - 1) / row;
+      const int64 row = counts_[track.inner];
+      const int64 first_row = piece.first / row;
+      const int64 last_row = (piece.last - 1) / row;
       entered[track.outer] = {first_row, last_row + 1};
       if (first_row == last_row) entered[track.inner] = {piece.first - first_row * row, piece.last - first_row * row};
     }
@@ -106,8 +108,8 @@ class cursor {
   table<plan_track> tracks_;
   table<plan_loop> loops_;
   region whole_;
-  cell steps_[max_loops];
-  cell counts_[max_loops];
+  int64 steps_[max_loops];
+  int64 counts_[max_loops];
   iterations entered_[max_loops];
 };
 

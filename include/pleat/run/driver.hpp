@@ -20,14 +20,15 @@ class driver {
         helpers_(helpers) {
     const summaries<table>& b = tables.bounds;
     memory.reclaim();
-    block_ = memory.take(sizeof(store) * b.stages.size() + sizeof(extremes) * b.steps.size() +
-                         sizeof(cell) * tables.uniforms.size() + sizeof(port*) * tables.ports.size() +
-                         sizeof(region) * (b.definitions.size() + b.stages.size()));
+    block_ =
+        memory.take(sizeof(store) * b.stages.size() + sizeof(extremes) * b.steps.size() +
+                    sizeof(int64) * tables.uniforms.size() + sizeof(buffer_descriptor*) * tables.descriptors.size() +
+                    sizeof(region) * (b.definitions.size() + b.stages.size()));
     here_.stores = static_cast<store*>(block_);
     here_.state.values = reinterpret_cast<extremes*>(here_.stores + b.stages.size());
-    here_.uniforms = reinterpret_cast<cell*>(here_.state.values + b.steps.size());
-    here_.ports = reinterpret_cast<const port**>(here_.uniforms + tables.uniforms.size());
-    here_.state.boxes = reinterpret_cast<region*>(here_.ports + tables.ports.size());
+    here_.uniforms = reinterpret_cast<int64*>(here_.state.values + b.steps.size());
+    here_.descriptors = reinterpret_cast<const buffer_descriptor**>(here_.uniforms + tables.uniforms.size());
+    here_.state.boxes = reinterpret_cast<region*>(here_.descriptors + tables.descriptors.size());
     here_.state.needs = here_.state.boxes + b.definitions.size();
   }
   driver(const driver&) = delete;
@@ -63,8 +64,8 @@ class driver {
   }
 
  private:
-  static constexpr cell max_tasks = 1 << 20;
-  static constexpr cell max_partial_totals = 64;
+  static constexpr int64 max_tasks = 1 << 20;
+  static constexpr int64 max_partial_totals = 64;
 
   // A loop whose iterations are cut into tasks.
   struct job {
@@ -72,9 +73,9 @@ class driver {
     const cursor& at;
     int definition;
     int level;
-    cell tasks;
+    int64 tasks;
     store* totals;  // One for each task, if the loop reduces.
-    int seats = 1;
+    int workers = 1;
     share* shares = nullptr;
     scratch** memories = nullptr;
   };
@@ -87,11 +88,14 @@ class driver {
   [[gnu::noinline]] void compute_together(int definition) {
     const table<int> outputs = numbers(plan_of(definition).outputs);
     region hull;
-    cell points = 0;
-    for (const int stage : outputs)
-      make_room(stage), hull.include(here_.state.needs[stage]), points += here_.state.needs[stage].points();
+    int64 points = 0;
+    for (const int stage : outputs) {
+      make_room(stage);
+      hull.include(here_.state.needs[stage]);
+      points += here_.state.needs[stage].points();
+    }
     if (here_.watch != nullptr) here_.watch->computes(stage_of(definition), here_.state.needs[stage_of(definition)]);
-    const bool is_one_loop = hull.points() / 2 < lesser<cell>(points, 1 << 29);
+    const bool is_one_loop = hull.points() / 2 < lesser<int64>(points, 1 << 29);
     if (is_one_loop) run_definition(definition, hull);
     for (const int stage : outputs) {
       if (!is_one_loop) {
@@ -114,8 +118,8 @@ class driver {
       here_.keeper().allocate(here_.stores[stage], stage, stored, here_.tables.stages[stage].storage_order);
   }
 
-  void enter_site(const plan_site& site) {
-    const table<visit> visits = here_.tables.visits[site.visits];
+  void enter_level(const plan_level& level) {
+    const table<visit> visits = here_.tables.visits[level.visits];
     for (const visit& v : visits) {
       const region need = need_at(here_.tables, here_.state, v);
       const plan_stage& layout = here_.tables.stages[v.stage];
@@ -135,7 +139,7 @@ class driver {
   }
 
   [[gnu::noinline]] void run_definitions(int stage) {
-    const table<int> definitions = here_.state.definitions_of(stage);
+    const table<definition_id> definitions = here_.state.definitions_of(stage);
     const overwrite skipped = here_.tables.stages[stage].skipped;
     region first = here_.state.stored(stage);
     if (here_.watch != nullptr) here_.watch->computes(stage, first);
@@ -143,8 +147,8 @@ class driver {
         start != none && here_.stores[start].at.origin == here_.stores[stage].at.origin)
       first.empty = true;
     if (skipped.definition != none && !here_.state.boxes[skipped.definition].empty) {
-      const interval all = first.of[skipped.dimension],
-                     dead = here_.state.boxes[skipped.definition].of[skipped.variable];
+      const interval all = first.of[skipped.dimension];
+      const interval dead = here_.state.boxes[skipped.definition].of[skipped.variable];
       region before = first;
       before.set(skipped.dimension, all.begin, dead.begin);
       run_definition(definitions[0], before);
@@ -174,28 +178,28 @@ class driver {
   [[gnu::noinline]] void run_loop(int definition, cursor& at, int level, const region& box) {
     const int l = numbers(plan_of(definition).driven)[level];
     if (at.loop(l).parallel && at.count(l) > 1 && run_as_tasks(definition, at, level, box)) return;
-    for (cell first = 0; first < at.count(l);) {
-      const cell last = at.loop(l).by_runs ? at.end_of_run(l, first) : first + 1;
+    for (int64 first = 0; first < at.count(l);) {
+      const int64 last = at.loop(l).by_runs ? at.end_of_run(l, first) : first + 1;
       if (last == first) break;
       run_body(definition, at, level, first, last);
       first = last;
     }
   }
 
-  [[gnu::noinline]] void run_body(int definition, cursor& at, int level, cell first, cell last) {
+  [[gnu::noinline]] void run_body(int definition, cursor& at, int level, int64 first, int64 last) {
     const table<int> driven = numbers(plan_of(definition).driven);
     at.enter(driven[level], first, last);
     const region box = at.box();
-    if (const int site = at.loop(driven[level]).site; !box.empty) {
-      if (site != none) {
+    if (const int number = at.loop(driven[level]).level; !box.empty) {
+      if (number != none) {
         here_.state.boxes[definition] = box;
-        enter_site(here_.tables.sites[site]);
+        enter_level(here_.tables.levels[number]);
       }
       if (level + 1 < driven.size())
         run_loop(definition, at, level + 1, box);
       else
         launch(definition, box);
-      if (site != none) release(here_.tables.sites[site].releases);
+      if (number != none) release(here_.tables.levels[number].releases);
     }
     at.leave(driven[level]);
   }
@@ -203,11 +207,12 @@ class driver {
   // Returns false if the loop is better run plainly. A reduction's tasks depend on its extents alone, never on threads.
   [[gnu::noinline]] bool run_as_tasks(int definition, const cursor& at, int level, const region& box) {
     const plan_definition& d = plan_of(definition);
-    const int l = numbers(d.driven)[level], stage = stage_of(definition);
-    const int seats =
-        helpers_ == nullptr ? 1 : helpers_->seats_for(box.points() * d.cost / here_.machine.work_per_thread);
+    const int l = numbers(d.driven)[level];
+    const int stage = stage_of(definition);
+    const int workers =
+        helpers_ == nullptr ? 1 : helpers_->workers_for(box.points() * d.cost / here_.machine.work_per_thread);
     job work{*this, at, definition, level, lesser(at.count(l), max_tasks), nullptr};
-    if (!at.loop(l).reduces) return seats > 1 && try_in_parallel(work, seats);
+    if (!at.loop(l).reduces) return workers > 1 && try_in_parallel(work, workers);
 
     const summaries<table>& b = here_.tables.bounds;
     const region written = here_.state.touched(b.footprints[b.definitions[definition].own_footprint], box);
@@ -216,90 +221,92 @@ class driver {
     if (work.tasks < 2) return false;
 
     work.totals = here_.memory.take_array<store>(static_cast<int>(work.tasks));
-    for (cell task = 0; task < work.tasks; ++task) {
+    for (int64 task = 0; task < work.tasks; ++task) {
       clear(work.totals[task]);
       here_.keeper().allocate(work.totals[task], stage, written, here_.tables.stages[stage].storage_order);
     }
-    if (seats <= 1 || !try_in_parallel(work, seats)) {
+    if (workers <= 1 || !try_in_parallel(work, workers)) {
       const store own = here_.stores[stage];
       const team* const helpers = std::exchange(helpers_, nullptr);
       cursor copy = at;
-      for (cell task = 0; task < work.tasks; ++task) run_task(work, copy, task);
+      for (int64 task = 0; task < work.tasks; ++task) run_task(work, copy, task);
       here_.stores[stage] = own;
       helpers_ = helpers;
     }
-    for (cell task = 0; task < work.tasks; ++task) {
-      storekeeper::for_each_plane(here_.stores[stage].at, work.totals[task].at, written, b.element_size(stage),
-                                  here_.machine.totals(here_.tables, definition).combine);
+    for (int64 task = 0; task < work.tasks; ++task) {
+      stage_allocator::for_each_plane(here_.stores[stage].at, work.totals[task].at, written, b.element_size(stage),
+                                      here_.machine.totals(here_.tables, definition).combine);
       here_.keeper().release(work.totals[task]);
     }
     here_.memory.give_back(work.totals);
     return true;
   }
 
-  bool try_in_parallel(job& work, cell seats) const {
-    work.seats = static_cast<int>(lesser(seats, work.tasks));
-    work.shares = here_.memory.take_array<share>(work.seats);
-    work.memories = here_.memory.take_array<scratch*>(work.seats);
-    for (int seat = 0; seat < work.seats; ++seat)
-      new (work.shares + seat) share(static_cast<std::uint32_t>(work.tasks * seat / work.seats),
-                                     static_cast<std::uint32_t>(work.tasks * (seat + 1) / work.seats));
-    helpers_->memory().find_for_seats(work.memories, work.seats);
-    if (here_.watch != nullptr) here_.watch->forks(work.seats);
-    parallel_work seated(take_seat, &work);
-    const bool ran = helpers_->try_run(work.seats, seated);
+  bool try_in_parallel(job& work, int64 workers) const {
+    work.workers = static_cast<int>(lesser(workers, work.tasks));
+    work.shares = here_.memory.take_array<share>(work.workers);
+    work.memories = here_.memory.take_array<scratch*>(work.workers);
+    for (int worker = 0; worker < work.workers; ++worker)
+      new (work.shares + worker) share(static_cast<std::uint32_t>(work.tasks * worker / work.workers),
+                                       static_cast<std::uint32_t>(work.tasks * (worker + 1) / work.workers));
+    helpers_->memory().find_for_workers(work.memories, work.workers);
+    if (here_.watch != nullptr) here_.watch->forks(work.workers);
+    parallel_work shared(take_worker, &work);
+    const bool ran = helpers_->try_run(work.workers, shared);
     if (here_.watch != nullptr) here_.watch->joins();
-    if (helpers_->keeps_scratch()) scratch::level(work.memories, work.seats);
+    if (helpers_->keeps_scratch()) scratch::level(work.memories, work.workers);
     here_.memory.give_back(static_cast<void*>(work.memories));
     here_.memory.give_back(work.shares);
     return ran;
   }
 
-  // A seat has its own storage for every stage computed inside the definition, wherever the schedule stores it.
-  static void take_seat(void* context, int seat) {
+  // A worker slot has its own storage for every stage computed inside the definition, wherever the schedule stores it.
+  static void take_worker(void* context, int worker) {
     const job& work = *static_cast<job*>(context);
     const workplace& outside = work.parent.here_;
     const plan_definition& d = work.parent.plan_of(work.definition);
-    driver own(outside.tables, outside.machine, *work.memories[seat], nullptr);
-    if (outside.watch != nullptr) own.here_.watch = &outside.watch->for_seat(seat);
+    driver own(outside.tables, outside.machine, *work.memories[worker], nullptr);
+    if (outside.watch != nullptr) own.here_.watch = &outside.watch->for_worker(worker);
     own.here_.uniforms = outside.uniforms;
     own.here_.state.needs = outside.state.needs;
     std::memcpy(static_cast<void*>(own.here_.state.values), outside.state.values,
                 sizeof(extremes) * outside.tables.bounds.steps.size());
     for (const int stage : own.numbers(d.captures)) own.here_.stores[stage] = outside.stores[stage];
-    for (const int stage : own.numbers(d.guests)) own.adopt(stage, outside.stores[stage], work);
+    for (const int stage : own.numbers(d.fused_producers)) own.adopt(stage, outside.stores[stage], work);
 
     cursor at = work.at;
-    for (cell task = 0; (task = share::next(work.shares, work.seats, seat)) >= 0;) own.run_task(work, at, task);
-    own.release(d.guests);
+    for (int64 task = 0; (task = share::next(work.shares, work.workers, worker)) >= 0;) own.run_task(work, at, task);
+    own.release(d.fused_producers);
     if (outside.watch != nullptr) own.here_.watch->turns_to(none);
   }
 
-  // A guest of a loop outside this one is already computed, and is shared.
-  void adopt(int guest, const store& outside, const job& work) const {
+  // A fused producer of a loop outside this one is already computed, and is shared.
+  void adopt(int fused_producer, const store& outside, const job& work) const {
     const table<int> driven = numbers(plan_of(work.definition).driven);
-    bool is_shared = here_.tables.stages[guest].is_whole;
+    bool is_shared = here_.tables.stages[fused_producer].is_whole;
     for (int level = 0; level < work.level; ++level)
-      if (const int site = work.at.loop(driven[level]).site; site != none)
-        for (const visit& v : here_.tables.visits[here_.tables.sites[site].visits])
-          is_shared = is_shared || (v.stage == guest && v.computed);
+      if (const int number = work.at.loop(driven[level]).level; number != none)
+        for (const visit& v : here_.tables.visits[here_.tables.levels[number].visits])
+          is_shared = is_shared || (v.stage == fused_producer && v.computed);
     if (is_shared)
-      here_.stores[guest] = outside;
+      here_.stores[fused_producer] = outside;
     else
-      clear(here_.stores[guest]);
-    here_.stores[guest].block = nullptr;
+      clear(here_.stores[fused_producer]);
+    here_.stores[fused_producer].block = nullptr;
   }
 
-  [[gnu::noinline]] void run_task(const job& work, cursor& at, cell task) {
+  [[gnu::noinline]] void run_task(const job& work, cursor& at, int64 task) {
     if (work.totals != nullptr) {
       const int stage = stage_of(work.definition);
       const store& own = here_.stores[stage] = work.totals[task];
-      storekeeper::for_each_plane(own.at, own.at, own.window, here_.tables.bounds.element_size(stage),
-                                  here_.machine.totals(here_.tables, work.definition).start);
+      stage_allocator::for_each_plane(own.at, own.at, own.window, here_.tables.bounds.element_size(stage),
+                                      here_.machine.totals(here_.tables, work.definition).start);
     }
-    const cell count = at.count(numbers(plan_of(work.definition).driven)[work.level]);
-    const cell each = count / work.tasks, extra = count % work.tasks, first = task * each + lesser(task, extra);
-    for (cell i = first; i < first + each + (task < extra ? 1 : 0); ++i)
+    const int64 count = at.count(numbers(plan_of(work.definition).driven)[work.level]);
+    const int64 each = count / work.tasks;
+    const int64 extra = count % work.tasks;
+    const int64 first = task * each + lesser(task, extra);
+    for (int64 i = first; i < first + each + (task < extra ? 1 : 0); ++i)
       run_body(work.definition, at, work.level, i, i + 1);
   }
 

@@ -13,13 +13,13 @@ struct workplace {
   const plan<table>& tables;
   const back_end& machine;
   scratch& memory;
-  demand state;
+  bounds_evaluator state;
   store* stores;
-  cell* uniforms;
-  const port** ports;  // Room for any kernel's.
+  int64* uniforms;
+  const buffer_descriptor** descriptors;  // Room for any kernel's.
   watcher* watch;
 
-  storekeeper keeper() const { return {tables, machine, memory, watch}; }
+  stage_allocator keeper() const { return {tables, machine, memory, watch}; }
 };
 
 class launcher {
@@ -53,11 +53,13 @@ class launcher {
   }
 
  private:
-  static constexpr cell points_per_staging = 8192;
-  static constexpr cell max_staged_elements = 1 << 20;
+  static constexpr int64 points_per_staging = 8192;
+  static constexpr int64 max_staged_elements = 1 << 20;
 
   table<kernel_loop> loops_of(const plan_kernel& k) const { return here_.tables.kernel_loops[k.loops]; }
-  table<kernel_port> ports_of(const plan_kernel& k) const { return here_.tables.ports[k.ports]; }
+  table<kernel_descriptor> descriptors_of(const plan_kernel& k) const {
+    return here_.tables.descriptors[k.descriptors];
+  }
 
   // The largest part of `box` that the kernel can serve.
   region core_of(const plan_kernel& k, const region& box, slice guards) const {
@@ -69,13 +71,16 @@ class launcher {
       wide_interval part{all.begin, all.end - 1};
       if (l.variable == k.vector_variable)
         for (const guard& g : here_.tables.guards[guards]) obey(here_.state, g, box, l.variable, part);
-      cell begin = part.lo, end = part.hi + 1;
-      if (l.alignment > 1)
-        begin = ceil_divide(begin, l.alignment) * l.alignment, end = floor_divide(end, l.alignment) * l.alignment;
+      int64 begin = part.lo;
+      int64 end = part.hi + 1;
+      if (l.alignment > 1) {
+        begin = ceil_divide(begin, l.alignment) * l.alignment;
+        end = floor_divide(end, l.alignment) * l.alignment;
+      }
       if (end - begin < l.block) return {};
       core.set(l.variable, begin, k.may_overlap ? end : end - (end - begin) % l.block);
     }
-    for (const kernel_port& p : ports_of(k))
+    for (const kernel_descriptor& p : descriptors_of(k))
       if (const store& s = here_.stores[p.stage];
           (p.gathers && !s.is_near) || (!p.entries.empty() && (s.window.empty || !covers(s.window.of[0], p.entries))))
         return {};
@@ -85,19 +90,21 @@ class launcher {
   // Rows that are too short for the lanes are run as one, if in every array they lie end to end.
   [[gnu::noinline]] bool launch_joined(int kernel, const region& box) const {
     const plan_kernel& k = here_.tables.kernels[kernel];
-    const cell width = box.of[0].extent();
-    for (const kernel_port& p : ports_of(k))
-      if (const port& at = here_.stores[p.stage].at;
+    const int64 width = box.of[0].extent();
+    for (const kernel_descriptor& p : descriptors_of(k))
+      if (const buffer_descriptor& at = here_.stores[p.stage].at;
           needs_staging(p) || (p.joins_rows && (at.strides[0] != 1 || at.strides[1] != width || at.masks[1] != -1)))
         return false;
-    wide_interval columns{box.of[0].begin, box.of[0].end - 1}, rows{box.of[1].begin, box.of[1].end - 1};
+    wide_interval columns{box.of[0].begin, box.of[0].end - 1};
+    wide_interval rows{box.of[1].begin, box.of[1].end - 1};
     for (const guard& g : here_.tables.guards[k.guards]) obey(here_.state, g, box, 0, columns);
     for (const guard& g : here_.tables.guards[k.row_guards]) obey(here_.state, g, box, 1, rows);
-    const cell end = box.of[0].begin + width * greater<cell>(rows.hi + 1 - rows.lo, 0);
+    const int64 end = box.of[0].begin + width * greater<int64>(rows.hi + 1 - rows.lo, 0);
     if (columns.hi + 1 - columns.lo != width || rows.hi < rows.lo || end > INT_MAX) return false;
 
     region joined = box;
-    joined.set(0, box.of[0].begin, end), joined.set(1, rows.lo, rows.lo + 1);
+    joined.set(0, box.of[0].begin, end);
+    joined.set(1, rows.lo, rows.lo + 1);
     if (!(core_of(k, joined, {}) == joined)) return false;
     call_in_place(kernel, joined);
     for (const wide_interval side : {wide_interval{box.of[1].begin, rows.lo}, {rows.hi + 1, box.of[1].end}}) {
@@ -108,19 +115,19 @@ class launcher {
     return true;
   }
 
-  bool needs_staging(const kernel_port& p) const {
+  bool needs_staging(const kernel_descriptor& p) const {
     return p.dense != none && here_.stores[p.stage].at.strides[p.dense] != 1;
   }
 
   void call(int kernel, const region& box) const {
-    for (const kernel_port& p : ports_of(here_.tables.kernels[kernel]))
+    for (const kernel_descriptor& p : descriptors_of(here_.tables.kernels[kernel]))
       if (needs_staging(p)) return call_in_pieces(kernel, box);
     call_in_place(kernel, box);
   }
 
   void call_in_place(int kernel, const region& box) const {
-    const table<kernel_port> ports = ports_of(here_.tables.kernels[kernel]);
-    for (int i = 0; i < ports.size(); ++i) here_.ports[i] = &here_.stores[ports[i].stage].at;
+    const table<kernel_descriptor> descriptors = descriptors_of(here_.tables.kernels[kernel]);
+    for (int i = 0; i < descriptors.size(); ++i) here_.descriptors[i] = &here_.stores[descriptors[i].stage].at;
     run_on_own_storage(kernel, box);
   }
 
@@ -135,7 +142,8 @@ class launcher {
 
   // A step that writes a line or more checks its own alignment. Narrower ones need every row to be whole lines.
   [[gnu::noinline]] bool fills_lines(const plan_kernel& k, const region& box) const {
-    const cell size = here_.tables.bounds.element_size(stage_), row = box.of[k.vector_variable].extent();
+    const int64 size = here_.tables.bounds.element_size(stage_);
+    const int64 row = box.of[k.vector_variable].extent();
     if (k.lanes * size >= cache_line) return row % k.lanes == 0;
     std::uint64_t bytes = corner_of(box) | row * size;
     for (int d = 0; d < box.rank; ++d)
@@ -161,15 +169,15 @@ class launcher {
 
   void run(int kernel, const region& box, int lead = 0, bool streams = false) const {
     const plan_kernel& k = here_.tables.kernels[kernel];
-    cell limits[2 * max_variables];
-    cell* next = limits;
+    int64 limits[2 * max_variables];
+    int64* next = limits;
     for (const kernel_loop& l : loops_of(k)) {
       const interval all = box.of[l.variable];
       *next++ = l.alignment == 1 ? all.begin : all.begin / l.alignment;
       *next++ = l.alignment == 1 ? all.end : all.end / l.alignment;
     }
-    const cell* weights = here_.tables.weights.begin() + k.weights.begin;
-    const kernel_arguments arguments{here_.ports, limits, here_.uniforms, weights, lead, streams};
+    const int64* weights = here_.tables.weights.begin() + k.weights.begin;
+    const kernel_arguments arguments{here_.descriptors, limits, here_.uniforms, weights, lead, streams};
     if (here_.watch != nullptr) return here_.watch->run(here_.machine, here_.tables, {stage_, kernel, box, arguments});
     here_.machine.run(here_.tables, kernel, arguments);
   }
@@ -178,17 +186,20 @@ class launcher {
   [[gnu::noinline]] void call_in_pieces(int kernel, const region& box) const {
     const plan_kernel& k = here_.tables.kernels[kernel];
     const kernel_loop* cut = nullptr;
-    cell longest = 0;
+    int64 longest = 0;
     for (const kernel_loop& l : loops_of(k)) {
-      const cell extent = box.of[l.variable].extent(), length = l.variable == k.vector_variable ? extent / 8 : extent;
-      if (extent >= 2 * l.block && !l.is_long_sum && (cut == nullptr || (k.may_overlap && length > longest)))
-        cut = &l, longest = length;
+      const int64 extent = box.of[l.variable].extent();
+      const int64 length = l.variable == k.vector_variable ? extent / 8 : extent;
+      if (extent >= 2 * l.block && !l.is_long_sum && (cut == nullptr || (k.may_overlap && length > longest))) {
+        cut = &l;
+        longest = length;
+      }
     }
     if (cut == nullptr || box.points() <= points_per_staging) return call_staged(kernel, box);
 
     const interval all = box.of[cut->variable];
-    const cell unit = all.extent() >= 32 * cut->block ? 16 * cut->block : cut->block;
-    const cell middle = all.begin + all.extent() / unit / 2 * unit;
+    const int64 unit = all.extent() >= 32 * cut->block ? 16 * cut->block : cut->block;
+    const int64 middle = all.begin + all.extent() / unit / 2 * unit;
     region half = box;
     half.set(cut->variable, all.begin, middle);
     call_in_pieces(kernel, half);
@@ -196,7 +207,7 @@ class launcher {
     call_in_pieces(kernel, half);
   }
 
-  [[gnu::noinline]] region part_used(const kernel_port& p, const region& box) const {
+  [[gnu::noinline]] region part_used(const kernel_descriptor& p, const region& box) const {
     region part = here_.state.touched(here_.tables.bounds.footprints[p.footprint], box);
     const store& s = here_.stores[p.stage];
     if (!p.entries.empty())
@@ -207,18 +218,18 @@ class launcher {
 
   // Interleaved, transposed and reversed arrays reach the one fast kernel through dense copies.
   void call_staged(int kernel, const region& box) const {
-    const table<kernel_port> ports = ports_of(here_.tables.kernels[kernel]);
-    const cell most = lesser(64 * lesser(box.points(), max_staged_elements) + points_per_staging, max_staged_elements);
-    for (const kernel_port& p : ports)
+    const table<kernel_descriptor> descriptors = descriptors_of(here_.tables.kernels[kernel]);
+    const int64 most = lesser(64 * lesser(box.points(), max_staged_elements) + points_per_staging, max_staged_elements);
+    for (const kernel_descriptor& p : descriptors)
       if (needs_staging(p) && (part_used(p, box).empty || part_used(p, box).points() > most))
         return call_in_place(last_, box);
 
-    const storekeeper keeper = here_.keeper();
-    store* copies = here_.memory.take_array<store>(ports.size());
-    for (int i = 0; i < ports.size(); ++i) {
-      const kernel_port& p = ports[i];
+    const stage_allocator keeper = here_.keeper();
+    store* copies = here_.memory.take_array<store>(descriptors.size());
+    for (int i = 0; i < descriptors.size(); ++i) {
+      const kernel_descriptor& p = descriptors[i];
       copies[i].block = nullptr;
-      here_.ports[i] = needs_staging(p) ? &copies[i].at : &here_.stores[p.stage].at;
+      here_.descriptors[i] = needs_staging(p) ? &copies[i].at : &here_.stores[p.stage].at;
       if (!needs_staging(p)) continue;
       int order[max_rank];
       for (int d = 0; d < max_rank; ++d) order[d] = d == 0 ? p.dense : d <= p.dense ? d - 1 : d;
@@ -226,9 +237,9 @@ class launcher {
       if (!p.written) keeper.copy(copies[i].at, here_.stores[p.stage].at, copies[i].window, p.stage);
     }
     run_on_own_storage(kernel, box);
-    for (int i = 0; i < ports.size(); ++i) {
-      if (copies[i].block != nullptr && ports[i].written)
-        keeper.copy(here_.stores[ports[i].stage].at, copies[i].at, copies[i].window, ports[i].stage);
+    for (int i = 0; i < descriptors.size(); ++i) {
+      if (copies[i].block != nullptr && descriptors[i].written)
+        keeper.copy(here_.stores[descriptors[i].stage].at, copies[i].at, copies[i].window, descriptors[i].stage);
       keeper.release(copies[i]);
     }
     here_.memory.give_back(copies);

@@ -9,15 +9,16 @@ namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
 // The rows of `doubles` are dense.
-[[gnu::noinline]] inline void copy_narrowed(const port& floats, const port& doubles, const region& part) {
+[[gnu::noinline]] inline void copy_narrowed(const buffer_descriptor& floats, const buffer_descriptor& doubles,
+                                            const region& part) {
   if (part.empty) return;
-  const cell width = part.rank == 0 ? 1 : part.of[0].extent();
+  const int64 width = part.rank == 0 ? 1 : part.of[0].extent();
   region starts = part;
   if (part.rank > 0) starts.of[0].end = part.of[0].begin + 1;
   for_each_point(starts, [&](const point& at) {
     float* const to = at_address<float>(address_of(floats, at.data(), part.rank, sizeof(float)));
     const double* const from = at_address<double>(address_of(doubles, at.data(), part.rank, sizeof(double)));
-    for (cell x = 0; x < width; ++x) to[x * floats.strides[0]] = static_cast<float>(from[x]);
+    for (int64 x = 0; x < width; ++x) to[x * floats.strides[0]] = static_cast<float>(from[x]);
   });
 }
 

@@ -11,7 +11,7 @@ namespace pleat::detail {
 struct array_argument {
   const void* data = nullptr;  // Of the first element, or of a param.
   region extent = {};
-  cell strides[max_rank] = {};
+  int64 strides[max_rank] = {};
 };
 
 inline namespace PLEAT_ISA {
@@ -21,20 +21,20 @@ inline namespace PLEAT_ISA {
 class lattice {
  public:
   // Returns how far the lowest element lies from the first.
-  cell add(const array_argument& a, int size) {
-    cell lowest = 0;
+  int64 add(const array_argument& a, int size) {
+    int64 lowest = 0;
     for (int d = 0; d < a.extent.rank; ++d) {
-      const cell steps = a.extent.of[d].extent() - 1;
-      lowest += lesser<cell>(a.strides[d] * size * steps, 0);
+      const int64 steps = a.extent.of[d].extent() - 1;
+      lowest += lesser<int64>(a.strides[d] * size * steps, 0);
       add(magnitude(a.strides[d]) * size, steps);
     }
     return lowest;
   }
 
-  cell reach() const { return reach_; }
+  int64 reach() const { return reach_; }
 
   // Whether some sum is in [lo, hi]. If the search runs too long, the answer is yes.
-  bool reaches(cell lo, cell hi) { return search(0, reach_, lo, hi); }
+  bool reaches(int64 lo, int64 hi) { return search(0, reach_, lo, hi); }
 
   // Whether different indices always give different sums.
   static bool is_injective(const array_argument& a) {
@@ -42,7 +42,7 @@ class lattice {
       if (a.extent.of[d].extent() < 2) continue;
       // A step of 1 or more along d, against any steps either way along the later dimensions.
       lattice others;
-      cell centre = 0;
+      int64 centre = 0;
       for (int e = d + 1; e < a.extent.rank; ++e) {
         others.add(magnitude(a.strides[e]), 2 * (a.extent.of[e].extent() - 1));
         centre += magnitude(a.strides[e]) * (a.extent.of[e].extent() - 1);
@@ -54,30 +54,35 @@ class lattice {
   }
 
  private:
-  void add(cell stride, cell steps) {
+  void add(int64 stride, int64 steps) {
     if (stride == 0 || steps == 0) return;
     reach_ += stride * steps;
     int at = 0;
     while (at < count_ && strides_[at] > stride) ++at;
     if (at == count_ || strides_[at] != stride) {
-      for (int i = count_++; i > at; --i) strides_[i] = strides_[i - 1], steps_[i] = steps_[i - 1];
-      strides_[at] = stride, steps_[at] = 0;
+      for (int i = count_++; i > at; --i) {
+        strides_[i] = strides_[i - 1];
+        steps_[i] = steps_[i - 1];
+      }
+      strides_[at] = stride;
+      steps_[at] = 0;
     }
     steps_[at] += steps;
   }
 
-  [[gnu::noinline]] bool search(int level, cell reach, cell lo, cell hi) {
+  [[gnu::noinline]] bool search(int level, int64 reach, int64 lo, int64 hi) {
     if (hi < 0 || lo > reach) return false;
     if (level == count_ || --budget_ < 0) return true;
-    const cell stride = strides_[level], rest = reach - stride * steps_[level];
-    for (cell k = greater<cell>(ceil_divide(lo - rest, stride), 0); k <= lesser(hi / stride, steps_[level]); ++k)
+    const int64 stride = strides_[level];
+    const int64 rest = reach - stride * steps_[level];
+    for (int64 k = greater<int64>(ceil_divide(lo - rest, stride), 0); k <= lesser(hi / stride, steps_[level]); ++k)
       if (--budget_ < 0 || search(level + 1, rest, lo - k * stride, hi - k * stride)) return true;
     return false;
   }
 
-  cell strides_[2 * max_rank] = {};  // Descending.
-  cell steps_[2 * max_rank] = {};
-  cell reach_ = 0;
+  int64 strides_[2 * max_rank] = {};  // Descending.
+  int64 steps_[2 * max_rank] = {};
+  int64 reach_ = 0;
   int count_ = 0;
   int budget_ = 1 << 22;
 };
@@ -86,9 +91,11 @@ inline bool overlap(const array_argument& a, int a_size, const array_argument& b
   if (a.extent.empty || b.extent.empty) return false;
   // Counting a up from its lowest element and b down from its highest makes every step positive.
   lattice both;
-  const cell a_lowest = both.add(a, a_size), a_reach = both.reach(), b_lowest = both.add(b, b_size);
-  const cell gap =
-      static_cast<cell>(reinterpret_cast<std::uintptr_t>(b.data) - reinterpret_cast<std::uintptr_t>(a.data)) +
+  const int64 a_lowest = both.add(a, a_size);
+  const int64 a_reach = both.reach();
+  const int64 b_lowest = both.add(b, b_size);
+  const int64 gap =
+      static_cast<int64>(reinterpret_cast<std::uintptr_t>(b.data) - reinterpret_cast<std::uintptr_t>(a.data)) +
       b_lowest + (both.reach() - a_reach) - a_lowest;
   return both.reaches(gap - a_size + 1, gap + b_size - 1);
 }

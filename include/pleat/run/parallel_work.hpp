@@ -19,28 +19,28 @@ class parallel_work {
   }
 
   // Rounding and flush-to-zero are those of the thread that made the work, and are put back afterwards.
-  [[gnu::noinline]] void run(int seat) noexcept {
+  [[gnu::noinline]] void run(int worker) noexcept {
     std::fenv_t own;
     std::fegetenv(&own);
     std::fesetenv(&arithmetic_);
 #ifdef __cpp_exceptions
     try {
-      work_(context_, seat);
+      work_(context_, worker);
     } catch (...) {
       if (!has_failed_.exchange(true)) failure_ = std::current_exception();
     }
 #else
-    work_(context_, seat);
+    work_(context_, worker);
 #endif
     std::fesetenv(&own);
-    ++seats_run_;
+    ++workers_run_;
   }
 
   task as_task() {
-    return {[](void* work, int seat) noexcept { static_cast<parallel_work*>(work)->run(seat); }, this};
+    return {[](void* work, int worker) noexcept { static_cast<parallel_work*>(work)->run(worker); }, this};
   }
 
-  int seats_run() const { return seats_run_; }
+  int workers_run() const { return workers_run_; }
 
   void rethrow_any_failure() const {
     if (has_failed_) std::rethrow_exception(failure_);
@@ -50,7 +50,7 @@ class parallel_work {
   void (*work_)(void*, int);
   void* context_;
   std::fenv_t arithmetic_;
-  std::atomic<int> seats_run_ = 0;
+  std::atomic<int> workers_run_ = 0;
   std::atomic<bool> has_failed_ = false;
   std::exception_ptr failure_;
 };

@@ -19,13 +19,14 @@ constexpr bool keeps_totals(const plan<table>& tables, int definition) {
 // T may be long where the caller's array is of long long, so elements are moved as bytes.
 template <opcode Op, class T> struct totals_of {
   static void start(const plane& p) {
-    static constexpr T neutral = from_cell<T>(neutral_of(Op, element_of<T>));
+    static constexpr T neutral = from_raw<T>(neutral_of(Op, element_of<T>));
     for_each_pair<T>(p, [](void* to, const void*) { std::memcpy(to, &neutral, sizeof(T)); });
   }
 
   static void combine(const plane& p) {
     for_each_pair<T>(p, [](void* to, const void* from) {
-      T total, more;
+      T total;
+      T more;
       std::memcpy(&total, to, sizeof(T));
       std::memcpy(&more, from, sizeof(T));
       total = operation<Op>::value(total, more);

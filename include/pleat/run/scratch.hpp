@@ -18,7 +18,7 @@ inline namespace PLEAT_ISA {
 // do not pile up blocks.
 class alignas(64) scratch {
  public:
-  explicit scratch(memory_source& source, bool is_a_seats = false) : source_(source), is_a_seats_(is_a_seats) {}
+  explicit scratch(memory_source& source, bool is_a_workers = false) : source_(source), is_a_workers_(is_a_workers) {}
   scratch(const scratch&) = delete;
   scratch& operator=(const scratch&) = delete;
   [[gnu::noinline]] ~scratch() {
@@ -48,13 +48,13 @@ class alignas(64) scratch {
     --taken_;
   }
 
-  // Any seat may be given any task, so after a loop each gets the blocks that any needed, as far as memory allows.
-  static void level(scratch* const* seats, int count) {
+  // Any worker may be given any task, so after a loop each gets the blocks that any needed, as far as memory allows.
+  static void level(scratch* const* workers, int count) {
     bool grew = false;
-    for (int seat = 0; seat < count; ++seat) grew = std::exchange(seats[seat]->grew_, false) || grew;
+    for (int worker = 0; worker < count; ++worker) grew = std::exchange(workers[worker]->grew_, false) || grew;
     if (!grew) return;
-    for (int seat = 1; seat < count; ++seat) seats[0]->match(*seats[seat]);
-    for (int seat = 1; seat < count; ++seat) seats[seat]->match(*seats[0]);
+    for (int worker = 1; worker < count; ++worker) workers[0]->match(*workers[worker]);
+    for (int worker = 1; worker < count; ++worker) workers[worker]->match(*workers[0]);
   }
 
   std::size_t bytes() const {
@@ -72,7 +72,7 @@ class alignas(64) scratch {
         if (b->is_taken) give_back(b + 1);
   }
 
-  scratch* next = nullptr;  // From the caller's, the seats' follow in a list.
+  scratch* next = nullptr;  // From the caller's, the worker slots' follow in a list.
 
  private:
   static constexpr int orders = 64;
@@ -107,9 +107,9 @@ class alignas(64) scratch {
     grew_ = true;
     if (void* const memory = source_.try_allocate(ample)) return insert(*link, memory, ample);
 
-    // Memory is short, so what is idle goes. No seat is at work while the caller's own scratch is in use.
+    // Memory is short, so what is idle goes. No worker slot is at work while the caller's own scratch is in use.
     remove_idle();
-    for (scratch* seat = next; seat != nullptr && !is_a_seats_; seat = seat->next) seat->remove_idle();
+    for (scratch* worker = next; worker != nullptr && !is_a_workers_; worker = worker->next) worker->remove_idle();
     return insert(*oldest_idle(order), source_.allocate(size), size);
   }
 
@@ -155,7 +155,7 @@ class alignas(64) scratch {
   block* blocks_[orders] = {};  // Each order's, oldest first.
   int taken_ = 0;
   bool grew_ = false;
-  bool is_a_seats_;
+  bool is_a_workers_;
 };
 
 }  // namespace PLEAT_ISA

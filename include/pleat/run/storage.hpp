@@ -15,25 +15,25 @@ namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
 struct store {
-  port at;
+  buffer_descriptor at;
   region window;  // What it has room for. Along a ring, that is any interval this long.
   region valid;   // What has been computed, for a stage that slides.
   void* block;    // Its scratch, if it has any.
-  cell bytes;
+  int64 bytes;
   int stage;
   bool is_near;     // Whether 32-bit offsets reach all of it.
   bool streams;     // Whether it is too large for the cache.
   bool is_settled;  // Whether its rings have been cut down since the window last started afresh.
 };
 
-inline cell magnitude(cell x) { return x < 0 ? -x : x; }
+inline int64 magnitude(int64 x) { return x < 0 ? -x : x; }
 
 // std::bit_ceil's code would be shared with files that are built for other processors.
-inline cell power_of_two_from(cell least) {
-  return least <= 1 ? 1 : cell{2} << (63 - __builtin_clzll(static_cast<std::uint64_t>(least - 1)));
+inline int64 power_of_two_from(int64 least) {
+  return least <= 1 ? 1 : int64{2} << (63 - __builtin_clzll(static_cast<std::uint64_t>(least - 1)));
 }
 
-inline std::uint64_t address_of(const port& at, const int* coordinates, int rank, int size) {
+inline std::uint64_t address_of(const buffer_descriptor& at, const int* coordinates, int rank, int size) {
   std::uint64_t offset = 0;
   for (int d = 0; d < rank; ++d) offset += static_cast<std::uint64_t>(coordinates[d] & at.masks[d]) * at.strides[d];
   return at.origin + offset * size;
@@ -53,31 +53,33 @@ inline void anchor(store& s, const void* first, int size) {
   s.is_near = reach < INT_MAX;
 }
 
-class storekeeper {
+class stage_allocator {
  public:
-  storekeeper(const plan<table>& tables, const back_end& machine, scratch& memory, watcher* watch)
+  stage_allocator(const plan<table>& tables, const back_end& machine, scratch& memory, watcher* watch)
       : tables_(tables), machine_(machine), memory_(memory), watch_(watch) {}
 
   // `order` is innermost first. Dimensions in `rings` have the window's extent, which is a power of two.
   [[gnu::noinline]] void allocate(store& s, int stage, const region& window, const int* order,
                                   unsigned rings = 0) const {
-    const int size = tables_.bounds.element_size(stage), line = 64 / size;
+    const int size = tables_.bounds.element_size(stage);
+    const int line = 64 / size;
     const bool pads = window.rank > 0 && window.of[order[0]].extent() >= 4 * line;
-    cell count = 1;
+    int64 count = 1;
     for (int i = 0; i < window.rank; ++i) {
       const int d = order[i];
       const plan_stage& layout = tables_.stages[stage];
-      const cell extent =
-          greater<cell>(window.of[d].extent(), i == 0 && d == layout.storage_order[0] ? layout.tuple_size : 0);
+      const int64 extent =
+          greater<int64>(window.of[d].extent(), i == 0 && d == layout.storage_order[0] ? layout.tuple_size : 0);
       s.at.strides[d] = count;
       s.at.masks[d] = (rings >> d & 1) != 0 ? static_cast<int>(extent - 1) : -1;
-      if (__builtin_mul_overflow(count, extent, &count) || count > cell{1} << 44)
+      if (__builtin_mul_overflow(count, extent, &count) || count > int64{1} << 44)
         fail("%s needs more than 2^44 elements of storage", &tables_.bounds.names[tables_.bounds.stages[stage].name]);
       // An odd number of cache lines keeps rows and planes from competing for the same few sets.
       if (pads && i + 1 < window.rank) count = (ceil_divide(count, line) | 1) * line;
     }
-    const cell stagger = count * size >= 16384 ? (stage * 9 % 32) * 64 : 0;
-    s.window = window, s.stage = stage;
+    const int64 stagger = count * size >= 16384 ? (stage * 9 % 32) * 64 : 0;
+    s.window = window;
+    s.stage = stage;
     s.bytes = count * size + stagger + 3;  // Narrow elements are gathered as words.
     s.block = memory_.take(static_cast<std::size_t>(s.bytes));
     anchor(s, static_cast<char*>(s.block) + stagger, size);
@@ -93,22 +95,25 @@ class storekeeper {
     s.valid.empty = true;
   }
 
-  void copy(const port& to, const port& from, const region& part, int stage) const {
+  void copy(const buffer_descriptor& to, const buffer_descriptor& from, const region& part, int stage) const {
     const int size = tables_.bounds.element_size(stage);
     for_each_plane(to, from, part, size, machine_.copy[__builtin_ctz(static_cast<unsigned>(size))]);
   }
 
   // Covers `part` of two arrays with planes along their shortest strides.
-  [[gnu::noinline]] static void for_each_plane(const port& to, const port& from, const region& part, int size,
-                                               plane_function f) {
+  [[gnu::noinline]] static void for_each_plane(const buffer_descriptor& to, const buffer_descriptor& from,
+                                               const region& part, int size, plane_function f) {
     if (part.empty) return;
-    const int first = shortest(to, from, part, none), second = shortest(from, to, part, first);
+    const int first = shortest(to, from, part, none);
+    const int second = shortest(from, to, part, first);
     plane p{nullptr, nullptr, {1, 1}, {}, {}};
     region corners = part;
     for (const int i : {0, 1}) {
       const int d = i == 0 ? first : second;
       if (d == none) continue;
-      p.extents[i] = part.of[d].extent(), p.to_strides[i] = to.strides[d], p.from_strides[i] = from.strides[d];
+      p.extents[i] = part.of[d].extent();
+      p.to_strides[i] = to.strides[d];
+      p.from_strides[i] = from.strides[d];
       corners.of[d].end = part.of[d].begin + 1;
     }
     for_each_point(corners, [&](const point& at) {
@@ -129,7 +134,7 @@ class storekeeper {
         fits = fits && covers(s.window.of[d], window.of[d]);
         continue;
       }
-      const cell ring = power_of_two_from(greater<cell>(window.of[d].extent(), layout.folds[d]));
+      const int64 ring = power_of_two_from(greater<int64>(window.of[d].extent(), layout.folds[d]));
       // The first step of a chain needs far more than the later ones, which should then cycle through less cache.
       fits = fits && (starts_afresh || s.is_settled ? ring <= s.window.of[d].end : ring == s.window.of[d].end);
       if (ring > 1 << 30)
@@ -150,7 +155,8 @@ class storekeeper {
 
  private:
   // The dimension with the shortest stride in `a`, of those that are no ring and more than one long.
-  [[gnu::noinline]] static int shortest(const port& a, const port& b, const region& part, int except) {
+  [[gnu::noinline]] static int shortest(const buffer_descriptor& a, const buffer_descriptor& b, const region& part,
+                                        int except) {
     int best = none;
     for (int d = 0; d < part.rank; ++d)
       if (d != except && part.of[d].extent() > 1 && (a.masks[d] & b.masks[d]) == -1 &&

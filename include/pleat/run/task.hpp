@@ -5,10 +5,10 @@ namespace pleat::detail {
 
 // Its work is behind a pointer, since the file that runs it may be built with other flags than the one that made it.
 struct task {
-  void (*run)(void* work, int seat) noexcept;
+  void (*run)(void* work, int worker) noexcept;
   void* work;
 
-  [[gnu::always_inline]] void operator()(int seat) const noexcept { run(work, seat); }
+  [[gnu::always_inline]] void operator()(int worker) const noexcept { run(work, worker); }
 };
 
 }  // namespace pleat::detail

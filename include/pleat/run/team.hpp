@@ -20,26 +20,26 @@ class team {
   workspace& memory() const { return memory_; }
 
   // A small call asks nothing of the system.
-  int seats_for(std::int64_t worthwhile) const {
+  int workers_for(std::int64_t worthwhile) const {
     if (worthwhile <= 1) return 1;
-    int seats = static_cast<int>(worthwhile < max_seats ? worthwhile : max_seats);
-    const auto limit_to = [&](int most) { seats = most < seats ? most : seats; };
+    int workers = static_cast<int>(worthwhile < max_workers ? worthwhile : max_workers);
+    const auto limit_to = [&](int most) { workers = most < workers ? most : workers; };
     if (where_.threads > 0) limit_to(where_.threads);
     if (where_.executor)
       limit_to(where_.executor.concurrency());
     else if (where_.threads == 0)
       limit_to(usable_processors());
-    return seats;
+    return workers;
   }
 
-  // Returns false, having run nothing, if the pool is serving another caller. A seat may be run a second time.
-  bool try_run(int seats, parallel_work& work) const {
+  // Returns false, having run nothing, if the pool is serving another caller. A worker slot may be run a second time.
+  bool try_run(int workers, parallel_work& work) const {
     if (where_.executor) {
-      where_.executor.run(seats, work.as_task());
+      where_.executor.run(workers, work.as_task());
       // An executor that is being cancelled drops tasks, and the call would return with its output unwritten.
-      if (work.seats_run() < seats)
-        for (int seat = 0; seat < seats; ++seat) work.run(seat);
-    } else if (!thread_pool::try_run(seats, work.as_task())) {
+      if (work.workers_run() < workers)
+        for (int worker = 0; worker < workers; ++worker) work.run(worker);
+    } else if (!thread_pool::try_run(workers, work.as_task())) {
       return false;
     }
     work.rethrow_any_failure();

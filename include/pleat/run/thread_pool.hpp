@@ -17,7 +17,7 @@
 
 namespace pleat::detail {
 
-inline constexpr int max_seats = 1024;
+inline constexpr int max_workers = 1024;
 
 // Plain data, which files built for every instruction set share, and which is there before and after any constructor.
 struct pool_state {
@@ -32,7 +32,7 @@ struct pool_state {
   pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
   pthread_cond_t wake = PTHREAD_COND_INITIALIZER;
   int started = 0;
-  pthread_t threads[max_seats] = {};
+  pthread_t threads[max_workers] = {};
 };
 
 [[gnu::visibility("hidden")]] inline constinit pool_state the_pool;
@@ -42,20 +42,20 @@ inline namespace PLEAT_ISA {
 
 class thread_pool {
  public:
-  // Runs each of `seats` on the caller and whichever threads come in time, so that nothing waits for a sleeper.
+  // Runs each of `workers` on the caller and whichever threads come in time, so that nothing waits for a sleeper.
   // Returns false at once if the pool is serving another caller, or has been closed.
-  [[gnu::noinline]] static bool try_run(int seats, task work) {
+  [[gnu::noinline]] static bool try_run(int workers, task work) {
     pthread_once(&pool_is_opened, open);
     if (the_pool.busy.exchange(true, std::memory_order_acquire)) return false;
-    // If a thread cannot be started, the caller takes more seats.
-    while (the_pool.started + 1 < seats && the_pool.started + 1 < usable_processors() && start_thread()) {
+    // If a thread cannot be started, the caller takes more worker slots.
+    while (the_pool.started + 1 < workers && the_pool.started + 1 < usable_processors() && start_thread()) {
     }
     the_pool.work = work;
-    the_pool.unfinished.store(seats, std::memory_order_relaxed);
-    the_pool.vacant.store(seats);
+    the_pool.unfinished.store(workers, std::memory_order_relaxed);
+    the_pool.vacant.store(workers);
     if (the_pool.sleepers.load() > 0) wake_sleepers();
 
-    while (take_seat()) {
+    while (take_worker()) {
     }
     while (the_pool.unfinished.load(std::memory_order_acquire) > 0) sched_yield();
     the_pool.busy.store(false, std::memory_order_release);
@@ -96,8 +96,8 @@ class thread_pool {
     pthread_cond_broadcast(&the_pool.wake);
   }
 
-  // The caller comes first and takes the last seat, so each thread tends to meet the data that it wrote before.
-  [[gnu::noinline]] static bool take_seat() {
+  // The caller comes first and takes the last worker slot, so each thread tends to meet the data that it wrote before.
+  [[gnu::noinline]] static bool take_worker() {
     int vacant = the_pool.vacant.load();
     while (vacant > 0 && !the_pool.vacant.compare_exchange_weak(vacant, vacant - 1)) {
     }
@@ -109,7 +109,7 @@ class thread_pool {
 
   static void* serve(void*) {
     for (int idle = 0; !the_pool.is_closed; ++idle) {
-      if (take_seat())
+      if (take_worker())
         idle = 0;
       else
         sched_yield();

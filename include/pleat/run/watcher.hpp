@@ -25,19 +25,19 @@ class watcher {
   virtual ~watcher() = default;
 
   // The arguments have passed their checks. `whole` does not last.
-  virtual void admitted(const demand& /*whole*/) {}
+  virtual void admitted(const bounds_evaluator& /*whole*/) {}
   // An input, or a stage at root, has all its values.
-  virtual void completed(int /*stage*/, const port& /*values*/, const region& /*needed*/) {}
+  virtual void completed(int /*stage*/, const buffer_descriptor& /*values*/, const region& /*needed*/) {}
   virtual void computes(int /*stage*/, const region& /*points*/) {}
   virtual void turns_to(int /*stage_or_none*/) {}
-  virtual void holds(int /*stage*/, cell /*more_or_fewer_bytes*/) {}
+  virtual void holds(int /*stage*/, int64 /*more_or_fewer_bytes*/) {}
   virtual void run(const back_end& machine, const plan<table>& tables, const kernel_run& k) {
     machine.run(tables, k.kernel, k.arguments);
   }
 
-  // Between forks and joins, each seat's thread asks for its watcher. No seat does if the pool is busy.
-  virtual void forks(int /*seats*/) {}
-  virtual watcher& for_seat(int /*seat*/) { return *this; }
+  // Between forks and joins, each worker slot's thread asks for its watcher. No worker slot does if the pool is busy.
+  virtual void forks(int /*worker slots*/) {}
+  virtual watcher& for_worker(int /*worker slot*/) { return *this; }
   virtual void joins() {}
 };
 

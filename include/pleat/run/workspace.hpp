@@ -1,4 +1,4 @@
-// All the scratch of one call: the caller's, then one for each seat of its parallel loops, whichever thread sits there.
+// All the scratch of one call: the caller's, then one for each worker slot of its parallel loops.
 #pragma once
 
 #include "scratch.hpp"
@@ -23,11 +23,11 @@ class workspace {
 
   scratch& own() { return own_; }
 
-  void find_for_seats(scratch** memories, int seats) {
+  void find_for_workers(scratch** memories, int workers) {
     scratch* last = &own_;
-    for (int seat = 0; seat < seats; ++seat) {
+    for (int worker = 0; worker < workers; ++worker) {
       if (last->next == nullptr) last->next = new (source_.allocate(sizeof(scratch))) scratch(source_, true);
-      memories[seat] = last = last->next;
+      memories[worker] = last = last->next;
     }
   }
 

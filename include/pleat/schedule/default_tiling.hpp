@@ -7,12 +7,12 @@
 namespace pleat::detail {
 
 // The product of the extents of the ranges whose steps depend on each other, counting one that is not constant as long.
-constexpr cell dependent_steps(const program& p, const definition_facts& facts, int only = none) {
-  constexpr cell long_enough = 1 << 20;
-  cell steps = 1;
-  for (int v = 0; v < facts.variables.size(); ++v) {
-    if (facts.variables[v].independent || (only != none && v != only)) continue;
-    const cell extent = constant_extent_of(p, facts.variables[v].id);
+constexpr int64 dependent_steps(const program& p, const dependences& deps, int only = none) {
+  constexpr int64 long_enough = 1 << 20;
+  int64 steps = 1;
+  for (int v = 0; v < deps.variables.size(); ++v) {
+    if (deps.variables[v].independent || (only != none && v != only)) continue;
+    const int64 extent = constant_extent_of(p, deps.variables[v].id);
     if (extent == none) return long_enough;
     steps = lesser(steps * extent, long_enough);
   }
@@ -20,24 +20,25 @@ constexpr cell dependent_steps(const program& p, const definition_facts& facts, 
 }
 
 // The independent variables, in the order that their dimensions are stored.
-constexpr list<int> in_storage_order(const program& p, int d, const definition_facts& facts, const placement& place) {
+constexpr list<int> in_storage_order(const program& p, definition_id d, const dependences& deps,
+                                     const placement& place) {
   list<int> order;
   for (const int dimension : place.storage_order)
-    for (int v = 0; v < facts.variables.size(); ++v)
-      if (private_dimension(p, p.target_of(d), facts.self_reads, facts.variables[v].id) == dimension) order.push(v);
+    for (int v = 0; v < deps.variables.size(); ++v)
+      if (private_dimension(p, p.target_of(d), deps.self_reads, deps.variables[v].id) == dimension) order.push(v);
   return order;
 }
 
 // Threads run along a range if that is the way that memory runs, or if there is nothing else for them to run along.
-constexpr void share_ranges(const program& p, int d, const definition_facts& facts, tiling& t) {
-  t.shares = ranges_move_target(p, d, facts) ? sharing::atomics : sharing::tree;
-  const bool rows_are_free = !t.order.empty() && runs_along_rows(p, facts.reads, facts.variables[t.order[0]].id);
+constexpr void share_ranges(const program& p, definition_id d, const dependences& deps, tiling& t) {
+  t.shares = ranges_move_target(p, d, deps) ? sharing::atomics : sharing::tree;
+  const bool rows_are_free = !t.order.empty() && runs_along_rows(p, deps.reads, deps.variables[t.order[0]].id);
   int chosen = none;
-  for (int v = facts.variables.size() - 1; v >= 0 && !rows_are_free; --v) {
-    if (facts.variables[v].independent) continue;
+  for (int v = deps.variables.size() - 1; v >= 0 && !rows_are_free; --v) {
+    if (deps.variables[v].independent) continue;
     const auto merit = [&](int r) {
-      return (dependent_steps(p, facts, r) >= warp_size ? 2 : 0) +
-             (runs_along_rows(p, facts.reads, facts.variables[r].id) ? 1 : 0);
+      return (dependent_steps(p, deps, r) >= warp_size ? 2 : 0) +
+             (runs_along_rows(p, deps.reads, deps.variables[r].id) ? 1 : 0);
     };
     if (chosen == none || merit(v) >= merit(chosen)) chosen = v;
   }
@@ -45,11 +46,11 @@ constexpr void share_ranges(const program& p, int d, const definition_facts& fac
 }
 
 // A thread needs several loads in flight to keep memory busy, and a stencil's rows share theirs.
-constexpr void choose_cell(const definition_facts& facts, const stage_summary& stage, tiling& t) {
-  int room = lesser(4096 / facts.nodes.size(), 16);
+constexpr void choose_cell(const dependences& deps, const stage_summary& stage, tiling& t) {
+  int room = lesser(4096 / deps.nodes.size(), 16);
   list<int> long_axes;
   for (const int v : t.order) {
-    const int dimension = facts.variables[v].dimension;
+    const int dimension = deps.variables[v].dimension;
     if (stage.is_promised(dimension) &&
         (stage.promises[dimension].extent() <= max_short_extent || dimension == stage.planes))
       room /= t.of[v].copies = static_cast<int>(stage.promises[dimension].extent());
@@ -64,18 +65,18 @@ constexpr void choose_cell(const definition_facts& facts, const stage_summary& s
   if (long_axes.size() > 1) t.of[long_axes[1]].copies = lesser(room, 4);
 }
 
-constexpr tiling default_tiling(const program& p, int d, const definition_facts& facts, const stage_summary& stage,
+constexpr tiling default_tiling(const program& p, definition_id d, const dependences& deps, const stage_summary& stage,
                                 const placement& place) {
-  constexpr cell steps_worth_sharing = 256;
-  tiling t{{facts.variables.size(), {}}, in_storage_order(p, d, facts, place), none, usual_block_threads};
+  constexpr int64 steps_worth_sharing = 256;
+  tiling t{{deps.variables.size(), {}}, in_storage_order(p, d, deps, place), none, usual_block_threads};
   t.is_open = true;
-  const cell steps = dependent_steps(p, facts);
-  if (facts.combine != opcode::assign && steps > (t.order.empty() ? warp_size : steps_worth_sharing))
-    share_ranges(p, d, facts, t);
+  const int64 steps = dependent_steps(p, deps);
+  if (deps.combine != opcode::assign && steps > (t.order.empty() ? warp_size : steps_worth_sharing))
+    share_ranges(p, d, deps, t);
   else if (t.order.empty())
     t.threads = 1;
-  else if (t.order.size() == facts.variables.size() || !ranges_move_target(p, d, facts))
-    choose_cell(facts, stage, t);
+  else if (t.order.size() == deps.variables.size() || !ranges_move_target(p, d, deps))
+    choose_cell(deps, stage, t);
   else
     t.threads = 2 * warp_size;  // A scan has few threads, which should spread over every multiprocessor.
   return t;

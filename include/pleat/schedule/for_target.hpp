@@ -5,13 +5,9 @@
 
 namespace pleat::detail {
 
-constexpr bool is_for_gpu(directive_kind kind) {
-  return kind == directive_kind::gpu_blocks || kind == directive_kind::gpu_threads;
-}
-
 // The stages that have blocks or threads, and those that are computed inside them.
-constexpr list<bool> stages_scheduled_for_gpu(const program& p) {
-  list<bool> found(p.stages.size(), false);
+constexpr per_stage<bool> stages_scheduled_for_gpu(const program& p) {
+  per_stage<bool> found(p.stages.size(), false);
   for (bool grew = true; grew;) {
     grew = false;
     for (const directive& d : p.directives)
@@ -21,7 +17,7 @@ constexpr list<bool> stages_scheduled_for_gpu(const program& p) {
   return found;
 }
 
-constexpr bool applies_to_target(const directive& d, const list<bool>& for_gpu, bool is_gpu) {
+constexpr bool applies_to_target(const directive& d, const per_stage<bool>& for_gpu, bool is_gpu) {
   if (shapes_loops(d.kind)) return for_gpu[d.stage] == is_gpu;
   switch (d.kind) {
     case directive_kind::compute_at: return for_gpu[d.consumer] == is_gpu;
@@ -34,14 +30,16 @@ constexpr bool applies_to_target(const directive& d, const list<bool>& for_gpu, 
 }
 
 constexpr void keep_directives_for_target(program& p) {
-  const list<bool> for_gpu = stages_scheduled_for_gpu(p);
+  const per_stage<bool> for_gpu = stages_scheduled_for_gpu(p);
   if (!p.target.is_gpu && !for_gpu.contains(true)) return;
   list<directive> kept;
   for (directive& d : p.directives) {
     if (!applies_to_target(d, for_gpu, p.target.is_gpu)) continue;
     // A thread's lanes must be a loop of their own before the rest is cut into blocks.
-    if (p.target.is_gpu && d.kind == directive_kind::vectorize && !d.has_factor)
-      d.has_factor = true, d.factor = p.target.vector_bytes / size_of(p.stages[d.stage].type);
+    if (p.target.is_gpu && d.kind == directive_kind::vectorize && !d.has_factor) {
+      d.has_factor = true;
+      d.factor = p.target.vector_bytes / size_of(p.stages[d.stage].type);
+    }
     kept.push(static_cast<directive&&>(d));
   }
   p.directives = static_cast<list<directive>&&>(kept);

@@ -7,9 +7,11 @@
 
 namespace pleat::detail {
 
-constexpr int step_of(const program& p, int d) { return p.stages[p.definitions[d].stage].definitions.find(d); }
+constexpr int step_of(const program& p, definition_id d) {
+  return p.stages[p.definitions[d].stage].definitions.find(d);
+}
 
-constexpr bool shapes_definition(const program& p, const directive& each, int d) {
+constexpr bool shapes_definition(const program& p, const directive& each, definition_id d) {
   return shapes_loops(each.kind) && each.stage == p.definitions[d].stage && each.step == step_of(p, d);
 }
 
@@ -18,24 +20,25 @@ constexpr bool is_plain_unroll(const directive& d) { return d.kind == directive_
 // Nested reductions of one kind, as sum(r, s, e) makes.
 struct reduction_chain {
   opcode combine;
-  list<int> ranges;  // Innermost first.
+  list<variable_id> ranges;  // Innermost first.
   node_id term;
 };
 
 constexpr reduction_chain chain_at(const program& p, node_id id) {
-  reduction_chain chain{static_cast<opcode>(p.nodes[id].extra), {}, id};
-  while (p.nodes[chain.term].op == opcode::reduce && p.nodes[chain.term].extra == p.nodes[id].extra &&
+  reduction_chain chain{p.nodes[id].combiner(), {}, id};
+  while (p.nodes[chain.term].op == opcode::reduce && p.nodes[chain.term].combiner() == chain.combine &&
          chain.ranges.size() < max_variables - max_rank) {
-    chain.ranges.insert(0, p.nodes[p.nodes[chain.term].in[0]].index());
+    chain.ranges.insert(0, reduced_variable(p.nodes, p.nodes[chain.term]));
     chain.term = p.nodes[chain.term].in[1];
   }
   return chain;
 }
 
+// Lifts those of one definition, and hands each loop directive to whichever definition now has its loop.
 class reduction_lifter {
  public:
-  constexpr reduction_lifter(program& p, int d, const definition_facts& facts)
-      : p_(p), d_(d), stage_(p.definitions[d].stage), facts_(facts) {
+  constexpr reduction_lifter(program& p, definition_id d, const dependences& deps)
+      : p_(p), d_(d), stage_(p.definitions[d].stage), deps_(deps) {
     for (const directive& each : p.directives) {
       if (shapes_definition(p, each, d)) directives_.push(each);
       is_left_open_ = is_left_open_ && !shapes_definition(p, each, d) && each.consumer != stage_ &&
@@ -43,30 +46,31 @@ class reduction_lifter {
       if ((shapes_definition(p, each, d) && !is_plain_unroll(each)) || each.consumer == stage_)
         named_.append(each.names);
     }
-    for (const free_variable v : facts.variables)
+    for (const free_variable v : deps.variables)
       while (named_.contains(p.variables[v.id].handle)) named_.erase(named_.find(p.variables[v.id].handle));
   }
 
   // Returns whether anything changed.
   constexpr bool run() {
     list<node_id> chosen;
-    for (const node_id id : facts_.nodes) {
+    for (const node_id id : deps_.nodes) {
       if (p_.nodes[id].op != opcode::reduce || !is_worth_lifting(chain_at(p_, id))) continue;
       const node& n = p_.nodes[id];
-      if (chosen.contains(n.in[1]) && p_.nodes[n.in[1]].extra == n.extra) chosen.erase(chosen.find(n.in[1]));
+      if (chosen.contains(n.in[1]) && p_.nodes[n.in[1]].combiner() == n.combiner()) chosen.erase(chosen.find(n.in[1]));
       chosen.push(id);
     }
     if (chosen.empty()) return false;
 
     // The definition gives up the directives that it can no longer follow, once another has taken them.
     taken_ = list<bool>(directives_.size(), false);
-    node_map replaced;
+    replacements replaced;
     for (const node_id id : chosen) {
       const node_id current = substitute(p_.nodes, walk_(p_.nodes, id), replaced);
       if (id == p_.value_of(d_) && p_.stages[stage_].definitions.size() == 1) return lift_in_place(current);
       replaced.set(id, lift_to_helper(current));
     }
-    p_.definitions[d_].root = substitute(p_.nodes, facts_.nodes, replaced);
+    p_.definitions[d_].root = substitute(p_.nodes, deps_.nodes, replaced);
+    p_.stages[stage_].lifted = lifting::to_helpers;
     const int step = step_of(p_, d_);
     drop_own_directives();
     hand_over(stage_, step, handles_of(own_variables()), true);
@@ -74,70 +78,77 @@ class reduction_lifter {
   }
 
  private:
-  constexpr list<int> own_variables() const {
-    list<int> ids;
-    for (const free_variable v : facts_.variables) ids.push(v.id);
+  constexpr list<variable_id> own_variables() const {
+    list<variable_id> ids;
+    for (const free_variable v : deps_.variables) ids.push(v.id);
     return ids;
   }
 
-  constexpr list<int> handles_of(const list<int>& variables) const {
-    list<int> handles;
-    for (const int v : variables) handles.push(p_.variables[v].handle);
+  constexpr list<variable_id> handles_of(const list<variable_id>& variables) const {
+    list<variable_id> handles;
+    for (const variable_id v : variables) handles.push(p_.variables[v].handle);
     return handles;
   }
 
   constexpr bool has_few_points() const {
-    cell points = 1;
+    int64 points = 1;
     int bounds = 0;
     for (const directive& each : p_.directives)
-      if (each.kind == directive_kind::bound && each.stage == stage_ && points <= max_few_points)
-        points *= each.end - each.factor, ++bounds;
+      if (each.kind == directive_kind::bound && each.stage == stage_ && points <= max_few_points) {
+        points *= each.end - each.factor;
+        ++bounds;
+      }
     return bounds == p_.stages[stage_].rank && points <= max_few_points;
   }
 
   // Unasked, only if a long range runs along rows and no axis does, or the axes are too few to fill the machine.
   constexpr bool is_worth_lifting(const reduction_chain& chain) {
-    const bool has_few_axes = facts_.variables.size() <= (p_.target.is_gpu ? 1 : 0) || has_few_points();
+    const bool has_few_axes = deps_.variables.size() <= (p_.target.is_gpu ? 1 : 0) || has_few_points();
     list<node_id> reads;
-    bool reads_itself = false, is_named = false, is_long_row = false;
+    bool reads_itself = false;
+    bool is_named = false;
+    bool is_long_row = false;
     for (const node_id id : walk_(p_.nodes, chain.term)) {
       if (p_.nodes[id].op != opcode::read) continue;
       reads.push(id);
-      reads_itself = reads_itself || p_.nodes[id].payload == stage_;
+      reads_itself = reads_itself || p_.nodes[id].stage() == stage_;
     }
-    for (const int r : chain.ranges) {
+    for (const variable_id r : chain.ranges) {
       is_named = is_named || named_.contains(p_.variables[r].handle);
       is_long_row = is_long_row || (is_long_range(p_, r) && (has_few_axes || runs_along_rows(p_, reads, r)));
     }
     if (is_named && reads_itself)
       refuse_stage(p_, stage_, "schedules a reduction that reads the stage itself; write that reduction as an update");
     if (reads_itself || is_named) return !reads_itself;
-    return is_left_open_ && is_long_row && step_of(p_, d_) == 0 && free_in(chain).size() <= facts_.variables.size() &&
-           (has_few_axes || !runs_along_rows(p_, reads, facts_.variables[0].id));
+    return is_left_open_ && is_long_row && step_of(p_, d_) == 0 && free_in(chain).size() <= deps_.variables.size() &&
+           (has_few_axes || !runs_along_rows(p_, reads, deps_.variables[0].id));
   }
 
-  constexpr list<int> free_in(const reduction_chain& chain) {
-    list<int> used, bound = chain.ranges, free;
+  constexpr list<variable_id> free_in(const reduction_chain& chain) {
+    list<variable_id> used;
+    list<variable_id> bound = chain.ranges;
+    list<variable_id> free;
     for (const node_id id : walk_(p_.nodes, chain.term)) {
       const node& n = p_.nodes[id];
-      if (n.op == opcode::variable) used.push(n.index());
-      if (n.op == opcode::reduce) bound.push(p_.nodes[n.in[0]].index());
+      if (n.op == opcode::variable) used.push(n.variable());
+      if (n.op == opcode::reduce) bound.push(reduced_variable(p_.nodes, n));
     }
-    for (const free_variable v : facts_.variables)
+    for (const free_variable v : deps_.variables)
       if (used.contains(v.id)) free.push(v.id);
-    for (const int v : used)
+    for (const variable_id v : used)
       if (!bound.contains(v)) free.include(v);
     return free;
   }
 
   // Adds `target = combine(target, term)`, with the chain's ranges made free.
-  constexpr void add_update(node_id target, const reduction_chain& chain, node_map& renamed) {
-    for (const int r : chain.ranges) renamed.set(make_variable(p_.nodes, r), make_copy_of(p_, r, variable_kind::range));
+  constexpr void add_update(node_id target, const reduction_chain& chain, replacements& renamed) {
+    for (const variable_id r : chain.ranges)
+      renamed.set(make_variable(p_.nodes, r), make_copy_of(p_, r, variable_kind::range));
     const node_id term = substitute(p_.nodes, walk_(p_.nodes, chain.term), renamed);
     add_definition(p_, target, make(p_.nodes, chain.combine, target, term));
     // A range that the term ignores must still be looped over.
     node assign = p_.nodes[p_.definitions.back().root];
-    for (const int r : chain.ranges) assign.in[assign.count++] = renamed[make_variable(p_.nodes, r)];
+    for (const variable_id r : chain.ranges) assign.in[assign.count++] = renamed[make_variable(p_.nodes, r)];
     p_.definitions.back().root = p_.nodes.intern(assign);
   }
 
@@ -150,9 +161,10 @@ class reduction_lifter {
     const reduction_chain chain = chain_at(p_, reduction);
     const node_id target = p_.nodes[p_.definitions[d_].root].in[0];
     p_.definitions[d_].root = make_assign(p_.nodes, target, start_of(chain));
-    node_map renamed;
+    p_.stages[stage_].lifted = lifting::in_place;
+    replacements renamed;
     add_update(target, chain, renamed);
-    list<int> loops = own_variables();
+    list<variable_id> loops = own_variables();
     loops.append(chain.ranges);
     drop_own_directives();
     hand_over(stage_, 1, handles_of(loops), true);
@@ -161,23 +173,24 @@ class reduction_lifter {
 
   constexpr node_id lift_to_helper(node_id reduction) {
     const reduction_chain chain = chain_at(p_, reduction);
-    const list<int> free = free_in(chain);
+    const list<variable_id> free = free_in(chain);
     if (free.size() > max_rank) {
       refuse_stage(p_, stage_, "schedules a reduction inside more than ", max_rank,
                    " loops; make it a stage of its own");
       return reduction;
     }
     const stage_info& owner = p_.stages[stage_];
-    const int helper = add_stage(p_, {owner.label, stage_kind::helper, p_.nodes[reduction].type, free.size(),
-                                      owner.file, owner.line, is_left_open_ ? none : owner.owner});
+    const stage_id helper = add_stage(p_, {owner.label, stage_kind::helper, p_.nodes[reduction].type, free.size(),
+                                           owner.file, owner.line, is_left_open_ ? no_stage : owner.owner});
     p_.stages[helper].takes_empty_inputs = p_.stages[stage_].takes_empty_inputs;
-    list<int> names = handles_of(chain.ranges);
-    list<node_id> axes, indices;
-    node_map renamed;
-    for (const int v : free) {
+    list<variable_id> names = handles_of(chain.ranges);
+    list<node_id> axes;
+    list<node_id> indices;
+    replacements renamed;
+    for (const variable_id v : free) {
       indices.push(make_variable(p_.nodes, v));
       axes.push(renamed.set(indices.back(), make_copy_of(p_, v, variable_kind::axis)));
-      if (names.contains(p_.variables[v].handle)) p_.variables.back().handle = p_.variables.size() - 1;
+      if (names.contains(p_.variables[v].handle)) p_.variables.back().handle = p_.variables.last_id();
       names.push(p_.variables.back().handle);
     }
     add_definition(p_, make_read(p_, helper, axes), start_of(chain));
@@ -193,10 +206,11 @@ class reduction_lifter {
 
   // Gives a definition with loops called `names` the directives that it can follow. The last to be offered them also
   // takes those that none could, and will be refused for it.
-  constexpr void hand_over(int stage, int step, list<int> names, bool is_last) {
+  constexpr void hand_over(stage_id stage, int step, list<variable_id> names, bool is_last) {
     for (int i = 0; i < directives_.size(); ++i) {
       directive d = directives_[i];
-      d.stage = stage, d.step = step;
+      d.stage = stage;
+      d.step = step;
       if (d.kind == directive_kind::reorder) {
         for (int k = d.names.size() - 1; k >= 0; --k)
           if (!names.contains(d.names[k]) && (!is_last || offered_.contains(d.names[k]))) d.names.erase(k);
@@ -212,27 +226,28 @@ class reduction_lifter {
   }
 
   program& p_;
-  int d_;
-  int stage_;
-  const definition_facts& facts_;
+  definition_id d_;
+  stage_id stage_;
+  const dependences& deps_;
   list<directive> directives_;
   list<bool> taken_;
-  list<int> named_;    // Loops that directives ask for and the definition lacks.
-  list<int> offered_;  // Loops that some helper has.
+  list<variable_id> named_;    // Loops that directives ask for and the definition lacks.
+  list<variable_id> offered_;  // Loops that some helper has.
   bool is_left_open_ = true;
   traversal walk_;
 };
 
 // Returns whether the graph changed.
-constexpr bool lift_reductions(program& p, const survey& facts) {
-  bool has_reductions = false, changed = false;
+constexpr bool lift_reductions(program& p, const dependence_table& deps) {
+  bool has_reductions = false;
+  bool changed = false;
   for (const variable_info& v : p.variables) has_reductions = has_reductions || v.kind == variable_kind::reduced;
   if (!has_reductions) return false;
-  list<int> roots = p.outputs;
-  roots.append(p.probes);
-  for (const int stage : order_from(p, facts, roots))
-    for (const int d : list<int>(p.stages[stage].definitions))
-      changed = reduction_lifter(p, d, facts[d]).run() || changed;
+  list<stage_id> roots = p.outputs;
+  roots.append(p.queries);
+  for (const stage_id stage : order_from(p, deps, roots))
+    for (const definition_id d : list<definition_id>(p.stages[stage].definitions))
+      changed = reduction_lifter(p, d, deps[d]).run() || changed;
   return changed;
 }
 

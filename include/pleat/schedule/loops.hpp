@@ -1,28 +1,29 @@
 // Applies a definition's loop directives, and refuses those that could change its result.
 #pragma once
 
-#include "../analysis/definitions.hpp"
+#include "../analysis/dependences.hpp"
 #include "../ir/schedule.hpp"
 
 namespace pleat::detail {
 
 // What directives call a variable. Of several copies of one, only the first answers to its name.
-constexpr int loop_name(const program& p, const definition_facts& facts, int v) {
-  const int id = facts.variables[v].id, handle = p.variables[id].handle;
-  for (int other = 0; other < facts.variables.size() && id != handle; ++other)
-    if (facts.variables[other].id < id && p.variables[facts.variables[other].id].handle == handle) return id;
+constexpr variable_id loop_name(const program& p, const dependences& deps, int v) {
+  const variable_id id = deps.variables[v].id;
+  const variable_id handle = p.variables[id].handle;
+  for (int other = 0; other < deps.variables.size() && id != handle; ++other)
+    if (deps.variables[other].id < id && p.variables[deps.variables[other].id].handle == handle) return id;
   return handle;
 }
 
 // Ranges innermost, then axes. Each variable's loop has the variable's index.
-constexpr nest plain_nest(const program& p, const definition_facts& facts) {
+constexpr nest plain_nest(const program& p, const dependences& deps) {
   nest n;
-  for (int v = 0; v < facts.variables.size(); ++v) {
-    n.loops.push({loop_name(p, facts, v), n.tracks.push({v})});
-    if (facts.variables[v].dimension == none) n.order.push(v);
+  for (int v = 0; v < deps.variables.size(); ++v) {
+    n.loops.push({loop_name(p, deps, v), n.tracks.push({v})});
+    if (deps.variables[v].dimension == none) n.order.push(v);
   }
-  for (int v = 0; v < facts.variables.size(); ++v)
-    if (facts.variables[v].dimension != none) n.order.push(v);
+  for (int v = 0; v < deps.variables.size(); ++v)
+    if (deps.variables[v].dimension != none) n.order.push(v);
   return n;
 }
 
@@ -34,7 +35,7 @@ constexpr const char* name_of(directive_kind kind) {
   return names[static_cast<int>(kind)];
 }
 
-constexpr void give_name(program& p, const directive& d, nest& n, int l, int name) {
+constexpr void give_name(program& p, const directive& d, nest& n, int l, variable_id name) {
   if (n.position_of(name) != none)
     refuse_stage(p, d.stage, "would have two loops named ", variable_name(p, name), " after ", name_of(d.kind),
                  "; give the new loop an axis of its own");
@@ -70,14 +71,15 @@ constexpr void apply(program& p, const directive& d, nest& n) {
     return;
   }
   if (d.kind == directive_kind::fuse) return give_name(p, d, n, n.fuse(loops[0], loops[1]), d.names[2]);
-  const int inner = loops[0], outer = d.has_factor ? n.split(inner, d.factor) : inner;
+  const int inner = loops[0];
+  const int outer = d.has_factor ? n.split(inner, d.factor) : inner;
   if (d.kind == directive_kind::split) {
-    n.loops[outer].name = none;
+    n.loops[outer].name = no_variable;
     give_name(p, d, n, outer, d.names[1]);
     give_name(p, d, n, inner, d.names[2]);
   } else if (d.kind == directive_kind::parallel) {
     set_mode(p, d, n.loops[outer], loop_mode::parallel);
-  } else if (d.kind >= directive_kind::gpu_blocks) {
+  } else if (is_for_gpu(d.kind)) {
     set_mode(p, d, n.loops[outer], d.kind == directive_kind::gpu_blocks ? loop_mode::blocks : loop_mode::threads);
   } else {
     set_mode(p, d, n.loops[inner], d.kind == directive_kind::vectorize ? loop_mode::vector : loop_mode::unrolled);
@@ -86,17 +88,17 @@ constexpr void apply(program& p, const directive& d, nest& n) {
 }
 
 // The first variable under `l` whose iterations depend on each other, or none.
-constexpr int dependent_variable(const nest& n, int l, const definition_facts& facts) {
+constexpr int dependent_variable(const nest& n, int l, const dependences& deps) {
   for (const int part : n.unfused(l))
-    if (const int v = n.variable_of(part); !facts.variables[v].independent) return v;
+    if (const int v = n.variable_of(part); !deps.variables[v].independent) return v;
   return none;
 }
 
 // Whether the dependent variables still run as they were declared, each from its beginning to its end.
-constexpr bool keeps_order(const nest& n, const definition_facts& facts) {
+constexpr bool keeps_order(const nest& n, const dependences& deps) {
   list<int> loops;
   for (const int l : n.order)
-    if (dependent_variable(n, l, facts) != none) loops.push(l);
+    if (dependent_variable(n, l, deps) != none) loops.push(l);
   // Once a fused track's loops are seen to stand together, fine to coarse, they stand for the two that were fused.
   for (int t = n.tracks.size() - 1; n.tracks[t].variable == none; --t) {
     int first = 0;
@@ -108,16 +110,17 @@ constexpr bool keeps_order(const nest& n, const definition_facts& facts) {
       loops.erase(first);
     }
     for (const int part : {n.tracks[t].outer, n.tracks[t].inner})
-      if (dependent_variable(n, part, facts) != none) loops.insert(first, part);
+      if (dependent_variable(n, part, deps) != none) loops.insert(first, part);
   }
   for (int i = 0; i + 1 < loops.size(); ++i) {
-    const loop &inner = n.loops[loops[i]], &outer = n.loops[loops[i + 1]];
+    const loop& inner = n.loops[loops[i]];
+    const loop& outer = n.loops[loops[i + 1]];
     if (inner.track == outer.track ? inner.coarser != loops[i + 1] : inner.track > outer.track) return false;
   }
   return true;
 }
 
-constexpr void refuse_unsafe_loops(program& p, int stage, const nest& n, const definition_facts& facts) {
+constexpr void refuse_unsafe_loops(program& p, stage_id stage, const nest& n, const dependences& deps) {
   int vector_track = none;
   for (int l = 0; l < n.loops.size(); ++l) {
     const loop& each = n.loops[l];
@@ -131,16 +134,16 @@ constexpr void refuse_unsafe_loops(program& p, int stage, const nest& n, const d
         (each.mode != loop_mode::parallel || each.coarser != none || n.tracks[each.track].variable == none))
       refuse_stage(p, stage, "gives a grain to a loop that cannot have one; give it to the outermost loop of an axis, ",
                    "and make that parallel");
-    const int v = dependent_variable(n, l, facts);
+    const int v = dependent_variable(n, l, deps);
     const char* const directive = each.mode == loop_mode::vector     ? "vectorize"
                                   : each.mode == loop_mode::parallel ? "parallel"
                                                                      : "gpu_blocks and gpu_threads";
-    if (v != none && facts.combine == opcode::assign && each.mode != loop_mode::serial &&
+    if (v != none && deps.combine == opcode::assign && each.mode != loop_mode::serial &&
         each.mode != loop_mode::unrolled)
-      refuse_stage(p, stage, "has an update whose steps along ", variable_name(p, facts.variables[v].id),
+      refuse_stage(p, stage, "has an update whose steps along ", variable_name(p, deps.variables[v].id),
                    " must run in order; use ", directive, " on one of its axes instead");
   }
-  if (facts.combine == opcode::assign && !n.order.empty() && !keeps_order(n, facts))
+  if (deps.combine == opcode::assign && !n.order.empty() && !keeps_order(n, deps))
     refuse_stage(p, stage, "has an update whose ranges must run in order; keep each range's outer loop outside its ",
                  "inner one, and the range declared first innermost");
 }

@@ -6,37 +6,38 @@
 
 namespace pleat::detail {
 
+// Finds such stages, and replaces each with an inlined read of its plane.
 class loop_merger {
  public:
-  constexpr loop_merger(program& p, const survey& facts)
-      : p_(p), facts_(facts), readers_(p.stages.size(), {}), own_(p.stages.size(), {}) {
-    for (int d = 0; d < facts.size(); ++d)
-      for (const int producer : producers_of(p, facts[d])) readers_[producer].push(d);
+  constexpr loop_merger(program& p, const dependence_table& deps)
+      : p_(p), deps_(deps), readers_(p.stages.size(), {}), own_(p.stages.size(), {}) {
+    for (definition_id d{}; d < deps.size(); ++d)
+      for (const stage_id producer : producers_of(p, deps[d])) readers_[producer].push(d);
     for (const directive& d : p.directives) {
       if (p.stages[d.stage].kind == stage_kind::declared) own_[d.stage].push(d);
-      if (d.consumer != none) hosts_.include(d.consumer);
+      if (d.consumer != none) consumers_.include(d.consumer);
     }
   }
 
   struct merger {
-    int stage;
-    int first;  // Of those that it stands for.
+    stage_id stage;
+    stage_id first;  // Of those that it stands for.
   };
 
   constexpr list<merger> run() {
     list<merger> made;
-    list<int> merged;
-    for (int reader = 0; reader < facts_.size(); ++reader) {
-      const list<int> producers = producers_of(p_, facts_[reader]);
+    list<stage_id> merged;
+    for (definition_id reader{}; reader < deps_.size(); ++reader) {
+      const list<stage_id> producers = producers_of(p_, deps_[reader]);
       for (int i = 0; i < producers.size(); ++i) {
         if (merged.contains(producers[i]) || !is_candidate(producers[i])) continue;
-        list<int> group{producers[i]};
+        list<stage_id> group{producers[i]};
         for (int k = i + 1; k < producers.size() && group.size() < 4; ++k)
           if (!merged.contains(producers[k]) && is_candidate(producers[k]) && are_alike(group[0], producers[k]))
             group.push(producers[k]);
         if (group.size() == 1) continue;
         merge(group);
-        made.push({p_.stages.size() - 1, group[0]});
+        made.push({p_.stages.last_id(), group[0]});
         merged.append(group);
       }
     }
@@ -44,53 +45,59 @@ class loop_merger {
   }
 
  private:
-  constexpr int definition_of(int stage) const { return p_.stages[stage].definitions[0]; }
+  constexpr definition_id definition_of(stage_id stage) const { return p_.stages[stage].definitions[0]; }
 
   // Only where the schedule asks for it to be stored, with nothing about its storage to carry over.
-  constexpr bool is_candidate(int stage) const {
+  constexpr bool is_candidate(stage_id stage) const {
     if (p_.stages[stage].kind != stage_kind::declared || p_.stages[stage].definitions.size() != 1) return false;
-    if (p_.stages[stage].rank == 0 || p_.outputs.contains(stage) || hosts_.contains(stage)) return false;
+    if (p_.stages[stage].rank == 0 || p_.outputs.contains(stage) || consumers_.contains(stage)) return false;
     bool is_stored = false;
     for (const directive& d : own_[stage]) {
-      if (d.kind == directive_kind::compute_inline || d.kind > directive_kind::store_at) return false;
+      if (d.kind == directive_kind::compute_inline || shapes_storage(d.kind) || d.kind == directive_kind::update)
+        return false;
       is_stored = is_stored || d.kind == directive_kind::compute_root || d.kind == directive_kind::compute_at;
     }
-    for (const node_id id : facts_[definition_of(stage)].nodes)
+    for (const node_id id : deps_[definition_of(stage)].nodes)
       is_stored = is_stored && p_.nodes[id].op != opcode::reduce;
     return is_stored;
   }
 
   // The indices of a definition's reads of a stage, in order.
-  constexpr list<node_id> indices_read(int reader, int stage) const {
+  constexpr list<node_id> indices_read(definition_id reader, stage_id stage) const {
     list<node_id> all;
-    for (const node_id id : facts_[reader].reads)
-      for (int d = 0; d < p_.nodes[id].count && p_.nodes[id].payload == stage; ++d) all.push(p_.nodes[id].in[d]);
+    for (const node_id id : deps_[reader].reads)
+      for (int d = 0; d < p_.nodes[id].count && p_.nodes[id].stage() == stage; ++d) all.push(p_.nodes[id].in[d]);
     return all;
   }
 
   // The same reads make the same regions, so merging them asks nothing more of any input. With the same
   // producers, they have loads to share and cannot read each other.
-  constexpr bool are_alike(int a, int b) const {
+  constexpr bool are_alike(stage_id a, stage_id b) const {
     if (p_.stages[a].type != p_.stages[b].type || own_[a].size() != own_[b].size() || !(readers_[a] == readers_[b]))
       return false;
-    const node &left = p_.target_of(definition_of(a)), &right = p_.target_of(definition_of(b));
+    const node& left = p_.target_of(definition_of(a));
+    const node& right = p_.target_of(definition_of(b));
     for (int d = 0; d < left.count; ++d)
       if (left.count != right.count || left.in[d] != right.in[d]) return false;
     for (int i = 0; i < own_[a].size(); ++i)
       if (const directive &x = own_[a][i], &y = own_[b][i];
           x.kind != y.kind || !(x.names == y.names) || x.factor != y.factor || x.consumer != y.consumer)
         return false;
-    for (const int reader : readers_[a])
+    for (const definition_id reader : readers_[a])
       if (!(indices_read(reader, a) == indices_read(reader, b))) return false;
-    const list<int> producers = producers_of(p_, facts_[definition_of(a)]);
-    return !producers.empty() && producers == producers_of(p_, facts_[definition_of(b)]);
+    const list<stage_id> producers = producers_of(p_, deps_[definition_of(a)]);
+    return !producers.empty() && producers == producers_of(p_, deps_[definition_of(b)]);
   }
 
-  constexpr void merge(const list<int>& group) {
+  constexpr void merge(const list<stage_id>& group) {
     stage_info info = p_.stages[group[0]];
-    info.kind = stage_kind::helper, info.owner = none, info.definitions.clear(), ++info.rank;
+    info.kind = stage_kind::helper;
+    info.owner = no_stage;
+    info.definitions.clear();
+    ++info.rank;
     for (int i = 1; i < group.size(); ++i) write(info.label, joined(" and ", p_.stages[group[i]].label));
-    const int all = add_stage(p_, info), plane = add_variable(p_, {joined("plane")});
+    const stage_id all = add_stage(p_, info);
+    const variable_id plane = add_variable(p_, {joined("plane")});
 
     const node first = p_.target_of(definition_of(group[0]));
     list<node_id> axes;
@@ -104,8 +111,8 @@ class loop_merger {
     add_definition(p_, make_read(p_, all, axes), value);
     p_.variables[plane].is_unrolled = true;
 
-    list<int> order{plane};
-    for (int d = 0; d < first.count; ++d) order.push(p_.nodes[first.in[d]].index());
+    list<variable_id> order{plane};
+    for (int d = 0; d < first.count; ++d) order.push(p_.nodes[first.in[d]].variable());
     for (int i = p_.directives.size() - 1; i >= 0; --i)
       if (group.contains(p_.directives[i].stage)) p_.directives.erase(i);
     p_.directives.push({directive_kind::bound, all, 0, {plane}, true, 0, group.size()});
@@ -113,7 +120,10 @@ class loop_merger {
     for (const directive& d : own_[group[0]]) has_loops = has_loops || shapes_loops(d.kind);
     if (has_loops) p_.directives.push({directive_kind::reorder, all, 0, order});
     if (has_loops) p_.directives.push({directive_kind::unroll, all, 0, {plane}});
-    for (directive d : own_[group[0]]) d.stage = all, p_.directives.push(d);
+    for (directive d : own_[group[0]]) {
+      d.stage = all;
+      p_.directives.push(d);
+    }
 
     for (int i = 0; i < group.size(); ++i) {
       axes.back() = make_constant(p_.nodes, element::i32, i);
@@ -124,10 +134,10 @@ class loop_merger {
   }
 
   program& p_;
-  const survey& facts_;
-  list<list<int>> readers_;  // Definitions.
-  list<list<directive>> own_;
-  list<int> hosts_;
+  const dependence_table& deps_;
+  per_stage<list<definition_id>> readers_;
+  per_stage<list<directive>> own_;
+  list<stage_id> consumers_;
 };
 
 }  // namespace pleat::detail

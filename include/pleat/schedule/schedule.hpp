@@ -6,42 +6,42 @@
 
 namespace pleat::detail {
 
-inline constexpr cell max_terms_written_out = 32;
+inline constexpr int64 max_terms_written_out = 32;
 
 constexpr const variable_info& range_of(const program& p, const node& reduction) {
-  return p.variables[p.nodes[reduction.in[0]].index()];
+  return p.variables[reduced_variable(p.nodes, reduction)];
 }
 
-constexpr bool names_reduction(const program& p, const definition_facts& facts, int name) {
-  for (const node_id id : facts.nodes)
+constexpr bool names_reduction(const program& p, const dependences& deps, variable_id name) {
+  for (const node_id id : deps.nodes)
     if (p.nodes[id].op == opcode::reduce && range_of(p, p.nodes[id]).handle == name) return true;
   return false;
 }
 
-constexpr bool has_constant_reductions(const program& p, const definition_facts& facts, int name) {
-  for (const node_id id : facts.nodes)
+constexpr bool has_constant_reductions(const program& p, const dependences& deps, variable_id name) {
+  for (const node_id id : deps.nodes)
     if (const node& n = p.nodes[id]; n.op == opcode::reduce && range_of(p, n).handle == name &&
-                                     constant_extent_of(p, p.nodes[n.in[0]].index()) == none)
+                                     constant_extent_of(p, reduced_variable(p.nodes, n)) == none)
       return false;
   return true;
 }
 
 // Whether unroll(name) would write out reductions, and do nothing else.
-constexpr bool can_write_out(const program& p, const definition_facts& facts, int name) {
-  return has_constant_reductions(p, facts, name) && plain_nest(p, facts).position_of(name) == none;
+constexpr bool can_write_out(const program& p, const dependences& deps, variable_id name) {
+  return has_constant_reductions(p, deps, name) && plain_nest(p, deps).position_of(name) == none;
 }
 
-// For each definition.
+// The loops that the directives so far make.
 struct given_loops {
-  list<nest> nests;
-  list<list<int>> unrolled;  // The ranges whose reductions are written out.
-  list<bool> is_given;       // Whether any other directive shapes its loops.
-  list<bool> is_live;
+  per_definition<nest> nests;
+  per_definition<list<variable_id>> unrolled;  // The ranges whose reductions are written out.
+  per_definition<bool> is_given;               // Whether any other directive shapes its loops.
+  per_definition<bool> is_live;
 };
 
-constexpr void follow(program& p, const directive& each, int d, const definition_facts& facts, given_loops& all) {
-  if (is_plain_unroll(each) && names_reduction(p, facts, each.names[0])) {
-    if (!has_constant_reductions(p, facts, each.names[0]))
+constexpr void follow(program& p, const directive& each, definition_id d, const dependences& deps, given_loops& all) {
+  if (is_plain_unroll(each) && names_reduction(p, deps, each.names[0])) {
+    if (!has_constant_reductions(p, deps, each.names[0]))
       refuse_stage(p, each.stage, "unrolls ", variable_name(p, each.names[0]),
                    ", whose extent has no constant bound; give unroll a factor");
     all.unrolled[d].push(each.names[0]);
@@ -52,39 +52,43 @@ constexpr void follow(program& p, const directive& each, int d, const definition
 }
 
 // Follows the directives from number `first` on.
-constexpr void follow_from(int first, program& p, const survey& facts, given_loops& all) {
+constexpr void follow_from(int first, program& p, const dependence_table& deps, given_loops& all) {
   for (int i = first; i < p.directives.size() && !p.refused(); ++i) {
     const directive& each = p.directives[i];
     if (!shapes_loops(each.kind) || p.stages[each.stage].definitions.empty()) continue;
-    const int d = p.stages[each.stage].definitions[each.step];
-    if (all.is_live[d]) follow(p, each, d, facts[d], all);
+    const definition_id d = p.stages[each.stage].definitions[each.step];
+    if (all.is_live[d]) follow(p, each, d, deps[d], all);
   }
 }
 
 // Stages outside `order` get no loops.
-constexpr given_loops loops_given(program& p, const survey& facts, table<int> order) {
+constexpr given_loops loops_given(program& p, const dependence_table& deps, table<stage_id> order) {
   const int count = p.definitions.size();
-  given_loops all{list<nest>(count, {}), list<list<int>>(count, {}), list<bool>(count, false),
-                  list<bool>(count, false)};
-  for (const int stage : order)
-    for (const int d : p.stages[stage].definitions) all.nests[d] = plain_nest(p, facts[d]), all.is_live[d] = true;
-  follow_from(0, p, facts, all);
+  given_loops all{per_definition<nest>(count, {}), per_definition<list<variable_id>>(count, {}),
+                  per_definition<bool>(count, false), per_definition<bool>(count, false)};
+  for (const stage_id stage : order)
+    for (const definition_id d : p.stages[stage].definitions) {
+      all.nests[d] = plain_nest(p, deps[d]);
+      all.is_live[d] = true;
+    }
+  follow_from(0, p, deps, all);
   return all;
 }
 
-constexpr void refuse_unsafe_loops(program& p, const survey& facts, table<int> order, const given_loops& all) {
-  for (const int stage : order)
-    for (const int d : p.stages[stage].definitions)
-      if (all.is_given[d] && !p.refused()) refuse_unsafe_loops(p, stage, all.nests[d], facts[d]);
+constexpr void refuse_unsafe_loops(program& p, const dependence_table& deps, table<stage_id> order,
+                                   const given_loops& all) {
+  for (const stage_id stage : order)
+    for (const definition_id d : p.stages[stage].definitions)
+      if (all.is_given[d] && !p.refused()) refuse_unsafe_loops(p, stage, all.nests[d], deps[d]);
 }
 
 // A helper is computed where its owner is.
-constexpr list<placement> placements_of(program& p, const survey& facts) {
-  const list<wishes> asked = wishes_of(p, facts);
-  list<placement> all;
-  for (int s = 0; s < p.stages.size(); ++s) {
+constexpr per_stage<placement> placements_of(program& p, const dependence_table& deps) {
+  const per_stage<placement_request> asked = placement_requests(p, deps);
+  per_stage<placement> all;
+  for (stage_id s{}; s < p.stages.size(); ++s) {
     placement& place = all[all.push(asked[s].place)];
-    if (const int owner = p.stages[s].owner; owner != s) place.store = place.compute = asked[owner].place.compute;
+    if (const stage_id owner = p.stages[s].owner; owner != s) place.store = place.compute = asked[owner].place.compute;
   }
   return all;
 }

@@ -36,7 +36,7 @@ constexpr machine avx512{.vector_bytes = 64, .has_fma = true, .permuted_bytes = 
 void print_report(const std::string& title, program& p) {
   std::cout << "#### " << title << '\n';
   try {
-    const pleat::report all(p.target.is_gpu ? gpu_workings(p) : cpu_workings(p));
+    const pleat::report all(p.target.is_gpu ? gpu_pass_results(p) : cpu_pass_results(p));
     std::cout << all.graph() << all.loop_nest() << all.explain() << all.instructions();
   } catch (const pleat::error& refusal) {
     std::cout << refusal.what() << '\n';
@@ -51,7 +51,7 @@ void print_gallery(const std::string& name, definition_function define) {
       define(g);
       program& p = pleat::detail::access::program_of(g);
       if (how == variant::automatic) p.directives.clear();
-      if (how == variant::gradient) turn_into_gradient(p, {{0, false}}, false);
+      if (how == variant::gradient) turn_into_gradient(p, {{pleat::detail::argument_id{0}, false}}, false);
       print_report(name, p);
     }
 }

@@ -134,11 +134,11 @@ class builder {
 // The language names an edge for its source, and its axes for their dimensions. A printed schedule needs distinct
 // names.
 void label_edges(const pipeline& written, pleat::detail::program& p) {
-  for (int s = 0; s < p.stages.size(); ++s) {
+  for (pleat::detail::stage_id s{}; s < p.stages.size(); ++s) {
     if (!written.stages[s].extends) continue;
     p.stages[s].label = pleat::detail::joined(written.stages[s].name.c_str());
     for (int d = 0; d < p.stages[s].rank; ++d) {
-      const int axis = p.nodes[p.target_of(p.stages[s].definitions[0]).in[d]].index();
+      const pleat::detail::variable_id axis = p.nodes[p.target_of(p.stages[s].definitions[0]).in[d]].variable();
       p.variables[axis].label = pleat::detail::joined("a", s, "_", d);
     }
   }

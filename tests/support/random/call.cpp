@@ -45,14 +45,14 @@ enum class flavour { small, any, some_awkward, many_awkward };
 array with_random_values(array a, flavour kind, unsigned seed) {
   std::mt19937_64 random(seed);
   const element type = a.type();
-  const std::vector<cell> awkward = samples_of(type);
-  const auto next = [&]() -> cell {
+  const std::vector<int64> awkward = samples_of(type);
+  const auto next = [&]() -> int64 {
     if (kind >= flavour::some_awkward && random() % (kind == flavour::some_awkward ? 16 : 2) == 0)
       return awkward[random() % awkward.size()];
-    if (!is_float(type)) return wrapped(type, static_cast<cell>(kind == flavour::small ? random() % 16 : random()));
-    if (kind != flavour::any) return to_cell(static_cast<double>(random() % 33) / 2 - 8);
+    if (!is_float(type)) return wrapped(type, static_cast<int64>(kind == flavour::small ? random() % 16 : random()));
+    if (kind != flavour::any) return to_raw(static_cast<double>(random() % 33) / 2 - 8);
     const double fraction = static_cast<double>(random() >> 11) * 0x1p-50 - 4;
-    return type == element::f32 ? to_cell(static_cast<float>(fraction)) : to_cell(fraction);
+    return type == element::f32 ? to_raw(static_cast<float>(fraction)) : to_raw(fraction);
   };
   for_each_point(a.extent(), [&](const point& at) { a.set(at, next()); });
   return a;
@@ -108,7 +108,7 @@ model::values values_for_oracle(const array& a, model::type t) {
   model::values result;
   for (int d = 0; d < a.extent().rank; ++d) result.box.push_back({a.extent().of[d].begin, a.extent().of[d].end});
   for_each_point(a.extent(), [&](const point& at) {
-    result.elements.push_back(is_float(t) ? model::scalar{0, from_cell<double>(a.get(at))} : model::scalar{a.get(at)});
+    result.elements.push_back(is_float(t) ? model::scalar{0, from_raw<double>(a.get(at))} : model::scalar{a.get(at)});
   });
   return result;
 }
@@ -120,12 +120,12 @@ std::vector<model::values> arguments_for_oracle(const model::pipeline& written, 
   return all;
 }
 
-std::string difference(cell got, const model::number& expected, model::type t) {
+std::string difference(int64 got, const model::number& expected, model::type t) {
   if (!expected.is_known()) return {};
   if (!is_float(t) && got == expected.value.whole) return {};
   if (!is_float(t)) return " is " + std::to_string(got) + ", not " + std::to_string(expected.value.whole);
-  const double real = from_cell<double>(got), truth = expected.value.real;
-  if (got == to_cell(truth) || (std::isnan(real) && std::isnan(truth))) return {};
+  const double real = from_raw<double>(got), truth = expected.value.real;
+  if (got == to_raw(truth) || (std::isnan(real) && std::isnan(truth))) return {};
   if (expected.slack != 0 && std::fabs(real - truth) <= expected.slack) return {};
   return " is " + text_of(real) + ", not " + text_of(truth) + " to within " + text_of(expected.slack);
 }

@@ -42,6 +42,6 @@ std::vector<model::values> arguments_for_oracle(const model::pipeline& written, 
 inline model::point for_oracle(const point& at) { return {at[0], at[1], at[2], at[3], at[4], at[5]}; }
 
 // Nothing if `got` may be what the oracle `expected`.
-std::string difference(cell got, const model::number& expected, model::type t);
+std::string difference(int64 got, const model::number& expected, model::type t);
 
 }  // namespace support

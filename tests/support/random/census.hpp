@@ -17,10 +17,10 @@ inline std::string name_of_use(opcode op, element type) {
 
 // Calls f(node) for each that the outputs need.
 template <class Function> void for_each_live_node(const program& p, Function f) {
-  const survey facts = survey_of(p);
-  for (const int stage : realization_order(p, facts))
-    for (const int d : p.stages[stage].definitions)
-      for (const node_id id : facts[d].nodes) f(p.nodes[id]);
+  const dependence_table deps = analyze_dependences(p);
+  for (const stage_id stage : realization_order(p, deps))
+    for (const definition_id d : p.stages[stage].definitions)
+      for (const node_id id : deps[d].nodes) f(p.nodes[id]);
 }
 
 // The things that should turn up, and have not yet.

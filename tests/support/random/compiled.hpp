@@ -34,6 +34,6 @@ template <class T, int N> pleat::view<T, N> typed(const array& a) {
   }(std::make_integer_sequence<int, N>{});
 }
 
-template <class T> T value_of_param(const array& a) { return from_cell<T>(a.get({})); }
+template <class T> T value_of_param(const array& a) { return from_raw<T>(a.get({})); }
 
 }  // namespace support

@@ -12,12 +12,12 @@ namespace {
 // Past this, a float adjoint may overflow on its way.
 constexpr double largest_derivative = 1e12;
 
-double real_at(const array& a, const point& at) { return from_cell<double>(a.get(at)); }
+double real_at(const array& a, const point& at) { return from_raw<double>(a.get(at)); }
 
 // Whole numbers, which tie often, or else quarters.
 array with_small_values(array a, bool has_fractions, unsigned seed) {
   a = has_fractions ? filled(a, seed, -9, 12) : filled(a, seed, -2, 3);
-  if (has_fractions) for_each_point(a.extent(), [&](const point& at) { a.set(at, to_cell(real_at(a, at) / 4)); });
+  if (has_fractions) for_each_point(a.extent(), [&](const point& at) { a.set(at, to_raw(real_at(a, at) / 4)); });
   return a;
 }
 
@@ -32,9 +32,12 @@ class gradient_check {
         for (const model::wanted each : gradient_.wanted) given.push_back(like(given, each.argument));
       call_with_destinations(given);
     };
-    outcome made = make_random_call(written_, gradient_.forward ? gradient_.forward : only_to_size, pick_, given_);
+    const runner& sizing = gradient_.forward ? gradient_.forward : only_to_size;
+    outcome made = make_random_call(written_, sizing, pick_, given_);
     if (!made.passed()) return made;
+    const arrays sized = given_;
     choose_values();
+    if (!fits_new_gain(sizing, sized)) return skipped("the gain moves an index out of the input");
 
     std::vector<std::vector<model::derivative>> expected;
     expected.reserve(gradient_.wanted.size());
@@ -53,6 +56,16 @@ class gradient_check {
     return {model::element_for(written_.type_of(argument)), given[argument].extent(), shape};
   }
   array direction_for(int argument) const { return filled(like(given_, argument), 7 + argument, 1, 9); }
+
+  // The input was sized for another gain, and an index may depend on it.
+  bool fits_new_gain(const runner& sizing, arrays sized) const try {
+    sized[model::gain] = given_[model::gain];
+    sizing(sized);
+    return true;
+  } catch (const pleat::error& e) {
+    if (!std::string_view(e.what()).starts_with("pleat: input 'raw' has")) throw;
+    return false;
+  }
 
   void choose_values() {
     const bool has_fractions = pick_.one_in(2);
@@ -104,7 +117,7 @@ class gradient_check {
       const bool is_decided =
           std::ranges::all_of(expected, [&](const auto& all) { return all[element].size < largest_derivative; });
       ++(is_decided ? counts.compared : counts.undecided);
-      if (!is_decided) cotangent.set(at, to_cell(0.0));
+      if (!is_decided) cotangent.set(at, to_raw(0.0));
       weights_.push_back(real_at(cotangent, at));
     });
     return counts;

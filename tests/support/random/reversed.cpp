@@ -6,10 +6,10 @@ namespace support {
 
 void reverse(program& p, const std::vector<model::wanted>& wanted, bool is_second_order) {
   list<destination> destinations;
-  for (const model::wanted each : wanted) destinations.push({each.argument, false});
+  for (const model::wanted each : wanted) destinations.push({argument_id{each.argument}, false});
   if (is_second_order) {
     turn_into_gradient(p, destinations, false);
-    for (int a = model::argument_count; a < p.arguments.size(); ++a) p.arguments[a].label.push('1');
+    for (argument_id a{int{model::argument_count}}; a < p.arguments.size(); ++a) p.arguments[a].label.push('1');
   }
   for (int i = 0; i < destinations.size(); ++i) destinations[i].accumulates = wanted[i].accumulates;
   turn_into_gradient(p, destinations, false);

@@ -3,11 +3,11 @@
 namespace support {
 namespace {
 
-std::atomic<cell> work_left;
+std::atomic<int64> work_left;
 decltype(back_end::run) run_without_budget;
 
 void run_with_budget(const plan<table>& tables, int kernel, const kernel_arguments& arguments) {
-  cell work = 1, repeats = 1;
+  int64 work = 1, repeats = 1;
   for (const instruction& i : tables.code[tables.kernels[kernel].code])
     if (i.op == opcode::loop && i.count == 0)
       repeats *= arguments.limits[2 * i.extra + 1] - arguments.limits[2 * i.extra];
@@ -21,7 +21,7 @@ void run_with_budget(const plan<table>& tables, int kernel, const kernel_argumen
 // Storage is allocated and poisoned before any kernel could spend the budget.
 class size_limit final : public watcher {
  public:
-  void admitted(const demand& whole) override {
+  void admitted(const bounds_evaluator& whole) override {
     for (const int stage : whole.tables->order)
       if (whole.needs[stage].points() > 1 << 24) throw too_much_work{};
   }

@@ -20,7 +20,7 @@ std::string source_of_schedule(const program& p) {
   for (const directive& d : p.directives) {
     if (d.kind == directive_kind::bound) continue;
     std::string arguments = d.consumer != none ? ", " + string_of(p.stages[d.consumer].label) : "";
-    for (const int name : d.names) arguments += ", " + string_of(p.variables[name].label);
+    for (const variable_id name : d.names) arguments += ", " + string_of(p.variables[name].label);
     if (d.has_factor) arguments += ", " + std::to_string(d.factor);
     all += "  " + string_of(p.stages[d.stage].label);
     if (d.step > 0) all += ".update(" + std::to_string(d.step - 1) + ")";

@@ -67,11 +67,12 @@ template <> struct operation<opcode::divide> {
       return T(a / b - (a % b >= 0 ? 0 : b > 0 ? 1 : -1));
   }
   static constexpr extremes bounds(element type, const extremes* in) {
-    const extremes a = in[0], b = in[1];
+    const extremes a = in[0];
+    const extremes b = in[1];
     if (is_float(type)) return rounded_to(type, quotient_of(a, b));
     const auto floored = [&](extremes divisor) {
       return over_corners(a, divisor, [](double x, double y) {
-        return is_infinite(x) ? x : static_cast<double>(value(cell(x), cell(lesser(y, exact_limit + 1))));
+        return is_infinite(x) ? x : static_cast<double>(value(int64(x), int64(lesser(y, exact_limit + 1))));
       });
     };
     extremes result = b.contains(0) ? extremes{0, 0} : extremes{infinity, -infinity};
@@ -92,9 +93,10 @@ template <> struct operation<opcode::modulo> {
     return T(wrapping<T>(a) - wrapping<T>(operation<opcode::divide>::value(a, b)) * wrapping<T>(b));
   }
   static constexpr extremes bounds(element, const extremes* in) {
-    const extremes a = in[0], b = in[1];
+    const extremes a = in[0];
+    const extremes b = in[1];
     if (a.finite() && b.is_point() && a.hi - a.lo < b.magnitude()) {
-      const auto lo = static_cast<double>(value(cell(a.lo), cell(b.lo)));
+      const auto lo = static_cast<double>(value(int64(a.lo), int64(b.lo)));
       if (lo + (a.hi - a.lo) < b.magnitude()) return {lo, lo + (a.hi - a.lo)};
     }
     const double top = b.finite() ? greater(b.magnitude() - 1, 0.0) : infinity;
@@ -144,11 +146,15 @@ template <> struct operation<opcode::fma> {
 template <> struct operation<opcode::lerp> {
   static constexpr signature about{"lerp", 3, domain::floats};
   template <class T> PLEAT_ANYWHERE static T value(T a, T b, T t) {
-    const volatile T first = a * (1 - t), second = b * t;  // Or the compiler may fuse them, and leave the bounds.
+    const volatile T first = a * (1 - t);
+    const volatile T second = b * t;  // Or the compiler may fuse them, and leave the bounds.
     return first + second;
   }
   static constexpr extremes bounds(element type, const extremes* in) {
-    const extremes a = in[0], b = in[1], t = in[2], both = hull(a, b);
+    const extremes a = in[0];
+    const extremes b = in[1];
+    const extremes t = in[2];
+    const extremes both = hull(a, b);
     const extremes rest = rounded_to(type, sum_of({1, 1}, negated(t)));
     const extremes loose =
         rounded_to(type, sum_of(rounded_to(type, product_of(a, rest)), rounded_to(type, product_of(b, t))));
@@ -197,7 +203,8 @@ template <> struct operation<opcode::average_up> {
 template <> struct operation<opcode::add_saturated> {
   static constexpr signature about{"add_saturated", 2, domain::integers};
   template <class T> PLEAT_ANYWHERE static constexpr T value(T a, T b) {
-    constexpr T lowest = lowest_of<T>, highest = highest_of<T>;
+    constexpr T lowest = lowest_of<T>;
+    constexpr T highest = highest_of<T>;
     return b > 0 ? (a > highest - b ? highest : T(a + b)) : (a < lowest - b ? lowest : T(a + b));
   }
   static constexpr extremes bounds(element type, const extremes* in) { return rounded_to(type, sum_of(in[0], in[1])); }
@@ -206,7 +213,8 @@ template <> struct operation<opcode::add_saturated> {
 template <> struct operation<opcode::subtract_saturated> {
   static constexpr signature about{"subtract_saturated", 2, domain::integers};
   template <class T> PLEAT_ANYWHERE static constexpr T value(T a, T b) {
-    constexpr T lowest = lowest_of<T>, highest = highest_of<T>;
+    constexpr T lowest = lowest_of<T>;
+    constexpr T highest = highest_of<T>;
     return b > 0 ? (a < lowest + b ? lowest : T(a - b)) : (a > highest + b ? highest : T(a - b));
   }
   static constexpr extremes bounds(element type, const extremes* in) {

@@ -26,7 +26,8 @@ template <> struct operation<opcode::pow> {
   static constexpr signature about{"pow", 2, domain::floats};
   template <class T> PLEAT_ANYWHERE static T value(T a, T b) { return libm::pow(a, b); }
   static constexpr extremes bounds(element type, const extremes* in) {
-    const extremes a = in[0], b = in[1];
+    const extremes a = in[0];
+    const extremes b = in[1];
     // A zero may be negative, and -0 to a negative odd power is -infinity.
     if (a.lo < 0 || a.nan || b.nan || (a.lo == 0 && b.lo < 0)) return any_value(type);
     if (std::is_constant_evaluated()) return with_slack(type, {0, a.hi <= 1 && b.lo >= 0 ? 1 : infinity});
@@ -74,7 +75,8 @@ template <> struct operation<opcode::hypot> {
   static constexpr signature about{"hypot", 2, domain::floats};
   template <class T> PLEAT_ANYWHERE static T value(T a, T b) { return libm::hypot(a, b); }
   static constexpr extremes bounds(element type, const extremes* in) {
-    const extremes a = magnitudes(in[0]), b = magnitudes(in[1]);
+    const extremes a = magnitudes(in[0]);
+    const extremes b = magnitudes(in[1]);
     const double hi = square_root(sum_of(product_of(a, a), product_of(b, b)).hi);
     return with_slack(type, {greater(a.lo, b.lo), greater(hi, 1e-150), a.nan || b.nan});
   }
@@ -170,7 +172,7 @@ template <> struct operation<opcode::ldexp> {
   static constexpr extremes bounds(element type, const extremes* in) {
     if (in[1].magnitude() > 62 || in[1].nan) return any_value(type);
     const auto factor = [](double n) {
-      const auto power = static_cast<double>(cell{1} << static_cast<int>(greater(n, -n)));
+      const auto power = static_cast<double>(int64{1} << static_cast<int>(greater(n, -n)));
       return n < 0 ? 1 / power : power;
     };
     return rounded_to(type, product_of(in[0], {factor(in[1].lo), factor(in[1].hi)}));

@@ -19,7 +19,8 @@ template <> struct operation<opcode::bit_and> {
   static constexpr signature about{"&", 2, domain::bits};
   template <class T> PLEAT_ANYWHERE static constexpr T value(T a, T b) { return T(a & b); }
   static constexpr extremes bounds(element type, const extremes* in) {
-    const extremes a = in[0], b = in[1];
+    const extremes a = in[0];
+    const extremes b = in[1];
     if (a.lo >= 0 || b.lo >= 0) return {0, lesser(a.lo >= 0 ? a.hi : infinity, b.lo >= 0 ? b.hi : infinity)};
     return rounded_to(type, {-filled_with_ones(-lesser(a.lo, b.lo)) - 1, greater(a.hi, b.hi)});
   }
@@ -63,7 +64,7 @@ template <class T> PLEAT_ANYWHERE constexpr bool shifts_all_out(T count) {
 
 // 2 to the power of each count that leaves some bit in; a negative count acts as a huge one.
 constexpr extremes shift_factors(extremes count) {
-  const auto factor = [](double n) { return n > 52 ? infinity : static_cast<double>(cell{1} << static_cast<int>(n)); };
+  const auto factor = [](double n) { return n > 52 ? infinity : static_cast<double>(int64{1} << static_cast<int>(n)); };
   return {factor(lesser(greater(count.lo, 0.0), 52.0)), count.lo < 0 ? infinity : factor(count.hi)};
 }
 
@@ -89,7 +90,7 @@ template <> struct operation<opcode::shift_right> {
     // The top 16 bits of a wide value are as good as a narrow one.
     const double kept = 8 * size_of(type) - in[1].lo;
     if (in[1].lo < 0 || kept > 16) return result;
-    const auto count = static_cast<double>(cell{1} << static_cast<int>(greater(kept, 1.0)));
+    const auto count = static_cast<double>(int64{1} << static_cast<int>(greater(kept, 1.0)));
     const extremes limit = is_signed_integer(type) ? extremes{-count / 2, count / 2 - 1} : extremes{0, count - 1};
     return {lesser(greater(result.lo, limit.lo), in[0].finite() ? limit.hi : 0), lesser(result.hi, limit.hi)};
   }

@@ -15,7 +15,8 @@ inline namespace PLEAT_BUILD {
 template <> struct operation<opcode::cast> {
   template <class To, class From> PLEAT_ANYWHERE static constexpr To value(From a) {
     if constexpr (std::floating_point<From> && std::integral<To> && !std::same_as<To, bool>) {
-      constexpr To lowest = lowest_of<To>, highest = highest_of<To>;
+      constexpr To lowest = lowest_of<To>;
+      constexpr To highest = highest_of<To>;
       if (is_a_nan(a)) return 0;
       return a <= From(lowest) ? lowest : a >= From(highest) ? highest : To(a);
     } else {
@@ -26,7 +27,8 @@ template <> struct operation<opcode::cast> {
   static constexpr extremes bounds(element to, element from, extremes a) {
     if (is_float(to)) return rounded_to(to, a);
     if (!is_float(from)) return holds(to, from) ? a : rounded_to(to, a);
-    const extremes limits = limits_of(to), widest = any_value(to);
+    const extremes limits = limits_of(to);
+    const extremes widest = any_value(to);
     const extremes whole{a.lo < limits.lo ? widest.lo : round_to_zero(lesser(a.lo, limits.hi)),
                          a.hi > limits.hi ? widest.hi : round_to_zero(greater(a.hi, limits.lo))};
     return a.nan ? hull(whole, {0, 0}) : whole;

@@ -15,7 +15,8 @@ template <> struct operation<opcode::min> {
   static constexpr signature about{"min", 2, domain::numbers};
   template <class T> PLEAT_ANYWHERE static constexpr T value(T a, T b) { return b < a && can_compare(a, b) ? b : a; }
   static constexpr extremes bounds(element, const extremes* in) {
-    const extremes a = in[0], b = in[1];
+    const extremes a = in[0];
+    const extremes b = in[1];
     return {lesser(a.lo, b.lo), b.nan ? a.hi : lesser(a.hi, b.hi), a.nan};
   }
   template <class V> static constexpr V slope_a(V a, V b, V) { return select(b < a, V(0), V(1)); }
@@ -26,7 +27,8 @@ template <> struct operation<opcode::max> {
   static constexpr signature about{"max", 2, domain::numbers};
   template <class T> PLEAT_ANYWHERE static constexpr T value(T a, T b) { return a < b && can_compare(a, b) ? b : a; }
   static constexpr extremes bounds(element, const extremes* in) {
-    const extremes a = in[0], b = in[1];
+    const extremes a = in[0];
+    const extremes b = in[1];
     return {b.nan ? a.lo : greater(a.lo, b.lo), greater(a.hi, b.hi), a.nan};
   }
   template <class V> static constexpr V slope_a(V a, V b, V) { return select(a < b, V(0), V(1)); }
@@ -55,7 +57,8 @@ template <> struct operation<opcode::fmin> {
     return (b < a && can_compare(a, b)) || is_a_nan(a) ? b : a;
   }
   static constexpr extremes bounds(element, const extremes* in) {
-    const extremes a = in[0], b = in[1];
+    const extremes a = in[0];
+    const extremes b = in[1];
     const double hi = greater(lesser(a.hi, b.hi), greater(a.nan ? b.hi : -infinity, b.nan ? a.hi : -infinity));
     return {lesser(a.lo, b.lo), hi, a.nan && b.nan};
   }

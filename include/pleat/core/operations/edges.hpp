@@ -10,7 +10,7 @@ PLEAT_KEEP_INFINITIES
 namespace pleat::detail {
 inline namespace PLEAT_BUILD {
 
-PLEAT_ANYWHERE constexpr cell position_in_period(cell offset, cell period) {
+PLEAT_ANYWHERE constexpr int64 position_in_period(int64 offset, int64 period) {
   return period <= 0 ? 0 : (offset % period + period) % period;
 }
 
@@ -19,7 +19,9 @@ struct clamps_to_region {
     return end <= begin ? begin : lesser(greater(i, begin), T(end - 1));
   }
   static constexpr extremes bounds(element, const extremes* in) {
-    const extremes i = in[0], begin = in[1], end = in[2];
+    const extremes i = in[0];
+    const extremes begin = in[1];
+    const extremes end = in[2];
     return {greater(lesser(i.lo, end.lo - 1), begin.lo), greater(lesser(i.hi, end.hi - 1), begin.hi)};
   }
 };
@@ -35,7 +37,9 @@ template <> struct operation<opcode::edge_constant> : clamps_to_region {
 
 struct repeats_region {
   static constexpr extremes bounds(element, const extremes* in) {
-    const extremes i = in[0], begin = in[1], end = in[2];
+    const extremes i = in[0];
+    const extremes begin = in[1];
+    const extremes end = in[2];
     return i.lo >= begin.hi && i.hi < end.lo ? i : extremes{begin.lo, greater(end.hi - 1, begin.hi)};
   }
 };
@@ -44,7 +48,7 @@ template <> struct operation<opcode::edge_wrap> : repeats_region {
   static constexpr signature about{"edge_wrap", 3, domain::coordinates};
   template <class T> PLEAT_ANYWHERE static constexpr T value(T i, T begin, T end) {
     if (begin <= i && i < end) return i;
-    return T(begin + position_in_period(cell(i) - begin, cell(end) - begin));
+    return T(begin + position_in_period(int64(i) - begin, int64(end) - begin));
   }
 };
 
@@ -52,7 +56,8 @@ template <> struct operation<opcode::edge_reflect> : repeats_region {
   static constexpr signature about{"edge_reflect", 3, domain::coordinates};
   template <class T> PLEAT_ANYWHERE static constexpr T value(T i, T begin, T end) {
     if (begin <= i && i < end) return i;
-    const cell period = 2 * (cell(end) - begin - 1), position = position_in_period(cell(i) - begin, period);
+    const int64 period = 2 * (int64(end) - begin - 1);
+    const int64 position = position_in_period(int64(i) - begin, period);
     return T(begin + (period <= 0 ? 0 : lesser(position, period - position)));
   }
 };
@@ -61,7 +66,8 @@ template <> struct operation<opcode::edge_symmetric> : repeats_region {
   static constexpr signature about{"edge_symmetric", 3, domain::coordinates};
   template <class T> PLEAT_ANYWHERE static constexpr T value(T i, T begin, T end) {
     if (begin <= i && i < end) return i;
-    const cell period = 2 * (cell(end) - begin), position = position_in_period(cell(i) - begin, period);
+    const int64 period = 2 * (int64(end) - begin);
+    const int64 position = position_in_period(int64(i) - begin, period);
     return T(begin + (period <= 0 ? 0 : lesser(position, period - 1 - position)));
   }
 };

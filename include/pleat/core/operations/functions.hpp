@@ -29,7 +29,8 @@ constexpr extremes monotonic_bounds(element type, extremes a, double (*f)(double
   const bool nan = a.nan || a.lo < defined.lo || a.hi > defined.hi;
   if (std::is_constant_evaluated() || a.hi < defined.lo || a.lo > defined.hi)
     return with_slack(type, {reach.lo, reach.hi, nan});
-  const double p = f(greater(a.lo, defined.lo)), q = f(lesser(a.hi, defined.hi));
+  const double p = f(greater(a.lo, defined.lo));
+  const double q = f(lesser(a.hi, defined.hi));
   return with_slack(type, {lesser(p, q), greater(p, q), nan});
 }
 
@@ -66,7 +67,7 @@ template <> struct operation<opcode::round> {
     const auto nearest = [](double x) {
       const double low = round_down(x);
       if (x == low) return x;
-      return x - low < 0.5 || (x - low == 0.5 && cell(low) % 2 == 0) ? low : low + 1;
+      return x - low < 0.5 || (x - low == 0.5 && int64(low) % 2 == 0) ? low : low + 1;
     };
     return {nearest(in[0].lo), nearest(in[0].hi), in[0].nan};
   }

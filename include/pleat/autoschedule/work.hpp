@@ -1,4 +1,4 @@
-// What the scheduler takes things to cost. The unit is one cheap operation on one four-byte point, in lanes.
+// Counts the work of one point of a definition. The unit is one cheap operation on one four-byte point, in lanes.
 #pragma once
 
 #include "roles.hpp"
@@ -7,7 +7,8 @@
 
 namespace pleat::detail {
 
-struct price_list {
+// What a machine takes for each thing, in that unit.
+struct unit_costs {
   double load;
   double gather;
   double cached;     // Keeping a point in the cache, or in shared memory.
@@ -17,23 +18,23 @@ struct price_list {
   double cache_bytes;
 };
 
-constexpr price_list prices_on(const machine& target) {
-  if (target.is_gpu) return {2, 4, 16, 64, 1024, 4e6, 32 << 10};
-  return {1.5, 24, 5, 64, 8000, 1e5, 1 << 20};
-}
-
 constexpr double width_of(element type) { return size_of(type) / 4.0; }
 
 constexpr double cost_of(const node& n) {
   const bool is_index = (n.type == element::i32 || n.type == element::boolean) && (n.depends & on_data) == 0;
   if (n.is_uniform() || is_index || n.op == opcode::assign) return 0;
   const bool divides = n.op == opcode::divide || n.op == opcode::modulo || n.op == opcode::sqrt;
-  return width_of(n.type) * (is_approximate(n.op) ? 24 : !divides ? 1 : is_float(n.type) ? 12 : 3);
+  constexpr double function = 24;
+  constexpr double float_quotient = 12;
+  constexpr double integer_quotient = 3;  // The divisor is nearly always a constant.
+  if (is_approximate(n.op)) return width_of(n.type) * function;
+  if (divides) return width_of(n.type) * (is_float(n.type) ? float_quotient : integer_quotient);
+  return width_of(n.type);
 }
 
 // How one definition reads one stage.
 struct use {
-  int stage = none;
+  stage_id stage = no_stage;
   double reads = 0;  // For each point.
   double rows = 1;   // Along the strips. Neighbouring points share all but one of them.
   int stride = 1;    // Along the lanes.
@@ -50,48 +51,60 @@ struct work {
   list<use> uses;  // In the order of the definition's footprints.
 };
 
+// Counts a definition's operations, and sorts its reads by stage.
 class work_counter {
  public:
-  constexpr work_counter(const program& p, int d, const definition_facts& facts, const roles& parts,
-                         const likely_call& likely)
-      : p_(p), d_(d), facts_(facts), roles_(parts), likely_(likely), tables_(*likely.state.tables) {}
+  constexpr work_counter(const program& p, definition_id d, const dependences& deps, const roles& parts,
+                         const size_estimates& estimates, const unit_costs& costs)
+      : p_(p),
+        costs_(costs),
+        d_(d),
+        deps_(deps),
+        roles_(parts),
+        estimates_(estimates),
+        tables_(*estimates.state.tables) {}
 
   constexpr work run() {
     work all;
-    list<int> producers;
-    for (const footprint& f : tables_.footprints[tables_.definitions[d_].footprints])
-      all.uses.push(use_in(f)), producers.push(f.stage);
+    list<stage_id> producers;
+    for (const footprint& f : tables_.footprints[tables_.definitions[d_].footprints]) {
+      all.uses.push(use_in(f));
+      producers.push(f.stage);
+    }
 
-    const price_list prices = prices_on(p_.target);
-    const list<node_id> loops = plain_reductions(p_, facts_);
-    node_map repeats;
-    for (int place = facts_.nodes.size() - 1; place >= 0; --place) {
-      const node_id id = facts_.nodes[place];
+    const list<node_id> loops = plain_reductions(p_, deps_);
+    node_map<int> repeats;
+    for (int place = deps_.nodes.size() - 1; place >= 0; --place) {
+      const node_id id = deps_.nodes[place];
       const node& n = p_.nodes[id];
       const int times = loops.empty() ? 1 : greater(repeats[id], 1);
       if (n.op != opcode::read) {
         all.operations += times * cost_of(n);
-      } else if (const int producer = producers.find(n.index()); producer != none) {
+      } else if (const int producer = producers.find(n.stage()); producer != none) {
         use& u = all.uses[producer];
         u.reads += times;
         for (int i = 0; i < n.count; ++i)
-          if ((p_.nodes[n.in[i]].depends & on_data) != 0) u.gathered |= 1U << i, u.is_plain = false;
+          if ((p_.nodes[n.in[i]].depends & on_data) != 0) {
+            u.gathered |= 1U << i;
+            u.is_plain = false;
+          }
       }
       if (loops.empty()) continue;
-      const double trips = loops.contains(id) ? likely_.extent_of_range(p_.nodes[n.in[0]].index()) : 1;
+      const double trips = loops.contains(id) ? estimates_.extent_of_range(reduced_variable(p_.nodes, n)) : 1;
       for (int i = 0; i < n.count; ++i)
         repeats.set(n.in[i], greater(repeats[n.in[i]], static_cast<int>(lesser(times * trips, 1e9))));
     }
     for (const use& u : all.uses)
       all.operations +=
           u.reads *
-          (u.gathered != 0 ? prices.gather : prices.load * (2 * u.stride - 1) * width_of(p_.stages[u.stage].type));
+          (u.gathered != 0 ? costs_.gather : costs_.load * (2 * u.stride - 1) * width_of(p_.stages[u.stage].type));
     return all;
   }
 
  private:
   constexpr use use_in(const footprint& f) const {
-    constexpr int max_rate = 4, max_offset = 1024;
+    constexpr int max_rate = 4;
+    constexpr int max_offset = 1024;
     list<unsigned> variables_under;
     const auto variables_of = [&](int step) {
       return step < f.steps.begin ? 0 : variables_under[step - f.steps.begin];
@@ -105,10 +118,12 @@ class work_counter {
     use u{f.stage};
     for (const span& s : tables_.spans[f.spans]) {
       double reach = static_cast<double>(s.high - s.low);
-      int variables = 0, terms = 0;
+      int variables = 0;
+      int terms = 0;
       bool follows_strips = false;
       for (int i = 0; i < s.count; ++i) {
-        const int source = s.sources[i], rate = greater(s.coefficients[i], -s.coefficients[i]);
+        const int source = s.sources[i];
+        const int rate = greater(s.coefficients[i], -s.coefficients[i]);
         const unsigned moving = source < 0 ? 1U << ~source : variables_of(source);
         const bool is_regular = (source < 0 || moving == 0) && rate <= max_rate && s.divisor <= max_rate;
         if (!is_regular && !roles_.is_scalar && (moving >> roles_.lanes & 1) != 0) u.gathered |= 1U << s.dimension;
@@ -117,7 +132,7 @@ class work_counter {
         u.is_plain = u.is_plain && is_regular;
         terms += (source >= 0 ? 1 : 0) + (s.coefficients[i] != 1 ? 1 : 0);
         if (source < 0) {
-          const cell extent = roles_.extents[~source];
+          const int64 extent = roles_.extents[~source];
           ++(extent != 0 && extent <= max_offset && s.count > 1 ? terms : variables);
           follows_strips = follows_strips || (~source == roles_.strips && rate == 1);
           continue;
@@ -137,10 +152,11 @@ class work_counter {
   }
 
   const program& p_;
-  int d_;
-  const definition_facts& facts_;
+  const unit_costs& costs_;
+  definition_id d_;
+  const dependences& deps_;
   const roles& roles_;
-  const likely_call& likely_;
+  const size_estimates& estimates_;
   const summaries<table>& tables_;
 };
 

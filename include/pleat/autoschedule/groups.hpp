@@ -1,47 +1,50 @@
 // A root definition and the stages that are computed in its strips, or in its blocks on a GPU.
 #pragma once
 
-#include "costs.hpp"
-#include "rehearsal.hpp"
-#include "tiling.hpp"
+#include "../schedule/tiling.hpp"
+#include "tile_simulation.hpp"
+#include "work.hpp"
 
 #include "../core/begin.hpp"
 
 namespace pleat::detail {
 
+// A group, and what the tile simulation has found out about it.
 struct group {
-  int definition = none;
-  int loop = none;      // The name of the loop that guests are computed at, if there can be any.
-  int position = none;  // Its place, if the user gave the loops.
-  int takes = 0;
-  double steps = 1;  // Of that loop, in the likely call.
+  definition_id definition = no_definition;
+  variable_id loop = no_variable;  // The name of the loop that fused producers are computed at, if there can be any.
+  int position = none;             // Its place, if the user gave the loops.
+  int simulated_tiles = 0;
+  double steps = 1;  // Of that loop, in the estimated call.
   double runs = 1;   // How many times a thread starts afresh.
-  double step = 1;   // Its length in the rehearsal,
+  double step = 1;   // Its length in the tile simulation,
   double slice = 1;  // and the points for each row of that.
 
-  int guests = 0;
+  int fused_producers = 0;
   int least_rows = 4;
   double row_bytes = 0;   // Held for each row of a strip,
   double halo_bytes = 0;  // and for the rows beyond it.
-  unsigned uncut = 0;     // A bit for each take whose cut would have guests computed again.
+  unsigned uncut = 0;     // A bit for each simulated tile whose cut would have fused producers computed again.
 };
 
 // The loops that automatic schedules add.
 struct loop_names {
-  int strip, tile, band, block, thread_x, thread_y;
-
-  constexpr explicit loop_names(program& p)
-      : strip(add_variable(p, {joined("strip")})),
-        tile(add_variable(p, {joined("tile")})),
-        band(add_variable(p, {joined("band")})),
-        block(add_variable(p, {joined("block")})),
-        thread_x(add_variable(p, {joined("thread_x")})),
-        thread_y(add_variable(p, {joined("thread_y")})) {}
+  variable_id strip;
+  variable_id tile;
+  variable_id band;
+  variable_id block;
+  variable_id thread_x;
+  variable_id thread_y;
 };
 
+constexpr loop_names add_loop_names(program& p) {
+  const auto add = [&](const char* label) { return add_variable(p, {joined(label)}); };
+  return {add("strip"), add("tile"), add("band"), add("block"), add("thread_x"), add("thread_y")};
+}
+
 // `length` points from the middle of one variable's interval, and `skipped` further on.
-constexpr region cut_to(region box, int v, cell length, cell skipped = 0) {
-  const cell begin = box.of[v].begin + (box.of[v].extent() - length) / 2 / length * length + skipped;
+constexpr region cut_to(region box, int v, int64 length, int64 skipped = 0) {
+  const int64 begin = box.of[v].begin + (box.of[v].extent() - length) / 2 / length * length + skipped;
   box.set(v, begin, begin + length);
   return box;
 }
@@ -57,24 +60,25 @@ constexpr block_shape block_shape_for(const roles& r) {
   return {{r.lanes, r.across > 0 ? r.others[0] : r.strips}, {64, 16}};
 }
 
-// Starts groups, by choosing the pieces of a definition that the rehearsal plays.
+// Starts groups, by choosing the pieces of a definition to simulate.
 class group_opener {
  public:
-  constexpr group_opener(program& p, int d, const definition_facts& facts, const roles& parts, const region& whole,
-                         rehearsal& play)
-      : p_(p), d_(d), facts_(facts), roles_(parts), whole_(whole), play_(play) {}
+  constexpr group_opener(program& p, definition_id d, const dependences& deps, const roles& parts, const region& whole,
+                         tile_simulation& simulation)
+      : p_(p), d_(d), deps_(deps), roles_(parts), whole_(whole), simulation_(simulation) {}
 
-  constexpr group in_strips(int name) {
+  constexpr group in_strips(variable_id name) {
     const int v = roles_.strips;
-    // Guests would have no more threads than it has.
+    // Fused producers would have no more threads than it has.
     if (v == none || volume(whole_) < 65536) return {d_};
-    const cell step = lesser<cell>(greater<cell>(whole_.of[v].extent() / 4, 1), v == roles_.lanes ? 4096 : 16);
+    const int64 step = lesser<int64>(greater<int64>(whole_.of[v].extent() / 4, 1), v == roles_.lanes ? 4096 : 16);
     group g = in_pieces(name, cut_to(whole_, v, step), cut_to(whole_, v, step, step), step);
-    g.takes = short_rows + 1 + lesser(roles_.others.size(), 2);
-    for (int take = short_rows; take < g.takes; ++take) play_.box(take, d_) = play_.box(first_take, d_);
-    const auto cut = [&](int take, int variable) {
-      region& box = play_.box(take, d_);
-      box = cut_to(box, variable, greater<cell>(box.of[variable].extent() / 4, 1));
+    g.simulated_tiles = short_rows + 1 + lesser(roles_.others.size(), 2);
+    for (int tile = short_rows; tile < g.simulated_tiles; ++tile)
+      simulation_.box(tile, d_) = simulation_.box(first_tile, d_);
+    const auto cut = [&](int tile, int variable) {
+      region& box = simulation_.box(tile, d_);
+      box = cut_to(box, variable, greater<int64>(box.of[variable].extent() / 4, 1));
     };
     if (roles_.lanes != none) cut(short_rows, roles_.lanes);
     for (int i = 0; i < roles_.others.size(); ++i) cut(i == 0 ? few_of_second : few_of_the_rest, roles_.others[i]);
@@ -83,11 +87,12 @@ class group_opener {
 
   // At the loop over strips that has the most rows, short of too many for the cache.
   constexpr group in_given_loops(const nest& n) {
-    constexpr cell tallest = 64;
+    constexpr int64 tallest = 64;
     int position = none;
     for (int at = 0; at < n.order.size() && !whole_.empty; ++at) {
       const loop& l = n.loops[n.order[at]];
-      if (l.name != none && l.track == roles_.strips && l.mode <= loop_mode::parallel &&
+      if (l.name != none && l.track == roles_.strips &&
+          (l.mode == loop_mode::serial || l.mode == loop_mode::parallel) &&
           (position == none || l.step <= tallest || roles_.strips == roles_.lanes))
         position = at;
     }
@@ -101,19 +106,19 @@ class group_opener {
   constexpr group in_blocks() {
     if (!is_pure() || roles_.lanes == none) return {d_};
     const block_shape shape = block_shape_for(roles_);
-    list<cell> points(whole_.rank, 1);
-    for (const int v : roles_.cases) points[v] = greater<cell>(roles_.extents[v], 1);
+    list<int64> points(whole_.rank, 1);
+    for (const int v : roles_.cases) points[v] = greater<int64>(roles_.extents[v], 1);
     for (const int i : {0, 1})
       if (shape.variables[i] != none) points[shape.variables[i]] = shape.points[i];
-    return in_tiles(loop_name(p_, facts_, roles_.lanes), points);
+    return in_tiles(loop_name(p_, deps_, roles_.lanes), points);
   }
 
   constexpr group in_given_blocks(const nest& n) {
     const int position = innermost_position(n, loop_mode::blocks);
     if (!is_pure() || position == none || n.loops[n.order[position]].name == none || n.tracks.size() > whole_.rank)
       return {d_};
-    const tiling t = tiler(p_, d_, facts_, n).run(position);
-    list<cell> points;
+    const tiling t = tiler(p_, d_, deps_, n).run(position);
+    list<int64> points;
     for (const variable_tiling& each : t.of) {
       if (each.tile == all_of_it || each.copies == all_of_it || each.tile > 4096) return {d_};
       points.push(ceil_divide(each.tile, each.copies) * each.copies);
@@ -126,23 +131,27 @@ class group_opener {
  private:
   constexpr bool is_pure() const { return !whole_.empty && p_.stages[p_.definitions[d_].stage].definitions[0] == d_; }
 
-  constexpr group in_pieces(int name, const region& first, const region& next, cell step) {
+  constexpr group in_pieces(variable_id name, const region& first, const region& next, int64 step) {
     // Many threads make short runs, and a halo is computed again for each.
     const double run = roles_.strips == roles_.lanes ? 65536 : 64;
-    play_.box(first_take, d_) = first, play_.box(next_take, d_) = next;
-    const double steps = volume(whole_) / volume(first), length = static_cast<double>(step);
+    simulation_.box(first_tile, d_) = first;
+    simulation_.box(next_tile, d_) = next;
+    const double steps = volume(whole_) / volume(first);
+    const double length = static_cast<double>(step);
     return {d_,     name,
-            none,   next_take + 1,
+            none,   next_tile + 1,
             steps,  greater(steps * lesser(length / run, 1.0), 1.0),
             length, volume(first) / length};
   }
 
   // The second tile is far off, and differently so along each variable, so a window whose size varies is found out.
-  constexpr group in_tiles(int name, const list<cell>& points) {
-    region near{whole_.rank, false}, far = near;
+  constexpr group in_tiles(variable_id name, const list<int64>& points) {
+    region near{whole_.rank, false};
+    region far = near;
     for (int v = 0; v < whole_.rank; ++v) {
-      const cell offset = 1728 * (7 + 10 * v + v * v);
-      near.set(v, 0, points[v]), far.set(v, offset, offset + points[v]);
+      const int64 offset = 1728 * (7 + 10 * v + v * v);
+      near.set(v, 0, points[v]);
+      far.set(v, offset, offset + points[v]);
     }
     group g = in_pieces(name, near, far, 1);
     g.runs = g.steps;
@@ -150,11 +159,11 @@ class group_opener {
   }
 
   program& p_;
-  int d_;
-  const definition_facts& facts_;
+  definition_id d_;
+  const dependences& deps_;
   const roles& roles_;
   const region& whole_;
-  rehearsal& play_;
+  tile_simulation& simulation_;
 };
 
 }  // namespace pleat::detail

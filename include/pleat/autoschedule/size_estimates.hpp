@@ -4,7 +4,7 @@
 #include <array>
 
 #include "../analysis/periods.hpp"
-#include "../analysis/trials.hpp"
+#include "../analysis/sample_calls.hpp"
 
 #include "../core/begin.hpp"
 
@@ -18,40 +18,41 @@ constexpr double volume(const region& r) {
 
 // An array is taken to be about 1,000 points along two dimensions and a few along the rest, unless the graph hints at
 // more: constant indices mean channels, and offsets mean space.
-class likely_call {
+class size_estimates {
  public:
-  constexpr likely_call(const program& p, const survey& facts, const summaries<table>& tables,
-                        const uniform_list& uniforms)
+  constexpr size_estimates(const program& p, const dependence_table& deps, const summaries<table>& tables,
+                           const uniform_list& uniforms)
       : state(tables), p_(p), tables_(tables), other_(tables), hints_(p.stages.size(), {}) {
-    for (int i = tables.order.size() - 1; i >= 0; --i) share_hints(tables.order[i], facts, true);
-    for (const int stage : tables.order) share_hints(stage, facts, false);
+    for (int i = tables.order.size() - 1; i >= 0; --i) share_hints(tables.order[i], deps, true);
+    for (const stage_id stage : tables.order) share_hints(stage, deps, false);
 
     const list<region> larger = shapes_of(3, 2);
-    const trial second{{}, 0, 11, 0.1875, larger.begin()};
-    run_trial(p, uniforms, &second, {}, other_);
+    const sample_call second{{}, 0, 11, 0.1875, larger.begin()};
+    evaluate_sample_call(p, uniforms, &second, {}, other_);
     shapes_ = shapes_of(1, 1);
     call_.shapes = shapes_.begin();
-    probed_ = run_trial(p, uniforms, &call_, {}, state);
+    queried_ = evaluate_sample_call(p, uniforms, &call_, {}, state);
   }
 
-  owned_demand state;
+  owned_bounds_evaluator state;
 
-  constexpr bool is_spatial(int stage, int dimension) const {
+  constexpr bool is_spatial(stage_id stage, int dimension) const {
     return dimension != none && (hints_[stage][dimension] & spatial) != 0;
   }
 
   // Of a definition's variable, if that does not seem to depend on the call; else 0.
-  constexpr cell constant_extent(int d, int v) const {
+  constexpr int64 constant_extent(definition_id d, int v) const {
     const stage_summary& stage = tables_.stages[p_.definitions[d].stage];
     const int dimension = tables_.variables[tables_.definitions[d].variables.begin + v].dimension;
     if (stage.is_promised(dimension)) return stage.promises[dimension].extent();
-    const region &a = state.boxes[d], &b = other_.boxes[d];
+    const region& a = state.boxes[d];
+    const region& b = other_.boxes[d];
     return a.empty || b.empty || a.of[v].extent() != b.of[v].extent() ? 0 : a.of[v].extent();
   }
 
-  constexpr double extent_of_range(int range) const {
+  constexpr double extent_of_range(variable_id range) const {
     traversal walk;
-    const auto value = [&](node_id end) { return uniform_in(p_, end, &call_, probed_, walk).lo; };
+    const auto value = [&](node_id end) { return uniform_in(p_, end, &call_, queried_, walk).lo; };
     return greater(value(p_.variables[range].end) - value(p_.variables[range].begin), 1.0);
   }
 
@@ -59,12 +60,12 @@ class likely_call {
   static constexpr unsigned spatial = 1U << max_channels;
 
   // Hints pass between an axis and the dimensions that it indexes.
-  constexpr void share_hints(int stage, const survey& facts, bool is_first_visit) {
-    for (const int d : p_.stages[stage].definitions) {
-      const list<free_variable>& variables = facts[d].variables;
+  constexpr void share_hints(stage_id stage, const dependence_table& deps, bool is_first_visit) {
+    for (const definition_id d : p_.stages[stage].definitions) {
+      const list<free_variable>& variables = deps[d].variables;
       for (const free_variable v : variables)
         if (is_first_visit && v.dimension != none)
-          hints_[stage][v.dimension] |= cases_of(p_.nodes, facts[d].nodes, v.id);
+          hints_[stage][v.dimension] |= cases_of(p_.nodes, deps[d].nodes, v.id);
       for (const footprint& f : tables_.footprints[tables_.definitions[d].footprints])
         for (const span& s : tables_.spans[f.spans]) {
           unsigned& theirs = hints_[f.stage][s.dimension];
@@ -85,7 +86,7 @@ class likely_call {
   // Of the inputs and outputs, with each guess multiplied by a fraction.
   constexpr list<region> shapes_of(int numerator, int denominator) const {
     list<region> all(p_.stages.size(), {});
-    for (int stage = 0; stage < all.size(); ++stage) {
+    for (stage_id stage{}; stage < all.size(); ++stage) {
       if (p_.stages[stage].kind != stage_kind::input && !p_.outputs.contains(stage)) continue;
       region& shape = all[stage] = {p_.stages[stage].rank, false};
       list<int> open;
@@ -104,11 +105,11 @@ class likely_call {
 
   const program& p_;
   const summaries<table>& tables_;
-  owned_demand other_;
-  list<std::array<unsigned, max_rank>> hints_;  // The cases that each dimension is used at, and `spatial`.
+  owned_bounds_evaluator other_;
+  per_stage<std::array<unsigned, max_rank>> hints_;  // The cases that each dimension is used at, and `spatial`.
   list<region> shapes_;
-  trial call_{{}, 0, 8, 0.125};
-  node_map probed_;
+  sample_call call_{{}, 0, 8, 0.125};
+  node_map<int> queried_;
 };
 
 }  // namespace pleat::detail

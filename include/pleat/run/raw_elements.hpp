@@ -1,4 +1,4 @@
-// Elements in memory, read and written as cells.
+// Elements in memory, read and written as raw values.
 #pragma once
 
 #include <cstring>
@@ -12,15 +12,15 @@ inline namespace PLEAT_ISA {
 
 static_assert(std::endian::native == std::endian::little);  // An element is the low bytes of its cell.
 
-inline cell read_element(element type, const void* from) {
-  cell bits = 0;
+inline int64 read_element(element type, const void* from) {
+  int64 bits = 0;
   std::memcpy(&bits, from, static_cast<std::size_t>(size_of(type)));
-  if (type == element::f32) return to_cell(std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
+  if (type == element::f32) return to_raw(std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
   return type == element::f64 ? bits : wrapped(type, bits);
 }
 
-inline void write_element(element type, void* to, cell value) {
-  if (type == element::f32) value = std::bit_cast<std::uint32_t>(from_cell<float>(value));
+inline void write_element(element type, void* to, int64 value) {
+  if (type == element::f32) value = std::bit_cast<std::uint32_t>(from_raw<float>(value));
   std::memcpy(to, &value, static_cast<std::size_t>(size_of(type)));
 }
 

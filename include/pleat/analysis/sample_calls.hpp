@@ -1,4 +1,4 @@
-// Evaluates summaries for made-up calls, to learn at compile time what does not depend on the call.
+// Evaluates summaries for sample calls, to learn at compile time what does not depend on the call.
 #pragma once
 
 #include "regions.hpp"
@@ -7,9 +7,9 @@
 
 namespace pleat::detail {
 
-// The trials differ in every number, and in where their middles are. Sizes are multiples of the likely tile sizes, and
-// inputs reach far past the outputs.
-struct trial {
+// The sample calls differ in every number, and in where their middles are. Sizes are multiples of the likely tile
+// sizes, and inputs reach far past the outputs.
+struct sample_call {
   interval output;
   int input_reach;
   int integer;
@@ -17,13 +17,18 @@ struct trial {
   const region* shapes = nullptr;  // By stage. If there are any, the inputs and outputs have these instead.
   bool is_any_call = false;
 };
-inline constexpr trial trials[] = {{{0, 3840}, 100000, 3, 0.75}, {{-3840, 11520}, 200000, 7, 1.5}};
+inline constexpr sample_call sample_calls[] = {{{0, 3840}, 100000, 3, 0.75}, {{-3840, 11520}, 200000, 7, 1.5}};
 
 // Its params and shapes may have any value. A null pointer could not stand for it: under -fsanitize=undefined, g++
 // cannot compare a constant's address with null.
-inline constexpr trial any_trial{{}, 0, 0, 0, nullptr, true};
+inline constexpr sample_call any_call{{}, 0, 0, 0, nullptr, true};
 
-constexpr extremes uniform_in(const program& p, node_id root, const trial* call, const node_map& probed,
+constexpr int end_of_input(const sample_call& call, stage_id input, dimension_end end) {
+  if (call.shapes == nullptr) return end.is_end ? call.input_reach : -call.input_reach;
+  return end.is_end ? call.shapes[input].of[end.dimension].end : 0;
+}
+
+constexpr extremes uniform_in(const program& p, node_id root, const sample_call* call, const node_map<int>& queried,
                               traversal& walk) {
   const list<node_id> order = walk(p.nodes, root);
   list<extremes> values;
@@ -36,39 +41,37 @@ constexpr extremes uniform_in(const program& p, node_id root, const trial* call,
     extremes operands[3] = {};
     for (int i = 0; i < n.count; ++i) operands[i] = values[order.find(n.in[i])];
     if (n.op == opcode::constant)
-      values.push(exactly(n.type, n.payload));
+      values.push(exactly(n.type, n.value()));
     else if (n.count > 0)
       values.push(bounds_of(step_for(p.nodes, n), operands));
     else if (call->is_any_call)
       values.push(any_value(n.type));
-    else if (n.op == opcode::probed)
-      values.push(exactly(n.type, probed[id]));
+    else if (n.op == opcode::queried)
+      values.push(exactly(n.type, queried[id]));
     else if (n.op == opcode::param)
       values.push(sample(n.type));
-    else if (call->shapes != nullptr)
-      values.push(exactly(n.type, n.extra % 2 == 0 ? 0 : call->shapes[n.payload].of[n.extra / 2].end));
     else
-      values.push(exactly(n.type, n.extra % 2 == 0 ? -call->input_reach : call->input_reach));
+      values.push(exactly(n.type, end_of_input(*call, n.stage(), n.which_end())));
   }
   // In a real call it has one value, even if constant evaluation cannot say which.
   return call->is_any_call || values.back().is_point() ? values.back() : sample(p.nodes[root].type);
 }
 
-// Returns what its probes found.
-constexpr node_map run_trial(const program& p, const uniform_list& uniforms, const trial* call, interval output,
-                             const demand& state) {
+// Returns what its bounds queries found.
+constexpr node_map<int> evaluate_sample_call(const program& p, const uniform_list& uniforms, const sample_call* call,
+                                             interval output, const bounds_evaluator& state) {
   traversal walk;
-  node_map probed;
-  for (int probe = 0;; ++probe) {
-    state.start_call([&](int number, element) { return uniform_in(p, uniforms[number], call, probed, walk); });
-    if (probe == state.tables->probes.size()) break;
-    state.run_probe(probe);
-    for (const node_id id : p.probed_ends)
-      if (const probed_end end = probed_end::of(p.nodes[id].extra); end.probe == probe)
-        probed.set(id, state.found_at(p.nodes[id].index(), end));
+  node_map<int> queried;
+  for (int query = 0;; ++query) {
+    state.start_call([&](int number, element) { return uniform_in(p, uniforms[number], call, queried, walk); });
+    if (query == state.tables->queries.size()) break;
+    state.run_query(query);
+    for (const node_id id : p.queried_ends)
+      if (const dimension_end end = p.nodes[id].which_end(); end.query == query)
+        queried.set(id, state.found_at(p.nodes[id].stage(), end));
   }
-  if (!p.probes.empty()) state.forget_needs();
-  for (const int stage : state.tables->outputs) {
+  if (!p.queries.empty()) state.forget_needs();
+  for (const stage_id stage : state.tables->outputs) {
     const stage_summary& s = state.tables->stages[stage];
     state.needs[stage] = {s.rank, false};
     for (int d = 0; d < s.rank; ++d) {
@@ -77,7 +80,7 @@ constexpr node_map run_trial(const program& p, const uniform_list& uniforms, con
     }
   }
   state.propagate(state.tables->order);
-  return probed;
+  return queried;
 }
 
 constexpr bool is_unbounded(const region& r) {
@@ -88,16 +91,16 @@ constexpr bool is_unbounded(const region& r) {
 
 // Refuses an index that is unbounded however small the call.
 constexpr void refuse_unbounded_indices(program& p, const summaries<table>& tables, const uniform_list& uniforms) {
-  const auto first_offender = [&](const trial& call) {
-    const owned_demand state(tables);
-    run_trial(p, uniforms, &call, {0, 1}, state);
+  const auto first_offender = [&](const sample_call& call) -> int {
+    const owned_bounds_evaluator state(tables);
+    evaluate_sample_call(p, uniforms, &call, {0, 1}, state);
     for (int i = tables.order.size() - 1; i >= 0; --i)
       for (int step = state.definitions_of(tables.order[i]).size() - 1; step >= 0; --step) {
-        const int d = state.definitions_of(tables.order[i])[step];
+        const definition_id d = state.definitions_of(tables.order[i])[step];
         const definition_summary& summary = tables.definitions[d];
         for (int f = summary.own_footprint != none ? summary.own_footprint : summary.footprints.begin;
              f < summary.footprints.end; ++f) {
-          const int stage = tables.footprints[f].stage;
+          const stage_id stage = tables.footprints[f].stage;
           if (tables.stages[stage].may_be_unbounded ||
               !(is_unbounded(state.needs[stage]) || f == summary.own_footprint))
             continue;

@@ -18,40 +18,43 @@ struct shape_loop {
 };
 
 // Longer rows all get the same code, so that stages whose tiles differ only by their halos can share it.
-inline constexpr cell short_row = 256;
+inline constexpr int64 short_row = 256;
 
+// The loops, copies and lanes of one kernel.
 struct kernel_shape {
   list<shape_loop> loops;  // Outermost first.
   int vector_variable = none;
-  int lanes = 0;            // 0 for the native width.
-  int vector_copies = 1;    // From unrolling the vector loop.
-  cell longest = max_step;  // No box is longer along the vector variable.
-  bool is_guessed = false;  // Some copies are fixed only because the definition compares them with constants.
+  int lanes = 0;             // 0 for the native width.
+  int vector_copies = 1;     // From unrolling the vector loop.
+  int64 longest = max_step;  // No box is longer along the vector variable.
+  bool is_guessed = false;   // Some copies are fixed only because the definition compares them with constants.
 };
 
-struct division {
+// A definition's loops, and which of them the driver runs.
+struct kernel_split {
   nest loops;
-  list<int> sites;   // For each loop.
+  list<int> levels;  // For each loop.
   list<int> driven;  // Outermost first.
   list<int> inside;  // The kernel's, innermost first.
   int by_runs = none;
 };
 
-class divider {
+// The kernel takes the innermost loops, up to the first that is parallel or has a producer in it.
+class kernel_splitter {
  public:
-  constexpr divider(program& p, int d, const definition_facts& facts, const windows& seen)
-      : p_(p), d_(d), facts_(facts), seen_(seen) {}
+  constexpr kernel_splitter(program& p, definition_id d, const dependences& deps, const windows& seen)
+      : p_(p), d_(d), deps_(deps), seen_(seen) {}
 
   // `slides_further_out` says of each position whether a stage computed there is stored outside an enclosing loop.
-  constexpr division divide(const nest& given, const list<int>& sites, const list<bool>& slides_further_out) {
+  constexpr kernel_split divide(const nest& given, const list<int>& levels, const list<bool>& slides_further_out) {
     result_.loops = given;
     nest& n = result_.loops;
-    result_.sites.grow_to(n.loops.size(), none);
-    for (int position = 0; position < n.order.size(); ++position) result_.sites[n.order[position]] = sites[position];
+    result_.levels.grow_to(n.loops.size(), none);
+    for (int position = 0; position < n.order.size(); ++position) result_.levels[n.order[position]] = levels[position];
     pass_modes_through_fusions();
     for (int l = 0; l < n.loops.size(); ++l) fix_factor(l);
-    for (int position = sites.size() - 1; position >= 0; --position)
-      if (sites[position] != none) lengthen(position, slides_further_out[position]);
+    for (int position = levels.size() - 1; position >= 0; --position)
+      if (levels[position] != none) lengthen(position, slides_further_out[position]);
     fuse_parallel_loops();
     take_kernel_loops();
     if (!result_.driven.empty()) merge_small_tasks(result_.driven.back());
@@ -69,22 +72,25 @@ class divider {
     for (const int l : result_.inside)
       if (!is_block(l)) place(variable_of(l));
     for (const int l : result_.inside) place(variable_of(l));
-    for (int v = 0; v < facts_.variables.size(); ++v) place(v);
+    for (int v = 0; v < deps_.variables.size(); ++v) place(v);
 
     int all_copies = 1;
     // A long sum is spilled only between the steps of its loops.
-    cell most_turns = is_long_sum(p_, d_, facts_) ? spill_period_of(facts_.terms) : INT_MAX;
+    int64 most_turns = is_long_sum(p_, d_, deps_) ? spill_period_of(deps_.terms) : INT_MAX;
     for (shape_loop& each : shape.loops) {
-      cell copies = 1, longest = seen_.constant_extent(d_, each.variable);
+      int64 copies = 1;
+      int64 longest = seen_.constant_extent(d_, each.variable);
       for (int l = 0; l < n.loops.size(); ++l) {
         const loop& other = n.loops[l];
         if (other.track != each.variable) continue;
-        if (!result_.inside.contains(l))
+        if (!result_.inside.contains(l)) {
           longest = other.min_points != 0 ? longest : lesser(longest == 0 ? max_step : longest, other.step);
-        else if (other.mode == loop_mode::vector)
-          shape.vector_variable = each.variable, shape.lanes = other.factor;
-        else if (other.mode == loop_mode::unrolled && is_block(l))
-          copies = lesser<cell>(copies * other.factor, max_copies + 1);
+        } else if (other.mode == loop_mode::vector) {
+          shape.vector_variable = each.variable;
+          shape.lanes = other.factor;
+        } else if (other.mode == loop_mode::unrolled && is_block(l)) {
+          copies = lesser<int64>(copies * other.factor, max_copies + 1);
+        }
       }
       if (longest != 0) copies = lesser(copies, longest);
       if (each.variable == shape.vector_variable) {
@@ -92,37 +98,39 @@ class divider {
         shape.longest = longest == 0 || longest > short_row ? max_step : longest;
         continue;
       }
-      if (!facts_.variables[each.variable].independent) {
+      if (!deps_.variables[each.variable].independent) {
         copies = lesser(copies, most_turns);
         most_turns /= copies;
       }
       each.copies = static_cast<int>(copies);
-      if (copies > 1 && seen_.constant_interval(d_, each.variable).extent() == copies)
+      if (copies > 1 && seen_.constant_interval(d_, each.variable).extent() == copies) {
         each.fixed = seen_.constant_interval(d_, each.variable);
-      else if (copies > 1 && copies == channels_of(each.variable))
-        each.fixed = {0, each.copies}, shape.is_guessed = true;
+      } else if (copies > 1 && copies == channels_of(each.variable)) {
+        each.fixed = {0, each.copies};
+        shape.is_guessed = true;
+      }
       all_copies = lesser(all_copies * each.copies, max_copies + 1);
     }
-    if (all_copies > max_copies) refuse_unrolling(p_, stage(), none, all_copies);
+    if (all_copies > max_copies) refuse_unrolling(p_, stage(), no_variable, all_copies);
     return shape;
   }
 
  private:
-  constexpr int stage() const { return p_.definitions[d_].stage; }
+  constexpr stage_id stage() const { return p_.definitions[d_].stage; }
   constexpr int variable_of(int l) const { return result_.loops.variable_of(l); }
 
   constexpr int channels_of(int v) const {
-    const free_variable each = facts_.variables[v];
+    const free_variable each = deps_.variables[v];
     if (each.dimension == none) return 0;
-    return channels_in(cases_of(p_.nodes, facts_.nodes, each.id), each.dimension, p_.stages[stage()].rank);
+    return channels_in(cases_of(p_.nodes, deps_.nodes, each.id), each.dimension, p_.stages[stage()].rank);
   }
 
   // Copies of an ordered range may be jammed only if no other loop has an order to keep, or it is whole and innermost.
   constexpr bool may_jam(int v) const {
-    if (p_.variables[facts_.variables[v].id].is_unrolled) return true;
+    if (p_.variables[deps_.variables[v].id].is_unrolled) return true;
     int ordered = 0;
-    for (const free_variable each : facts_.variables) ordered += each.independent ? 0 : 1;
-    return facts_.variables[v].independent || facts_.combine != opcode::assign || ordered == 1;
+    for (const free_variable each : deps_.variables) ordered += each.independent ? 0 : 1;
+    return deps_.variables[v].independent || deps_.combine != opcode::assign || ordered == 1;
   }
 
   constexpr bool is_block(int l) const {
@@ -138,10 +146,12 @@ class divider {
       if (t.variable != none || each.mode == loop_mode::serial || each.mode == loop_mode::parallel) continue;
       const bool is_whole = each.mode == loop_mode::unrolled && each.coarser == none;
       if (each.factor == 0 && each.mode == loop_mode::unrolled && !is_whole)
-        each.factor = static_cast<int>(lesser<cell>(n.loops[each.coarser].step / each.step, max_copies));
-      n.loops[t.inner].mode = each.mode, n.loops[t.inner].factor = each.factor;
+        each.factor = static_cast<int>(lesser<int64>(n.loops[each.coarser].step / each.step, max_copies));
+      n.loops[t.inner].mode = each.mode;
+      n.loops[t.inner].factor = each.factor;
       if (is_whole) n.loops[t.outer].mode = each.mode;
-      each.mode = loop_mode::serial, each.factor = 0;
+      each.mode = loop_mode::serial;
+      each.factor = 0;
       l = n.loops.size();
     }
   }
@@ -151,17 +161,17 @@ class divider {
     loop& each = result_.loops.loops[l];
     if (each.factor != 0 || (each.mode != loop_mode::unrolled && each.mode != loop_mode::vector)) return;
     const loop* coarser = each.coarser == none ? nullptr : &result_.loops.loops[each.coarser];
-    cell extent = coarser != nullptr && coarser->min_points == 0 ? coarser->step : max_step;
+    int64 extent = coarser != nullptr && coarser->min_points == 0 ? coarser->step : max_step;
     if (each.mode == loop_mode::vector) {
       if (extent <= 32) each.factor = static_cast<int>(extent);
       return;
     }
-    if (const cell whole = seen_.constant_extent(d_, variable_of(l)); whole != 0) extent = lesser(extent, whole);
-    if (extent == max_step) refuse_unrolling(p_, stage(), facts_.variables[variable_of(l)].id, 0);
-    each.factor = static_cast<int>(lesser<cell>(ceil_divide(extent, each.step), max_copies + 1));
+    if (const int64 whole = seen_.constant_extent(d_, variable_of(l)); whole != 0) extent = lesser(extent, whole);
+    if (extent == max_step) refuse_unrolling(p_, stage(), deps_.variables[variable_of(l)].id, 0);
+    each.factor = static_cast<int>(lesser<int64>(ceil_divide(extent, each.step), max_copies + 1));
   }
 
-  // A site in the innermost run of loops would be reached every few points, so it takes a long piece of the row.
+  // A loop level in the innermost run of loops would be reached every few points, so it takes a long piece of the row.
   constexpr void lengthen(int position, bool whole_row) {
     nest& n = result_.loops;
     loop& each = n.loops[n.order[position]];
@@ -186,15 +196,18 @@ class divider {
     const int l = n.order[position];
     if (n.finer_than(l) != none) return;
     const bool is_parallel = n.loops[l].mode == loop_mode::parallel;
-    n.order.insert(position, n.loops.push({none, n.loops[l].track, l, 1,
+    n.order.insert(position, n.loops.push({no_variable, n.loops[l].track, l, 1,
                                            is_parallel ? loop_mode::serial : n.loops[l].mode, n.loops[l].factor}));
-    result_.sites.push(none);
-    if (!is_parallel) n.loops[l].mode = loop_mode::serial, n.loops[l].factor = 0;
+    result_.levels.push(none);
+    if (!is_parallel) {
+      n.loops[l].mode = loop_mode::serial;
+      n.loops[l].factor = 0;
+    }
   }
 
   constexpr bool is_free(int l) const {
     for (const int part : result_.loops.unfused(l))
-      if (!facts_.variables[variable_of(part)].independent) return false;
+      if (!deps_.variables[variable_of(part)].independent) return false;
     return true;
   }
 
@@ -202,24 +215,25 @@ class divider {
   constexpr void fuse_parallel_loops() {
     nest& n = result_.loops;
     for (int position = 0; position + 1 < n.order.size(); ++position) {
-      const int inner = n.order[position], outer = n.order[position + 1];
+      const int inner = n.order[position];
+      const int outer = n.order[position + 1];
       if (n.loops[inner].mode != loop_mode::parallel || n.loops[outer].mode != loop_mode::parallel) continue;
-      if (result_.sites[outer] != none || !is_free(inner) || !is_free(outer)) continue;
+      if (result_.levels[outer] != none || !is_free(inner) || !is_free(outer)) continue;
       n.loops[n.fuse(inner, outer)].mode = loop_mode::parallel;
-      result_.sites.push(result_.sites[inner]);
-      result_.sites[inner] = none;
+      result_.levels.push(result_.levels[inner]);
+      result_.levels[inner] = none;
       --position;
     }
   }
 
   constexpr bool is_plain(int l) const {
-    return result_.sites[l] == none && result_.loops.loops[l].mode != loop_mode::parallel;
+    return result_.levels[l] == none && result_.loops.loops[l].mode != loop_mode::parallel;
   }
 
   // parallel(x) must not mean a kernel call for each point.
   constexpr void merge_small_tasks(int l) {
     loop& each = result_.loops.loops[l];
-    if (result_.sites[l] == none && each.mode == loop_mode::parallel && each.coarser == none &&
+    if (result_.levels[l] == none && each.mode == loop_mode::parallel && each.coarser == none &&
         variable_of(l) != none && each.min_points == 0)
       each.min_points = 4 * p_.target.min_run;
   }
@@ -229,7 +243,8 @@ class divider {
     const int finer = result_.loops.finer_than(l);
     if (!is_plain(l) || variable_of(l) == none || (finer != none && !result_.inside.contains(finer))) return false;
     if (is_block(l)) return true;
-    bool has_run = false, run_is_last = false;
+    bool has_run = false;
+    bool run_is_last = false;
     for (const int other : result_.inside) {
       if (is_block(other)) continue;
       run_is_last = variable_of(other) == variable_of(l);
@@ -260,7 +275,10 @@ class divider {
         rest.erase(0);
         skipped = l;
       } else {
-        if (can_join(t.inner)) result_.inside.push(t.inner), result_.by_runs = l;
+        if (can_join(t.inner)) {
+          result_.inside.push(t.inner);
+          result_.by_runs = l;
+        }
         break;
       }
     }
@@ -268,10 +286,10 @@ class divider {
   }
 
   program& p_;
-  int d_;
-  const definition_facts& facts_;
+  definition_id d_;
+  const dependences& deps_;
   const windows& seen_;
-  division result_;
+  kernel_split result_;
 };
 
 }  // namespace pleat::detail

@@ -1,0 +1,100 @@
+// Checks what every pass may assume of a graph, and must leave true. Only tests run it: a failure is pleat's own fault,
+// whereas validate.hpp finds the user's.
+#pragma once
+
+#include "dependences.hpp"
+
+namespace pleat::detail {
+
+// Each of these gives what is wrong, or nothing.
+
+constexpr std::string_view fault_in_elementwise(const node_table& nodes, const node& n) {
+  const signature about = entry_of(n.op).about;
+  if (n.count != about.arity) return "has the wrong number of operands";
+  const element type = operand_type(nodes, n);
+  const bool has_condition = n.op == opcode::select;
+  if (has_condition && nodes[n.in[0]].type != element::boolean) return "has a condition that is no bool";
+  for (int i = has_condition ? 1 : 0; i < n.count; ++i)
+    if (nodes[n.in[i]].type != type) return "has operands of different types";
+  if (!admits(about.takes, type)) return "has operands of a type that it does not take";
+  return n.type == result_of(n.op, type) ? "" : "has the wrong type for its operands";
+}
+
+constexpr std::string_view fault_in_read(const program& p, const node& n) {
+  if (n.stage() < 0 || n.stage() >= p.stages.size()) return "reads no stage";
+  const stage_info& stage = p.stages[n.stage()];
+  if (n.count != stage.rank || n.type != stage.type) return "differs from its stage in rank or type";
+  for (int i = 0; i < n.count; ++i)
+    if (p.nodes[n.in[i]].type != element::i32) return "has an index that is no int32";
+  return {};
+}
+
+constexpr std::string_view fault_in_reduction(const program& p, const node& n) {
+  const node& range = p.nodes[n.in[0]];
+  if (range.op != opcode::variable || p.variables[range.variable()].kind != variable_kind::reduced)
+    return "reduces over something other than a variable of its own";
+  return n.type == p.nodes[n.in[1]].type ? "" : "differs from its term in type";
+}
+
+constexpr std::string_view fault_in_node(const program& p, node_id id) {
+  const node& n = p.nodes[id];
+  for (int i = 0; i < n.count; ++i) {
+    if (n.in[i] < 0 || n.in[i] >= id) return "comes before an operand";
+    if ((p.nodes[n.in[i]].depends & ~n.depends) != 0) return "depends on less than an operand does";
+  }
+  if (is_elementwise(n.op)) return fault_in_elementwise(p.nodes, n);
+  switch (n.op) {
+    case opcode::constant:
+    case opcode::cast: return {};
+    case opcode::param: return n.argument() < p.arguments.size() ? "" : "names no param";
+    case opcode::variable: return n.variable() < p.variables.size() ? "" : "names no variable";
+    case opcode::shape: return p.stages[n.stage()].kind == stage_kind::input ? "" : "is the shape of no input";
+    case opcode::queried: return n.which_end().query < p.queries.size() ? "" : "names no bounds query";
+    case opcode::read: return fault_in_read(p, n);
+    case opcode::reduce: return fault_in_reduction(p, n);
+    case opcode::assign: return n.type == p.nodes[n.in[1]].type ? "" : "assigns a value of another type";
+    default: return "is of a kind that no checked graph has";
+  }
+}
+
+constexpr text fault_in_definition(const program& p, definition_id d, traversal& walk) {
+  const definition& own = p.definitions[d];
+  if (!p.stages[own.stage].definitions.contains(d)) return joined("its stage does not list it");
+  if (p.nodes[own.root].op != opcode::assign) return joined("it is no assignment");
+  if (p.target_of(d).op != opcode::read || p.target_of(d).stage() != own.stage)
+    return joined("it writes another stage");
+
+  // A faulty node's operands may not be there to visit.
+  std::string_view fault;
+  node_id faulty = no_node;
+  walk(p.nodes, own.root, [&](node_id id, const node&) {
+    if (faulty != none) return false;
+    fault = fault_in_node(p, id);
+    if (!fault.empty()) faulty = id;
+    return fault.empty();
+  });
+  if (faulty == none) return {};
+  return joined("node ", int64{faulty}, " ", fault);
+}
+
+constexpr std::string_view fault_in_directive(const program& p, const directive& d) {
+  if (d.stage < 0 || d.stage >= p.stages.size() || d.consumer >= p.stages.size()) return "names no stage";
+  if (d.step > 0 && d.step >= p.stages[d.stage].definitions.size()) return "names no definition";
+  for (const variable_id name : d.names)
+    if (name < 0 || name >= p.variables.size()) return "names no variable";
+  return {};
+}
+
+// The first, for a graph that has been checked and not refused.
+constexpr text fault_in(const program& p) {
+  traversal walk;
+  for (definition_id d{}; d < p.definitions.size(); ++d) {
+    const text fault = fault_in_definition(p, d, walk);
+    if (!fault.empty()) return joined("in a definition of ", stage_name(p, p.definitions[d].stage), ", ", fault);
+  }
+  for (const directive& d : p.directives)
+    if (const std::string_view fault = fault_in_directive(p, d); !fault.empty()) return joined("a directive ", fault);
+  return {};
+}
+
+}  // namespace pleat::detail

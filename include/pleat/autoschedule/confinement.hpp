@@ -1,0 +1,43 @@
+// Finds the stages that cannot be at root, since they read one that the user has put inside a loop.
+#pragma once
+
+#include "placement_state.hpp"
+
+namespace pleat::detail {
+
+constexpr bool is_inside(const placement_state& s, loop_level a, loop_level b) {
+  for (const stage_id stage : s.tables.order)
+    if (a.stage != b.stage && (stage == a.stage || stage == b.stage)) return stage == a.stage;
+  for (const definition_id d : s.p.stages[a.stage].definitions)
+    if (const int position = s.given.nests[d].position_of(a.name); position != none)
+      return position < s.given.nests[d].position_of(b.name);
+  return false;
+}
+
+// A reduction of no terms reads nothing once it is written out.
+constexpr bool reads_after_unrolling(const placement_state& s, definition_id d, stage_id producer) {
+  const auto stays = [&](node_id, const node& n) {
+    return n.op != opcode::reduce || !s.given.unrolled[d].contains(range_of(s.p, n).handle) ||
+           constant_extent_of(s.p, reduced_variable(s.p.nodes, n)) != 0;
+  };
+  for (const node_id id : traversal()(s.p.nodes, s.p.definitions[d].root, stays))
+    if (s.p.nodes[id].op == opcode::read && s.p.nodes[id].stage() == producer) return true;
+  return false;
+}
+
+// Sets each stage's `confined_to`. `is_after_unrolling` says when the target checks that a loop encloses every use.
+constexpr void find_confinements(placement_state& s, bool is_after_unrolling) {
+  for (const stage_id stage : s.tables.order)
+    for (const definition_id d : s.p.stages[stage].definitions)
+      for (const use& u : s.works[d].uses) {
+        const placement_request& request = s.requests[u.stage];
+        const bool is_stored = request.is_placed && !request.place.inlined;
+        const loop_level at = is_stored ? request.place.compute : s.reads[u.stage].confined_to;
+        if (at.is_root() || at.stage == s.p.stages[stage].owner) continue;
+        if (is_after_unrolling && !reads_after_unrolling(s, d, u.stage)) continue;
+        loop_level& own = s.reads[stage].confined_to;
+        if (own.is_root() || is_inside(s, at, own)) own = at;
+      }
+}
+
+}  // namespace pleat::detail

@@ -1,0 +1,111 @@
+// The cost model of a CPU, where a fused producer is computed for each strip of rows and slides from one to the next.
+#pragma once
+
+#include "loops.hpp"
+
+#include "../core/begin.hpp"
+
+namespace pleat::detail {
+
+// placement.hpp says what each member is for.
+struct cpu_model {
+  static constexpr unit_costs costs{.load = 1.5,
+                                    .gather = 24,
+                                    .cached = 5,
+                                    .in_memory = 64,
+                                    .step = 8000,
+                                    .launch = 1e5,
+                                    .cache_bytes = assumed_cache_bytes};
+  static constexpr bool checks_uses_after_unrolling = true;
+  static constexpr bool shares_loops_of_outputs = true;
+
+  static constexpr unsigned slidable(const placement_state& s, stage_id stage) {
+    return slidable_dimensions(s.p, s.deps, stage);
+  }
+
+  // What is inlined into a loop with no lanes costs many times as much.
+  static constexpr double evaluations_of(const placement_state& s, definition_id d) {
+    const int slowdown = s.parts[d].is_scalar ? greater(s.p.target.vector_bytes / 2, 1) : 1;
+    return volume(s.whole.boxes[d]) * slowdown;
+  }
+
+  static constexpr bool keeps_reads_plain(const stage_reads& r) { return r.is_plain; }
+  static constexpr bool must_inline(const stage_reads&) { return false; }
+  static constexpr bool can_fuse(placement_state&, stage_id) { return true; }
+
+  static constexpr double cost_of_keeping_a_word(placement_state& s, stage_id stage) {
+    // A strip can later be cut to a quarter of the simulated height, and a volume's in its other dimensions too.
+    constexpr int cuts_of_a_strip = 4;
+    constexpr int cuts_of_a_volume = 128;
+    constexpr double share_that_misses = 0.75;
+    const group& g = s.group_reading(stage);
+    const int cuts = g.position != none ? 1 : s.parts[g.definition].across > 0 ? cuts_of_a_volume : cuts_of_a_strip;
+    const double bytes = s.simulation.held(stage) * size_of(s.p.stages[stage].type);
+    return bytes <= cuts * costs.cache_bytes ? costs.cached : costs.in_memory * share_that_misses;
+  }
+
+  // The columns where an inlined edge acts are computed one by one.
+  static constexpr double cost_of_borders(const placement_state& s, stage_id stage) {
+    const definition_id d = s.p.stages[stage].definitions[0];
+    const int lanes = s.parts[d].lanes;
+    if (s.p.stages[stage].kind != stage_kind::edge || lanes == none) return 0;
+    const region& all = s.whole.boxes[d];
+    const region inside = s.whole.touched(s.tables.footprints[s.tables.definitions[d].footprints.begin], all);
+    if (inside.empty || inside.rank <= lanes) return 0;
+    const double share = static_cast<double>(inside.of[lanes].extent()) / static_cast<double>(all.of[lanes].extent());
+    if (share >= 1) return 0;
+
+    double cost = (1 - share) * s.reads[stage].exposure * s.p.target.vector_bytes / 4;
+    for (const int g : s.reads[stage].groups) cost += cost_of_not_streaming(s, s.result.groups[g]);
+    return cost;
+  }
+
+  static constexpr group open_group(placement_state& s, definition_id d) {
+    group_opener open(s.p, d, s.deps[d], s.parts[d], s.whole.boxes[d], s.simulation);
+    return s.given.is_given[d] ? open.in_given_loops(s.given.nests[d]) : open.in_strips(s.names.strip);
+  }
+
+  static constexpr bool group_encloses(const placement_state& s, const group& g, loop_level at) {
+    if (at.stage != s.p.definitions[g.definition].stage) return true;
+    return s.given.nests[g.definition].position_of(at.name) <= g.position;
+  }
+
+  // The lanes' dimension comes first, unless gathers could then fetch several short planes at once.
+  static constexpr void choose_storage_order(placement_state& s, stage_id stage) {
+    const definition_id d = s.p.stages[stage].definitions[0];
+    const roles& parts = s.parts[d];
+    if (parts.lanes == none) return;
+    const unsigned gathered = s.reads[stage].gathered;
+    const bool may_interleave = gathered != 0 && s.p.stages[stage].definitions.size() == 1;
+    int first = parts.lanes;
+    for (const int v : parts.cases) {
+      const bool is_short = parts.extents[v] > 1 && parts.extents[v] <= max_short_extent;
+      if (may_interleave && is_short && (gathered >> v & 1) == 0) first = v;
+    }
+    if (first == 0) return;
+    list<variable_id> order{loop_name(s.p, s.deps[d], first)};
+    for (int v = 0; v < first; ++v) order.push(loop_name(s.p, s.deps[d], v));
+    s.add_directive(directive_kind::reorder_storage, stage, order);
+  }
+
+  static constexpr void choose_store(placement_state& s, stage_id stage) {
+    s.add_directive(directive_kind::store_root, stage);
+  }
+
+  // Its loops are chosen later, once its producers have been inlined.
+  static constexpr void finish_group(placement_state&, const group&) {}
+
+ private:
+  // Rows with a border are not whole cache lines, so a result too large for any cache is fetched before it is written.
+  static constexpr double cost_of_not_streaming(const placement_state& s, const group& g) {
+    constexpr double last_cache_bytes = 32 * costs.cache_bytes;
+    constexpr double fetches_per_trip = 3;
+    const double words = volume(s.whole.boxes[g.definition]) * width_of(s.p.target_of(g.definition).type);
+    const bool would_stream = g.fused_producers == 0 && 4 * words >= last_cache_bytes;
+    return would_stream ? words * costs.in_memory / fetches_per_trip : 0;
+  }
+};
+
+}  // namespace pleat::detail
+
+#include "../core/end.hpp"
