@@ -259,7 +259,7 @@ template <class T> void check_slopes_on_lanes(opcode op) {
     columns[weight].push_back(to_raw(s.weight));
   }
 
-  const node_id y = make(nodes, op, a, entry_of(op).about.arity == 2 ? b : none);
+  const node_id y = make(nodes, op, a, entry_of(op).about.arity == 2 ? b : no_node);
   const node n = nodes[y];
   true_slopes::worst_error<T> worst(op);
   for (int i = 0; i < n.count; ++i) {

@@ -37,7 +37,7 @@ template <element Type> constexpr void definition(pleat::graph& g) {
     const int arity = row < operation_count ? entry_of(op).about.arity : 0;
     const node_id first = op == opcode::select ? make_cast(p.nodes, element::boolean, a) : a;
     const node_id result = arity == 0 ? make_cast(p.nodes, static_cast<element>(row - operation_count), a)
-                                      : make(p.nodes, op, first, arity > 1 ? b : none, arity > 2 ? c : none);
+                                      : make(p.nodes, op, first, arity > 1 ? b : no_node, arity > 2 ? c : no_node);
     value = make(p.nodes, opcode::select, node_of(y == row), make_cast(p.nodes, Type, result), value);
   }
   const pleat::stage<T, 2> out{g, "out"};

@@ -50,7 +50,8 @@ constexpr void turn_into_gradient(program& p, const list<destination>& destinati
   list<wanted_adjoint> wanted;
   for (const destination each : destinations) {
     const argument source = p.arguments[each.argument];
-    wanted.push({source.stage == none ? quantity{no_stage, each.argument} : quantity{source.stage}});
+    const quantity of{source.stage, source.stage == none ? each.argument : no_argument};
+    wanted.push({of});
     if (!each.accumulates) continue;
     const int rank = source.stage == none ? 0 : p.stages[source.stage].rank;
     wanted.back().added_to = add_input_like(p, joined("the destination for ", source.label), source.type, rank);
