@@ -13,8 +13,9 @@ inline void throw_if_refused(const program& p) {
 
 // `lower` is given the results so far, and the uniforms. Afterwards `p` is as the passes left it.
 pass_results pass_results_of(program& p, table<compiler_pass> passes, auto lower) {
+  pass_results w{p};
   compilation c = start_compilation(std::move(p));
-  pass_results w{p, c.deps};
+  w.written = c.deps;
   if (!c.p.refused()) w.written_order = realization_order(c.p, c.deps);
   c = run_passes(passes, std::move(c));
   p = std::move(c.p);

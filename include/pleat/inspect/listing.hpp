@@ -87,7 +87,7 @@ class listing_writer {
   phrase line_for(const body& b, int at) {
     const instruction& i = b.code[at];
     std::vector<phrase> in;
-    std::vector<phrase> results;
+    in.reserve(static_cast<std::size_t>(i.count));
     for (int k = 0; k < i.count; ++k) in.push_back(value(i.in[k]));
     if (i.op == opcode::loop) return loop_line(b, i, in);
     if (i.op == opcode::prefetch) return said(keyword("prefetch"), " ", in[0]);
@@ -101,6 +101,8 @@ class listing_writer {
                   place(b, at, in),
                   combines ? said(", by ", entry_of(static_cast<opcode>(i.extra)).about.name) : phrase{});
     }
+    std::vector<phrase> results;
+    results.reserve(static_cast<std::size_t>(slots_filled_by(i)));
     for (int k = 0; k < slots_filled_by(i); ++k) results.push_back(value(i.out + k * slot_kinds));
     const bool has_lanes = b.on_cpu != nullptr && varies(i.out);
     return said(listed(results), ": ", name_of(type_in(i.out)), has_lanes ? said(" x ", b.on_cpu->lanes) : phrase{},

@@ -33,16 +33,16 @@ PLEAT_DEFINE(sinh) PLEAT_DEFINE(cosh) PLEAT_DEFINE(tanh) PLEAT_DEFINE(asinh) PLE
   template <> inline std::complex<N> std::pow(const std::complex<N>& z, const N& w) { \
     return pleat::ad::detail::complex_power(z, std::complex<N>(w));                   \
   }
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
 #define PLEAT_DEFINE_NESTINGS(T)                   \
   PLEAT_DEFINE(pleat::ad::var<T>)                  \
   PLEAT_DEFINE(pleat::ad::dual<T>)                 \
   PLEAT_DEFINE(pleat::ad::var<pleat::ad::dual<T>>) \
   PLEAT_DEFINE(pleat::ad::dual<pleat::ad::var<T>>) \
   PLEAT_DEFINE(pleat::ad::dual<pleat::ad::dual<T>>)
-// NOLINTBEGIN(cert-dcl58-cpp,readability-inconsistent-declaration-parameter-name)
 PLEAT_DEFINE_NESTINGS(float)
 PLEAT_DEFINE_NESTINGS(double)
-// NOLINTEND(cert-dcl58-cpp,readability-inconsistent-declaration-parameter-name)
+// NOLINTEND(bugprone-macro-parentheses)
 #undef PLEAT_DEFINE_NESTINGS
 #undef PLEAT_DEFINE
 
