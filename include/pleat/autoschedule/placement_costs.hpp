@@ -19,6 +19,7 @@ constexpr double cost_of_loads(const placement_state& s, stage_id stage) {
   const stage_reads& r = s.reads[stage];
   return r.evaluations * s.costs.load * width_of(s.p.stages[stage].type) + r.gathers * s.costs.gather;
 }
+
 constexpr double cost_at_root(const placement_state& s, stage_id stage) {
   const region& all = s.whole.stored(stage);
   return s.costs.launch + volume(all) * s.reads[stage].operations +

@@ -32,13 +32,17 @@ template <class T, int N> PLEAT_INLINE lanes<T, N> euclidean_quotient(lanes<T, N
   return V((floored ^ U(b_sign)) - U(b_sign)) & V(b != 0);
 }
 
-// Before SSE4.1, xsimd rounds through integers, which loses the sign of a zero.
+// Before SSE4.1, xsimd rounds through integers. That loses the sign of a zero and, under -ffinite-math-only, a NaN.
 template <class T, int N> PLEAT_INLINE lanes<T, N> rounded_from([[maybe_unused]] lanes<T, N> a, auto whole) {
 #if defined(__SSE2__) && !defined(__SSE4_1__)
   whole = xsimd::copysign(whole, to_batch<T, N>(a));
 #endif
   auto result = from_batch<T, N>(whole);
   allow_nan<T, N>(result);
+#if defined(__SSE2__) && !defined(__SSE4_1__) && PLEAT_FAST_MATH
+  allow_nan<T, N>(a);
+  result = either(a != a, a, result);
+#endif
   return result;
 }
 
