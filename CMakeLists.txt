@@ -12,15 +12,18 @@ option(PLEAT_USE_CUDA "Look for nvcc, and build the project's .cu files if it is
 list(PREPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(dependencies)
 include(dispatch)
+include(library)
 
 find_package(Threads REQUIRED)
 pleat_require(Hana)
 pleat_require(xsimd)
 
+pleat_add_library(${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+
 add_library(pleat INTERFACE)
 add_library(pleat::pleat ALIAS pleat)
 target_include_directories(pleat INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_link_libraries(pleat INTERFACE Hana::Hana xsimd Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(pleat INTERFACE $<BUILD_INTERFACE:pleat_library> Hana::Hana xsimd Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_features(pleat INTERFACE cxx_std_20)
 
 # Pipelines are compiled by constant evaluation, and large ones pass every compiler's default caps.
@@ -31,6 +34,13 @@ target_compile_options(pleat INTERFACE
   "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:${gcc_caps}>"
   "$<$<COMPILE_LANG_AND_ID:CXX,Clang,AppleClang>:${clang_caps}>"
   "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-std=c++20;${nvcc_caps}>")  # CMake 3.25 rejects cuda_std_20.
+
+# Each target that links this parses pleat.hpp once, with its own flags, for all its files and every later edit.
+add_library(pleat_precompiled INTERFACE)
+add_library(pleat::precompiled ALIAS pleat_precompiled)
+set_target_properties(pleat_precompiled PROPERTIES EXPORT_NAME precompiled)
+target_link_libraries(pleat_precompiled INTERFACE pleat)
+target_precompile_headers(pleat_precompiled INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:<pleat/precompiled.hpp$<ANGLE-R>>")
 
 # For .cu files. nvcc evaluates a pipeline, and then its host compiler does so again.
 add_library(pleat_cuda INTERFACE)

@@ -10,6 +10,8 @@
 #include <catch2/matchers/catch_matchers_exception.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
+#include <pleat/run/team.hpp>
+
 #include "stencil.hpp"
 
 using namespace api_tests;
@@ -38,6 +40,34 @@ namespace {
 TEST_CASE("A call works at every size") {
   for (const int width : {0, 1, 63, 64, 131})
     for (const int height : {0, 1, 35}) CHECK(images(width, height).is_right(5));
+}
+
+TEST_CASE("A small call of the same shape as an earlier one needs no driver") {
+  static detail::plan<detail::table> tables = detail::plan_of<stencil>;
+  const auto is_right = [](images both, int gain) {
+    const auto run = [](const detail::array_argument* given) {
+      detail::run_plan(tables, detail::back_end_of<stencil>(), given, {});
+    };
+    detail::with_arguments<detail::plan_of<stencil>, false>(run, both.in, gain, both.out);
+    return wrong_points(both.in, gain, both.out) == 0;
+  };
+  CHECK(is_right({40, 3}, 2));
+
+  static constexpr detail::plan_level computes_nothing[1] = {};
+  tables.levels = computes_nothing;
+  CHECK(is_right({40, 3}, 5));
+  CHECK_FALSE(is_right({41, 3}, 5));
+}
+
+TEST_CASE("A small call is checked, though an earlier one had its shape") {
+  buffer<uint8_t, 2> memory{9, 12};
+  const auto in = memory.crop({{0, 9}, {0, 4}}).with_origin({0, -1});
+  const auto rows_from = [&](int y) { return memory.crop({{0, 8}, {y, y + 3}}).with_origin({0, 0}); };
+  pipeline<stencil>(in, 2, rows_from(8));
+  pipeline<stencil>(in, 2, rows_from(4));
+  CHECK_THROWS_WITH(pipeline<stencil>(in, 2, rows_from(3)), ContainsSubstring("overlaps"));
+  CHECK_THROWS_WITH(pipeline<stencil>(in, 2, view<uint8_t, 2>(nullptr, {8, 3}, {1, 9})), ContainsSubstring("null"));
+  CHECK_THROWS_WITH(pipeline<stencil>(cpu{-1}, in, 2, rows_from(8)), ContainsSubstring("negative"));
 }
 
 TEST_CASE("A call works at any strides and origins") {

@@ -18,6 +18,8 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
+#include <pleat/run/call.hpp>
+
 #include "stencil.hpp"
 #include "support/sanitized.hpp"
 
@@ -211,7 +213,7 @@ TEST_CASE("All scratch comes from a user's allocator, and goes back") {
   ledger memory;
   std::thread([&] {
     is_right = both.is_right(2, {.threads = 3, .allocator = &memory});
-    kept = detail::kept_workspace().get()->bytes();
+    kept = detail::kept_scratch_bytes();
   }).join();
   CHECK(is_right);
   CHECK(kept == 0);
@@ -357,7 +359,7 @@ TEST_CASE("Scratch takes no more than is asked for, and gives up idle blocks whe
   CHECK_THROWS_AS(memory.own().take(401 * megabyte), std::bad_alloc);
 }
 
-TEST_CASE("Seats are given each other's scratch only as far as memory allows") {
+TEST_CASE("Workers are given each other's scratch only as far as memory allows") {
   tight_memory heap{400 * megabyte};
   detail::workspace memory(&heap);
   detail::scratch* workers[3];
@@ -394,14 +396,14 @@ TEST_CASE("A thread's scratch is its own, and is freed when it ends") {
   const auto kept_after = [](int width) {
     std::size_t kept = 0;
     std::thread([&] {
-      if (width == 0 || images(width, 100).is_right(1)) kept = detail::kept_workspace().get()->bytes();
+      if (width == 0 || images(width, 100).is_right(1)) kept = detail::kept_scratch_bytes();
     }).join();
     return kept;
   };
   CHECK(images(2000, 100).is_right(1));
   CHECK(kept_after(2000) > 2000);
   CHECK(kept_after(0) == 0);
-  CHECK(detail::kept_workspace().get()->bytes() > 2000);
+  CHECK(detail::kept_scratch_bytes() > 2000);
 }
 #endif
 

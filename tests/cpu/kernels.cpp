@@ -103,6 +103,7 @@ TEST_CASE("small tables of each width") {
 
 TEST_CASE("one compiled kernel serves stages with different weights") {
   STATIC_CHECK(plan_of<weighted_in_turn>.weights.size() == 3 * 2);
+  STATIC_CHECK(plan_of<weighted_in_turn>.code.size() == 0);
   pleat::buffer<float, 1> out{37};
   pleat::pipeline<weighted_in_turn>(out);
   for (int x = 0; x < 37; ++x) {

@@ -33,7 +33,7 @@ template <int Lanes> constexpr void incremented_by(graph& g) {
 }
 
 constexpr auto incremented = incremented_by<line>;
-constexpr back_end real = compiled_back_end<plan_of<incremented>>::machine;
+constexpr back_end real = back_end_of<incremented>();
 
 void run_on(const back_end& machine, view<int, 2> in, view<int, 2> out) {
   with_arguments<plan_of<incremented>, false>(

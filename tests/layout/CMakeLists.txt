@@ -32,13 +32,13 @@ set(includes "$<TARGET_PROPERTY:layout_libraries,INTERFACE_INCLUDE_DIRECTORIES>"
 # Named by -isystem, the compiler's own folder would come before the C++ library's, and break its #include_next.
 set(others "$<FILTER:$<REMOVE_DUPLICATES:${includes}>,EXCLUDE,^(/usr|${PROJECT_SOURCE_DIR})/include$>")
 separate_arguments(flags NATIVE_COMMAND "${CMAKE_CXX_FLAGS}")
-set(host_compiler ${CMAKE_CXX_COMPILER} -std=c++20 ${flags} -Wall -Wextra -Wshadow -Wconversion -Werror -fsyntax-only
+set(host_compiler ${CMAKE_CXX_COMPILER} -std=c++20 ${flags} -Wall -Wextra -Wshadow -Wconversion -Werror
     -I${PROJECT_SOURCE_DIR}/include "$<$<BOOL:${others}>:-isystem$<JOIN:${others},$<SEMICOLON>-isystem>>")
 
 file(GENERATE OUTPUT options CONTENT "$<JOIN:$<TARGET_PROPERTY:test_prelude,COMPILE_OPTIONS>, >"
      CONDITION $<COMPILE_LANGUAGE:CXX>)
 add_test(NAME layout/strict_warnings
-         COMMAND ${host_compiler} @options ${CMAKE_CURRENT_SOURCE_DIR}/strict_warnings.cpp COMMAND_EXPAND_LISTS)
+         COMMAND ${host_compiler} -fsyntax-only @options ${CMAKE_CURRENT_SOURCE_DIR}/strict_warnings.cpp COMMAND_EXPAND_LISTS)
 
 foreach(header IN LISTS headers)
   set(source ${CMAKE_CURRENT_BINARY_DIR}/alone/${header}.cpp)
@@ -48,7 +48,7 @@ foreach(header IN LISTS headers)
       add_test(NAME layout/nvcc/${header} COMMAND ${nvcc_to_ptx} -x cu ${source} -o ${source}.ptx)
     endif()
   elseif(PLEAT_TEST_INTEROP OR NOT header MATCHES ${needs_interop})
-    add_test(NAME layout/alone/${header} COMMAND ${host_compiler} ${source} COMMAND_EXPAND_LISTS)
+    add_test(NAME layout/alone/${header} COMMAND ${host_compiler} -fsyntax-only ${source} COMMAND_EXPAND_LISTS)
   endif()
 endforeach()
 
@@ -60,7 +60,8 @@ list(TRANSFORM every_header REPLACE "(.+)" "#include <pleat/\\1>\n")
 list(JOIN every_header "" every_header)
 file(CONFIGURE OUTPUT every_header.cpp CONTENT "${every_header}${every_header}")
 set(every_header ${CMAKE_CURRENT_BINARY_DIR}/every_header.cpp)
-add_test(NAME "layout/headers may come in any order and number" COMMAND ${host_compiler} ${every_header} COMMAND_EXPAND_LISTS)
+add_test(NAME "layout/headers may come in any order and number" COMMAND ${host_compiler} -fsyntax-only ${every_header}
+         COMMAND_EXPAND_LISTS)
 add_test(NAME "layout/no macro reaches the user" COMMAND ${host_compiler} -E -dM ${every_header} COMMAND_EXPAND_LISTS)
 set_tests_properties("layout/no macro reaches the user" PROPERTIES PASS_REGULAR_EXPRESSION "#define XSIMD_VERSION_MAJOR"
                      FAIL_REGULAR_EXPRESSION "#define PLEAT")

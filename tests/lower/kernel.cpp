@@ -371,6 +371,13 @@ TEST_CASE("the later stages of a long plan have no narrow kernel, unless they ar
   CHECK(kernels_of("s99") == 2);
 }
 
+TEST_CASE("a narrow kernel shares the code of the one before it") {
+  checked<> run([](auto& p) { p.out(p.x, p.y) = p.in(p.x, p.y) + 1; });
+  const detail::plan_kernel* const fastest = &run.fastest_kernel("out");
+  CHECK(fastest[1].lanes == fastest->lanes / 2);
+  CHECK(fastest[1].code == fastest->code);
+}
+
 TEST_CASE("stages that are read alike share one loop") {
   checked<> run([](auto& p) {
     stage<int, 2> a{p.g, "a"}, b{p.g, "b"};

@@ -2,6 +2,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
+#include <pleat/run/call.hpp>
 #include <pleat/schedule/loops.hpp>
 
 #include "support/random/census.hpp"
@@ -29,6 +30,48 @@ case_runner on_cpu(const std::function<void(plan<list>&)>& damage = {}) {
     if (p.refused()) return skipped("refused");
     if (damage) damage(built);
     return check_random_call(written, runner_for(built, 1 + pick.below(4)), target.has_fma, pick);
+  };
+}
+
+// Saves a call on other data at other addresses, and at times with another param. Then makes the real call.
+case_runner after_a_saved_call(int& replays) {
+  return [&replays](choices& pick, std::string* description) {
+    const machine target = random_cpu(pick);
+    const model::pipeline written = model::random_pipeline(pick);
+    program p = model::program_for(written, target);
+    if (pick.one_in(2)) add_random_schedule(p, pick);
+    if (description != nullptr) *description = source_of(written) + source_of_schedule(p);
+    const plan<list> built = plan_for(p);
+    if (p.refused()) return skipped("refused");
+    const plan<table> tables = borrowed(built);
+    const int changed = pick.below(2 * tables.arguments.size());
+
+    const auto call = [&](arrays& given) {
+      const auto state = std::make_unique<kept_state>();
+      const auto run = [&](arrays& these) {
+        arrays copy = these;
+        runner_for(built, 1)(copy);  // Throws if the call is refused, or is too large.
+        const std::vector<array_argument> arguments = arguments_of(these);
+        if (!is_small_call(tables, arguments.data())) throw too_much_work{};
+        back_end machine = interpreting_back_end();
+        machine.poisons = true;
+        const pleat::cpu where{.threads = 2};
+        return replay_or_save(tables, machine, arguments.data(), team(where, state->memory), state->small_calls);
+      };
+
+      arrays earlier = given;
+      for (int a = 0; a < tables.arguments.size(); ++a)
+        if (tables.arguments[a].stage != none)
+          earlier[a].randomize(a);
+        else if (a == changed)
+          earlier[a].set({}, is_float(tables.arguments[a].type) ? to_raw(1.0) : 1);
+      try {
+        run(earlier);
+      } catch (const pleat::error&) {  // NOLINT(bugprone-empty-catch): a refused call must leave no saved call.
+      }
+      replays += run(given) ? 1 : 0;
+    };
+    return check_random_call(written, call, target.has_fma, pick);
   };
 }
 
@@ -150,6 +193,12 @@ TEST_CASE("a constant is never folded to a value that its type cannot hold") {
 }
 
 TEST_CASE("no schedule changes a result") { CHECK(fuzz_as_asked(usual_cases, on_cpu()) == ""); }
+
+TEST_CASE("no saved call changes a result") {
+  int replays = 0;
+  CHECK(fuzz_as_asked(usual_cases / 4, after_a_saved_call(replays)) == "");
+  CHECK(replays > usual_cases / 40);
+}
 
 TEST_CASE("the random pipelines have every operation on every type, every rank and every directive") {
   missing_things missing = all_of_the_language();

@@ -8,7 +8,8 @@
 
 #include <pleat/lang/graph.hpp>
 #include <pleat/lower/compilation.hpp>
-#include <pleat/run/call.hpp>
+#include <pleat/run/run_plan.hpp>
+#include <pleat/run/storage.hpp>
 
 #include "array.hpp"
 #include "tally.hpp"

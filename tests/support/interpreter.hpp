@@ -49,9 +49,13 @@ class interpreter {
 
   interpreter(table<instruction> code, int lanes, const kernel_arguments& arguments)
       : code_(code), lanes_(lanes), arguments_(arguments) {
-    const auto counts = slots_of_each_kind(code);
+    slots_by_kind counts{};
+    count_slots(code, counts);
     int total = 0;
-    for (int kind = 0; kind < slot_kinds; ++kind) first_[kind] = total, total += counts.of[kind] * width_of(kind);
+    for (int kind = 0; kind < slot_kinds; ++kind) {
+      first_[kind] = total;
+      total += counts.of[kind] * width_of(kind);
+    }
     cells_.resize(static_cast<std::size_t>(total));
   }
 
@@ -79,9 +83,10 @@ class interpreter {
   void run_loop(const instruction& i, int body) {
     const int64 begin = i.count == 2 ? at(i.in[0]) : arguments_.limits[2 * i.extra];
     const int64 end = i.count == 2 ? at(i.in[1]) : arguments_.limits[2 * i.extra + 1];
-    const int first_step = i.count == 0 && varies(i.in[0]) && arguments_.lead != 0 ? arguments_.lead : i.step;
-    for (int64 counter = begin; counter < end; counter += counter == begin ? first_step : i.step) {
-      at(i.out) = lesser(counter, end - i.step);
+    const int step = i.step == step_of_lanes ? lanes_ : i.step;
+    const int first_step = i.step == step_of_lanes && arguments_.lead != 0 ? arguments_.lead : step;
+    for (int64 counter = begin; counter < end; counter += counter == begin ? first_step : step) {
+      at(i.out) = lesser(counter, end - step);
       run_block(body, body + static_cast<int>(i.payload));
     }
   }

@@ -72,7 +72,9 @@ def compile_against(build: Path, source: str, headers: Path, output: Path) -> st
     place = words.index("-o") + 1
     original = words[place]
     words[place] = str(output)
-    subprocess.run([compiler, f"-I{headers}", *words, "-O0", "-w"], cwd=entry["directory"], check=True)
+    # Without the library, the file compiles its own driver, with any fault that is planted there.
+    flags = ["-O0", "-w", "-UPLEAT_HAS_LIBRARY"]
+    subprocess.run([compiler, f"-I{headers}", *words, *flags], cwd=entry["directory"], check=True)
     return original
 
 

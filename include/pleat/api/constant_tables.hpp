@@ -89,7 +89,7 @@ template <class T, int Count> struct exact {
 // Local to the file, like all that is named after a definition.
 inline namespace {
 
-// nvcc pays for the whole of a constant in each evaluation that touches it, so only these two touch the oversized one.
+// nvcc pays for the whole of a constant in each evaluation that touches it, so only these touch the oversized one.
 template <const auto& Kept>
 inline constexpr auto counts_in =
     boost::hana::unpack(Kept.parts, [](const auto&... each) { return exact<int, sizeof...(each)>{{each.count...}}; });
@@ -101,9 +101,15 @@ template <int Count, class T, int Capacity> constexpr exact<T, Count> trimmed(co
 }
 
 template <const auto& Kept, std::size_t... Part>
-inline constexpr auto all_trimmed = boost::hana::unpack(Kept.parts, [](const auto&... each) {
-  return boost::hana::make_basic_tuple(trimmed<counts_in<Kept>.items[Part]>(each)...);
-});
+inline constexpr auto all_trimmed =
+    boost::hana::make_basic_tuple(trimmed<counts_in<Kept>.items[Part]>(boost::hana::at_c<Part>(Kept.parts))...);
+
+template <const auto& Kept> inline constexpr std::size_t table_count = decltype(boost::hana::length(Kept.parts))::value;
+
+template <const auto& Kept> constexpr auto last_table() {
+  constexpr std::size_t last = table_count<Kept> - 1;
+  return trimmed<counts_in<Kept>.items[last]>(boost::hana::at_c<last>(Kept.parts));
+}
 
 template <class Borrowed, const auto& Kept, std::size_t... Part>
 constexpr Borrowed constant_tables(std::index_sequence<Part...>) {
@@ -112,8 +118,10 @@ constexpr Borrowed constant_tables(std::index_sequence<Part...>) {
   });
 }
 
-template <class Borrowed, const auto& Kept> constexpr Borrowed constant_tables() {
-  return constant_tables<Borrowed, Kept>(std::make_index_sequence<decltype(boost::hana::length(Kept.parts))::value>{});
+// The tables after the first `Count` are left empty.
+template <class Borrowed, const auto& Kept, std::size_t Count = table_count<Kept>>
+constexpr Borrowed constant_tables() {
+  return constant_tables<Borrowed, Kept>(std::make_index_sequence<Count>{});
 }
 
 }  // namespace

@@ -34,8 +34,12 @@ inline constexpr auto gpu_plan_of = constant_tables<gpu_plan<table>, kept_gpu_pl
 template <definition_function Def> inline constexpr auto host_part_of = gpu_plan_of<Def>.common;
 
 template <definition_function Def>
+inline constexpr auto prologue_of =
+    copy_of<host_part_of<Def>.code.size()>(host_part_of<Def>.code, {0, host_part_of<Def>.code.size()});
+
+template <definition_function Def>
 void run_compiled_gpu_plan(const array_argument* arguments, gpu_device& device, gpu_watcher* watch = nullptr) {
-  static constexpr back_end on_host{compiled_back_end<host_part_of<Def>>::run, {}};
+  static constexpr back_end on_host{compiled_back_end<host_part_of<Def>, prologue_of<Def>>::run, {}};
   run_gpu_plan(gpu_plan_of<Def>, on_host, arguments, device, watch);
 }
 

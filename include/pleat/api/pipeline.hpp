@@ -6,7 +6,7 @@
 
 #include "../cpu/kernels.hpp"
 #include "../lang/graph.hpp"
-#include "../run/call.hpp"
+#include "../run/run_plan.hpp"
 #include "arguments.hpp"
 #include "constant_tables.hpp"
 #include "refusal.hpp"
@@ -75,7 +75,14 @@ inline constexpr const auto& kept_requirement =
 inline namespace {
 
 // Unless its type must be deduced, nvcc lets it be a template argument before it has a value.
-template <definition_function Def> inline constexpr auto plan_of = constant_tables<plan<table>, kept_plan<Def>>();
+template <definition_function Def>
+inline constexpr auto plan_of = constant_tables<plan<table>, kept_plan<Def>, table_count<kept_plan<Def>> - 1>();
+
+template <definition_function Def> inline constexpr auto code_of = last_table<kept_plan<Def>>();
+
+template <definition_function Def> constexpr const back_end& back_end_of() {
+  return compiled_back_end<plan_of<Def>, code_of<Def>>::machine;
+}
 
 template <definition_function Def, label Input>
 inline constexpr summaries<table> requirement = constant_tables<summaries<table>, kept_requirement<Def, Input>>();
@@ -104,7 +111,7 @@ template <definition_function Def> struct compiled_pipeline {
     } else {
       // Calls on the way to an error are kept to one line, since g++ prints each in full.
       const auto run = [&where](const array_argument* arguments) {
-        run_plan(plan_of<Def>, compiled_back_end<plan_of<Def>>::machine, arguments, where);
+        run_plan(plan_of<Def>, back_end_of<Def>(), arguments, where);
       };
       return with_arguments<plan_of<Def>, false>(run, std::forward<Given>(given)...);
     }

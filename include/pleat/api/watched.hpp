@@ -55,7 +55,7 @@ template <class Record, class Where> struct elsewhere<watched<Record, Where>> {
     } else {
       return with_arguments<plan_of<Def>, false>(
           [&](const array_argument* arguments) {
-            run_watched(record, plan_of<Def>, compiled_back_end<plan_of<Def>>::machine, arguments, where);
+            run_watched(record, plan_of<Def>, back_end_of<Def>(), arguments, where);
           },
           std::forward<Given>(given)...);
     }

@@ -8,7 +8,8 @@
 #include <mutex>
 
 #include "../api/arguments.hpp"
-#include "../run/call.hpp"
+#include "../run/cpu.hpp"
+#include "../run/storage.hpp"
 #include "../tape/registry.hpp"
 #include "checksum.hpp"
 

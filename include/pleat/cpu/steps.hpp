@@ -1,46 +1,17 @@
-// Each instruction as a type, whose `run` the compiler inlines into one function per kernel.
+// What each instruction does. The compiler inlines these functions into one for each kernel.
 #pragma once
 
 #include "../run/back_end.hpp"
+#include "frame.hpp"
 #include "gather.hpp"
 #include "lookup.hpp"
 #include "operations.hpp"
+#include "step_calls.hpp"
 
 #include "../core/begin.hpp"
 
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
-
-template <slot S> using element_in = type_of<type_in(S)>;
-
-template <int Kind, int N, int Count> struct bank {
-  lanes<element_in<Kind>, varies(Kind) ? N : 1> at[Count];
-};
-
-// A kernel's values. Every index into it is constant, so the optimiser dissolves it into registers.
-template <int N, class... Banks> struct frame : Banks... {
-  static constexpr int width = N;
-  const kernel_arguments* arguments;
-};
-
-template <slot S, int N, int Count> PLEAT_INLINE auto& value_in(bank<S % slot_kinds, N, Count>& values) {
-  return values.at[number_of(S)];
-}
-
-// The value in S as N lanes of T. Only bools ever change type here.
-template <class T, int N, slot S, int Width, int Count>
-PLEAT_INLINE lanes<T, N> fetch(const bank<S % slot_kinds, Width, Count>& values) {
-  if constexpr (varies(S) && std::same_as<T, element_in<S>>)
-    return values.at[number_of(S)];
-  else if constexpr (varies(S))
-    return plainly_converted<T, element_in<S>, N>(values.at[number_of(S)]);
-  else if constexpr (N == 1)
-    return values.at[number_of(S)];
-  else if constexpr (type_in(S) == element::boolean)
-    return broadcast<T, N>(T(-int{values.at[number_of(S)]}));
-  else
-    return broadcast<T, N>(values.at[number_of(S)]);
-}
 
 // Lanes that meet at one element take their turns in order. They are read back from memory, which is cheaper than
 // shuffling each out of its register.
@@ -58,109 +29,102 @@ PLEAT_INLINE void scatter(T* base, lanes<int, N> offsets, lanes<T, N> values) {
   }
 }
 
-template <opcode Op, slot Out, int64 Payload, int Extra, slot A = Out, slot B = A, slot C = B> struct step {
-  template <class Frame> PLEAT_INLINE static void run(Frame& f) {
-    using T = element_in<Out>;
-    constexpr int n = varies(Out) ? Frame::width : 1;
-    // clang-format off
-    if constexpr (Op == opcode::select && varies(A))
-      value_in<Out>(f) = blended<T, n>(fetch<mask_element<T>, n, A>(f), fetch<T, n, B>(f), fetch<T, n, C>(f));
-    else if constexpr (Op == opcode::select) value_in<Out>(f) = value_in<A>(f) ? fetch<T, n, B>(f) : fetch<T, n, C>(f);
-    else if constexpr (is_elementwise(Op)) {
-      using Operand = type_of<static_cast<element>(Extra)>;
-      const auto b = fetch<Operand, n, B>(f);
-      if constexpr (B == C) value_in<Out>(f) = operate<Op, Operand, n>(fetch<Operand, n, A>(f), b, b);
-      else value_in<Out>(f) = operate<Op, Operand, n>(fetch<Operand, n, A>(f), b, fetch<Operand, n, C>(f));
+template <class T> PLEAT_INLINE T* displaced(int64 address, int64 bytes) {
+  return at_address<T>(static_cast<std::uint64_t>(address) + static_cast<std::uint64_t>(bytes));
+}
+
+template <class T, int64 Raw> inline constexpr T constant_value = from_raw<T>(Raw);
+
+// The template arguments are the members of a step_call.
+template <class Frame, opcode Op, int Count, int Kinds, int Extra, int64 Variant> class step {
+ public:
+  PLEAT_INLINE static void run(Frame& f, const step_operands& o) {
+    if constexpr (Op == opcode::store) {
+      store(f, o, std::make_integer_sequence<int, Count - 1>{});
+    } else if constexpr (Op == opcode::scatter) {
+      scatter<static_cast<opcode>(Extra), T, width>(displaced<T>(value_in<a>(f, o.in[0]), o.payload),
+                                                    fetch<int, width, b>(f, o.in[1]), fetch<T, width, c>(f, o.in[2]));
+    } else if constexpr (Op == opcode::gather) {
+      gather<T, n, run_of(Extra), is_padded(Extra)>(displaced<T>(value_in<a>(f, o.in[0]), o.payload),
+                                                    value_in<b>(f, o.in[1]), &value_in<out>(f, o.out));
+    } else if constexpr (Op == opcode::prefetch) {
+      for (int line = 0; line < width * Extra; line += cache_line)
+        __builtin_prefetch(displaced<char>(value_in<a>(f, o.in[0]), line), 0, 2);
+    } else if constexpr (Op == opcode::assign) {
+      f.arguments->uniforms[o.payload] = to_raw(value_in<a>(f, o.in[0]));
+    } else {
+      compute(f, o, value_in<out>(f, o.out));
     }
-    else if constexpr (Op == opcode::cast) value_in<Out>(f) = converted<T, element_in<A>, n, Payload != 0>(value_in<A>(f));
-    else if constexpr (Op == opcode::constant) value_in<Out>(f) = constant_value<T>;
-    else if constexpr (Op == opcode::uniform) value_in<Out>(f) = from_raw<T>(f.arguments->uniforms[Payload]);
-    else if constexpr (Op == opcode::weight) value_in<Out>(f) = from_raw<T>(f.arguments->weights[Payload]);
-    else if constexpr (Op == opcode::assign) f.arguments->uniforms[Payload] = to_raw(value_in<A>(f));
-    else if constexpr (Op == opcode::origin) value_in<Out>(f) = static_cast<int64>(f.arguments->descriptors[Payload]->origin);
-    else if constexpr (Op == opcode::stride) value_in<Out>(f) = f.arguments->descriptors[Payload]->strides[Extra];
-    else if constexpr (Op == opcode::mask) value_in<Out>(f) = f.arguments->descriptors[Payload]->masks[Extra];
-    else if constexpr (Op == opcode::counter)
-      value_in<Out>(f) = operate<opcode::add, int, n>(broadcast<int, n>(static_cast<int>(value_in<A>(f))), counting<n>(), counting<n>());
-    
-    else if constexpr (Op == opcode::gather) gather<T, n, run_of(Extra), is_padded(Extra)>(address(value_in<A>(f)), value_in<B>(f), &value_in<Out>(f));
-    else if constexpr (Op == opcode::lookup) value_in<Out>(f) = lookup<T, element_in<B>, n, Extra>(address(value_in<A>(f)), value_in<B>(f));
-    else if constexpr (Op == opcode::prefetch)
-      for (int line = 0; line < Frame::width * Extra; line += cache_line) __builtin_prefetch(at_address<char>(value_in<A>(f) + line), 0, 2);
-    else if constexpr (Op == opcode::scatter)
-      scatter<static_cast<opcode>(Extra), T, Frame::width>(address(value_in<A>(f)), fetch<int, Frame::width, B>(f), fetch<T, Frame::width, C>(f));
-    else if constexpr (Op == opcode::across_lanes) value_in<Out>(f) = across<static_cast<opcode>(Extra), T, Frame::width>(value_in<A>(f));
-    else value_in<Out>(f) = fetch<T, n, A>(f);  // An accumulator's first or next value.
-    // clang-format on
   }
 
  private:
-  template <class T> static constexpr T constant_value = from_raw<T>(Payload);
-  PLEAT_INLINE static auto* address(int64 base) {
-    return at_address<element_in<Out>>(static_cast<std::uint64_t>(base) + static_cast<std::uint64_t>(Payload));
-  }
-};
+  // The kinds of the slots.
+  static constexpr int out = kind_of_result(Kinds);
+  static constexpr int a = kind_of_operand(Kinds, 0);
+  static constexpr int b = kind_of_operand(Kinds, 1);
+  static constexpr int c = kind_of_operand(Kinds, 2);
 
-template <slot Out, int64 Displacement, int Stride, bool Reused, slot Address> struct load_step {
-  template <class Frame> PLEAT_INLINE static void run(Frame& f) {
-    using T = element_in<Out>;
-    constexpr int n = varies(Out) ? Frame::width : 1;
-    value_in<Out>(f) = load<T, n, Stride>(
-        at_address<T>(static_cast<std::uint64_t>(value_in<Address>(f)) + static_cast<std::uint64_t>(Displacement)));
-    if constexpr (Reused)
-      hide<T, n>(value_in<Out>(f));  // g++ would load it again for each use, though it is unaligned.
-  }
-};
+  using T = element_in<out>;
+  static constexpr int width = Frame::width;
+  static constexpr int n = varies(out) ? width : 1;
 
-template <slot Out, int64 Displacement, bool EveryLane, bool MayStream, slot Address, slot... Values>
-struct store_step {
-  template <class Frame> PLEAT_INLINE static void run(Frame& f) {
-    using T = element_in<Out>;
-    constexpr int n = EveryLane ? Frame::width : 1;
-    const std::uint64_t address =
-        static_cast<std::uint64_t>(value_in<Address>(f)) + static_cast<std::uint64_t>(Displacement);
-    if constexpr (MayStream && sizeof...(Values) == 1 && can_stream<T, n>)
-      if (f.arguments->streams && address % lesser<int>(n * sizeof(T), cache_line) == 0)
-        return stream<T, n>(at_address<T>(address), fetch<T, n, Values>(f)...);
-    store_woven<T, n>(at_address<T>(address), fetch<T, n, Values>(f)...);
-  }
-};
-
-template <class... Steps> struct block {
-  template <class Frame> PLEAT_INLINE static void run([[maybe_unused]] Frame& f) {
-    [[maybe_unused]] const int in_order[] = {(Steps::run(f), 0)..., 0};  // clang stops a fold at 256 terms.
-  }
-};
-
-template <slot Counter, slot Begin, slot End, class Body> struct range_loop {
-  template <class Frame> PLEAT_INLINE static void run(Frame& f) {
-    for (int64 i = value_in<Begin>(f), end = value_in<End>(f); i < end; ++i) {
-      value_in<Counter>(f) = i;
-      Body::run(f);
+  PLEAT_INLINE static void compute([[maybe_unused]] Frame& f, [[maybe_unused]] const step_operands& o,
+                                   lanes<T, n>& result) {
+    if constexpr (Op == opcode::select && varies(a)) {
+      result = blended<T, n>(fetch<mask_element<T>, n, a>(f, o.in[0]), fetch<T, n, b>(f, o.in[1]),
+                             fetch<T, n, c>(f, o.in[2]));
+    } else if constexpr (Op == opcode::select) {
+      result = value_in<a>(f, o.in[0]) ? fetch<T, n, b>(f, o.in[1]) : fetch<T, n, c>(f, o.in[2]);
+    } else if constexpr (is_elementwise(Op)) {
+      using Operand = type_of<static_cast<element>(Extra)>;
+      const auto first = fetch<Operand, n, a>(f, o.in[0]);
+      if constexpr (Count == 1)
+        result = operate<Op, Operand, n>(first, first, first);
+      else if constexpr (Count == 2)
+        result = operate<Op, Operand, n>(first, fetch<Operand, n, b>(f, o.in[1]), first);
+      else
+        result = operate<Op, Operand, n>(first, fetch<Operand, n, b>(f, o.in[1]), fetch<Operand, n, c>(f, o.in[2]));
+    } else if constexpr (Op == opcode::load) {
+      result = load<T, n, Extra>(displaced<T>(value_in<a>(f, o.in[0]), o.payload));
+      if constexpr (Variant != 0) hide<T, n>(result);  // g++ would load it again for each use, though it is unaligned.
+    } else if constexpr (Op == opcode::lookup) {
+      result =
+          lookup<T, element_in<b>, n, Extra>(displaced<T>(value_in<a>(f, o.in[0]), o.payload), value_in<b>(f, o.in[1]));
+    } else if constexpr (Op == opcode::cast) {
+      result = converted < T, element_in<a>, n, Variant != 0 > (value_in<a>(f, o.in[0]));
+    } else if constexpr (Op == opcode::constant) {
+      result = constant_value<T, Variant>;
+    } else if constexpr (Op == opcode::uniform) {
+      result = from_raw<T>(f.arguments->uniforms[o.payload]);
+    } else if constexpr (Op == opcode::weight) {
+      result = from_raw<T>(f.arguments->weights[o.payload]);
+    } else if constexpr (Op == opcode::origin) {
+      result = static_cast<int64>(f.arguments->descriptors[o.payload]->origin);
+    } else if constexpr (Op == opcode::stride) {
+      result = f.arguments->descriptors[o.payload]->strides[Extra];
+    } else if constexpr (Op == opcode::mask) {
+      result = f.arguments->descriptors[o.payload]->masks[Extra];
+    } else if constexpr (Op == opcode::counter) {
+      const auto first = broadcast<int, n>(static_cast<int>(value_in<a>(f, o.in[0])));
+      result = operate<opcode::add, int, n>(first, counting<n>(), counting<n>());
+    } else if constexpr (Op == opcode::across_lanes) {
+      result = across<static_cast<opcode>(Extra), T, width>(value_in<a>(f, o.in[0]));
+    } else {
+      static_assert(Op == opcode::accumulator || Op == opcode::accumulate);
+      result = fetch<T, n, a>(f, o.in[0]);
     }
   }
-};
 
-// The hint keeps what only the body uses out of the registers.
-template <slot Begin, slot End, class Body> struct rare_branch {
-  template <class Frame> PLEAT_INLINE static void run(Frame& f) {
-    if (__builtin_expect_with_probability(value_in<Begin>(f) < value_in<End>(f), 0, 0.999)) Body::run(f);
-  }
-};
-
-// Short first and last steps go round again from elsewhere, so that there is one copy of the body and a plain inner
-// loop.
-template <slot Counter, int Which, int Step, bool HasLanes, class Body> struct variable_loop {
-  template <class Frame> PLEAT_INLINE static void run(Frame& f) {
-    const int64 first = f.arguments->limits[2 * Which], last = f.arguments->limits[2 * Which + 1] - Step;
-    for (int64 i = first, stop = HasLanes && f.arguments->lead != 0 ? first : last;; stop = last) {
-      do {
-        value_in<Counter>(f) = i;
-        Body::run(f);
-      } while ((i += Step) <= stop);
-      if (Step == 1 || i == last + Step) return;
-      i = stop == last ? last : first + f.arguments->lead;
+  template <int... Phase>
+  PLEAT_INLINE static void store(Frame& f, const step_operands& o, std::integer_sequence<int, Phase...>) {
+    constexpr int written = Extra != 0 ? width : 1;
+    T* const to = displaced<T>(value_in<a>(f, o.in[0]), o.payload);
+    if constexpr (Variant != 0 && sizeof...(Phase) == 1 && can_stream<T, written>) {
+      constexpr int alignment = lesser<int>(written * sizeof(T), cache_line);
+      if (f.arguments->streams && reinterpret_cast<std::uintptr_t>(to) % alignment == 0)
+        return stream<T, written>(to, fetch<T, written, b>(f, o.in[1]));
     }
+    store_woven<T, written>(to, fetch<T, written, kind_of_operand(Kinds, 1 + Phase)>(f, o.in[1 + Phase])...);
   }
 };
 

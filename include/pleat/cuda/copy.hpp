@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "../run/erased_array.hpp"
+#include "../run/overlap.hpp"
 #include "device.hpp"
 #include "device_buffer.hpp"
 

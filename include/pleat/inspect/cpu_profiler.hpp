@@ -5,7 +5,8 @@
 #include <deque>
 
 #include "../autoschedule/size_estimates.hpp"
-#include "../run/call.hpp"
+#include "../run/run_plan.hpp"
+#include "../run/watcher.hpp"
 #include "profile_keeper.hpp"
 #include "stack_gauge.hpp"
 
@@ -148,7 +149,7 @@ class cpu_profiler final : public thread_profiler {
     }
     call_.peak = greater(call_.peak, peak);
     call_.stages = std::move(stages);
-    if (const kept_workspace kept; kept.get() != nullptr) call_.kept = static_cast<int64>(kept.get()->bytes());
+    call_.kept = static_cast<int64>(kept_scratch_bytes());
     for (const thread_profiler& worker : workers_)
       for (std::size_t k = 0; k < frames.size(); ++k) frames[k] = greater(frames[k], worker.frames[k]);
     keeper_.frames() = std::move(frames);

@@ -114,9 +114,10 @@ class listing_writer {
     const phrase start = said(keyword("for"), " ", value(i.out));
     if (i.count == 2) return said(start, " in [", listed(in), ")");
     if (b.on_cpu == nullptr) return said(start, " along ", w_.variable_of(b.definition, i.extra));
+    const int step = i.step == step_of_lanes ? b.on_cpu->lanes : i.step;
     return said(start, " along ",
                 w_.variable_of(b.definition, plan_.kernel_loops[b.on_cpu->loops.begin + i.extra].variable),
-                i.step == 1 ? phrase{} : said(" in steps of ", i.step));
+                step == 1 ? phrase{} : said(" in steps of ", step));
   }
 
   static phrase offset_by(const phrase& base, int64 offset) {

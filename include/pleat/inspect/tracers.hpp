@@ -2,7 +2,8 @@
 #pragma once
 
 #include "../gpu/call.hpp"
-#include "../run/call.hpp"
+#include "../run/run_plan.hpp"
+#include "../run/watcher.hpp"
 #include "gpu_instruments.hpp"
 #include "trace.hpp"
 

@@ -78,8 +78,7 @@ class emitter {
     emit_scope(scope, repeats);
     if (k_.scopes[scope].spills) spills_.back().write_step();
     code_[at].payload = code_.size() - at - 1;
-    code_[at].step = k_.scopes[scope].step;
-    if (scope == k_.vector_scope) code_[at].in[0] = make_slot(element::i32, true, 0);
+    code_[at].step = scope == k_.vector_scope ? step_of_lanes : k_.scopes[scope].step;
     if (spill_period != 0) spills_.pop().write_finish();
   }
 

@@ -18,7 +18,6 @@ constexpr bool varies(slot s) { return s / 16 % 2 != 0; }
 constexpr int number_of(slot s) { return s / 32; }
 inline constexpr int slot_kinds = 32;
 
-// The vector loop has no operands, but says what it is by a varying in[0].
 // Addresses are 64-bit integers. Operands are converted to the type that the instruction computes in.
 //   kind          operands                    payload           extra
 //   elementwise   its own                                       the type that it computes in
@@ -47,10 +46,13 @@ struct instruction {
   slot in[1 + max_phases];
   int64 payload;
   int extra;
-  int step;  // Of a loop. Else a hint: that a load's value is used again, or that a store may stream.
+  int step;  // Of a loop, or step_of_lanes. Else a hint: that a load's value is used again, or that a store may stream.
 
   friend constexpr bool operator==(const instruction&, const instruction&) = default;
 };
+
+// Marks the vector loop. Code does not say how many lanes there are, so kernels of several widths can share it.
+inline constexpr int step_of_lanes = 0;
 
 // A loop whose counter is a bool runs at most once, and seldom.
 constexpr bool is_branch(const instruction& i) { return i.op == opcode::loop && type_in(i.out) == element::boolean; }
@@ -64,11 +66,12 @@ struct slots_by_kind {
   int of[slot_kinds];
 };
 
-constexpr slots_by_kind slots_of_each_kind(table<instruction> code) {
-  slots_by_kind counts{};
-  for (const instruction& i : code)
-    counts.of[i.out % slot_kinds] = greater(counts.of[i.out % slot_kinds], number_of(i.out) + slots_filled_by(i));
-  return counts;
+// Raises each count to what `code` needs.
+constexpr void count_slots(table<instruction> code, slots_by_kind& counts) {
+  for (const instruction& i : code) {
+    const int needed = number_of(i.out) + slots_filled_by(i);
+    if (needed > counts.of[i.out % slot_kinds]) counts.of[i.out % slot_kinds] = needed;
+  }
 }
 
 // An array as kernels see it: an element is at origin + size * sum of (coordinate & mask) * stride.

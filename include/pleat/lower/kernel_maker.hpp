@@ -9,10 +9,16 @@
 
 namespace pleat::detail {
 
+// In bytes, of the values that vary in a kernel.
+struct element_sizes {
+  int narrowest;
+  int widest;
+};
+
 // A power of two near what was asked for, but neither longer than any box nor many registers wide.
-constexpr int lanes_for(const machine& target, const kernel_shape& shape, int phases, int narrowest, int widest) {
-  const int full = target.vector_bytes / narrowest;
-  const int one = target.vector_bytes / widest;
+constexpr int lanes_for(const machine& target, const kernel_shape& shape, int phases, element_sizes sizes) {
+  const int full = target.vector_bytes / sizes.narrowest;
+  const int one = target.vector_bytes / sizes.widest;
   const int64 asked = int64{shape.lanes != 0 ? shape.lanes : lesser(full, 2 * one)} * shape.vector_copies;
   int64 lanes = greater(asked / phases, lesser<int64>(asked, full));
   lanes = greater<int64>(lesser<int64>(lesser(lanes, shape.longest / phases), 8 * one), 2);
@@ -113,16 +119,21 @@ class kernel_maker {
       least.lanes = greater(native / 4, 4);
       least.vector_copies = 1;
     }
-    if (has_lanes && is_needed && !(is_narrow && can_be_spared(d, shape))) add_kernel(d, least, inside, weights);
+    if (has_lanes && is_needed && !(is_narrow && can_be_spared(d, shape))) {
+      if (least.loops == shape.loops)
+        add_narrower_kernel(least);
+      else
+        add_kernel(d, least, inside, weights);
+    }
     if (shape.vector_variable == 0 && may_overlap(d)) let_rows_join(d, first);
     shape = least;
     shape.vector_variable = none;
     return add_kernel(d, shape, {deps_[d].nodes, {}}, weights);
   }
 
-  // g++'s time grows faster than a plan's code, so a long plan leaves short rows to the plain kernel.
+  // Narrow kernels would be a third of a long plan's compile time, so it leaves short rows to the plain kernel.
   constexpr bool can_be_spared(definition_id d, const kernel_shape& shape) const {
-    constexpr int long_plan = 4096;
+    constexpr int long_plan = 256;
     for (const shape_loop& each : shape.loops)
       if (each.copies > 1) return false;
     return out_.code.size() >= long_plan && may_overlap(d);
@@ -152,6 +163,29 @@ class kernel_maker {
     return p_.stages[p_.definitions[d].stage].definitions[0] == d;
   }
 
+  // Returns how many there are.
+  constexpr int give_lanes(list<kernel_loop>& loops, const kernel_shape& shape) const {
+    for (kernel_loop& each : loops) {
+      if (each.variable != shape.vector_variable) continue;
+      const int lanes = lanes_for(p_.target, shape, each.alignment, sizes_);
+      each.block = each.alignment * lanes;
+      return lanes;
+    }
+    return 1;
+  }
+
+  // The last kernel again, with the lanes of `shape`.
+  constexpr void add_narrower_kernel(const kernel_shape& shape) {
+    plan_kernel kernel = out_.kernels.back();
+    list<kernel_loop> loops;
+    for (int l = kernel.loops.begin; l < kernel.loops.end; ++l) loops.push(out_.kernel_loops[l]);
+    const int lanes = give_lanes(loops, shape);
+    if (lanes == kernel.lanes) return;
+    kernel.lanes = lanes;
+    kernel.loops = add_all(out_.kernel_loops, loops);
+    out_.kernels.push(kernel);
+  }
+
   constexpr int add_kernel(definition_id d, const kernel_shape& shape, const interior& inside,
                            const list<node_id>& weights) {
     kernel_builder builder(p_, out_.stages, uniforms_, summaries_);
@@ -159,14 +193,9 @@ class kernel_maker {
     builder.build(d, deps_[d], inside.nodes, shape);
     emitter layout(builder.graph, out_.code);
 
-    int lanes = 1;
-    for (kernel_loop& each : builder.loops) {
-      if (each.variable != shape.vector_variable) continue;
-      const int size = size_of(p_.target_of(d).type);
-      lanes = lanes_for(p_.target, shape, each.alignment, lesser(layout.narrowest, size), greater(layout.widest, size));
-      each.block *= lanes;
-      builder.graph.scopes[builder.graph.vector_scope].step = lanes;
-    }
+    const int size = size_of(p_.target_of(d).type);
+    sizes_ = {lesser(layout.narrowest, size), greater(layout.widest, size)};
+    const int lanes = give_lanes(builder.loops, shape);
     for (int i = 0; i < builder.memory.descriptors.size(); ++i)
       if (kernel_descriptor& each = builder.memory.descriptors[i]; each.dense != none)
         each.footprint = summaries_.add_footprint(d, each.stage, builder.descriptor_reads[i], true);
@@ -197,6 +226,7 @@ class kernel_maker {
   plan<list>& out_;
   list<original> originals_;
   node_map<int> places_;
+  element_sizes sizes_ = {};    // Of the last kernel.
   bool rests_on_data_ = false;  // Of any kernel of the definition in hand.
 };
 

@@ -170,13 +170,13 @@ template <template <class> class Table> struct plan {
   Table<kernel_descriptor> descriptors;
   Table<guard> guards;
   Table<int64> weights;
-  Table<instruction> code;
-  Table<char> labels;  // What order() gives, each followed by a null.
+  Table<char> labels;       // What order() gives, each followed by a null.
+  Table<instruction> code;  // Empty in a compiled pipeline's plan, so that it stays out of the object file.
 
   template <class Function> constexpr auto unpack(Function f) const {
     return bounds.unpack([&](const auto&... first) {
       return f(first..., arguments, uniforms, stages, definitions, tracks, loops, levels, visits, numbers, kernels,
-               kernel_loops, descriptors, guards, weights, code, labels);
+               kernel_loops, descriptors, guards, weights, labels, code);
     });
   }
 };

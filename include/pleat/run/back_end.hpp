@@ -38,6 +38,7 @@ struct back_end {
   int64 streamed_bytes = 24 << 20;  // A stage this large would not stay in the last cache anyway.
   bool poisons = false;             // Fills fresh storage with rubbish.
   watcher* watch = nullptr;
+  bool may_replay = false;  // Whether the plan is a constant, which a saved call can know by its address.
 };
 
 // Calls f(to, from) with the addresses of each pair of elements.

@@ -3,7 +3,8 @@
 
 #include "admission.hpp"
 #include "driver.hpp"
-#include "float_check.hpp"
+
+#include "call_saver.hpp"
 #include "kept_workspace.hpp"
 #include "narrowing.hpp"
 
@@ -22,8 +23,9 @@ class call {
         driver_(tables, machine, helpers.memory().own(), &helpers),
         here_(driver_.here()) {}
 
-  void run() {
-    check_floats();
+  const workplace& here() const { return here_; }
+
+  [[gnu::noinline]] void run() {
     admission(tables_, given_, here_.state, here_.uniforms).run(here_.machine);
     if (here_.watch != nullptr) here_.watch->admitted(here_.state);
     bind_arrays();
@@ -37,7 +39,10 @@ class call {
       // An output that others read more of, or whose updates go beyond it, was made in scratch.
       store& made = here_.stores[bounds().outputs[i]];
       if (made.block == nullptr) continue;
-      if (here_.watch != nullptr) here_.watch->turns_to(bounds().outputs[i]);
+      if (here_.watch != nullptr) {
+        here_.watch->turns_to(bounds().outputs[i]);
+        here_.watch->moves_elements();
+      }
       store wanted{};
       bind(wanted, outputs_[i], bounds().outputs[i]);
       if (bounds().stages[bounds().outputs[i]].is_stored_wide())
@@ -86,13 +91,35 @@ class call {
   const workplace& here_;
 };
 
-[[gnu::noinline]] inline void run_plan(const plan<table>& tables, const back_end& machine, const array_argument* given,
-                                       const cpu& where) {
-  const auto run_in = [&](workspace& memory) { call(tables, machine, given, team(where, memory)).run(); };
-  if (!where.allocator)
-    if (const kept_workspace kept; kept.get() != nullptr) return run_in(*kept.get());
+// Returns whether an earlier call's kernels served.
+inline bool replay_or_save(const plan<table>& tables, const back_end& machine, const array_argument* given,
+                           const team& helpers, saved_calls& known) {
+  if (known.replay(tables, machine, given, helpers.thread_limit(), helpers.memory().own())) return true;
+  call_saver watching(known.next_to_replace(), given);
+  back_end watched = machine;
+  watched.watch = &watching;
+  call whole(tables, watched, given, helpers);
+  watching.follow(whole.here());
+  whole.run();
+  watching.finish(helpers.thread_limit());
+  return false;
+}
+
+[[gnu::noinline]] inline void run_call(const plan<table>& tables, const back_end& machine, const array_argument* given,
+                                       const cpu& where, bool may_be_unloaded) {
+  if (!where.allocator) {
+    const kept_workspace kept(may_be_unloaded);
+    if (kept_state* const state = kept.get()) {
+      const team helpers(where, state->memory);
+      if (machine.may_replay && machine.watch == nullptr && !where.executor && is_small_call(tables, given))
+        replay_or_save(tables, machine, given, helpers, state->small_calls);
+      else
+        call(tables, machine, given, helpers).run();
+      return;
+    }
+  }
   workspace borrowed(where.allocator);
-  run_in(borrowed);
+  call(tables, machine, given, team(where, borrowed)).run();
 }
 
 }  // namespace PLEAT_ISA

@@ -220,6 +220,7 @@ class driver {
                         box.points() / (written.points() * here_.machine.terms_per_total));
     if (work.tasks < 2) return false;
 
+    if (here_.watch != nullptr) here_.watch->moves_elements();
     work.totals = here_.memory.take_array<store>(static_cast<int>(work.tasks));
     for (int64 task = 0; task < work.tasks; ++task) {
       clear(work.totals[task]);

@@ -1,12 +1,20 @@
 // Erases the type of a view or a buffer, on the host or on a device.
 #pragma once
 
+#include "../analysis/regions.hpp"
 #include "../core/buffer.hpp"
-#include "overlap.hpp"
 
 #include "../core/begin.hpp"
 
 namespace pleat::detail {
+
+// An argument of a call, with its type erased.
+struct array_argument {
+  const void* data = nullptr;  // Of the first element, or of a param.
+  region extent = {};
+  int64 strides[max_rank] = {};
+};
+
 inline namespace PLEAT_ISA {
 
 template <class A> inline constexpr bool is_array = false;

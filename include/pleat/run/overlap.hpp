@@ -1,19 +1,12 @@
 // Whether two strided arrays share a byte.
 #pragma once
 
+#include "erased_array.hpp"
 #include "storage.hpp"
 
 #include "../core/begin.hpp"
 
 namespace pleat::detail {
-
-// An argument of a call, with its type erased.
-struct array_argument {
-  const void* data = nullptr;  // Of the first element, or of a param.
-  region extent = {};
-  int64 strides[max_rank] = {};
-};
-
 inline namespace PLEAT_ISA {
 
 // Sums of multiples of strides. Interleaved channels and neighbouring crops have addresses in each other's range

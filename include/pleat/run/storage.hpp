@@ -26,6 +26,8 @@ struct store {
   bool is_settled;  // Whether its rings have been cut down since the window last started afresh.
 };
 
+inline constexpr int poison = 0xA5;
+
 inline int64 magnitude(int64 x) { return x < 0 ? -x : x; }
 
 // std::bit_ceil's code would be shared with files that are built for other processors.
@@ -83,7 +85,7 @@ class stage_allocator {
     s.bytes = count * size + stagger + 3;  // Narrow elements are gathered as words.
     s.block = memory_.take(static_cast<std::size_t>(s.bytes));
     anchor(s, static_cast<char*>(s.block) + stagger, size);
-    if (machine_.poisons) std::memset(s.block, 0xA5, static_cast<std::size_t>(s.bytes));
+    if (machine_.poisons) std::memset(s.block, poison, static_cast<std::size_t>(s.bytes));
     if (watch_ != nullptr) watch_->holds(stage, s.bytes);
   }
 
@@ -96,6 +98,7 @@ class stage_allocator {
   }
 
   void copy(const buffer_descriptor& to, const buffer_descriptor& from, const region& part, int stage) const {
+    if (watch_ != nullptr && !part.empty) watch_->moves_elements();
     const int size = tables_.bounds.element_size(stage);
     for_each_plane(to, from, part, size, machine_.copy[__builtin_ctz(static_cast<unsigned>(size))]);
   }

@@ -18,6 +18,7 @@ class team {
   }
 
   workspace& memory() const { return memory_; }
+  int thread_limit() const { return where_.threads; }
 
   // A small call asks nothing of the system.
   int workers_for(std::int64_t worthwhile) const {

@@ -31,13 +31,15 @@ class watcher {
   virtual void computes(int /*stage*/, const region& /*points*/) {}
   virtual void turns_to(int /*stage_or_none*/) {}
   virtual void holds(int /*stage*/, int64 /*more_or_fewer_bytes*/) {}
+  // The driver itself is about to copy, fill or combine some elements.
+  virtual void moves_elements() {}
   virtual void run(const back_end& machine, const plan<table>& tables, const kernel_run& k) {
     machine.run(tables, k.kernel, k.arguments);
   }
 
   // Between forks and joins, each worker slot's thread asks for its watcher. No worker slot does if the pool is busy.
-  virtual void forks(int /*worker slots*/) {}
-  virtual watcher& for_worker(int /*worker slot*/) { return *this; }
+  virtual void forks(int /*workers*/) {}
+  virtual watcher& for_worker(int /*worker*/) { return *this; }
   virtual void joins() {}
 };
 

@@ -1,0 +1,73 @@
+// Runs a stretch of a kernel's instructions, with the loops in it.
+#pragma once
+
+#include "steps.hpp"
+
+#include "../core/begin.hpp"
+
+namespace pleat::detail {
+inline namespace PLEAT_ISA {
+
+template <class Frame, const auto& Calls, int Begin, int End,
+          class BeforeFirstLoop = std::make_integer_sequence<int, first_loop(Calls.items, Begin, End) - Begin>>
+struct block;
+
+// The loops are written out here, since g++ optimises a body again for each function that it is inlined into.
+template <class Frame, const auto& Calls, int Begin, int End, int... I>
+struct block<Frame, Calls, Begin, End, std::integer_sequence<int, I...>> {
+  template <int At>
+  using step_at = step<Frame, Calls.items[At].op, Calls.items[At].count, Calls.items[At].kinds, Calls.items[At].extra,
+                       Calls.items[At].variant>;
+
+  PLEAT_INLINE static void run([[maybe_unused]] Frame& f) {
+    // clang stops a fold at 256 terms.
+    [[maybe_unused]] const int in_order[] = {(step_at<Begin + I>::run(f, Calls.items[Begin + I].operands), 0)..., 0};
+
+    if constexpr (constexpr int at = Begin + sizeof...(I); at < End) {
+      constexpr step_call loop = Calls.items[at];
+      constexpr int counter = kind_of_result(loop.kinds);
+      constexpr int after = end_of_loop(Calls.items, at);
+      using Body = block<Frame, Calls, at + 1, after>;
+
+      if constexpr (loop.count == 2) {
+        const int64 begin = value_in<kind_of_operand(loop.kinds, 0)>(f, loop.operands.in[0]);
+        const int64 end = value_in<kind_of_operand(loop.kinds, 1)>(f, loop.operands.in[1]);
+        if constexpr (type_in(counter) == element::boolean) {
+          // The hint keeps what only the body uses out of the registers.
+          if (__builtin_expect_with_probability(begin < end, 0, 0.999)) Body::run(f);
+        } else {
+          for (int64 i = begin; i < end; ++i) {
+            value_in<counter>(f, loop.operands.out) = i;
+            Body::run(f);
+          }
+        }
+      } else {
+        // Short first and last steps go round again from elsewhere, so that there is one copy of the body and a plain
+        // inner loop.
+        constexpr bool has_lanes = loop.variant == step_of_lanes;
+        constexpr int64 stride = has_lanes ? Frame::width : loop.variant;
+        const int64 first = f.arguments->limits[2 * loop.extra];
+        const int64 last = f.arguments->limits[2 * loop.extra + 1] - stride;
+        int64 stop = has_lanes && f.arguments->lead != 0 ? first : last;
+        for (int64 i = first;; stop = last) {
+          do {
+            value_in<counter>(f, loop.operands.out) = i;
+            Body::run(f);
+          } while ((i += stride) <= stop);
+          if (stride == 1 || i == last + stride) break;
+          i = stop == last ? last : first + f.arguments->lead;
+        }
+      }
+
+      // In halves, so that many loops in a row do not nest deeply.
+      constexpr int middle = middle_of(Calls.items, after, End);
+      if constexpr (after < middle) block<Frame, Calls, after, middle>::run(f);
+      if constexpr (middle < End) block<Frame, Calls, middle, End>::run(f);
+    }
+  }
+};
+
+}  // namespace PLEAT_ISA
+}  // namespace pleat::detail
+
+#include "../core/end.hpp"
