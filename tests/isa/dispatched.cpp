@@ -3,6 +3,7 @@
 
 #include <pleat/ad.hpp>
 #include <pleat/dispatch.hpp>
+#include <pleat/run/thread_pool.hpp>
 
 int calls = 0;
 

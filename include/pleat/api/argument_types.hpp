@@ -1,7 +1,7 @@
 // Checks the C++ types of a call's arguments.
 #pragma once
 
-#include "../lower/plan.hpp"
+#include "../plan/plan.hpp"
 #include "../run/erased_array.hpp"
 #include "constant_tables.hpp"
 

@@ -6,7 +6,8 @@
 #include "../lower/compilation.hpp"
 #include "../lower/lower.hpp"
 #include "../schedule/for_target.hpp"
-#include "../schedule/merge_loops.hpp"
+#include "../transform/lift_reductions.hpp"
+#include "../transform/merge_loops.hpp"
 
 namespace pleat::detail {
 

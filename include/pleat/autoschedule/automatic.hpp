@@ -90,7 +90,8 @@ constexpr automatic_choices place_open_stages(program& p, const dependence_table
   follow_from(first_added, p, deps, given);
   result.is_given = given.is_given;
 
-  placement_state state(p, deps, result.parts, requests, given, result.names, estimates, Model::costs);
+  placement_state state(p, deps, result.parts, requests, given, result.names, estimates, Model::costs,
+                        Model::near_bytes(p.target));
   placement_chooser<Model>(state).run();
   result.placed = std::move(state.result);
   return result;

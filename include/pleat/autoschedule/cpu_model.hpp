@@ -9,13 +9,9 @@ namespace pleat::detail {
 
 // placement.hpp says what each member is for.
 struct cpu_model {
-  static constexpr unit_costs costs{.load = 1.5,
-                                    .gather = 24,
-                                    .cached = 5,
-                                    .in_memory = 64,
-                                    .step = 8000,
-                                    .launch = 1e5,
-                                    .cache_bytes = assumed_cache_bytes};
+  static constexpr unit_costs costs{
+      .load = 1.5, .gather = 24, .cached = 5, .in_memory = 64, .step = 8000, .launch = 1e5};
+  static constexpr int near_bytes(const machine& target) { return target.cache_bytes; }
   static constexpr bool checks_uses_after_unrolling = true;
   static constexpr bool shares_loops_of_outputs = true;
 
@@ -41,7 +37,7 @@ struct cpu_model {
     const group& g = s.group_reading(stage);
     const int cuts = g.position != none ? 1 : s.parts[g.definition].across > 0 ? cuts_of_a_volume : cuts_of_a_strip;
     const double bytes = s.simulation.held(stage) * size_of(s.p.stages[stage].type);
-    return bytes <= cuts * costs.cache_bytes ? costs.cached : costs.in_memory * share_that_misses;
+    return bytes / cuts <= s.near_bytes ? costs.cached : costs.in_memory * share_that_misses;
   }
 
   // The columns where an inlined edge acts are computed one by one.
@@ -98,10 +94,9 @@ struct cpu_model {
  private:
   // Rows with a border are not whole cache lines, so a result too large for any cache is fetched before it is written.
   static constexpr double cost_of_not_streaming(const placement_state& s, const group& g) {
-    constexpr double last_cache_bytes = 32 * costs.cache_bytes;
     constexpr double fetches_per_trip = 3;
     const double words = volume(s.whole.boxes[g.definition]) * width_of(s.p.target_of(g.definition).type);
-    const bool would_stream = g.fused_producers == 0 && 4 * words >= last_cache_bytes;
+    const bool would_stream = g.fused_producers == 0 && 4 * words >= s.p.target.last_cache_bytes;
     return would_stream ? words * costs.in_memory / fetches_per_trip : 0;
   }
 };

@@ -35,8 +35,8 @@ constexpr void give_to_blocks(program& p, definition_id d, const dependences& de
 
 // placement.hpp says what each member is for.
 struct gpu_model {
-  static constexpr unit_costs costs{
-      .load = 2, .gather = 4, .cached = 16, .in_memory = 64, .step = 1024, .launch = 4e6, .cache_bytes = 32 << 10};
+  static constexpr unit_costs costs{.load = 2, .gather = 4, .cached = 16, .in_memory = 64, .step = 1024, .launch = 4e6};
+  static constexpr int near_bytes(const machine& target) { return target.shared_bytes; }
   static constexpr bool checks_uses_after_unrolling = false;
   static constexpr bool shares_loops_of_outputs = false;
 
@@ -62,7 +62,7 @@ struct gpu_model {
     const stage_reads& r = s.reads[stage];
     const group& g = s.group_reading(stage);
     const bool is_linear = r.is_plain && r.terms <= max_added_terms && r.divisions <= max_divisions;
-    const bool fits = g.row_bytes + volume(near) * size_of(s.p.stages[stage].type) <= costs.cache_bytes;
+    const bool fits = g.row_bytes + volume(near) * size_of(s.p.stages[stage].type) <= s.near_bytes;
     return is_linear && fits && g.fused_producers < max_fused_producers && !s.requests[stage].must_be_stored;
   }
 

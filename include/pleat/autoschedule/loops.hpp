@@ -8,7 +8,6 @@
 namespace pleat::detail {
 
 inline constexpr int max_unrolled_nodes = 2048;
-inline constexpr double assumed_cache_bytes = 1 << 20;  // That one core has to itself.
 
 // Adds directives for one definition.
 class loop_writer {
@@ -237,7 +236,7 @@ class loop_chooser {
   constexpr int64 points_that_fit(const group& g, int64 rows) const {
     const double own = 16 * g.slice;
     const double bytes = own + 1.5 * (g.halo_bytes + static_cast<double>(rows) * g.row_bytes);
-    return static_cast<int64>(assumed_cache_bytes * g.slice / bytes) + 1;
+    return static_cast<int64>(p_.target.cache_bytes * g.slice / bytes) + 1;
   }
 
   constexpr int64 tile_width(int64 points) const {

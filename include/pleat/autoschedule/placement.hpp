@@ -12,6 +12,7 @@ namespace pleat::detail {
 
 // `Model` is a target's cost model, whose members are all static:
 //   costs                        what the machine takes for each thing
+//   near_bytes                   how much a strip or a block can keep close at hand
 //   checks_uses_after_unrolling  whether a read in a sum of no terms is gone before a loop must enclose it
 //   shares_loops_of_outputs      whether it has compute_with
 //   slidable                     the dimensions along which a fused producer can keep what it has computed

@@ -10,7 +10,7 @@ namespace pleat::detail {
 // Each group after the first fetches a region again, which is half of a trip to memory and back.
 constexpr double cost_of_rereading(const placement_state& s, stage_id stage, const region& part, int groups) {
   const double words = volume(part) * width_of(s.p.stages[stage].type);
-  const bool stays_cached = 4 * words <= s.costs.cache_bytes / 4;
+  const bool stays_cached = 4 * words <= s.near_bytes / 4;
   return (groups - 1) * words * (stays_cached ? s.costs.cached : s.costs.in_memory) / 2;
 }
 

@@ -53,6 +53,7 @@ struct placement_state {
   const loop_names& names;
   const size_estimates& estimates;
   unit_costs costs;
+  double near_bytes;
 
   const bounds_evaluator& whole = estimates.state;  // The boxes of the estimated call.
   const summaries<table>& tables = *whole.tables;
@@ -63,7 +64,7 @@ struct placement_state {
 
   constexpr placement_state(program& graph, const dependence_table& all_deps, const per_definition<roles>& all_parts,
                             const per_stage<placement_request>& all_requests, const given_loops& loops,
-                            const loop_names& new_loops, const size_estimates& sizes, const unit_costs& unit)
+                            const loop_names& new_loops, const size_estimates& sizes, const unit_costs& unit, int near)
       : p(graph),
         deps(all_deps),
         parts(all_parts),
@@ -71,7 +72,8 @@ struct placement_state {
         given(loops),
         names(new_loops),
         estimates(sizes),
-        costs(unit) {
+        costs(unit),
+        near_bytes(near) {
     result.led.grow_to(p.definitions.size(), none);
     result.rows.grow_to(p.stages.size(), 0);
     result.reads.grow_to(p.definitions.size(), 0);

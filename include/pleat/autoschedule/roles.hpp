@@ -1,8 +1,8 @@
 // The part that each of a definition's variables plays in its automatic loops.
 #pragma once
 
+#include "../analysis/patterns.hpp"
 #include "../ir/schedule.hpp"
-#include "../schedule/patterns.hpp"
 #include "size_estimates.hpp"
 
 namespace pleat::detail {

@@ -15,7 +15,6 @@ struct unit_costs {
   double in_memory;  // Writing a point to main memory, and fetching it again.
   double step;       // Starting a stage in one strip or block.
   double launch;     // Starting it at root.
-  double cache_bytes;
 };
 
 constexpr double width_of(element type) { return size_of(type) / 4.0; }

@@ -27,7 +27,7 @@ enum class opcode : std::uint8_t {
   // The rest of a graph. ir/node.hpp gives their operands.
   cast, constant, param, shape, queried, variable, read, reduce, assign, mistake, may_wrap, must_not_wrap,
 
-  // Only in kernels. lower/instruction.hpp gives their operands.
+  // Only in kernels. plan/instruction.hpp gives their operands.
   uniform, weight, origin, stride, mask, counter, load, gather, lookup, prefetch, store, scatter, loop, accumulator, accumulate,
   total, across_lanes, pin,
 };

@@ -1,7 +1,7 @@
 // The values of a running kernel.
 #pragma once
 
-#include "../lower/instruction.hpp"
+#include "../plan/instruction.hpp"
 #include "convert.hpp"
 
 #include "../core/begin.hpp"

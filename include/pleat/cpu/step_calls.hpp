@@ -3,7 +3,7 @@
 #pragma once
 
 #include "../ir/own_table.hpp"
-#include "../lower/instruction.hpp"
+#include "../plan/instruction.hpp"
 
 #include "../core/begin.hpp"
 

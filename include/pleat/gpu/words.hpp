@@ -3,7 +3,7 @@
 
 #include <cstring>
 
-#include "../lower/gpu_plan.hpp"
+#include "../plan/gpu_plan.hpp"
 
 #include "../core/begin.hpp"
 

@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "../autoschedule/placement_state.hpp"
-#include "../lower/gpu_plan.hpp"
 #include "../lower/windows.hpp"
+#include "../plan/gpu_plan.hpp"
 #include "document.hpp"
 #include "names.hpp"
 

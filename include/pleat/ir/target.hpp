@@ -17,6 +17,9 @@ struct machine {
   int max_accesses = 32;
   int min_run = 256;  // Producers are computed for at least this many points of a row, however fine their compute_at.
   int permuted_bytes = 0;
+  int cache_bytes = 1 << 20;        // That one core has to itself.
+  int last_cache_bytes = 32 << 20;  // That the cores share.
+  int shared_bytes = 32 << 10;      // Of a GPU's shared memory, that one block may plan on.
 };
 
 // What follows is local to the file, whose flags and macros it depends on.
@@ -35,11 +38,18 @@ constexpr int access_limit = PLEAT_MAX_ACCESSES;
 constexpr int access_limit = machine{}.max_accesses;
 #endif
 
+#ifdef PLEAT_CACHE_BYTES
+constexpr int host_cache_bytes = PLEAT_CACHE_BYTES;
+#else
+constexpr int host_cache_bytes = machine{}.cache_bytes;
+#endif
+
 constexpr machine host{.vector_bytes = PLEAT_VECTOR_BYTES,
                        .has_fma = PLEAT_HAS_FMA != 0,
                        .max_nodes = node_limit,
                        .max_accesses = access_limit,
-                       .permuted_bytes = PLEAT_PERMUTED_BYTES};
+                       .permuted_bytes = PLEAT_PERMUTED_BYTES,
+                       .cache_bytes = host_cache_bytes};
 
 }  // namespace detail
 

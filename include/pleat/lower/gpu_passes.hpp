@@ -1,9 +1,9 @@
 // Adds passes to a GPU kernel: their code, and the barriers between them.
 #pragma once
 
-#include "interior.hpp"
-#include "regroup.hpp"
-#include "thread_code.hpp"
+#include "../kernel/interior.hpp"
+#include "../kernel/regroup.hpp"
+#include "../kernel/thread_code.hpp"
 
 namespace pleat::detail {
 

@@ -1,34 +1,12 @@
 // Divides a definition's loops between the driver and the kernel.
 #pragma once
 
+#include "../analysis/long_sums.hpp"
+#include "../kernel/shape.hpp"
 #include "../schedule/loops.hpp"
-#include "long_sums.hpp"
 #include "windows.hpp"
 
 namespace pleat::detail {
-
-// A kernel has one loop for each variable. Unrolled copies and lanes are jammed inside them all.
-struct shape_loop {
-  int variable = none;
-  int copies = 1;
-  interval fixed = {};       // Not empty if the copies are expected to be these coordinates.
-  bool stays_fixed = false;  // Even in the plain kernel, which takes any box unchecked.
-
-  friend constexpr bool operator==(const shape_loop&, const shape_loop&) = default;
-};
-
-// Longer rows all get the same code, so that stages whose tiles differ only by their halos can share it.
-inline constexpr int64 short_row = 256;
-
-// The loops, copies and lanes of one kernel.
-struct kernel_shape {
-  list<shape_loop> loops;  // Outermost first.
-  int vector_variable = none;
-  int lanes = 0;             // 0 for the native width.
-  int vector_copies = 1;     // From unrolling the vector loop.
-  int64 longest = max_step;  // No box is longer along the vector variable.
-  bool is_guessed = false;   // Some copies are fixed only because the definition compares them with constants.
-};
 
 // A definition's loops, and which of them the driver runs.
 struct kernel_split {

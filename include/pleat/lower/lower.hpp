@@ -1,11 +1,11 @@
 // Scheduled graph in, plan out.
 #pragma once
 
-#include "../schedule/patterns.hpp"
+#include "../analysis/patterns.hpp"
+#include "../kernel/kernel_maker.hpp"
+#include "../kernel/prologue.hpp"
 #include "kept_totals.hpp"
-#include "kernel_maker.hpp"
 #include "loop_levels.hpp"
-#include "prologue.hpp"
 #include "storage.hpp"
 
 namespace pleat::detail {
@@ -52,7 +52,7 @@ class lowering {
     for (const stage_id stage : levels_.stored())
       for (const definition_id d : p_.stages[stage].definitions)
         if (!p_.refused()) lower_definition(d);
-    add_prologue(p_, uniforms_, summaries_, out_);
+    add_prologue(p_, uniforms_, out_);
   }
 
  private:

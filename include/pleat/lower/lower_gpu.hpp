@@ -1,8 +1,8 @@
 // Scheduled graph in, plan for a GPU out.
 #pragma once
 
+#include "../kernel/prologue.hpp"
 #include "gpu_kernel.hpp"
-#include "prologue.hpp"
 
 namespace pleat::detail {
 
@@ -92,7 +92,7 @@ constexpr void lower_for_gpu(program& p, const dependence_table& deps, const sch
     }
   }
   out.common.kernels.push({});
-  add_prologue(p, uniforms, summaries, out.common);
+  add_prologue(p, uniforms, out.common);
 }
 
 }  // namespace pleat::detail

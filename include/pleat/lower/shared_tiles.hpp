@@ -3,7 +3,7 @@
 
 #include "../analysis/envelope.hpp"
 #include "../analysis/summarize.hpp"
-#include "kernel_draft.hpp"
+#include "../kernel/kernel_draft.hpp"
 #include "storage.hpp"
 
 namespace pleat::detail {

@@ -3,7 +3,7 @@
 
 #include "../analysis/pieces.hpp"
 #include "../analysis/sample_calls.hpp"
-#include "plan.hpp"
+#include "../plan/plan.hpp"
 
 namespace pleat::detail {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../core/allocation.hpp"
-#include "../lower/plan.hpp"
+#include "../plan/plan.hpp"
 
 #include "../core/begin.hpp"
 

@@ -1,7 +1,7 @@
 // Where the driver is in one definition's loops, and the box that this leaves.
 #pragma once
 
-#include "../lower/plan.hpp"
+#include "../plan/plan.hpp"
 
 #include "../core/begin.hpp"
 

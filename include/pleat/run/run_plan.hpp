@@ -1,19 +1,11 @@
 // The way into the driver: the compiled library's, or else one that this file compiles.
 #pragma once
 
-#include "../core/begin.hpp"
-
-// The library throws, and no sanitizer can see into it.
-#if defined(PLEAT_HAS_LIBRARY) && defined(__cpp_exceptions) && !defined(PLEAT_SANITIZED)
-#define PLEAT_CALLS_LIBRARY
-#endif
-
-#include "../core/end.hpp"
-
 #include "back_end.hpp"
 #include "cpu.hpp"
 #include "erased_array.hpp"
 #include "float_check.hpp"
+#include "library.hpp"
 
 #ifndef PLEAT_CALLS_LIBRARY
 #include "call.hpp"

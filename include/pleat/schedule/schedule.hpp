@@ -1,7 +1,8 @@
 // Gives the directives their meaning, as each definition's loops and each stage's place.
 #pragma once
 
-#include "lift_reductions.hpp"
+#include "../analysis/order.hpp"
+#include "../analysis/patterns.hpp"
 #include "placement.hpp"
 
 namespace pleat::detail {

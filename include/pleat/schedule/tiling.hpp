@@ -1,8 +1,8 @@
 // How a definition's points are dealt out to a GPU's blocks and threads, as its loops say.
 #pragma once
 
+#include "../analysis/patterns.hpp"
 #include "loops.hpp"
-#include "patterns.hpp"
 
 namespace pleat::detail {
 

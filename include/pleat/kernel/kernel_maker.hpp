@@ -3,7 +3,7 @@
 
 #include "emit.hpp"
 #include "joined_rows.hpp"
-#include "kernel.hpp"
+#include "kernel_builder.hpp"
 #include "likeness.hpp"
 #include "regroup.hpp"
 
@@ -188,18 +188,17 @@ class kernel_maker {
 
   constexpr int add_kernel(definition_id d, const kernel_shape& shape, const interior& inside,
                            const list<node_id>& weights) {
-    kernel_builder builder(p_, out_.stages, uniforms_, summaries_);
-    builder.weights = weights;
-    builder.build(d, deps_[d], inside.nodes, shape);
+    kernel_builder builder(p_, out_.stages, uniforms_, summaries_, d, deps_[d], inside.nodes, shape, weights);
+    list<kernel_descriptor>& descriptors = builder.accesses.addresses.descriptors;
     emitter layout(builder.graph, out_.code);
 
     const int size = size_of(p_.target_of(d).type);
     sizes_ = {lesser(layout.narrowest, size), greater(layout.widest, size)};
-    const int lanes = give_lanes(builder.loops, shape);
-    for (int i = 0; i < builder.memory.descriptors.size(); ++i)
-      if (kernel_descriptor& each = builder.memory.descriptors[i]; each.dense != none)
-        each.footprint = summaries_.add_footprint(d, each.stage, builder.descriptor_reads[i], true);
-    rests_on_data_ = rests_on_data_ || builder.rests_on_data;
+    const int lanes = give_lanes(builder.nest.loops, shape);
+    for (int i = 0; i < descriptors.size(); ++i)
+      if (kernel_descriptor& each = descriptors[i]; each.dense != none)
+        each.footprint = summaries_.add_footprint(d, each.stage, builder.accesses.descriptor_reads[i], true);
+    rests_on_data_ = rests_on_data_ || builder.accesses.rests_on_data;
 
     const slice code = layout.run();
     const stage_id stage = p_.definitions[d].stage;
@@ -207,12 +206,12 @@ class kernel_maker {
     for (int i = code.begin; i < code.end && may_stream; ++i)
       if (out_.code[i].op == opcode::store) out_.code[i].step = 1;
     out_.kernels.push({code,
-                       add_all(out_.kernel_loops, builder.loops),
-                       add_all(out_.descriptors, builder.memory.descriptors),
+                       add_all(out_.kernel_loops, builder.nest.loops),
+                       add_all(out_.descriptors, descriptors),
                        add_all(out_.guards, inside.guards),
                        lanes,
                        shape.vector_variable,
-                       builder.coordinate_limit,
+                       builder.expressions.coordinate_limit,
                        may_overlap(d),
                        false,
                        {}});

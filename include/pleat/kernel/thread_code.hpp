@@ -2,8 +2,8 @@
 // compiler shares what the copies have in common: that is far cheaper than doing so in constant evaluation.
 #pragma once
 
+#include "../analysis/long_sums.hpp"
 #include "kernel_draft.hpp"
-#include "long_sums.hpp"
 #include "spills.hpp"
 
 namespace pleat::detail {

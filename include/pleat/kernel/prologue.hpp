@@ -2,15 +2,20 @@
 #pragma once
 
 #include "emit.hpp"
-#include "kernel.hpp"
+#include "expressions.hpp"
 
 namespace pleat::detail {
 
 // It comes last, once every uniform is known, but takes the place kept for it as kernel 0.
-constexpr void add_prologue(program& p, uniform_list& uniforms, summarizer& summaries, plan<list>& out) {
-  kernel_builder builder(p, out.stages, uniforms, summaries);
-  builder.build_prologue();
-  out.kernels[0] = {emitter(builder.graph, out.code).run(), {}, {}, {}, 1, none, INT_MAX, false, false, {}};
+constexpr void add_prologue(program& p, uniform_list& uniforms, plan<list>& out) {
+  kernel_graph graph;
+  expression_builder expressions(p, uniforms, graph);
+  for (int number = 0; number < uniforms.size(); ++number) {
+    if (p.nodes[uniforms[number]].count == 0) continue;  // A param or a shape.
+    const node_id value = expressions.evaluate_uniform(uniforms[number]);
+    graph.effects.push(graph.add(opcode::assign, graph.nodes[value].type, {value}, number));
+  }
+  out.kernels[0] = {emitter(graph, out.code).run(), {}, {}, {}, 1, none, INT_MAX, false, false, {}};
 
   per_stage<argument_id> argument_of(p.stages.size(), no_argument);
   for (const argument& each : p.arguments) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../analysis/summarize.hpp"
-#include "plan.hpp"
+#include "../plan/plan.hpp"
 
 namespace pleat::detail {
 

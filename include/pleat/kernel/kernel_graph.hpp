@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../analysis/affine.hpp"
-#include "plan.hpp"
+#include "../plan/plan.hpp"
 
 namespace pleat::detail {
 
@@ -57,6 +57,9 @@ class kernel_graph {
       if (operand != none) n.in[n.count++] = operand;
     return nodes.intern(n);
   }
+
+  // `b` may be none.
+  constexpr node_id pin_both(node_id a, node_id b) { return b == none ? a : add(opcode::pin, element::i32, {a, b}); }
 
   // Gives a node attributes other than its operands'.
   constexpr node_id mark(node_id id, std::uint64_t loops, bool varying) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../analysis/value_bounds.hpp"
-#include "gpu_plan.hpp"
+#include "../plan/gpu_plan.hpp"
 
 namespace pleat::detail {
 

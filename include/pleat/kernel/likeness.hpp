@@ -1,7 +1,9 @@
 // Recognises definitions that differ only in their stages and weights, so that they can share their kernels.
 #pragma once
 
-#include "kernel_split.hpp"
+#include "../analysis/long_sums.hpp"
+#include "../plan/plan.hpp"
+#include "shape.hpp"
 
 namespace pleat::detail {
 

@@ -5,8 +5,8 @@
 // a double.
 #pragma once
 
-#include "../analysis/summaries.hpp"
-#include "../schedule/patterns.hpp"
+#include "patterns.hpp"
+#include "summaries.hpp"
 
 namespace pleat::detail {
 

@@ -8,7 +8,7 @@
 // So a sum that turns out to be short pays for a counter, and has the bits of a plain loop.
 #pragma once
 
-#include "instruction.hpp"
+#include "../plan/instruction.hpp"
 
 namespace pleat::detail {
 

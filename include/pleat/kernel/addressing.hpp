@@ -19,11 +19,10 @@ struct location {
 // Makes the addresses of one kernel, and a descriptor for each array that it touches.
 class addressing {
  public:
-  constexpr addressing(const program& p, const list<plan_stage>& storage, kernel_graph& k)
-      : p_(p), storage_(storage), k_(k) {}
+  constexpr addressing(const program& p, const list<plan_stage>& storage, kernel_graph& k, node_id lane_counter)
+      : p_(p), storage_(storage), k_(k), lane_counter_(lane_counter) {}
 
   list<kernel_descriptor> descriptors;
-  node_id lane_counter = no_node;
 
   constexpr bool is_scratch(stage_id stage) const {
     return p_.stages[stage].kind != stage_kind::input && !p_.outputs.contains(stage);
@@ -118,11 +117,11 @@ class addressing {
   constexpr position position_of(node_id index) {
     if (known_[index] != none) return positions_[known_[index]];
     const affine form = affine_of(k_.nodes, index);
-    position result{no_node, form.offset, form.coefficient_of(lane_counter)};
+    position result{no_node, form.offset, form.coefficient_of(lane_counter_)};
     for (int i = 0; i < form.count; ++i) {
       const node_id atom = form.atoms[i];
       const bool is_counter = k_.nodes[atom].op == opcode::counter;
-      if (atom != lane_counter && k_.about(atom).varying)
+      if (atom != lane_counter_ && k_.about(atom).varying)
         result.lane_stride = 0;
       else if (form.coefficients[i] != 0)
         result.moving = plus(
@@ -215,6 +214,7 @@ class addressing {
   const program& p_;
   const list<plan_stage>& storage_;
   kernel_graph& k_;
+  node_id lane_counter_;
   list<position> positions_;
   node_map<int> known_;
   replacements steps_;

@@ -2,7 +2,7 @@
 // share their loads. They become the planes of one stage, along a short last dimension that is unrolled.
 #pragma once
 
-#include "placement.hpp"
+#include "../schedule/placement.hpp"
 
 namespace pleat::detail {
 

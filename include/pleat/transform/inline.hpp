@@ -3,11 +3,11 @@
 #pragma once
 
 #include "../analysis/index_sources.hpp"
+#include "../analysis/long_sums.hpp"
 #include "../analysis/validate.hpp"
 #include "../ir/schedule.hpp"
 #include "fold_updates.hpp"
 #include "idioms.hpp"
-#include "long_sums.hpp"
 
 namespace pleat::detail {
 

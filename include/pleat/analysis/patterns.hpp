@@ -1,7 +1,7 @@
 // Questions about how a definition's variables move through memory, which the automatic choices share.
 #pragma once
 
-#include "../analysis/dependences.hpp"
+#include "dependences.hpp"
 
 namespace pleat::detail {
 

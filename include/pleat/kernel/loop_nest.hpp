@@ -1,0 +1,93 @@
+// Opens a kernel's loops, and says which unrolled copies run side by side inside them.
+#pragma once
+
+#include "../analysis/long_sums.hpp"
+#include "kernel_graph.hpp"
+#include "shape.hpp"
+
+namespace pleat::detail {
+
+// A variable whose copies are all evaluated in the innermost loop.
+struct jammed_variable {
+  node_id variable;  // In the graph.
+  node_id first;     // Its value in the first copy.
+  int copies;
+  bool in_turns;  // Its copies depend on each other, so run one after another.
+};
+
+struct open_loops {
+  list<kernel_loop> loops;
+  list<jammed_variable> jammed;  // The vector variable is first, so that the phases of one store are neighbours.
+  int copies = 1;
+  int turns = 1;
+  int phases = 1;                  // Copies along the vector variable, as x = 2u and x = 2u + 1 are for f(x / 2).
+  node_id innermost = no_node;     // A pin that holds a node inside all the loops.
+  node_id lane_counter = no_node;  // Of the vector loop.
+  node_id row_counter = no_node;   // Of the loop round it, if rows are too short for the processor to see ahead.
+  int carrying_scope = none;       // From this loop inwards the target stands still, so it may stay in registers.
+};
+
+// Lanes that share a total are added up once, after their loop, so that goes innermost.
+constexpr void move_vector_loop_inside(kernel_shape& shape) {
+  for (int i = 0; i + 1 < shape.loops.size(); ++i) {
+    if (shape.loops[i].variable != shape.vector_variable) continue;
+    shape.loops.push(shape.loops[i]);
+    shape.loops.erase(i);
+  }
+}
+
+// `order` is the traversal of an assign node.
+constexpr open_loops open_kernel_loops(program& p, definition_id d, const dependences& deps, const list<node_id>& order,
+                                       kernel_shape shape, kernel_graph& graph) {
+  const bool is_update = p.stages[p.definitions[d].stage].definitions[0] != d;
+  const bool is_long = is_long_sum(p, d, deps);
+  const list<node_id> in_target = traversal{}(p.nodes, p.nodes[order.back()].in[0]);
+  const auto variable_node = [&](int v) { return make_variable(p.nodes, deps.variables[v].id); };
+  const auto moves_target = [&](int v) { return in_target.contains(variable_node(v)); };
+  const auto integer = [&](int64 value) { return make_constant(graph.nodes, element::i32, value); };
+  if (shape.vector_variable != none && !moves_target(shape.vector_variable)) move_vector_loop_inside(shape);
+
+  open_loops nest;
+  nest.innermost = integer(0);
+  node_id outer_counter = no_node;
+  bool can_carry = is_update && deps.self_reads.empty();
+  for (const shape_loop& each : shape.loops) {
+    const node_id variable = variable_node(each.variable);
+    const bool is_vector = each.variable == shape.vector_variable;
+    const bool is_fixed = !each.fixed.empty();
+    const bool independent = deps.variables[each.variable].independent;
+    int phases = (is_vector || each.copies > 1) && independent ? phases_of(p.nodes, order, variable) : 1;
+    if (!is_vector && each.copies % phases != 0) phases = 1;
+    jammed_variable jammed{variable, integer(each.fixed.begin), is_vector ? phases : each.copies, !independent};
+    const int number = nest.loops.push(
+        {each.variable, jammed.copies, is_fixed ? 1 : phases, is_fixed, each.fixed, is_long && !independent});
+
+    if (moves_target(each.variable)) {
+      nest.carrying_scope = none;
+      can_carry = can_carry && !(jammed.in_turns && jammed.copies > 1);
+    } else if (nest.carrying_scope == none) {
+      nest.carrying_scope = graph.scopes.size();
+    }
+
+    if (!is_fixed) {
+      nest.innermost = graph.open_loop(number);
+      graph.scopes.back().step = jammed.copies / phases;
+      const node_id counter = graph.add(opcode::counter, element::i32, {nest.innermost}, phases);
+      graph.mark(counter, graph.about(nest.innermost).loops, is_vector);
+      jammed.first = make(graph.nodes, opcode::multiply, counter, integer(phases));
+      if (is_vector) {
+        graph.vector_scope = graph.innermost();
+        nest.lane_counter = counter;
+        nest.row_counter = shape.longest <= short_row ? outer_counter : no_node;
+        nest.phases = phases;
+      }
+      outer_counter = counter;
+    }
+    nest.jammed.insert(is_vector ? 0 : nest.jammed.size(), jammed);
+    (jammed.in_turns ? nest.turns : nest.copies) *= jammed.copies;
+  }
+  if (!can_carry || nest.carrying_scope == graph.scopes.size()) nest.carrying_scope = none;
+  return nest;
+}
+
+}  // namespace pleat::detail

@@ -1,0 +1,11 @@
+// Defines PLEAT_CALLS_LIBRARY if this file can use the compiled library. run_plan.hpp undefines it.
+#pragma once
+
+#include "../core/begin.hpp"
+
+// The library throws, and no sanitizer can see into it.
+#if defined(PLEAT_HAS_LIBRARY) && defined(__cpp_exceptions) && !defined(PLEAT_SANITIZED)
+#define PLEAT_CALLS_LIBRARY
+#endif
+
+#include "../core/end.hpp"
