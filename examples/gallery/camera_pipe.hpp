@@ -44,7 +44,8 @@ constexpr stage<std::int16_t, 3> demosaic(stage<raw, 2> mosaic, axis x, axis y, 
   const auto g_at_b = plane(
       "g_at_b", select(change(gb, here, west) < change(gr, here, south), mean(gb, here, west), mean(gr, here, south)));
 
-  u = x / 2, v = y / 2;
+  u = x / 2;
+  v = y / 2;
   const auto red = [&](stage<raw, 2> green, offset i, offset j) {
     return at(green, here) - mean(g_at_r, i, j) + mean(r, i, j);
   };

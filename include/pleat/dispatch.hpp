@@ -12,7 +12,7 @@
 namespace pleat {
 namespace detail {
 
-enum class isa_level { sse4_2, avx2, avx512 };
+enum class isa_level : std::uint8_t { sse4_2, avx2, avx512 };
 
 inline isa_level best_level() {
   const auto has = xsimd::available_architectures();

@@ -111,8 +111,10 @@ TEST_CASE("the traversal offers every kind of node, and what is inside each") {
   f(cast<int>(cast<float>(s.p))) += sum(r, s.in(r + s.in.end(0)) + expr<int>{} + queried) + 3;
 
   std::set<opcode> offered;
-  traversal{}(s.code().nodes, s.code().definitions.back().root,
-              [&](node_id, const node& n) { return offered.insert(n.op), true; });
+  traversal{}(s.code().nodes, s.code().definitions.back().root, [&](node_id, const node& n) {
+    offered.insert(n.op);
+    return true;
+  });
   for (int kind = static_cast<int>(opcode::cast); kind <= static_cast<int>(opcode::mistake); ++kind)
     CHECK(offered.contains(static_cast<opcode>(kind)));
 

@@ -257,8 +257,14 @@ template <style Style> constexpr void waves(graph& g) {
   const stage<float, 2> scaled{g, "scaled"}, out{g, "out"};
   scaled(x, y) = in(x, y) * exp(expr<float>(-0.3f));
   out(x, y) = scaled(x, y) + sin(scaled(x + 1, y)) * exp(in(x, y) / 3) + fma(in(x, y), 1.1f, 0.7f);
-  if (Style == style::scalar) scaled.compute_inline(), out.reorder(y, x);
-  if (Style == style::tiled) scaled.compute_root(), out.tile(x, y, xo, yo, xi, yi, 11, 5).vectorize(xi, 4).parallel(yo);
+  if (Style == style::scalar) {
+    scaled.compute_inline();
+    out.reorder(y, x);
+  }
+  if (Style == style::tiled) {
+    scaled.compute_root();
+    out.tile(x, y, xo, yo, xi, yi, 11, 5).vectorize(xi, 4).parallel(yo);
+  }
   g.output(out);
 }
 

@@ -27,10 +27,17 @@ constexpr row step(const row& f, std::string_view label) {
 constexpr void two_branches(graph& g, const labels& label, bool declares_backwards) {
   const axis x{g, "x"};
   row out, p, unused, q;
-  if (declares_backwards)
-    q = {g, label[0]}, unused = {g, "u"}, p = {g, label[1]}, out = {g, label[4]};
-  else
-    out = {g, label[4]}, p = {g, label[1]}, unused = {g, "u"}, q = {g, label[0]};
+  if (declares_backwards) {
+    q = {g, label[0]};
+    unused = {g, "u"};
+    p = {g, label[1]};
+    out = {g, label[4]};
+  } else {
+    out = {g, label[4]};
+    p = {g, label[1]};
+    unused = {g, "u"};
+    q = {g, label[0]};
+  }
   p(x) = x;
   unused(x) = x;
   q(x) = 10 * x;

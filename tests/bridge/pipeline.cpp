@@ -301,7 +301,10 @@ TEST_CASE("arrays are aligned, and fill the holes that others of their size left
   constexpr int count = 256, length = 10'000;
   const box<1> region = buffer<float, 1>{length}.region();
   std::vector<ad::array<float, 1>> kept, dropped;
-  for (int i = 0; i < count; ++i) dropped.emplace_back(region), kept.emplace_back(region);
+  for (int i = 0; i < count; ++i) {
+    dropped.emplace_back(region);
+    kept.emplace_back(region);
+  }
   dropped.clear();
 
   const std::size_t heap_before = mallinfo2().arena;

@@ -197,7 +197,10 @@ TEST_CASE("lanes give what the table gives") {
       const int64 expected = is_mask ? -s.reference(operands[i].data()) : s.reference(operands[i].data());
       const bool same = results[i] == expected || (is_nan(s.result, results[i]) && is_nan(s.result, expected));
       const double error = same ? 0 : is_close ? ulps_between(s.type, results[i], expected) : infinity;
-      if (error > worst) worst = error, where = i;
+      if (error > worst) {
+        worst = error;
+        where = i;
+      }
     }
     INFO(title_of(s) << " of " << s.width << " " << name_of(s.type) << " (" << number_in(s.type, operands[where][0])
                      << ", " << number_in(s.type, operands[where][1]) << ") gives " << name_of(s.result) << " "

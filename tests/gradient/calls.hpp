@@ -30,8 +30,11 @@ TEST_CASE("a stencil's gradient overwrites one destination and adds to another")
   buffer<float, 2> in{w, h}, cotangent{w, h}, d_in{w, h}, expected{w, h};
   float expected_gain = 0, d_gain = 99;
   for (int y = 0; y < h; ++y)
-    for (int x = 0; x < w; ++x)
-      in(x, y) = (x * y) % 5, cotangent(x, y) = 9 * ((x + y) % 3), d_in(x, y) = expected(x, y) = x;
+    for (int x = 0; x < w; ++x) {
+      in(x, y) = (x * y) % 5;
+      cotangent(x, y) = 9 * ((x + y) % 3);
+      d_in(x, y) = expected(x, y) = x;
+    }
   for (int y = 0; y < h; ++y)
     for (int x = 0; x < w; ++x)
       for (int tap = 0; tap < 9; ++tap) {
@@ -61,7 +64,11 @@ TEST_CASE("the gradient of a lookup and of a recurrence") {
   std::uint8_t keys[n];
   float ones[n], expected_rate = 0;
   // After three steps, e becomes e r^3 + r + 2.
-  for (int i = 0; i < n; ++i) keys[i] = i % 3, ones[i] = 1, expected_rate += 12 * entries[i % 3] + 1;
+  for (int i = 0; i < n; ++i) {
+    keys[i] = i % 3;
+    ones[i] = 1;
+    expected_rate += 12 * entries[i % 3] + 1;
+  }
   tested::gradient<tables_and_steps, "entries", "rate">(view<float, 1>{entries, {4}}, view<std::uint8_t, 1>{keys, {n}},
                                                         2.0f, 3, view<float, 1>{ones, {n}},
                                                         view<float, 1>{d_entries, {4}}, view<float, 0>{&d_rate});

@@ -79,7 +79,10 @@ struct inner_product {
   double scale = 0;
 
   void add(double a, double b) {
-    if (a != 0 || b != b) total += a * b, scale += std::abs(a * b);
+    if (a != 0 || b != b) {
+      total += a * b;
+      scale += std::abs(a * b);
+    }
   }
 };
 

@@ -89,8 +89,10 @@ TEST_CASE("At a tie a pipeline's adjoint is lost, halved or counted twice") {
   for (const bool is_scheduled : {false, true}) {
     const auto define = line_definition([=](along_a_line& s) {
       s.total() = maximum(s.all, s.a(s.all));
-      if (is_scheduled)
-        s.total.vectorize(s.all, 2).parallel(s.all), recomputed(s.total).vectorize(s.all, 2).parallel(s.all);
+      if (is_scheduled) {
+        s.total.vectorize(s.all, 2).parallel(s.all);
+        recomputed(s.total).vectorize(s.all, 2).parallel(s.all);
+      }
       return s.total;
     });
     differentiated(define, {0}).expect({doubles({1, 7, 7, 3}), real_param(0), scalar(1)}, {{0, 1, 0, 0}});
@@ -344,7 +346,10 @@ TEST_CASE("only what the named gradients need is computed") {
     curved(i) = tanh(b(i));
     out(i) = linear(i) + curved(i) * curved(i + 1);
     g.output(out);
-    for (const auto& f : {linear, curved}) recomputed(f).compute_root(), adjoint(f).compute_root();
+    for (const auto& f : {linear, curved}) {
+      recomputed(f).compute_root();
+      adjoint(f).compute_root();
+    }
   };
   const arrays given{random_doubles({{0, 9}}, 1), random_doubles({{0, 9}}, 2), random_doubles({{0, 8}}, 3)};
   for (const int wanted : {0, 1}) {
@@ -416,7 +421,10 @@ TEST_CASE("the gallery's gradients slide, and hold a few rows") {
   const auto floats = [](std::initializer_list<interval> box, unsigned seed) {
     return support::filled({detail::element::f32, support::box_of(box)}, seed, 1, 3);
   };
-  const auto held = [&](differentiated& d, const arrays& given) { return d.on_cpu(given, 1), d.bytes_held(); };
+  const auto held = [&](differentiated& d, const arrays& given) {
+    d.on_cpu(given, 1);
+    return d.bytes_held();
+  };
   differentiated harris(gallery::harris, {0}), unsharp(gallery::unsharp, {0}), deblur(gallery::deblur, {0, 1});
   CHECK(harris.mismatch({floats({{0, 24}, {0, 9}, {0, 3}}, 1), floats({{2, 22}, {2, 7}}, 2)}) == "");
   CHECK(unsharp.mismatch({floats({{0, 24}, {0, 9}, {0, 3}}, 1), floats({{0, 24}, {0, 9}, {0, 3}}, 2)}) == "");

@@ -79,7 +79,8 @@ void shrinking(parts& p) {
   p.f(p.x, p.y) = p.in(p.x, p.y);
   half(p.x, p.y) = cast<std::int16_t>(p.f(p.x, p.y));
   p.out(p.x, p.y) = cast<float>(half(p.x, p.y));
-  p.f.compute_root(), half.compute_root();
+  p.f.compute_root();
+  half.compute_root();
 }
 
 // Most random stages are of this type, and the rest are only run.
@@ -239,9 +240,11 @@ TEST_CASE("a GPU's profile has each launch's time, its scratch and its tiles") {
 
   const support::interpreted_gpu tiled(definition([](parts& p) {
     p.blur();
-    p.out.gpu_tile(p.x, p.y, p.xo, p.yo, p.xi, p.yi, 32, 8), p.f.compute_at(p.out, p.xo);
+    p.out.gpu_tile(p.x, p.y, p.xo, p.yo, p.xi, p.yi, 32, 8);
+    p.f.compute_at(p.out, p.xo);
   }));
-  given = images(64, 16), figures = {};
+  given = images(64, 16);
+  figures = {};
   run_on_emulator(figures, borrowed(tiled.plan), given);
   CHECK(figures["f"].points_computed == 4 * 32 * 10);
   CHECK(figures["f"].shared_peak == 32 * 10 * 4);
@@ -282,7 +285,8 @@ TEST_CASE("a trace hands back stages and names the first NaN, on both back ends"
 
 TEST_CASE("a trace finds the NaN of a gradient") {
   buffer<float, 2> in{4, 3}, cotangent{4, 2}, slopes{4, 3};
-  in(1, 0) = -1, cotangent(1, 0) = 2;
+  in(1, 0) = -1;
+  cotangent(1, 0) = 2;
   trace seen{"the adjoint of f"};
   gradient<roots, "in">(traced(seen), in, cotangent, slopes);
   CHECK(seen.values<float, 2>("the adjoint of f")(1, 1) == 2);

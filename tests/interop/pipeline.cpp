@@ -28,7 +28,10 @@ TEST_CASE("A pipeline reads and writes other libraries' arrays in place") {
   constexpr int width = 19, height = 5;
   cv::Mat3i photo(height + 2, width + 3);
   int count = 0;
-  for (cv::Vec3i& pixel : photo) pixel = {count, -1, count * count}, ++count;
+  for (cv::Vec3i& pixel : photo) {
+    pixel = {count, -1, count * count};
+    ++count;
+  }
   const cv::Rect region(3, 1, width, height);
   std::vector<int> offset(width);
   for (int& number : offset) number = 1000 * ++count;

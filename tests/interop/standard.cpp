@@ -83,7 +83,8 @@ TEST_CASE("An mdspan keeps its indices in every layout") {
 TEST_CASE("view_of leaves other types to functions of the same name") {
   float numbers[3] = {};
   reference::grid<float, 1> grid{};
-  grid.data = numbers, grid.extent[0] = 3;
+  grid.data = numbers;
+  grid.extent[0] = 3;
   CHECK(is_same_memory(view_of(grid), {3}, [&](int i) -> auto& { return numbers[i]; }));
 }
 

@@ -99,23 +99,32 @@ TEST_CASE_METHOD(with_tensor, "A DLPack tensor's indices are reversed") {
   }
   SECTION("with an offset, and strides that are negative, zero or meaningless") {
     tensor.byte_offset = 11 * sizeof(float);
-    shape[0] = 1, strides[0] = INT64_MAX, strides[1] = 0, strides[2] = -2;
+    shape[0] = 1;
+    strides[0] = INT64_MAX;
+    strides[1] = 0;
+    strides[2] = -2;
     CHECK(is_same_memory(view_of<float, 3>(tensor), {4, 3, 1},
                          [&](int x, int, int) -> auto& { return numbers[0][(11 - 2 * x) / 4][(11 - 2 * x) % 4]; }));
   }
   SECTION("with lanes, which come last") {
-    tensor.ndim = 2, tensor.dtype.lanes = 4, strides[0] = 3, strides[1] = 1;
+    tensor.ndim = 2;
+    tensor.dtype.lanes = 4;
+    strides[0] = 3;
+    strides[1] = 1;
     CHECK(is_whole(permuted<2, 0, 1>(view_of<float, 3>(tensor))));
     tensor.strides = nullptr;
     CHECK(is_whole(permuted<2, 0, 1>(view_of<float, 3>(tensor))));
     CHECK_ERROR((view_of<float, 2>(tensor)), "holds float of rank 3, counting its 4 lanes");
   }
   SECTION("with no dimensions") {
-    tensor.ndim = 0, tensor.shape = tensor.strides = nullptr;
+    tensor.ndim = 0;
+    tensor.shape = tensor.strides = nullptr;
     CHECK(&view_of<float, 0>(tensor)() == &numbers[0][0][0]);
   }
   SECTION("with no elements") {
-    tensor.data = nullptr, tensor.strides = nullptr, shape[1] = 0;
+    tensor.data = nullptr;
+    tensor.strides = nullptr;
+    shape[1] = 0;
     CHECK(view_of<float, 3>(tensor).region() == box<3>{{0, 4}, {0, 0}, {0, 2}});
   }
 }
@@ -149,14 +158,39 @@ TEST_CASE_METHOD(with_tensor, "A DLPack tensor of the wrong type or rank throws,
 
 TEST_CASE_METHOD(with_tensor, "A malformed DLPack tensor throws") {
   const char* expected = "";
-  SECTION("misaligned") { tensor.byte_offset = 2, expected = "float needs a multiple of 4"; }
-  SECTION("null data") { tensor.data = nullptr, expected = "has elements, but its data is null"; }
-  SECTION("null shape") { tensor.shape = nullptr, expected = "3 dimensions, 1 lanes and no shape"; }
-  SECTION("no lanes") { tensor.dtype.lanes = 0, expected = "3 dimensions, 0 lanes and a shape"; }
-  SECTION("negative rank") { tensor.ndim = -1, expected = "-1 dimensions"; }
-  SECTION("negative extent") { tensor.strides = nullptr, shape[2] = -4, expected = "extent -4"; }
-  SECTION("long extent") { shape[0] = std::int64_t{1} << 31, expected = "extent 2147483648"; }
-  SECTION("long stride") { strides[0] = INT64_MAX, expected = "overflows"; }
+  SECTION("misaligned") {
+    tensor.byte_offset = 2;
+    expected = "float needs a multiple of 4";
+  }
+  SECTION("null data") {
+    tensor.data = nullptr;
+    expected = "has elements, but its data is null";
+  }
+  SECTION("null shape") {
+    tensor.shape = nullptr;
+    expected = "3 dimensions, 1 lanes and no shape";
+  }
+  SECTION("no lanes") {
+    tensor.dtype.lanes = 0;
+    expected = "3 dimensions, 0 lanes and a shape";
+  }
+  SECTION("negative rank") {
+    tensor.ndim = -1;
+    expected = "-1 dimensions";
+  }
+  SECTION("negative extent") {
+    tensor.strides = nullptr;
+    shape[2] = -4;
+    expected = "extent -4";
+  }
+  SECTION("long extent") {
+    shape[0] = std::int64_t{1} << 31;
+    expected = "extent 2147483648";
+  }
+  SECTION("long stride") {
+    strides[0] = INT64_MAX;
+    expected = "overflows";
+  }
   CHECK_ERROR((view_of<float, 3>(tensor)), expected);
 }
 

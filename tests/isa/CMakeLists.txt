@@ -43,7 +43,7 @@ function(add_refused_library name source message)
   set_tests_properties(isa/refused/${name} PROPERTIES PASS_REGULAR_EXPRESSION "${message}")
 endfunction()
 
-add_refused_library(early "int table(); int first = table();" "a file of early initialises a global")
+add_refused_library(early "int table() noexcept; int first = table();" "a file of early initialises a global")
 add_refused_library(split "static int gain; int& setting() { return gain; }" "a file of split has a static variable, _ZL4gain,")
 add_refused_library(idle "int table() { return 1; }" "no file of idle calls pleat::dispatch")
 

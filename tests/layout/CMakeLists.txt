@@ -58,6 +58,10 @@ list(FILTER every_header EXCLUDE REGEX "${needs_nvcc}|${needs_interop}|^core/(be
 list(REVERSE every_header)
 list(TRANSFORM every_header REPLACE "(.+)" "#include <pleat/\\1>\n")
 list(JOIN every_header "" every_header)
+file(CONFIGURE OUTPUT every_header_once.cpp CONTENT "${every_header}")
+# Only for clang-tidy, which checks it under the library's rules and not the tests'.
+add_library(every_header_once OBJECT EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/every_header_once.cpp)
+target_link_libraries(every_header_once PRIVATE layout_libraries)
 file(CONFIGURE OUTPUT every_header.cpp CONTENT "${every_header}${every_header}")
 set(every_header ${CMAKE_CURRENT_BINARY_DIR}/every_header.cpp)
 add_test(NAME "layout/headers may come in any order and number" COMMAND ${host_compiler} -fsyntax-only ${every_header}

@@ -69,6 +69,15 @@ TEST_CASE("a stage is inlined, fused or stored whole, as costs least") {
              ContainsSubstring("f.compute_root()"));
 }
 
+TEST_CASE("tiles are cut to fit the machine's cache") {
+  const auto tile_width = [](int cache_bytes) {
+    const std::string directives = chosen(two_stencils, {.vector_bytes = 32, .cache_bytes = cache_bytes});
+    const std::string split = "split(x, tile, x, ";
+    return std::stod(directives.substr(directives.find(split) + split.size()));
+  };
+  CHECK(std::abs(tile_width(1 << 20) / tile_width(1 << 18) - 4) < 0.5);
+}
+
 TEST_CASE("a small table is stored once, and one that is read sparsely is not stored") {
   const auto table_of = [](int entries) {
     return chosen([=](parts& p) {

@@ -54,7 +54,10 @@ struct automatic_case {
 
   outcome operator()(choices& pick, std::string* description) const {
     machine target{pick.among({16, 32, 64, 0}), pick.one_in(2), false, 50000, 32, pick.among({1, 1, 256, 2})};
-    if (is_gpu) target.vector_bytes = 16, target.is_gpu = true;
+    if (is_gpu) {
+      target.vector_bytes = 16;
+      target.is_gpu = true;
+    }
     const model::pipeline written = model::random_pipeline(pick);
     const choices start = pick;
     const auto make = [&](choices& from, bool is_scheduled) {

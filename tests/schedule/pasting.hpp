@@ -34,9 +34,10 @@ inline void paste(const std::string& schedule, program& p) {
       directive d{directive_kind::split, stage, step};
       while (word != name_of(d.kind)) d.kind = static_cast<directive_kind>(static_cast<int>(d.kind) + 1);
       while (words >> word)
-        if (std::isdigit(word[0]) != 0)
-          d.has_factor = true, d.factor = std::stoi(word);
-        else if (const stage_id consumer = labelled(p.stages, word); consumer != none)
+        if (std::isdigit(word[0]) != 0) {
+          d.has_factor = true;
+          d.factor = std::stoi(word);
+        } else if (const stage_id consumer = labelled(p.stages, word); consumer != none)
           d.consumer = consumer;
         else
           d.names.push(labelled(p.variables, word));

@@ -136,8 +136,10 @@ class interpreter {
       case opcode::accumulate: return at(i.in[0], lane);
       case opcode::across_lanes: {
         int64 operands[] = {at(i.in[0]), 0};
-        for (int other = 1; other < lanes_; ++other)
-          operands[1] = at(i.in[0], other), operands[0] = evaluate(static_cast<opcode>(i.extra), type, operands);
+        for (int other = 1; other < lanes_; ++other) {
+          operands[1] = at(i.in[0], other);
+          operands[0] = evaluate(static_cast<opcode>(i.extra), type, operands);
+        }
         return operands[0];
       }
       default: return elementwise(i, lane);

@@ -27,8 +27,12 @@ void check_slopes(const char* name, int arity, double (*value)(const double*), d
       for (int which = 0; which < arity; ++which) {
         std::array at = {a, b, 1.27};
         const double actual = slope(at.data(), which);
-        const double expected =
-            finite_difference([=](double x) mutable { return at[which] = x, value(at.data()); }, at[which]);
+        const double expected = finite_difference(
+            [=](double x) mutable {
+              at[which] = x;
+              return value(at.data());
+            },
+            at[which]);
         if (std::isnan(expected)) continue;
         CAPTURE(name, a, b, which, actual, expected);
         CHECK(close(actual, expected, 1e-8));

@@ -15,9 +15,18 @@ extern "C" {
 void* __real_malloc(std::size_t);
 void* __real_realloc(void*, std::size_t);
 void* __real__Znwm(std::size_t);
-void* __wrap_malloc(std::size_t bytes) { return ++allocation_count, __real_malloc(bytes); }
-void* __wrap_realloc(void* old, std::size_t bytes) { return ++allocation_count, __real_realloc(old, bytes); }
-void* __wrap__Znwm(std::size_t bytes) { return ++allocation_count, __real__Znwm(bytes); }
+void* __wrap_malloc(std::size_t bytes) {
+  ++allocation_count;
+  return __real_malloc(bytes);
+}
+void* __wrap_realloc(void* old, std::size_t bytes) {
+  ++allocation_count;
+  return __real_realloc(old, bytes);
+}
+void* __wrap__Znwm(std::size_t bytes) {
+  ++allocation_count;
+  return __real__Znwm(bytes);
+}
 }
 #else
 long allocations() { return -1; }

@@ -6,7 +6,7 @@
 namespace pleat::detail {
 
 // Two bits: whether it may rise, and whether it may fall.
-enum class direction { still, up, down, either };
+enum class direction : std::uint8_t { still, up, down, either };
 
 constexpr direction both(direction a, direction b) {
   return static_cast<direction>(static_cast<int>(a) | static_cast<int>(b));

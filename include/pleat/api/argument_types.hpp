@@ -7,7 +7,7 @@
 
 namespace pleat::detail {
 
-enum class role { input, param, output };
+enum class role : std::uint8_t { input, param, output };
 
 struct expectation {
   role is;
@@ -24,7 +24,7 @@ constexpr expectation expected_at(const plan<table>& tables, int position) {
   return {position < inputs ? role::input : role::output, about.type, about.rank, about.name};
 }
 
-enum class form { number, array, pointer, other };
+enum class form : std::uint8_t { number, array, pointer, other };
 
 // What the checks need to know of an argument's C++ type.
 struct offer {

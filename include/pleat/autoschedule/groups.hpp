@@ -149,7 +149,7 @@ class group_opener {
     region near{whole_.rank, false};
     region far = near;
     for (int v = 0; v < whole_.rank; ++v) {
-      const int64 offset = 1728 * (7 + 10 * v + v * v);
+      const int64 offset = int64{1728} * (7 + 10 * v + v * v);
       near.set(v, 0, points[v]);
       far.set(v, offset, offset + points[v]);
     }

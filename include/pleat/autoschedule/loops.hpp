@@ -71,7 +71,7 @@ class loop_chooser {
     list<variable_id> outer{out_.split(r_.strips, names_.strip, rows)};
     const int64 slice = points_that_fit(g, rows);
     const bool has_band = !r_.is_total && r_.across > 0 && (g.uncut >> few_of_second & 1) == 0;
-    if (has_band) outer.push(out_.split(r_.others[0], names_.band, 8 * copies_[r_.others[0]]));
+    if (has_band) outer.push(out_.split(r_.others[0], names_.band, int64{8} * copies_[r_.others[0]]));
     if (!is_one_row && !r_.is_total && r_.lanes != none && deps_.variables[r_.lanes].independent &&
         (g.uncut >> short_rows & 1) == 0)
       outer.push(out_.split(r_.lanes, names_.tile, scaled(tile_width(slice), greater(lanes_, 16))));
@@ -240,7 +240,8 @@ class loop_chooser {
   }
 
   constexpr int64 tile_width(int64 points) const {
-    if (has_panels_) return 2 * lanes_;  // What the copies share then stays in the cache from strip to strip.
+    // What the copies share then stays in the cache from strip to strip.
+    if (has_panels_) return int64{2} * lanes_;
     if (ranges_move_ && !r_.ranges.empty()) return 512;
     int64 planes = r_.across == 0 && !r_.others.empty() ? max_short_extent : 1;
     for (const int v : r_.cases) planes *= greater<int64>(r_.extents[v], 1);

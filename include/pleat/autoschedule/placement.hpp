@@ -39,7 +39,7 @@ template <class Model> class placement_chooser {
   }
 
  private:
-  enum class choice { inlined, fused, root };
+  enum class choice : std::uint8_t { inlined, fused, root };
 
   constexpr void place(stage_id stage) {
     const placement_request& request = s_.requests[stage];

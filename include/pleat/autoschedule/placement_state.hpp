@@ -10,7 +10,9 @@ namespace pleat::detail {
 
 // Why a stage is where it is.
 struct cost_breakdown {
-  enum class reason { directive, lowest_cost, stray_reads, confinement, shared_loop } is = reason::directive;
+  enum class reason : std::uint8_t { directive, lowest_cost, stray_reads, confinement, shared_loop };
+
+  reason is = reason::directive;
   double inlined = infinity;  // These are infinite for a place that is ruled out.
   double fused = infinity;
   double at_root = infinity;

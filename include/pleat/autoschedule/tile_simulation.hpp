@@ -10,7 +10,14 @@
 namespace pleat::detail {
 
 // The pieces of the loop that are simulated: one, the next, and the first again with other variables cut to a quarter.
-enum simulated_tile { first_tile, next_tile, short_rows, few_of_second, few_of_the_rest, simulated_tiles };
+enum simulated_tile : std::uint8_t {
+  first_tile,
+  next_tile,
+  short_rows,
+  few_of_second,
+  few_of_the_rest,
+  simulated_tiles
+};
 
 // Holds the boxes and needs of each simulated tile.
 class tile_simulation {

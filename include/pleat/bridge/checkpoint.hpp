@@ -3,6 +3,10 @@
 
 #include <tuple>
 
+#include <boost/hana/ext/std/tuple.hpp>
+#include <boost/hana/for_each.hpp>
+#include <boost/hana/transform.hpp>
+
 #include "../tape/checkpoint.hpp"
 #include "../tape/math.hpp"
 #include "fingerprints.hpp"
@@ -14,30 +18,28 @@ namespace pleat::detail::taping {
 
 template <class... Tuple> recording<double>* tape_for(const Tuple&... tuples) {
   const tape_choice<double> chosen([&](auto& to) {
-    const auto add = [&](const auto&... each) { (to.add_operand(array_access::id_of(each)), ...); };
-    (std::apply(add, tuples), ...);
+    const auto add = [&](const auto& each) { to.add_operand(array_access::id_of(each)); };
+    (boost::hana::for_each(tuples, add), ...);
   });
   return chosen.tape();
 }
 
-template <class... Value> auto unrecorded(const std::tuple<Value...>& all, identity id) {
-  return std::apply([&](const Value&... each) { return std::tuple<Value...>{array_access::unrecorded(each, id)...}; },
-                    all);
+template <class Tuple> Tuple unrecorded(const Tuple& all, identity id) {
+  return boost::hana::transform(all, [&](const auto& each) { return array_access::unrecorded(each, id); });
 }
 
-template <class... Value> auto inputs_on(recording<double>& records, const std::tuple<Value...>& all) {
-  return std::apply(
-      [&](const Value&... each) { return std::tuple<Value...>{array_access::input_on(records, each)...}; }, all);
+template <class Tuple> Tuple inputs_on(recording<double>& records, const Tuple& all) {
+  return boost::hana::transform(all, [&](const auto& each) { return array_access::input_on(records, each); });
 }
 
-template <class... Value> auto links_on(recording<double>& records, const std::tuple<Value...>& all) {
-  auto links = std::apply([](const Value&... each) { return std::make_tuple(array_access::link_to(each)...); }, all);
-  std::apply([&](auto&... each) { (each.attach(records), ...); }, links);
+auto links_on(recording<double>& records, const auto& all) {
+  auto links = boost::hana::transform(all, [](const auto& each) { return array_access::link_to(each); });
+  boost::hana::for_each(links, [&](auto& each) { each.attach(records); });
   return links;
 }
 
-template <class... Link> auto collect_all(const std::tuple<Link...>& links, adjoint_view<double> adjoints) {
-  return std::apply([&](const Link&... each) { return std::make_tuple(each.collect(adjoints)...); }, links);
+auto collect_all(const auto& links, adjoint_view<double> adjoints) {
+  return boost::hana::transform(links, [&](const auto& each) { return each.collect(adjoints); });
 }
 
 template <class... Link>
@@ -118,11 +120,11 @@ template <class State, class Params, class Step> class checkpointed_arrays {
 
   void advance(State& state, std::size_t i) {
     take_step(state, params_, i);
-    const auto check = [&](identity id) {
+    boost::hana::for_each(state, [&](const auto& each) {
+      const identity id = array_access::id_of(each);
       if (tape_.slot_of(id) != 0) refuse_capturing_step(i);
       tape_.inherit_sources(id, first_result_);
-    };
-    std::apply([&](const auto&... each) { (check(array_access::id_of(each)), ...); }, state);
+    });
     state = unrecorded(state, unrecorded_id());
   }
 

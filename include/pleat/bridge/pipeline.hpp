@@ -84,10 +84,10 @@ template <class Kept> void check_is_unchanged([[maybe_unused]] const Kept& kept)
 
 template <class... Kept> constexpr auto differentiated_positions() {
   std::array<int, (0 + ... + is_differentiated<Kept>)> positions{};
-  int next = 0;
-  int position = 0;
-  for (const bool is : {false, is_differentiated<Kept>...})
-    if (position++; is) positions[next++] = position - 2;
+  constexpr std::array<bool, sizeof...(Kept)> is_wanted{is_differentiated<Kept>...};
+  int found = 0;
+  for (int position = 0; position < std::ssize(is_wanted); ++position)
+    if (is_wanted[position]) positions[found++] = position;
   return positions;
 }
 

@@ -45,7 +45,7 @@ PLEAT_IN_KERNEL void run_tree(const Pass& pass, const Place& place, Block& block
     for (int64 chunk = thread % sharers; chunk < chunks; chunk += sharers)
       r.total = pass.combine(r.total, partials[chunk * chunk_size + first_partial + thread / sharers]);
   });
-  combine_in_warps(pass, lesser<int>(sharers, +warp_size), block);
+  combine_in_warps(pass, lesser(static_cast<int>(sharers), +warp_size), block);
   if (sharers > warp_size) {
     int64* const of_warps = reinterpret_cast<int64*>(place.shared + place.words[shape.flags + 3]);
     block.each_thread([=](unsigned thread, thread_registers& r) PLEAT_KERNEL_LAMBDA {

@@ -62,7 +62,8 @@ class block_grid {
     for (const axis_shape& a : axes_) {
       if (a.is_range || a.cells >= 0) continue;
       const int64 count = cells_along(a).hi - cells_along(a).lo + 1;
-      budget /= cuts_[a.variable].cells = lesser(lesser(count, budget), first == nullptr ? 2 * warp_size : budget);
+      budget /= cuts_[a.variable].cells =
+          lesser(lesser(count, budget), first == nullptr ? int64{2} * warp_size : budget);
       if (first == nullptr) first = &a;
     }
     if (first == nullptr) return;
@@ -75,9 +76,9 @@ class block_grid {
     axis_cut& cut = cuts_[a.variable];
     const wide_interval all = cells_along(a);
     if (a.cells > 0) cut.cells = a.cells;
-    const int64 grain = a.cells > 0                         ? a.cells
-                        : all.hi - all.lo >= 16 * warp_size ? lesser<int64>(cut.cells, warp_size)
-                                                            : 1;
+    const int64 grain = a.cells > 0                                ? a.cells
+                        : all.hi - all.lo >= int64{16} * warp_size ? lesser<int64>(cut.cells, warp_size)
+                                                                   : 1;
     cut.start = floor_divide(all.lo, grain) * grain;
     cut.tiles = (all.hi - cut.start) / cut.cells + 1;
   }

@@ -26,7 +26,7 @@ template <class T, int Width> struct [[gnu::may_alias]] alignas(Width * sizeof(T
     if constexpr (sizeof(T) >= 4)
       words[i] = value;
     else
-      words[i / per_word] |= static_cast<word>(static_cast<word>(to_bits(value)) << i % per_word * 8 * sizeof(T));
+      words[i / per_word] |= static_cast<word>(static_cast<word>(to_bits(value)) << sizeof(T) * 8 * (i % per_word));
   }
 };
 

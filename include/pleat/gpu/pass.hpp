@@ -7,7 +7,7 @@
 
 namespace pleat::detail {
 
-enum class version { wide, narrow, plain, finish };
+enum class version : std::uint8_t { wide, narrow, plain, finish };
 
 // What is the same for all the threads of a block.
 template <int Variables, int Passes> struct block_place {

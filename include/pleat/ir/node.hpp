@@ -14,7 +14,7 @@ inline constexpr int max_rank = 8;  // Users have 6. The rest is for stages that
 enum dependence : unsigned char { on_arguments = 1, on_variables = 2, on_data = 4 };
 
 // What is wrong with an expression, kept until a definition uses it and there is a stage to name.
-enum class mistake { empty_handle, empty_expr, constant_does_not_fit, no_such_dimension, no_region };
+enum class mistake : std::uint8_t { empty_handle, empty_expr, constant_does_not_fit, no_such_dimension, no_region };
 
 // The begin or the end of one dimension: of an input, or of the region in which a bounds query finds a stage computed
 // or an input read. If that region is empty, both are 0.
@@ -89,7 +89,7 @@ class node_table {
   // Operands are interned before their users, so ids are in dependency order. References to nodes do not survive this.
   constexpr node_id intern(const node& n) {
     if (size_ == bucket_count_) rehash();
-    auto hash = static_cast<std::uint64_t>(n.payload) * 31 + static_cast<unsigned>(n.op) + 128U * n.extra;
+    auto hash = static_cast<std::uint64_t>(n.payload) * 31 + static_cast<unsigned>(n.op) + std::uint64_t{128} * n.extra;
     for (int i = 0; i < n.count; ++i) hash = hash * 1000003 + n.in[i];
     const auto key = static_cast<int>(hash * 0x9E3779B97F4A7C15 >> 33);
 

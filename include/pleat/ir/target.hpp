@@ -38,18 +38,11 @@ constexpr int access_limit = PLEAT_MAX_ACCESSES;
 constexpr int access_limit = machine{}.max_accesses;
 #endif
 
-#ifdef PLEAT_CACHE_BYTES
-constexpr int host_cache_bytes = PLEAT_CACHE_BYTES;
-#else
-constexpr int host_cache_bytes = machine{}.cache_bytes;
-#endif
-
 constexpr machine host{.vector_bytes = PLEAT_VECTOR_BYTES,
                        .has_fma = PLEAT_HAS_FMA != 0,
                        .max_nodes = node_limit,
                        .max_accesses = access_limit,
-                       .permuted_bytes = PLEAT_PERMUTED_BYTES,
-                       .cache_bytes = host_cache_bytes};
+                       .permuted_bytes = PLEAT_PERMUTED_BYTES};
 
 }  // namespace detail
 

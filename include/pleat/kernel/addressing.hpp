@@ -165,7 +165,7 @@ class addressing {
     if (steps_[key] == none) {
       node_id bytes = no_node;
       if (stride != 0) {
-        bytes = times(index, stride * size);
+        bytes = times(index, int64{stride} * size);
       } else {
         const position where = position_of(masked(at.descriptor, d, index));
         const node_id count =

@@ -87,7 +87,7 @@ class emitter {
     const node& n = k_.nodes[id];
     for (const node_id other : gathers_) {
       const node& m = k_.nodes[other];
-      if (m.payload == n.payload + step * size_of(n.type) && m.in[0] == n.in[0] && m.in[1] == n.in[1] &&
+      if (m.payload == n.payload + int64{step} * size_of(n.type) && m.in[0] == n.in[0] && m.in[1] == n.in[1] &&
           m.in[2] == n.in[2] && slots_[other] == none)
         return other;
     }

@@ -21,7 +21,7 @@ constexpr int lanes_for(const machine& target, const kernel_shape& shape, int ph
   const int one = target.vector_bytes / sizes.widest;
   const int64 asked = int64{shape.lanes != 0 ? shape.lanes : lesser(full, 2 * one)} * shape.vector_copies;
   int64 lanes = greater(asked / phases, lesser<int64>(asked, full));
-  lanes = greater<int64>(lesser<int64>(lesser(lanes, shape.longest / phases), 8 * one), 2);
+  lanes = greater<int64>(lesser<int64>(lesser(lanes, shape.longest / phases), int64{8} * one), 2);
   return static_cast<int>(std::bit_floor(static_cast<unsigned>(lanes)));
 }
 

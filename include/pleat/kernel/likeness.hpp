@@ -68,7 +68,7 @@ constexpr likeness likeness_of(const program& p, definition_id d, const dependen
       if (own == none) key.append({p.variables[n.variable()].begin, p.variables[n.variable()].end});
     }
     key.push((int64{n.op == opcode::read ? 0 : n.extra} * 256 + static_cast<int>(n.op)) * 256 +
-             static_cast<int>(n.type) * 16 + n.count);
+             static_cast<int64>(n.type) * 16 + n.count);
     key.push(own);
     for (int i = 0; i < n.count; ++i) key.push(places[n.in[i]]);
   }

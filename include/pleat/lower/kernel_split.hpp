@@ -161,7 +161,7 @@ class kernel_splitter {
       each.step = n.loops[each.coarser].min_points != 0 ? max_step : n.loops[each.coarser].step;
     } else if (each.coarser == none && n.tracks[each.track].variable != none) {
       const bool is_row = whole_row && position + 1 < n.order.size() && each.mode != loop_mode::parallel;
-      each.step = is_row ? max_step : each.step * ceil_divide(8 * p_.target.min_run, each.step);
+      each.step = is_row ? max_step : each.step * ceil_divide(int64{8} * p_.target.min_run, each.step);
     } else {
       return;
     }

@@ -135,7 +135,7 @@ constexpr gpu_descriptor descriptor_of(const shared_tile& tile, int size, int pa
       const int64 aligned = each.grain | each.phase;
       descriptor.alignment = static_cast<int>(aligned & -aligned);
       // Else the threads that read a column would all queue for one bank.
-      if (extent != 0 && each.grain == 1 && tile.dimensions.size() > 1 && extent * size % (4 * warp_size) == 0)
+      if (extent != 0 && each.grain == 1 && tile.dimensions.size() > 1 && extent * size % (int64{4} * warp_size) == 0)
         extent += greater(4 / size, 1);
     }
     descriptor.elements = lesser(descriptor.elements * lesser<int64>(extent, INT_MAX), int64{INT_MAX});

@@ -40,7 +40,7 @@ struct axis_shape {
 inline constexpr int max_passes = 64;
 
 // A pass's word of flags.
-enum pass_flag : int { is_live = 1, is_aligned = 2, is_finishing = 4 };
+enum pass_flag : std::uint8_t { is_live = 1, is_aligned = 2, is_finishing = 4 };
 
 // What the code of one pass is generated from.
 struct pass_shape {

@@ -159,7 +159,7 @@ class launcher {
 
   // How far a first definition's stores are from being aligned, if its rows are long enough for that to matter.
   int lead_of(const plan_kernel& k, const region& box) const {
-    if (box.of[k.vector_variable].extent() < 8 * k.lanes) return 0;
+    if (box.of[k.vector_variable].extent() < int64{8} * k.lanes) return 0;
     const int size = here_.tables.bounds.element_size(stage_);
     const auto bytes = static_cast<int>(-corner_of(box) & (lesser(k.lanes * size, cache_line) - 1));
     for (const kernel_loop& l : loops_of(k))
@@ -190,7 +190,7 @@ class launcher {
     for (const kernel_loop& l : loops_of(k)) {
       const int64 extent = box.of[l.variable].extent();
       const int64 length = l.variable == k.vector_variable ? extent / 8 : extent;
-      if (extent >= 2 * l.block && !l.is_long_sum && (cut == nullptr || (k.may_overlap && length > longest))) {
+      if (extent >= int64{2} * l.block && !l.is_long_sum && (cut == nullptr || (k.may_overlap && length > longest))) {
         cut = &l;
         longest = length;
       }
@@ -198,7 +198,8 @@ class launcher {
     if (cut == nullptr || box.points() <= points_per_staging) return call_staged(kernel, box);
 
     const interval all = box.of[cut->variable];
-    const int64 unit = all.extent() >= 32 * cut->block ? 16 * cut->block : cut->block;
+    const int64 block = cut->block;
+    const int64 unit = all.extent() >= 32 * block ? 16 * block : block;
     const int64 middle = all.begin + all.extent() / unit / 2 * unit;
     region half = box;
     half.set(cut->variable, all.begin, middle);

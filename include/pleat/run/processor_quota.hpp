@@ -3,6 +3,7 @@
 
 // C's files and strings, since every file that calls a pipeline would pay to compile <fstream> and <filesystem>.
 #include <climits>
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -32,7 +33,7 @@ class processor_quota {
   int processors() const { return processors_; }
 
  private:
-  enum class version { one, two };
+  enum class version : std::uint8_t { one, two };
   static constexpr int longest_line = 4096;
 
   class lines {

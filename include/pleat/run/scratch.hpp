@@ -118,14 +118,20 @@ class alignas(64) scratch {
     reclaim();
     for (int order = 0; order < orders; ++order) {
       block** link = &blocks_[order];
-      for (const block* model = other.blocks_[order]; model != nullptr; model = model->next, link = &(*link)->next) {
-        if (*link != nullptr && (*link)->size >= model->size) continue;
-        if (*link != nullptr) remove(*link);
-        void* const memory = source_.try_allocate(model->size);
-        if (memory == nullptr) return;
-        fence(insert(*link, memory, model->size), 0);
+      for (const block* model = other.blocks_[order]; model != nullptr; model = model->next) {
+        if (!try_to_grow(*link, model->size)) return;
+        link = &(*link)->next;
       }
     }
+  }
+
+  // `link` may be the null at a list's end.
+  bool try_to_grow(block*& link, std::size_t size) {
+    if (link != nullptr && link->size >= size) return true;
+    if (link != nullptr) remove(link);
+    void* const memory = source_.try_allocate(size);
+    if (memory != nullptr) fence(insert(link, memory, size), 0);
+    return memory != nullptr;
   }
 
   void remove_idle() {

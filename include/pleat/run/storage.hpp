@@ -64,7 +64,7 @@ class stage_allocator {
   [[gnu::noinline]] void allocate(store& s, int stage, const region& window, const int* order,
                                   unsigned rings = 0) const {
     const int size = tables_.bounds.element_size(stage);
-    const int line = 64 / size;
+    const int64 line = 64 / size;
     const bool pads = window.rank > 0 && window.of[order[0]].extent() >= 4 * line;
     int64 count = 1;
     for (int i = 0; i < window.rank; ++i) {

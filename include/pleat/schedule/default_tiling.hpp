@@ -78,7 +78,7 @@ constexpr tiling default_tiling(const program& p, definition_id d, const depende
   else if (t.order.size() == deps.variables.size() || !ranges_move_target(p, d, deps))
     choose_cell(deps, stage, t);
   else
-    t.threads = 2 * warp_size;  // A scan has few threads, which should spread over every multiprocessor.
+    t.threads = int64{2} * warp_size;  // A scan has few threads, which should spread over every multiprocessor.
   return t;
 }
 

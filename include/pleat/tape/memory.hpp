@@ -66,13 +66,17 @@ class arena {
   template <class X> std::span<X> take(std::size_t count) {
     const std::size_t bytes = count * sizeof(X);
     const std::size_t alignment = std::max(alignof(X), bytes >= 4 * cache_line ? cache_line : 1);
-    for (;; ++top_.block, top_.offset = 0) {
+    for (;;) {
       if (top_.block == blocks_.size()) blocks_.emplace_back();
       growing_block& block = blocks_[top_.block];
       if (top_.offset == 0) block.reserve(std::max({bytes + alignment, top_.bytes / 2, smallest_block}));
       void* start = block.data() + top_.offset;
       std::size_t room = block.size() - top_.offset;
-      if (!std::align(alignment, bytes, start, room)) continue;
+      if (!std::align(alignment, bytes, start, room)) {
+        ++top_.block;
+        top_.offset = 0;
+        continue;
+      }
       top_.offset = block.size() - room + bytes;
       top_.bytes += bytes;
       return {static_cast<X*>(start), count};

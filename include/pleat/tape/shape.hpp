@@ -32,10 +32,11 @@ struct shape {
   constexpr shape with(const shape& operand, int sign) const {
     shape whole = *this;
     const int own = sign == 0 && operand.exposes_leaf() ? ++whole.partials : 0;
-    for (int leaf = 0; leaf < operand.leaves; ++leaf, ++whole.leaves) {
+    for (int leaf = 0; leaf < operand.leaves; ++leaf) {
       const int inner = operand.partial_of[leaf];
       whole.partial_of[whole.leaves] = static_cast<std::uint8_t>(inner == 0 ? own : whole.partials + inner);
       whole.negated[whole.leaves] = operand.negated[leaf] != (inner == 0 && sign < 0);
+      ++whole.leaves;
     }
     whole.partials += operand.partials;
     return whole;

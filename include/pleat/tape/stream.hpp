@@ -11,7 +11,7 @@
 namespace pleat::detail::taping {
 
 // Why a value that depends on a tape cannot pass its adjoint back to it.
-enum class gap { none, unrecorded, other_tape, captured_by_step };
+enum class gap : std::uint8_t { none, unrecorded, other_tape, captured_by_step };
 
 [[noreturn, gnu::cold, gnu::noinline]] inline void refuse_gap(gap cause) {
   if (cause == gap::captured_by_step)

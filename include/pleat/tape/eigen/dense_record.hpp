@@ -31,7 +31,7 @@ template <class T> matrix_map<T> take_matrix(arena& memory, Index rows, Index co
 template <class T> bool surely_finite(const matrix_map<T>& m) { return is_a_finite_number(m.sum()); }
 
 // Which entries of an operand are read. The rest count as constants: 0, or 1 on a unit diagonal.
-enum class part { whole, lower, unit_lower };
+enum class part : std::uint8_t { whole, lower, unit_lower };
 
 constexpr Index first_row(part read, Index column) {
   return read == part::whole ? 0 : read == part::lower ? column : column + 1;
@@ -50,8 +50,11 @@ struct slot_matrix {
     if (passive()) return;
     std::size_t index = 0;
     for (Index column = 0; column < columns; ++column)
-      for (Index row = first_row(read, column); row < rows; ++row, ++index)
-        if (const std::size_t at = listed ? listed[index] : first + index; at != 0) adjoints[at] += shares(row, column);
+      for (Index row = first_row(read, column); row < rows; ++row) {
+        const std::size_t at = listed ? listed[index] : first + index;
+        if (at != 0) adjoints[at] += shares(row, column);
+        ++index;
+      }
   }
 
   // Adds sign * left * right.
@@ -158,8 +161,10 @@ template <class T> class dense_record {
     const identity step = recording_ ? 1 : 0;
     start_ = memory_.top();
     for (Index column = 0; column < results.columns; ++column)
-      for (Index row = 0; row < results.rows; ++row, id += step)
+      for (Index row = 0; row < results.rows; ++row) {
         results(row, column) = var_access::make(values.coeff(row, column), id);
+        id += step;
+      }
   }
 
  private:

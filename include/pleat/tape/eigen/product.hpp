@@ -8,7 +8,7 @@
 namespace pleat::detail::taping {
 
 // What becomes of the destination.
-enum class product_use { assign, add, subtract };
+enum class product_use : std::uint8_t { assign, add, subtract };
 
 // Declines if a value is not finite, since a kernel would not let a zero adjoint contribute zero against it.
 template <class T, class A, class B>

@@ -62,10 +62,12 @@ template <class Derived, class Rectangle> class perturbed_svd : public Eigen::SV
   using matrix = plain_matrix<number>;
 
  public:
+  // NOLINTBEGIN(bugprone-crtp-constructor-accessibility): the derived classes inherit them, with their access.
   perturbed_svd() = default;
   perturbed_svd(Index rows, Index columns, unsigned options = options_in_type()) {
     this->allocate(rows, columns, options);
   }
+  // NOLINTEND(bugprone-crtp-constructor-accessibility)
   template <class Input>
   explicit perturbed_svd(const Eigen::EigenBase<Input>& a, unsigned options = options_in_type()) {
     decompose(a.derived(), options);
