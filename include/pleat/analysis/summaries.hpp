@@ -113,7 +113,6 @@ template <template <class> class Table> struct summaries {
 // Tables made from their parts, which come in the order that `unpack` gives them.
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wmissing-braces"
-#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 template <class Tables> constexpr Tables packed(const auto&... parts) { return {parts...}; }
 #pragma GCC diagnostic pop
 

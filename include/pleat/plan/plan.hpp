@@ -170,8 +170,8 @@ template <template <class> class Table> struct plan {
   Table<kernel_descriptor> descriptors;
   Table<guard> guards;
   Table<int64> weights;
-  Table<char> labels;       // What order() gives, each followed by a null.
-  Table<instruction> code;  // Empty in a compiled pipeline's plan, so that it stays out of the object file.
+  Table<char> labels;            // What order() gives, each followed by a null.
+  Table<instruction> code = {};  // Empty in a compiled pipeline's plan, so that it stays out of the object file.
 
   template <class Function> constexpr auto unpack(Function f) const {
     return bounds.unpack([&](const auto&... first) {
