@@ -111,7 +111,8 @@ TEST_CASE("the traversal offers every kind of node, and what is inside each") {
   f(cast<int>(cast<float>(s.p))) += sum(r, s.in(r + s.in.end(0)) + expr<int>{} + queried) + 3;
 
   std::set<opcode> offered;
-  traversal{}(s.code().nodes, s.code().definitions.back().root, [&](node_id, const node& n) {
+  const node_id roots[] = {s.code().definitions[definition_id{0}].root, s.code().definitions.back().root};
+  traversal{}(s.code().nodes, make_sequence(s.code().nodes, roots), [&](node_id, const node& n) {
     offered.insert(n.op);
     return true;
   });

@@ -29,7 +29,7 @@ TEST_CASE("the verifier names what is wrong with a graph") {
   const node_id real = make_number(p.nodes, element::f32, 1);
   const node_id whole = make_number(p.nodes, element::i32, 1);
   const auto fault_with = [&](node_id value) {
-    only.root = make_assign(p.nodes, target, value);
+    only.root = make_assign(p.nodes, {target, value});
     return fault();
   };
   const auto raw = [&](opcode op, int count, node_id a, node_id b = no_node) {

@@ -437,13 +437,14 @@ TEST_CASE("the gallery's gradients slide, and hold a few rows") {
   CHECK(held(unsharp, {tall(300), tall(300)}) == held(unsharp, {tall(100), tall(100)}));
   // What nine taps share is worked out once for each point, in one loop.
   held(harris, {tall(100), floats({{2, 254}, {2, 98}}, 2)});
-  CHECK(harris.points_of("parts of the adjoint of out") < 3 * 260 * 110);
+  CHECK(harris.points_of("parts of the adjoint of out") < 260 * 110);
+  CHECK(harris.cpu.instructions(detail::opcode::store, "parts of the adjoint of out") % 3 == 0);
   // Two rows are unrolled, and each guards two products, not 27.
   CHECK(harris.cpu.instructions(detail::opcode::not_equal, "the adjoint of across") == 2 * 2);
   // The kernel's 81 totals take their lanes along the image.
   const std::string_view totals = "a sum in the adjoint of a reduction in residual";
   CHECK(deblur.cpu.fastest_kernel(totals, 1).vector_variable >= 2);
-  CHECK(harris.points_of("parts of the adjoint of out") >= 3 * 256 * 100);
+  CHECK(harris.points_of("parts of the adjoint of out") >= 256 * 100);
 }
 
 TEST_CASE("the bilateral grid's gradient, in its image and its range") {

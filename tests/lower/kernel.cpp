@@ -74,29 +74,6 @@ TEST_CASE("phases that an update sends to different rows are not woven into one"
   CHECK(run.count(opcode::scatter, 1) == 2);
 }
 
-TEST_CASE("the plain kernel writes out a derivative's planes only if they are promised") {
-  const auto plain_kernel_is_fixed = [](bool is_promised) {
-    checked<> run([&](auto& p) {
-      const axis c{p.g, "c"};
-      const stage<int, 3> planes{p.g, "planes"};
-      planes(p.x, p.y, c) = select(c == 0, p.in(p.x, p.y), -p.in(p.x, p.y));
-      // The range is empty only for an input as tall as this call's, which then needs no second plane.
-      const range r{p.g, "r", 0, min(abs(p.in.extent(1) - 80), 2)};
-      p.out(p.x, p.y) = planes(p.x, p.y, 0);
-      p.out(p.x, p.y) += planes(p.x + r, p.y, 1);
-      planes.compute_root().unroll(c).vectorize(p.x);
-      if (is_promised) planes.bound(c, 0, 2), p.out(p.x, p.y) += planes(p.x, p.y, 1);
-      for (detail::variable_info& v : detail::access::program_of(p.g).variables)
-        v.is_unrolled = view_of(v.label) == "c";
-    });
-    const detail::plan_kernel* plain = &run.fastest_kernel("planes");
-    while (plain->lanes > 1) ++plain;
-    return std::ranges::any_of(run.tables().kernel_loops[plain->loops], &detail::kernel_loop::is_fixed);
-  };
-  CHECK(plain_kernel_is_fixed(true));
-  CHECK_FALSE(plain_kernel_is_fixed(false));
-}
-
 TEST_CASE("edges cost nothing in the interior of a row") {
   checked<> run([](auto& p) { p.out(p.x, p.y) = edge_reflect(p.in)(p.x - 10, 0) + p.in(clamp(p.x + 1, 0, 62), p.y); });
   CHECK(run.count(opcode::gather) == 0);

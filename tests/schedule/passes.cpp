@@ -112,7 +112,7 @@ TEST_CASE("place_stages inlines a cheap stage, and stores a dear one") {
   CHECK_THAT(text_after("place_stages", dear), ContainsSubstring("f.compute_at(out, strip)\nf.store_root()"));
 }
 
-TEST_CASE("merge_loops makes planes of stages that are read alike") {
+TEST_CASE("merge_loops makes one stage of stages that are read alike") {
   const auto define = [](const parts& p) {
     p.f(p.x, p.y) = p.in(p.x, p.y) + 1;
     p.h(p.x, p.y) = p.in(p.x, p.y) * 2;
@@ -121,8 +121,8 @@ TEST_CASE("merge_loops makes planes of stages that are read alike") {
     p.h.compute_root();
   };
   CHECK_THAT(text_after("merge_loops", define),
-             ContainsSubstring("`f and h`(x, y, plane) = select(plane == 0, in(x, y) + 1, in(x, y) * 2)") &&
-                 ContainsSubstring("h(x, y) = `f and h`(x, y, 1)") && ContainsSubstring("h.compute_inline()"));
+             ContainsSubstring("`f and h`(x, y)[0] = in(x, y) + 1, and\n  `f and h`(x, y)[1] = in(x, y) * 2") &&
+                 ContainsSubstring("h(x, y) = `f and h`(x, y)[1]") && ContainsSubstring("h.compute_inline()"));
 }
 
 TEST_CASE("follow_directives gives places and loops") {

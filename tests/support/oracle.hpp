@@ -29,11 +29,12 @@ template <class Numbers = plain_numbers> class oracle {
 
   oracle(const program& p, const arrays& given, Numbers numbers = {}) : p_(p), given_(given), numbers_(numbers) {}
 
-  number value(stage_id stage, const point& at) { return value(stage, p_.stages[stage].definitions.size(), at); }
+  number value(stage_id stage, const point& at) { return value(stage, p_.stages[stage].definitions.size(), {0, at}); }
 
  private:
   using bindings = std::map<variable_id, int64>;
-  using sparse = std::map<point, number>;
+  using place = std::pair<int, point>;  // Which value, and where.
+  using sparse = std::map<place, number>;
 
   // An update in progress, whose own reads see what it has written so far.
   struct context {
@@ -50,7 +51,8 @@ template <class Numbers = plain_numbers> class oracle {
   const array& input(stage_id stage) const { return given_[argument_of(stage)]; }
 
   // After the stage's first `steps` definitions.
-  number value(stage_id stage, int steps, const point& at) {
+  number value(stage_id stage, int steps, const place& wanted) {
+    const point& at = wanted.second;
     if (p_.stages[stage].kind == stage_kind::input) {
       if (!input(stage).contains(at)) throw std::logic_error("the oracle read outside an input that the call accepted");
       return numbers_.given(argument_of(stage), at, p_.stages[stage].type, input(stage).get(at));
@@ -73,7 +75,7 @@ template <class Numbers = plain_numbers> class oracle {
       run(d, ranges_of(d), c, written);
       found = results_.emplace(std::pair{d, fixed}, std::move(written)).first;
     }
-    return found->second.contains(at) ? found->second.at(at) : value(stage, steps - 1, at);
+    return found->second.contains(wanted) ? found->second.at(wanted) : value(stage, steps - 1, wanted);
   }
 
   const std::vector<variable_id>& ranges_of(definition_id d) {
@@ -87,11 +89,7 @@ template <class Numbers = plain_numbers> class oracle {
   }
 
   void run(definition_id d, std::vector<variable_id> ranges, context& c, sparse& written) {
-    if (ranges.empty()) {
-      const number result = evaluate(p_.value_of(d), c);
-      written[indices_of(p_.target_of(d), c)] = result;
-      return;
-    }
+    if (ranges.empty()) return take_step(d, c, written);
     const variable_id outermost = ranges.back();
     ranges.pop_back();
     for (int64 r = integer(p_.variables[outermost].begin, c); r < integer(p_.variables[outermost].end, c); ++r) {
@@ -100,10 +98,38 @@ template <class Numbers = plain_numbers> class oracle {
     }
   }
 
-  point indices_of(const node& read, context& c) {
+  void take_step(definition_id d, context& c, sparse& written) {
+    struct change {
+      const node* target;
+      place at;
+      number value;
+      bool adds;
+    };
+    std::vector<change> changes;
+    for (const assignment& each : p_.assignments_of(d)) {
+      if (each.condition != none && integer(each.condition, c) == 0) continue;
+      const node& target = p_.nodes[each.target];
+      const number result = evaluate(each.value, c);
+      changes.push_back({&target, place_of(target, c), result, each.adds});
+    }
+    for (change& each : changes) {
+      if (each.adds) {
+        const number operands[3] = {element_at(*each.target, each.at, c), each.value};
+        each.value = numbers_.apply(opcode::add, each.target->type, operands);
+      }
+      written[each.at] = each.value;
+    }
+  }
+
+  number element_at(const node& read, const place& at, const context& c) {
+    if (read.stage() == c.stage && c.written->contains(at)) return c.written->at(at);
+    return value(read.stage(), read.definitions_seen(), at);
+  }
+
+  place place_of(const node& read, context& c) {
     point at{};
     for (int i = 0; i < read.count; ++i) at[i] = static_cast<int>(integer(read.in[i], c));
-    return at;
+    return {read.which_value(), at};
   }
 
   int64 integer(node_id id, context& c) { return Numbers::bits_of(evaluate(id, c)); }
@@ -120,11 +146,7 @@ template <class Numbers = plain_numbers> class oracle {
       case opcode::variable: return Numbers::constant(n.type, c.variables.at(n.variable()));
       case opcode::cast: return Numbers::cast(n.type, p_.nodes[n.in[0]].type, evaluate(n.in[0], c));
       case opcode::select: return evaluate(n.in[integer(n.in[0], c) != 0 ? 1 : 2], c);
-      case opcode::read: {
-        const point at = indices_of(n, c);
-        return n.stage() == c.stage && c.written->contains(at) ? c.written->at(at)
-                                                               : value(n.stage(), n.definitions_seen(), at);
-      }
+      case opcode::read: return element_at(n, place_of(n, c), c);
       case opcode::reduce: {
         const variable_id range = p_.nodes[n.in[0]].variable();
         number operands[3] = {Numbers::constant(n.type, identity_of(n.combiner(), n.type)), {}};

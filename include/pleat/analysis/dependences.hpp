@@ -12,18 +12,22 @@ inline constexpr int max_variables = 12;
 // An axis or a range that a definition loops over.
 struct free_variable {
   variable_id id;
-  int dimension;     // Where an axis stands bare on the left and in every self-reference; else none.
-  bool independent;  // Its iterations touch different elements, so they may run in any order, or at once.
+  int dimension;      // Where an axis stands bare on the left and in every self-reference; else none.
+  bool independent;   // Its iterations touch different elements, so they may run in any order, or at once.
+  int own_dimension;  // In which they do so; else none.
 };
 
 // What one definition reads and loops over, and which of its iterations may be reordered.
 struct dependences {
   list<node_id> nodes;            // In the traversal's order.
   list<node_id> reads;            // Of other stages.
-  list<node_id> self_reads;       // Other than of the element being written.
+  list<node_id> self_reads;       // Other than of the elements being written, unless those may meet.
   list<free_variable> variables;  // Axes by dimension, then ranges from the innermost out.
+  int assignments = 1;
+  bool is_plain = true;           // It has one assignment, which always replaces its target.
+  bool targets_may_meet = false;  // Two assignments may write one element.
   bool reads_target = false;
-  // If not assign, the definition is f(i) = combine(f(i), e), where neither i nor e reads f.
+  // If not assign, each assignment is f(i) = combine(f(i), e), where neither i nor e reads f.
   opcode combine = opcode::assign;
   int terms = 0;  // That one step adds to its target, if that is all it does. They may read f.
 
@@ -40,12 +44,13 @@ struct dependences {
   }
 };
 
-// A dimension in which each value of the variable has elements to itself, or none.
-constexpr int private_dimension(const program& p, const node& target, const list<node_id>& self_reads,
+// A dimension in which each value of the variable has elements to itself, or none. `others` are the definition's other
+// reads and writes of its stage.
+constexpr int private_dimension(const program& p, const node& target, const list<node_id>& others,
                                 variable_id variable) {
   for (int d = 0; d < target.count; ++d) {
     bool shared = false;
-    for (const node_id read : self_reads) shared = shared || p.nodes[read].in[d] != target.in[d];
+    for (const node_id read : others) shared = shared || p.nodes[read].in[d] != target.in[d];
     if (shared) continue;
     const node& bare = p.nodes[target.in[d]];
     if (bare.op == opcode::variable && bare.variable() == variable) return d;
@@ -64,35 +69,100 @@ constexpr int private_dimension(const program& p, const node& target, const list
   return none;
 }
 
-constexpr dependences dependences_of(const program& p, definition_id d, traversal& walk) {
-  const stage_id stage = p.definitions[d].stage;
-  const node& assign = p.nodes[p.definitions[d].root];
-  const bool is_update = p.stages[stage].definitions[0] != d;
-  dependences deps;
+// Whether two reads of a stage are of different elements, wherever the loops are.
+constexpr bool are_apart(const node_table& nodes, const node& a, const node& b) {
+  for (int d = 0; d < a.count; ++d)
+    if (a.in[d] != b.in[d] && nodes[a.in[d]].op == opcode::constant && nodes[b.in[d]].op == opcode::constant)
+      return true;
+  return a.which_value() != b.which_value();
+}
+
+constexpr list<node_id> targets_of(const list<assignment>& all) {
+  list<node_id> targets;
+  for (const assignment& each : all) targets.push(each.target);
+  return targets;
+}
+
+constexpr bool may_meet(const node_table& nodes, const list<node_id>& targets) {
+  for (int i = 1; i < targets.size(); ++i)
+    for (int k = 0; k < i; ++k)
+      if (!are_apart(nodes, nodes[targets[i]], nodes[targets[k]])) return true;
+  return false;
+}
+
+// Fills in the reads, and returns the axes and ranges that are used.
+constexpr list<variable_id> note_reads(const program& p, const list<node_id>& targets, dependences& deps) {
+  const node_id first = targets[0];
+  const stage_id stage = p.nodes[first].stage();
+  const bool has_several = targets.size() > 1;
   list<variable_id> used;
-  deps.nodes = walk(p.nodes, p.definitions[d].root);
   for (const node_id id : deps.nodes) {
     const node& n = p.nodes[id];
-    if (n.op == opcode::read && id != assign.in[0]) (n.stage() == stage ? deps.self_reads : deps.reads).push(id);
-    if (n.op == opcode::variable && p.variables[n.variable()].kind != variable_kind::reduced) used.push(n.variable());
-    for (int i = n.op == opcode::assign ? 1 : 0; i < n.count; ++i)
-      if (n.in[i] == assign.in[0]) deps.reads_target = true;
+    if (n.op == opcode::read && n.stage() != stage)
+      deps.reads.push(id);
+    else if (n.op == opcode::read && !targets.contains(id))
+      deps.self_reads.push(id);
+    else if (n.op == opcode::variable && p.variables[n.variable()].kind != variable_kind::reduced)
+      used.push(n.variable());
+
+    for (int i = n.op == opcode::assign ? 1 : 0; i < n.count; ++i) {
+      const node_id operand = n.in[i];
+      if (operand != first && !(has_several && p.nodes[operand].op == opcode::read && targets.contains(operand)))
+        continue;
+      if (deps.targets_may_meet)
+        deps.self_reads.include(operand);
+      else
+        deps.reads_target = true;
+    }
   }
-  if (is_update) {
-    const combination found = combination_of(p.nodes, deps.nodes, assign.in[0], assign.in[1]);
+  return used;
+}
+
+// Finds whether an update only combines terms into its stage.
+constexpr void note_combination(const program& p, const list<assignment>& all, dependences& deps) {
+  if (deps.is_plain) {
+    const combination found = combination_of(p.nodes, deps.nodes, all[0].target, all[0].value);
     if (deps.self_reads.empty()) deps.combine = found.op;
     if (found.op == opcode::add) deps.terms = found.terms;
+    return;
   }
+  const element type = p.stages[p.nodes[all[0].target].stage()].type;
+  for (const assignment& each : all)
+    if (!each.adds || p.nodes[each.target].type != type) return;
+  if (deps.reads_target || !deps.self_reads.empty()) return;
+  deps.combine = opcode::add;
+  deps.terms = deps.targets_may_meet ? all.size() : 1;
+}
 
+constexpr dependences dependences_of(const program& p, definition_id d, traversal& walk) {
+  const list<assignment> all = p.assignments_of(d);
+  const list<node_id> targets = targets_of(all);
+  dependences deps;
+  deps.nodes = walk(p.nodes, p.definitions[d].root);
+  deps.assignments = all.size();
+  deps.is_plain = all.size() == 1 && !all[0].adds && all[0].condition == none;
+  deps.targets_may_meet = may_meet(p.nodes, targets);
+  const list<variable_id> used = note_reads(p, targets, deps);
+  if (p.stages[p.definitions[d].stage].definitions[0] != d) note_combination(p, all, deps);
+
+  list<node_id> others = deps.self_reads;
+  for (int i = 1; i < targets.size(); ++i) others.push(targets[i]);
   const auto rank_in_nest = [](free_variable v) { return v.dimension != none ? v.dimension : max_rank + v.id; };
   for (const variable_id id : used) {
-    const int dimension = private_dimension(p, p.target_of(d), deps.self_reads, id);
-    const free_variable v{id, p.variables[id].kind == variable_kind::axis ? dimension : none, dimension != none};
+    const int own = private_dimension(p, p.nodes[targets[0]], others, id);
+    const free_variable v{id, p.variables[id].kind == variable_kind::axis ? own : none, own != none, own};
     int at = 0;
     while (at < deps.variables.size() && rank_in_nest(deps.variables[at]) < rank_in_nest(v)) ++at;
     deps.variables.insert(at, v);
   }
   return deps;
+}
+
+// All that an update reads and writes of its own stage.
+constexpr list<node_id> own_accesses(const program& p, definition_id d, const dependences& deps) {
+  list<node_id> all = deps.self_reads;
+  all.append(targets_of(p.assignments_of(d)));
+  return all;
 }
 
 // select(c, sum(...), 0), whose loop a kernel skips where it can tell that c is false.

@@ -17,7 +17,7 @@ constexpr per_node<bool> nodes_that_feed_indices(const program& p, const depende
         if (n.op != opcode::read && !feeds[id]) continue;
         for (int i = 0; i < n.count; ++i) feeds[n.in[i]] = true;
         if (n.op == opcode::read && feeds[id] && p.stages[n.stage()].definitions.size() == 1)
-          feeds[p.value_of(p.stages[n.stage()].definitions[0])] = true;
+          feeds[p.value_of(p.stages[n.stage()].definitions[0], n.which_value())] = true;
       }
   return feeds;
 }

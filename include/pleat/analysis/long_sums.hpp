@@ -20,19 +20,26 @@ constexpr int64 longest_extent_of(const program& p, variable_id range) {
 
 constexpr bool is_float_sum(const node& n) { return n.type == element::f32 && is_sum(n); }
 
-// Whether an update can add more than its share of terms to one float.
-constexpr bool is_long_sum(const program& p, definition_id d, const dependences& deps) {
-  if (deps.terms == 0 || p.target_of(d).type != element::f32) return false;
+// How many of an update's steps can write one element through `target`.
+constexpr int64 steps_at_one_element(const program& p, node target, const dependences& deps) {
   // The terms that an edge_constant brings back inside a gradient's target are all 0.
-  node target = p.target_of(d);
   for (int i = 0; i < target.count; ++i)
     if (p.nodes[target.in[i]].op == opcode::edge_constant) target.in[i] = p.nodes[target.in[i]].in[0];
   int64 steps = 1;
   for (const free_variable v : deps.variables)
     if (!v.independent && private_dimension(p, target, {}, v.id) == none)
       steps = lesser<int64>(steps * longest_extent_of(p, v.id), INT_MAX);
+  return steps;
+}
+
+// Whether an update can add more than its share of terms to one float.
+constexpr bool is_long_sum(const program& p, definition_id d, const dependences& deps) {
+  if (deps.terms == 0 || p.target_of(d).type != element::f32) return false;
+  int64 steps = 1;
+  for (const assignment& each : p.assignments_of(d))
+    steps = greater(steps, steps_at_one_element(p, p.nodes[each.target], deps));
   const int updates = p.stages[p.definitions[d].stage].definitions.size() - 1;
-  return steps > 1 && steps * deps.terms > max_float_terms / updates;
+  return (steps > 1 || deps.targets_may_meet) && steps * deps.terms > max_float_terms / updates;
 }
 
 // The same for a reduce node, with the sums directly inside it, whose errors add up. Those of a long sum share its

@@ -35,22 +35,25 @@ constexpr bool runs_along_rows(const program& p, const list<node_id>& reads, var
   return false;
 }
 
-// Whether the element that an update writes depends on `variable`.
-constexpr bool moves_target(const program& p, definition_id d, variable_id variable) {
-  for (const node_id id : traversal{}(p.nodes, p.nodes[p.definitions[d].root].in[0]))
-    if (p.nodes[id].op == opcode::variable && p.nodes[id].variable() == variable) return true;
-  return false;
+// The variables that decide which elements some assignments write.
+constexpr list<variable_id> variables_in_targets(const node_table& nodes, const list<assignment>& all) {
+  list<variable_id> found;
+  traversal walk;
+  for (const assignment& each : all)
+    for (const node_id id : walk(nodes, each.target))
+      if (nodes[id].op == opcode::variable) found.include(nodes[id].variable());
+  return found;
 }
 
 constexpr bool ranges_move_target(const program& p, definition_id d, const dependences& deps) {
   for (const free_variable v : deps.variables)
-    if (!v.independent && moves_target(p, d, v.id)) return true;
+    if (!v.independent && variables_in_targets(p.nodes, p.assignments_of(d)).contains(v.id)) return true;
   return false;
 }
 
-// Whether an update's ranges all work on one element and read no other of its stage, so a register can hold it.
+// Whether each assignment keeps to one element all along the ranges, and reads no other, so a register can hold it.
 constexpr bool works_on_one_element(const program& p, definition_id d, const dependences& deps) {
-  return deps.self_reads.empty() && !ranges_move_target(p, d, deps);
+  return deps.self_reads.empty() && !deps.targets_may_meet && !ranges_move_target(p, d, deps);
 }
 
 }  // namespace pleat::detail

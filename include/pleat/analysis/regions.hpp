@@ -59,6 +59,14 @@ template <int N> constexpr region region_of(const box<N>& b) {
   return result;
 }
 
+// The elements in memory that hold some points of a stage.
+constexpr region elements_of(const stage_summary& stage, region points) {
+  if (stage.value_count == 1) return points;
+  points.rank = stage.stored_rank();
+  points.of[stage.rank] = {0, stage.value_count};
+  return points;
+}
+
 constexpr bool covers(interval outer, interval inner) { return outer.begin <= inner.begin && inner.end <= outer.end; }
 
 // Closed, and wide enough to show that a coordinate would wrap.

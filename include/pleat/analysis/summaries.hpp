@@ -77,11 +77,14 @@ struct stage_summary {
                       // read.
   interval promises[max_rank];
   bool may_be_unbounded;  // An edge that is never stored.
-  int planes;             // A dimension whose axis is_unrolled, or none.
-  bool is_live;           // Whether an output needs it.
+  int value_count;
+  bool is_live;  // Whether an output needs it.
   stage_id owner;
   element stored_type;  // Wider than `type` for some long sums. Such an output is made in scratch.
 
+  // Several values lie along one more dimension, which is the last and the outermost.
+  constexpr int stored_rank() const { return value_count > 1 ? rank + 1 : rank; }
+  constexpr int bytes_per_point() const { return value_count * size_of(stored_type); }
   constexpr bool is_stored_wide() const { return stored_type != type; }
   constexpr bool is_promised(int dimension) const { return dimension != none && (promised >> dimension & 1) != 0; }
 };

@@ -109,11 +109,8 @@ class summarizer {
         variables.push({none, step_of(info.begin), step_of(info.end)});
     }
     summary.variables = add_all(out_.variables, variables);
-    if (p_.stages[stage].definitions[0] != d) {
-      list<node_id> touched = deps.self_reads;
-      touched.push(p_.nodes[p_.definitions[d].root].in[0]);
-      summary.own_footprint = add_footprint(d, stage, touched, false);
-    }
+    if (p_.stages[stage].definitions[0] != d)
+      summary.own_footprint = add_footprint(d, stage, own_accesses(p_, d, deps), false);
     summary.footprints.begin = out_.footprints.size();
     for (const stage_id producer : producers_of(p_, deps)) add_footprint(d, producer, deps.reads, false);
     summary.footprints.end = out_.footprints.size();
@@ -157,7 +154,7 @@ constexpr summaries<list> summaries_of(const program& p, const dependence_table&
                      0,
                      {},
                      stage.kind == stage_kind::edge,
-                     none,
+                     stage.value_count,
                      false,
                      stage.owner,
                      stage.type});
@@ -166,7 +163,6 @@ constexpr summaries<list> summaries_of(const program& p, const dependence_table&
   for (const directive& d : p.directives) {
     const int dimension = d.kind == directive_kind::bound ? dimension_named(p, deps, d.stage, d.names[0]) : none;
     if (dimension == none) continue;
-    if (p.variables[d.names[0]].is_unrolled) out.stages[d.stage].planes = dimension;
     out.stages[d.stage].promised |= 1U << dimension;
     out.stages[d.stage].promises[dimension] = {static_cast<int>(d.factor), static_cast<int>(d.end)};
   }

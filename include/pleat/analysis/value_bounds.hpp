@@ -34,7 +34,7 @@ class value_bounder {
  public:
   constexpr value_bounder(const program& p, const dependence_table& deps, list<value_step>& steps,
                           uniform_list& uniforms)
-      : p_(p), deps_(deps), steps_(steps), uniforms_(uniforms), anywhere_(p.stages.size(), none) {}
+      : p_(p), deps_(deps), steps_(steps), uniforms_(uniforms) {}
 
   bool is_cut_short = false;  // Since the last start.
 
@@ -87,7 +87,7 @@ class value_bounder {
 
   constexpr int bound(node_id root, node_map<int>& steps) {
     const auto is_new = [&](node_id id, const node& n) {
-      return steps[id] == none && !n.is_uniform() && (n.op != opcode::read || follows_coordinates(n.stage()));
+      return steps[id] == none && !n.is_uniform() && (n.op != opcode::read || follows_coordinates(n));
     };
     for (const node_id id : walk_(p_.nodes, root, is_new))
       if (steps[id] == none) steps.set(id, bound_one(id, steps));
@@ -133,43 +133,57 @@ class value_bounder {
     return constant_step(any_value(n.type));
   }
 
-  // Whether a stage's value is made from its coordinates, and not only from data found at them.
-  constexpr bool follows_coordinates(stage_id stage) {
-    if (p_.stages[stage].definitions.size() != 1) return false;
-    follows_.grow_to(p_.stages.size(), none);
-    if (follows_[stage] == none) {
+  // The expression that a read gives; none if its stage is an input or has updates.
+  constexpr node_id expression_of(const node& read) const {
+    const list<definition_id>& definitions = p_.stages[read.stage()].definitions;
+    return definitions.size() == 1 ? p_.value_of(definitions[0], read.which_value()) : no_node;
+  }
+
+  // Whether what is read is made from its coordinates, and not only from data found at them.
+  constexpr bool follows_coordinates(const node& read) {
+    const node_id value = expression_of(read);
+    if (value == none) return false;
+    if (follows_[value] == none) {
       const auto outside_reads = [](node_id, const node& n) { return n.op != opcode::read; };
       bool follows = false;
-      for (const node_id id : traversal{}(p_.nodes, p_.value_of(p_.stages[stage].definitions[0]), outside_reads)) {
+      for (const node_id id : traversal{}(p_.nodes, value, outside_reads)) {
         const node& n = p_.nodes[id];
-        follows = follows || n.op == opcode::variable || (n.op == opcode::read && follows_coordinates(n.stage()));
+        follows = follows || n.op == opcode::variable || (n.op == opcode::read && follows_coordinates(n));
       }
-      follows_[stage] = follows ? 1 : 0;
+      follows_.set(value, follows ? 1 : 0);
     }
-    return follows_[stage] == 1;
+    return follows_[value] == 1;
+  }
+
+  constexpr int unknown_step(element type) {
+    unknown_.grow_to(element_count, none);
+    int& step = unknown_[static_cast<int>(type)];
+    if (step == none) step = constant_step(any_value(type));
+    return step;
   }
 
   constexpr int bound_read(const node& read, const node_map<int>& steps) {
-    const stage_id stage = read.stage();
-    const bool here = follows_coordinates(stage) && steps_.size() - first_step_ < max_steps_of_substitution;
-    is_cut_short = is_cut_short || (!here && follows_coordinates(stage));
-    if (!here && anywhere_[stage] != none) return anywhere_[stage];
-    if (p_.stages[stage].definitions.size() != 1) return anywhere_[stage] = constant_step(any_value(read.type));
+    const node_id value = expression_of(read);
+    if (value == none) return unknown_step(read.type);
+    const bool here = follows_coordinates(read) && steps_.size() - first_step_ < max_steps_of_substitution;
+    is_cut_short = is_cut_short || (!here && follows_coordinates(read));
+    if (!here && anywhere_[value] != none) return anywhere_[value];
 
-    const definition_id definition = p_.stages[stage].definitions[0];
+    const node& target = p_.target_of(p_.stages[read.stage()].definitions[0]);
     node_map<int> inside;
     for (int d = 0; d < read.count; ++d)
-      inside.set(p_.target_of(definition).in[d], here ? steps[read.in[d]] : constant_step(any_value(element::i32)));
-    const int value = bound(p_.value_of(definition), inside);
-    return here ? value : anywhere_[stage] = value;
+      inside.set(target.in[d], here ? steps[read.in[d]] : unknown_step(element::i32));
+    const int step = bound(value, inside);
+    return here ? step : anywhere_.set(value, step);
   }
 
   const program& p_;
   const dependence_table& deps_;
   list<value_step>& steps_;
   uniform_list& uniforms_;
-  per_stage<int> anywhere_;  // The step that bounds each stage over the whole grid.
-  per_stage<int> follows_;
+  node_map<int> anywhere_;  // The step that bounds each stage's expression over the whole grid.
+  node_map<int> follows_;
+  list<int> unknown_;  // The step for any value of each type.
   node_map<int> per_call_;
   node_map<int> in_definition_;
   traversal walk_;

@@ -23,7 +23,11 @@ constexpr std::string_view fault_in_elementwise(const node_table& nodes, const n
 constexpr std::string_view fault_in_read(const program& p, const node& n) {
   if (n.stage() < 0 || n.stage() >= p.stages.size()) return "reads no stage";
   const stage_info& stage = p.stages[n.stage()];
-  if (n.count != stage.rank || n.type != stage.type) return "differs from its stage in rank or type";
+  if (n.which_value() >= stage.value_count) return "reads a value that its stage lacks";
+  const element type =
+      n.which_value() == 0 ? stage.type : p.nodes[p.value_of(stage.definitions[0], n.which_value())].type;
+  if (n.count != stage.rank || n.type != type) return "differs from its stage in rank or type";
+  if (size_of(type) != size_of(stage.type)) return "reads a value of another size than its stage's first";
   for (int i = 0; i < n.count; ++i)
     if (p.nodes[n.in[i]].type != element::i32) return "has an index that is no int32";
   return {};
@@ -36,6 +40,11 @@ constexpr std::string_view fault_in_reduction(const program& p, const node& n) {
   return n.type == p.nodes[n.in[1]].type ? "" : "differs from its term in type";
 }
 
+constexpr std::string_view fault_in_assignment(const program& p, const node& n) {
+  if (n.has_condition() && p.nodes[n.in[2]].type != element::boolean) return "has a condition that is no bool";
+  return n.type == p.nodes[n.in[1]].type ? "" : "assigns a value of another type";
+}
+
 constexpr std::string_view fault_in_node(const program& p, node_id id) {
   const node& n = p.nodes[id];
   for (int i = 0; i < n.count; ++i) {
@@ -45,24 +54,39 @@ constexpr std::string_view fault_in_node(const program& p, node_id id) {
   if (is_elementwise(n.op)) return fault_in_elementwise(p.nodes, n);
   switch (n.op) {
     case opcode::constant:
-    case opcode::cast: return {};
+    case opcode::cast:
+    case opcode::sequence: return {};
     case opcode::param: return n.argument() < p.arguments.size() ? "" : "names no param";
     case opcode::variable: return n.variable() < p.variables.size() ? "" : "names no variable";
     case opcode::shape: return p.stages[n.stage()].kind == stage_kind::input ? "" : "is the shape of no input";
     case opcode::queried: return n.which_end().query < p.queries.size() ? "" : "names no bounds query";
     case opcode::read: return fault_in_read(p, n);
     case opcode::reduce: return fault_in_reduction(p, n);
-    case opcode::assign: return n.type == p.nodes[n.in[1]].type ? "" : "assigns a value of another type";
+    case opcode::assign: return fault_in_assignment(p, n);
     default: return "is of a kind that no checked graph has";
   }
+}
+
+constexpr std::string_view fault_in_first_definition(const program& p, definition_id d) {
+  const list<assignment> all = p.assignments_of(d);
+  if (all.size() != p.stages[p.definitions[d].stage].value_count) return "it does not set each value once";
+  for (int value = 0; value < all.size(); ++value) {
+    if (p.nodes[all[value].target].which_value() != value) return "it does not set each value once";
+    if (all[value].adds || all[value].condition != none) return "it needs an earlier definition";
+  }
+  return {};
 }
 
 constexpr text fault_in_definition(const program& p, definition_id d, traversal& walk) {
   const definition& own = p.definitions[d];
   if (!p.stages[own.stage].definitions.contains(d)) return joined("its stage does not list it");
-  if (p.nodes[own.root].op != opcode::assign) return joined("it is no assignment");
-  if (p.target_of(d).op != opcode::read || p.target_of(d).stage() != own.stage)
-    return joined("it writes another stage");
+  for (const node_id item : items_of(p.nodes, own.root)) {
+    if (p.nodes[item].op != opcode::assign) return joined("it is no assignment");
+    const node& target = p.nodes[p.nodes[item].in[0]];
+    if (target.op != opcode::read || target.stage() != own.stage) return joined("it writes another stage");
+  }
+  if (p.stages[own.stage].definitions[0] == d)
+    if (const std::string_view fault = fault_in_first_definition(p, d); !fault.empty()) return joined(fault);
 
   // A faulty node's operands may not be there to visit.
   std::string_view fault;

@@ -70,7 +70,7 @@ template <class Model> constexpr compilation place_stages(compilation c) {
   return c;
 }
 
-// Makes stages that are scheduled alike and read alike the planes of one, so that they share their loads.
+// Makes stages that are scheduled alike and read alike the values of one, so that they share their loads.
 constexpr compilation merge_loops(compilation c) {
   const list<loop_merger::merger> mergers = loop_merger(c.p, c.deps).run();
   if (mergers.empty()) return c;

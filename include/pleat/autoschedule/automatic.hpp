@@ -97,19 +97,16 @@ constexpr automatic_choices place_open_stages(program& p, const dependence_table
   return result;
 }
 
-// The planes of a merged stage are computed as the first of them would have been.
+// The values of a merged stage are computed as the first of them would have been.
 constexpr void note_merger(const program& p, stage_id merged, stage_id first, automatic_choices& choices) {
-  constexpr int usual_planes = 2;
   const int definitions = p.stages[merged].definitions[0] + 1;
   const definition_id like = p.stages[first].definitions[0];
-  roles parts = choices.parts[like];
-  parts.cases.insert(0, parts.extents.push(usual_planes));
-  choices.parts.grow_to(definitions, parts);
+  choices.parts.grow_to(definitions, roles{choices.parts[like]});
   choices.is_given.grow_to(definitions, bool{choices.is_given[like]});
 
   grouping& placed = choices.placed;
   placed.led.grow_to(definitions, none);
-  placed.reads.grow_to(definitions, usual_planes * placed.reads[like]);
+  placed.reads.grow_to(definitions, p.stages[merged].value_count * placed.reads[like]);
   placed.points.grow_to(definitions, double{placed.points[like]});
   placed.rows.grow_to(merged + 1, double{placed.rows[first]});
 }

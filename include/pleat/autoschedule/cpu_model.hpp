@@ -36,7 +36,7 @@ struct cpu_model {
     constexpr double share_that_misses = 0.75;
     const group& g = s.group_reading(stage);
     const int cuts = g.position != none ? 1 : s.parts[g.definition].across > 0 ? cuts_of_a_volume : cuts_of_a_strip;
-    const double bytes = s.simulation.held(stage) * size_of(s.p.stages[stage].type);
+    const double bytes = s.simulation.held(stage) * s.p.stages[stage].bytes_per_point();
     return bytes / cuts <= s.near_bytes ? costs.cached : costs.in_memory * share_that_misses;
   }
 
@@ -95,7 +95,8 @@ struct cpu_model {
   // Rows with a border are not whole cache lines, so a result too large for any cache is fetched before it is written.
   static constexpr double cost_of_not_streaming(const placement_state& s, const group& g) {
     constexpr double fetches_per_trip = 3;
-    const double words = volume(s.whole.boxes[g.definition]) * width_of(s.p.target_of(g.definition).type);
+    const double words =
+        volume(s.whole.boxes[g.definition]) * width_of(s.p.stages[s.p.definitions[g.definition].stage]);
     const bool would_stream = g.fused_producers == 0 && 4 * words >= s.p.target.last_cache_bytes;
     return would_stream ? words * costs.in_memory / fetches_per_trip : 0;
   }

@@ -62,7 +62,7 @@ struct gpu_model {
     const stage_reads& r = s.reads[stage];
     const group& g = s.group_reading(stage);
     const bool is_linear = r.is_plain && r.terms <= max_added_terms && r.divisions <= max_divisions;
-    const bool fits = g.row_bytes + volume(near) * size_of(s.p.stages[stage].type) <= s.near_bytes;
+    const bool fits = g.row_bytes + volume(near) * s.p.stages[stage].bytes_per_point() <= s.near_bytes;
     return is_linear && fits && g.fused_producers < max_fused_producers && !s.requests[stage].must_be_stored;
   }
 

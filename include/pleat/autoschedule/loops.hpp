@@ -52,8 +52,9 @@ class loop_chooser {
         names_(names),
         out_(p, d, deps),
         copies_(deps.variables.size(), 1),
+        all_copies_(deps.assignments),
         native_(p.target.vector_bytes / size_of(p.target_of(d).type)),
-        ranges_move_(!deps.self_reads.empty() || ranges_move_target(p, d, deps)) {}
+        ranges_move_(!works_on_one_element(p, d, deps)) {}
 
   // It has `rows` of its strips' variable at a time.
   constexpr void in_a_group(double rows, const importance& own) {
@@ -119,10 +120,7 @@ class loop_chooser {
 
   constexpr void choose_copies(double rows, const importance& own, bool is_alone) {
     for (const int v : r_.cases)
-      if (p_.variables[deps_.variables[v].id].is_unrolled)
-        all_copies_ *= static_cast<int>(greater<int64>(r_.extents[v], 1));
-      else if (r_.lanes != none || !r_.ranges.empty())
-        try_copies(v, r_.extents[v]);
+      if (r_.lanes != none || !r_.ranges.empty()) try_copies(v, r_.extents[v]);
     if (r_.is_total) return choose_totals();
 
     const bool has_loops = write_out_ranges() || !plain_reductions(p_, deps_).empty();
@@ -244,6 +242,7 @@ class loop_chooser {
     if (has_panels_) return int64{2} * lanes_;
     if (ranges_move_ && !r_.ranges.empty()) return 512;
     int64 planes = r_.across == 0 && !r_.others.empty() ? max_short_extent : 1;
+    planes *= deps_.assignments;
     for (const int v : r_.cases) planes *= greater<int64>(r_.extents[v], 1);
     return greater<int64>(points / planes / 256, 1) * 256;
   }
@@ -275,10 +274,7 @@ class loop_chooser {
 
   constexpr void unroll_and_vectorize() const {
     for (int v = 0; v < copies_.size(); ++v)
-      if (p_.variables[deps_.variables[v].id].is_unrolled)
-        out_.note(directive_kind::unroll, {out_.name_of(v)});
-      else if (copies_[v] > 1)
-        out_.note(directive_kind::unroll, {out_.name_of(v)}, copies_[v]);
+      if (copies_[v] > 1) out_.note(directive_kind::unroll, {out_.name_of(v)}, copies_[v]);
     if (!r_.is_scalar) out_.note(directive_kind::vectorize, {out_.name_of(r_.lanes)}, lanes_);
   }
 
@@ -289,7 +285,7 @@ class loop_chooser {
   const loop_names& names_;
   loop_writer out_;
   list<int> copies_;
-  int all_copies_ = 1;
+  int all_copies_;  // Counting each assignment as one.
   int native_;
   int lanes_ = 0;  // 0 for the native width.
   bool ranges_move_;

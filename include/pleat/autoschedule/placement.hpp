@@ -180,7 +180,7 @@ template <class Model> class placement_chooser {
     s_.reads[stage].home = number;
     group& g = s_.result.groups[number];
     s_.simulation.ask(stage, Model::slidable(s_, stage), g.simulated_tiles);
-    const double size = size_of(s_.p.stages[stage].type);
+    const double size = s_.p.stages[stage].bytes_per_point();
     const double fresh = s_.simulation.computed(next_tile, stage);
     ++g.fused_producers;
     g.row_bytes += size * fresh / g.step;

@@ -9,7 +9,7 @@ namespace pleat::detail {
 
 // Each group after the first fetches a region again, which is half of a trip to memory and back.
 constexpr double cost_of_rereading(const placement_state& s, stage_id stage, const region& part, int groups) {
-  const double words = volume(part) * width_of(s.p.stages[stage].type);
+  const double words = volume(part) * width_of(s.p.stages[stage]);
   const bool stays_cached = 4 * words <= s.near_bytes / 4;
   return (groups - 1) * words * (stays_cached ? s.costs.cached : s.costs.in_memory) / 2;
 }
@@ -49,7 +49,7 @@ constexpr double cost_in_group(placement_state& s, stage_id stage, double cost_o
   const double fresh = s.simulation.computed(next_tile, stage);
   const double cold = s.simulation.computed(first_tile, stage);
   const double points = g.steps * fresh + g.runs * greater(cold - fresh, 0.0);
-  const double keeping = cost_of_keeping_a_word * width_of(s.p.stages[stage].type);
+  const double keeping = cost_of_keeping_a_word * width_of(s.p.stages[stage]);
   return g.steps * s.costs.step + points * (s.reads[stage].operations + keeping);
 }
 

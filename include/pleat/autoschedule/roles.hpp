@@ -65,17 +65,17 @@ class role_chooser {
   constexpr bool is_short(definition_id d, int v) const {
     const dependences& deps = all_deps_[d];
     const free_variable each = deps.variables[v];
-    if (p_.variables[each.id].is_unrolled) return true;
     const int64 extent = each.independent ? estimates_.constant_extent(d, v) : 0;
     if (extent == 0 || extent > max_channels) return false;
-    return extent <= max_short_extent || each.dimension == estimates_.state.tables->stages[stage_].planes ||
-           cases_of(p_.nodes, deps.nodes, each.id) != 0;
+    return extent <= max_short_extent || cases_of(p_.nodes, deps.nodes, each.id) != 0;
   }
 
   constexpr bool only_gathers_and_scatters(int v) const {
     bool scatters = false;
-    for (int i = 0; i < p_.target_of(d_).count; ++i)
-      scatters |= (p_.nodes[p_.target_of(d_).in[i]].depends & on_data) != 0;
+    for (const assignment& each : p_.assignments_of(d_)) {
+      const node& target = p_.nodes[each.target];
+      for (int i = 0; i < target.count; ++i) scatters |= (p_.nodes[target.in[i]].depends & on_data) != 0;
+    }
     const variable_id id = deps_.variables[v].id;
     return scatters && runs_along_rows(p_, deps_.reads, id) && !runs_along_rows(p_, deps_.reads, id, max_phases);
   }
@@ -87,7 +87,7 @@ class role_chooser {
     int along_reads = none;
     int any_range = none;
     for (int v = variables.size() - 1; v >= 0 && deps_.combine != opcode::assign; --v) {
-      if (variables[v].independent || p_.variables[variables[v].id].is_unrolled) continue;
+      if (variables[v].independent) continue;
       any_range = v;
       const bool is_worse =
           along_reads != none && is_long_range(p_, variables[along_reads].id) && !is_long_range(p_, variables[v].id);
@@ -96,9 +96,7 @@ class role_chooser {
     for (const int dimension : storage_order) {
       if (is_short(p_.stages[stage_].definitions[0], dimension)) continue;
       for (int v = 0; v < variables.size(); ++v)
-        if (variables[v].independent && !is_short(d_, v) &&
-            private_dimension(p_, p_.target_of(d_), deps_.self_reads, variables[v].id) == dimension)
-          along_storage = v;
+        if (variables[v].own_dimension == dimension && !is_short(d_, v)) along_storage = v;
       break;
     }
     if (along_reads == none) return along_storage != none ? along_storage : any_range;

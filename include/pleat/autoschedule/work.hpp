@@ -18,10 +18,11 @@ struct unit_costs {
 };
 
 constexpr double width_of(element type) { return size_of(type) / 4.0; }
+constexpr double width_of(const stage_info& stage) { return stage.bytes_per_point() / 4.0; }
 
 constexpr double cost_of(const node& n) {
   const bool is_index = (n.type == element::i32 || n.type == element::boolean) && (n.depends & on_data) == 0;
-  if (n.is_uniform() || is_index || n.op == opcode::assign) return 0;
+  if (n.is_uniform() || is_index || n.op == opcode::assign || n.op == opcode::sequence) return 0;
   const bool divides = n.op == opcode::divide || n.op == opcode::modulo || n.op == opcode::sqrt;
   constexpr double function = 24;
   constexpr double float_quotient = 12;

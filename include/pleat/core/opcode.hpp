@@ -25,7 +25,7 @@ enum class opcode : std::uint8_t {
   pow, hypot, atan2, fmod, remainder, nextafter, ldexp,
 
   // The rest of a graph. ir/node.hpp gives their operands.
-  cast, constant, param, shape, queried, variable, read, reduce, assign, mistake, may_wrap, must_not_wrap,
+  cast, constant, param, shape, queried, variable, read, reduce, assign, sequence, mistake, may_wrap, must_not_wrap,
 
   // Only in kernels. plan/instruction.hpp gives their operands.
   uniform, weight, origin, stride, mask, counter, load, gather, lookup, prefetch, store, scatter, loop, accumulator, accumulate,

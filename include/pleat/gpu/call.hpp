@@ -113,8 +113,9 @@ class gpu_call {
     const region& box = regions_.boxes[d];
     if (!box.empty && regions_.definitions_of(stage)[0] == d &&
         (last_uses_[stage] != INT_MAX || unplaced_.contains(stage))) {
-      arrays_[stage] = scratch_.array_for(box, plan_.common.stages[stage].storage_order, bounds_.element_size(stage),
-                                          call_.name_of(stage));
+      arrays_[stage] =
+          scratch_.array_for(elements_of(bounds_.stages[stage], box), plan_.common.stages[stage].storage_order,
+                             bounds_.element_size(stage), call_.name_of(stage));
       if (arrays_[stage].bytes > arrays_[largest_].bytes) largest_ = stage;
     }
     if (!box.empty) add_launches(number, box);
@@ -134,7 +135,7 @@ class gpu_call {
     const int d = call_.definition_of(k);
     const region touched = regions_.touched(bounds_.footprints[bounds_.definitions[d].own_footprint], box);
     const bool has_producers = plan_.notes[k.notes.begin].role == pass_role::producer;
-    const int64 bytes = touched.points() * bounds_.element_size(call_.stage_of(d));
+    const int64 bytes = touched.points() * bounds_.stages[call_.stage_of(d)].bytes_per_point();
     if (has_producers || bytes > lesser(max_bytes, call_.limits.shared_bytes) ||
         box.points() < terms_per_element * touched.points())
       return {};

@@ -48,7 +48,7 @@ class parameter_writer {
     for (const word_term& t : call_.plan.terms[k_.terms])
       words_[t.word] += t.step == none ? t.factor : t.factor * static_cast<int64>(call_.regions.values[t.step].lo);
     for (const gpu_descriptor& descriptor : descriptors())
-      for (int d = 0; d < call_.summary(descriptor.stage).rank && descriptor.array >= 0; ++d)
+      for (int d = 0; d < call_.summary(descriptor.stage).stored_rank() && descriptor.array >= 0; ++d)
         if (descriptor.strides[d] < 0) words_[~descriptor.strides[d]] = call_.arrays[descriptor.stage].strides[d];
     if (grid_.steps() > INT_MAX)
       fail("%s has a block loop over 2^31 tiles or more; make its tiles longer", result_.stage);
@@ -102,7 +102,7 @@ class parameter_writer {
     const global_array& array = call_.arrays[stage];
     const int* order = call_.plan.common.stages[stage].storage_order;
     std::uintptr_t steps = array.origin;
-    for (int i = 1; i < call_.summary(stage).rank; ++i) steps |= array.strides[order[i]] * size;
+    for (int i = 1; i < call_.summary(stage).stored_rank(); ++i) steps |= array.strides[order[i]] * size;
     is_dense = is_dense && array.strides[order[0]] == 1;
     are_rows_aligned = are_rows_aligned && steps % (static_cast<std::uintptr_t>(made.width) * size) == 0;
   }
@@ -142,7 +142,11 @@ class parameter_writer {
         if (a.stride < 0) words_[~a.stride] = count;
         count = lesser(amount_in(words_, a.stride) * amount_in(words_, a.cells) * a.copies, int64{1} << 30);
       }
-    words_[pass.tile] = take_shared(count * size_of(pass.type), call_.name_of(stage));
+    const stage_summary& summary = call_.summary(stage);
+    for (const gpu_descriptor& descriptor : descriptors())
+      if (descriptor.array == ~number && summary.value_count > 1 && descriptor.strides[summary.rank] < 0)
+        words_[~descriptor.strides[summary.rank]] = count;
+    words_[pass.tile] = take_shared(count * summary.bytes_per_point(), call_.name_of(stage));
   }
 
   int64 take_shared(int64 bytes, const char* name) {

@@ -83,6 +83,12 @@ class builder {
                : none;
   }
 
+  constexpr node_id points_in(const loop_list& loops) {
+    node_id points = integer(1);
+    for (const loop_variable& each : loops) points = op(opcode::multiply, points, extent(each.over));
+    return points;
+  }
+
   constexpr ends shape_of(stage_id input, int d) {
     return {make_shape(p.nodes, input, {d, false}), make_shape(p.nodes, input, {d, true})};
   }
@@ -134,8 +140,6 @@ class builder {
       const variable_info& other = p.variables[p.nodes[like].variable()];
       info.label = other.label;
       info.handle = other.handle;
-      info.is_unrolled = kind == variable_kind::axis && other.kind == variable_kind::axis && other.is_unrolled &&
-                         other.handle == p.nodes[like].variable();
     }
     return make_variable(p.nodes, add_variable(p, static_cast<variable_info&&>(info)));
   }
@@ -151,21 +155,6 @@ class builder {
     return axes;
   }
 
-  // A range over [0, count) that chooses among so many terms.
-  constexpr node_id new_chooser(node_id count) {
-    constexpr int64 max_unrolled_terms = 32;
-    const node_id id = new_variable(variable_kind::range, {integer(0), count});
-    p.variables.back().is_unrolled = is_constant(count) && p.nodes[count].value() <= max_unrolled_terms;
-    return id;
-  }
-
-  constexpr node_id chosen(node_id chooser, const node_list& terms) {
-    node_id result = terms.back();
-    for (int i = terms.size() - 2; i >= 0; --i)
-      result = select(op(opcode::equal, chooser, integer(i)), terms[i], result);
-    return result;
-  }
-
   // The first loop is innermost.
   constexpr node_id reduced(opcode combine, const loop_list& loops, node_id term) {
     node_list ranges;
@@ -178,28 +167,32 @@ class builder {
   constexpr node_id summed(const loop_list& loops, node_id term) { return reduced(opcode::add, loops, term); }
 
   // The indices past the limit are dropped, once the graph is refused.
-  constexpr node_id read(stage_id stage, const node_list& indices) {
-    return make_read(p, stage, {indices.begin(), lesser(indices.size(), max_rank)});
+  constexpr node_id read(stage_id stage, const node_list& indices, int value = 0) {
+    return make_read(p, stage, {indices.begin(), lesser(indices.size(), max_rank)}, value);
   }
 
-  // Defined everywhere as `value`. Its label is `role`, then the subject's.
-  constexpr stage_id new_stage(std::string_view role, const node_list& axes, node_id value) {
-    if (axes.size() > max_rank)
+  // Defined everywhere as `values`. Its label is `role`, then the subject's.
+  constexpr stage_id new_stage(std::string_view role, const node_list& axes, const node_list& values) {
+    if (axes.size() + (values.size() > 1 ? 1 : 0) > max_rank)
       refuse_stage(p, subject, "has a derivative with more than ", max_rank,
                    " dimensions; split it into simpler stages");
+    const int rank = lesser(axes.size(), max_rank);
     const stage_info& about = p.stages[subject];
-    stage_info info{{}, stage_kind::helper, p.nodes[value].type, lesser(axes.size(), max_rank), about.file, about.line};
+    stage_info info{{}, stage_kind::helper, p.nodes[values[0]].type, rank, about.file, about.line};
     if (!about.label.empty()) info.label = joined(role, about.label);
     info.takes_empty_inputs = true;
     const stage_id stage = add_stage(p, static_cast<stage_info&&>(info));
-    add_definition(p, read(stage, axes), value);
+    add_first_definition(p, stage, {axes.begin(), rank}, values);
     return stage;
   }
+  constexpr stage_id new_stage(std::string_view role, const node_list& axes, node_id value) {
+    return new_stage(role, axes, node_list{value});
+  }
 
-  // A stage that has `value`, with a dimension for each of `variables`.
+  // A stage that has `value`, or each of a sequence of them, with a dimension for each of `variables`.
   constexpr stage_id as_stage(std::string_view role, node_id value, const node_list& variables) {
     const node_list axes = new_axes(variables);
-    return new_stage(role, axes, replaced(value, variables, axes));
+    return new_stage(role, axes, items_of(p.nodes, replaced(value, variables, axes)));
   }
 
   // A read of such a stage, which has all the variables of `value`.

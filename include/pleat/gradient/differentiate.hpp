@@ -57,14 +57,14 @@ class differentiation {
     for (int i = made.size() - 1; i >= 0 && !p_.refused(); --i) {
       const stage_id stage = made[i];
       const stage_id original = originals_[stage];
-      if (!accounts.has({stage})) continue;
+      if (!accounts.has_any(stage)) continue;
       b_.subject = original != none ? original : stage;
-      const list<ends> region = region_of(stage, deps[i], accounts[{stage}]);
-      const stage_id adjoint = original == none ? accounts[{stage}].close(b_) : close(accounts[{stage}], {original});
+      const list<ends> region = region_of(stage, deps[i], accounts);
+      const list<stage_id> adjoints = close_all(stage, accounts);
       if (original != none && has_rules(original))
-        follow_rules(original, adjoint, copies, accounts);
+        follow_rules(original, adjoints[0], copies, accounts);
       else if (passes_back[i])
-        stage_reverser(b_, accounts, active_, stage, deps[i], region, adjoint).run();
+        stage_reverser(b_, accounts, active_, stage, deps[i], region, adjoints).run();
     }
     for (const wanted_adjoint& each : wanted_) {
       if (closed_.contains(each.of) || p_.refused()) continue;
@@ -145,13 +145,13 @@ class differentiation {
     for (const definition_id d : p_.stages[stage].definitions) {
       deps.push(dependences_of(p_, d, walk_));
       active_nodes(p_, deps.back().nodes, active_, marks_);
-      reads_active = reads_active || marks_[p_.value_of(d)] != none;
+      reads_active = reads_active || marks_[p_.definitions[d].root] != none;
     }
     active_.stages[stage] = was_active || reads_active;
     return reads_active;
   }
 
-  constexpr list<ends> region_of(stage_id stage, const list<dependences>& deps, const account& owed) {
+  constexpr list<ends> region_of(stage_id stage, const list<dependences>& deps, ledger& accounts) {
     list<ends> region;
     for (int d = 0; d < p_.stages[stage].rank; ++d) {
       bool is_axis = true;
@@ -160,13 +160,26 @@ class differentiation {
         for (const free_variable v : each.variables) has_it = has_it || v.dimension == d;
         is_axis = is_axis && has_it;
       }
-      region.push(is_axis && owed.has_constant_ends(d) ? owed.constant_ends(b_, d) : b_.queried(query_, stage, d));
+      const bool is_known = is_axis && p_.stages[stage].value_count == 1 && accounts[{stage}].has_constant_ends(d);
+      region.push(is_known ? accounts[{stage}].constant_ends(b_, d) : b_.queried(query_, stage, d));
       for (const directive& each : p_.directives)
         if (each.kind == directive_kind::bound && each.stage == originals_[stage] && is_axis &&
             each.factor < each.end && dimension_named(p_, deps_, each.stage, each.names[0]) == d)
           region[d] = {b_.integer(each.factor), b_.integer(each.end)};
     }
     return region;
+  }
+
+  // The adjoint of each of a copy's values; none for one that nothing is owed to.
+  constexpr list<stage_id> close_all(stage_id copy, ledger& accounts) {
+    const stage_id original = originals_[copy];
+    list<stage_id> adjoints(p_.stages[copy].value_count, no_stage);
+    for (int value = 0; value < adjoints.size(); ++value) {
+      if (!accounts.has({copy, no_argument, value})) continue;
+      account& owed = accounts[{copy, no_argument, value}];
+      adjoints[value] = original == none ? owed.close(b_) : close(owed, {original, no_argument, value});
+    }
+    return adjoints;
   }
 
   constexpr stage_id close(account& owed, quantity original) {

@@ -7,7 +7,9 @@
 
 namespace pleat::detail {
 
+// Whether the order of an update's assignments may matter.
 constexpr bool has_steps(const dependences& deps) {
+  if (!deps.is_plain) return true;
   for (const free_variable v : deps.variables)
     if (!v.independent) return true;
   return false;
@@ -48,9 +50,10 @@ class forward_copy {
     b_.subject = original;
     splits_ = varies_[original];
     const node_list axes = b_.axes_of(original);
-    const node_id first = rewrite(info.definitions[0], no_stage).value;
+    node_list first;
+    for (const assignment& each : rewrite(info.definitions[0], no_stage)) first.push(each.value);
     if (info.kind == stage_kind::edge && !kept_[original]) {
-      edge_bodies_[original] = first;
+      edge_bodies_[original] = first[0];
       return;
     }
     stage_id current = start_stage(axes, first);
@@ -60,13 +63,16 @@ class forward_copy {
       const bool adds = deps_[d].combine == opcode::add;
       if (!splits_ || !is_float(info.type) || (adds && only_adds)) {
         add_update(d, current, current);
+      } else if (info.value_count > 1) {
+        refuse_stage(p_, original,
+                     "has several values, and an update that does more than add to them, which has no gradient");
       } else if (!has_steps(deps_[d]) && covers_everything(d)) {
-        const definition_parts parts = rewrite(d, current);
-        current = start_stage(parts.indices, parts.value);
+        const assignment only = rewrite(d, current)[0];
+        current = start_stage(operands_of(b_[only.target]), {only.value});
         only_adds = true;
       } else {
         const stage_id earlier = current;
-        current = start_stage(axes, b_.read(earlier, axes));
+        current = start_stage(axes, {b_.read(earlier, axes)});
         add_update(d, current, adds || has_steps(deps_[d]) ? current : earlier);
         only_adds = adds;
       }
@@ -75,15 +81,10 @@ class forward_copy {
   }
 
  private:
-  struct definition_parts {
-    node_list indices;
-    node_id value;
-  };
-
   constexpr bool covers_everything(definition_id d) const { return deps_[d].axis_count() == p_.target_of(d).count; }
 
-  constexpr stage_id start_stage(const node_list& axes, node_id value) {
-    return note_made(b_.new_stage("recomputed ", axes, value));
+  constexpr stage_id start_stage(const node_list& axes, const node_list& values) {
+    return note_made(b_.new_stage("recomputed ", axes, values));
   }
 
   constexpr stage_id note_made(stage_id stage) {
@@ -93,38 +94,48 @@ class forward_copy {
 
   constexpr void add_update(definition_id d, stage_id stage, stage_id self) {
     updated_ = stage;
-    const definition_parts parts = rewrite(d, self);
+    list<assignment> all = rewrite(d, self);
     updated_ = no_stage;
     // What was set apart for it comes first.
     made.erase(made.find(stage));
     made.push(stage);
-    add_definition(p_, b_.read(stage, parts.indices), parts.value);
+    for (assignment& each : all) each.target = moved_to(stage, b_[each.target]);
+    add_definition(p_, make_assignments(p_.nodes, all));
+  }
+
+  constexpr node_id moved_to(stage_id stage, const node& read) {
+    return b_.read(stage, operands_of(read), read.which_value());
   }
 
   // Reads of the definition's own stage go to `self`.
-  constexpr definition_parts rewrite(definition_id d, stage_id self) {
+  constexpr list<assignment> rewrite(definition_id d, stage_id self) {
     const stage_id own = p_.definitions[d].stage;
     const bool is_first = self == none;
-    const node assign = p_.nodes[p_.definitions[d].root];
     values_.forget_all();
     set_apart_.forget_all();
     for (const node_id id : deps_[d].nodes) {
       node n = p_.nodes[id];
-      if (n.is_uniform() || n.op == opcode::variable || n.op == opcode::assign) continue;
+      if (n.is_uniform() || n.op == opcode::variable || n.op == opcode::assign || n.op == opcode::sequence) continue;
       for (int i = 0; i < n.count; ++i)
         n.in[i] = is_sum(n) && is_sum(p_.nodes[n.in[i]]) ? values_[n.in[i]] : operand(n.in[i]);
       if (n.op == opcode::read && n.stage() == own)
-        values_.set(id, is_first ? id : b_.read(self, operands_of(n)));
+        values_.set(id, is_first ? id : moved_to(self, n));
       else if (n.op == opcode::read)
         values_.set(id, read_of_copy(n));
       else
         values_.set(id, must_stay_unfused(id) ? make_pinned(p_.nodes, n) : remake(p_.nodes, n));
     }
-    const bool is_one_reduction = is_first && p_.nodes[assign.in[1]].op == opcode::reduce &&
-                                  (p_.stages[own].definitions.size() == 1 || is_sum(p_.nodes[assign.in[1]])) &&
+    list<assignment> all = p_.assignments_of(d);
+    const node value = p_.nodes[all[0].value];
+    const bool is_one_reduction = is_first && deps_[d].is_plain && value.op == opcode::reduce &&
+                                  (p_.stages[own].definitions.size() == 1 || is_sum(value)) &&
                                   p_.stages[own].kind != stage_kind::edge;
-    return {operands_of(p_.nodes[values_[assign.in[0]]]),
-            is_one_reduction ? values_[assign.in[1]] : operand(assign.in[1])};
+    for (assignment& each : all) {
+      each.target = values_[each.target];
+      each.value = is_one_reduction ? values_[each.value] : operand(each.value);
+      if (each.condition != none) each.condition = operand(each.condition);
+    }
+    return all;
   }
 
   // It could end up in a definition without the index that it feeds, and must still round as that does.
@@ -151,7 +162,7 @@ class forward_copy {
     node_list indices = operands_of(read);
     if (p_.stages[source].kind == stage_kind::input)
       for (int d = 0; d < read.count; ++d) indices[d] = within_input(indices[d], b_.shape_of(source, d));
-    if (edge_bodies_[source] == none) return b_.read(copies_[source], indices);
+    if (edge_bodies_[source] == none) return b_.read(copies_[source], indices, read.which_value());
     return b_.replaced(edge_bodies_[source], b_.axes_of(source), indices);
   }
 

@@ -1,9 +1,10 @@
 // Differentiates an update whose steps depend on each other.
 //
-// Going back needs two arrays at once, a state and a record of each step, but an update writes only one. So they are
-// planes of one stage, and each step is cut into phases, which each write one element.
+// Going back needs a state and some records of each step. Only the call may know how many, so they are the planes of
+// one stage.
 #pragma once
 
+#include "step_writer.hpp"
 #include "sweep.hpp"
 
 namespace pleat::detail {
@@ -24,79 +25,6 @@ constexpr list<ends> ends_of(const loop_list& loops) {
   return all;
 }
 
-// What one step writes, in order.
-class phase_list {
- public:
-  constexpr explicit phase_list(builder& b) : b_(b), count_(b.integer(0)) {}
-
-  constexpr node_id count() const { return count_; }
-
-  // A phase for each point of `scope`.
-  constexpr void add(node_id target, node_id value, const loop_list& scope = {}) {
-    node_id points = b_.integer(1);
-    for (const loop_variable& each : scope) points = b_.op(opcode::multiply, points, b_.extent(each.over));
-    const node_id end = b_.plus(count_, points);
-    all_.push({target, value, scope, {std::exchange(count_, end), end}});
-  }
-
-  // Adds the update, whose loops are the phases, and then `steps`, which run backwards if `reversed`.
-  constexpr void define(const loop_list& steps, bool reversed) {
-    const node_id phase = b_.new_chooser(count_);
-    node_list indices;
-    node_id value = no_node;
-    for (int i = all_.size() - 1; i >= 0; --i) {
-      const entry& each = all_[i];
-      node_list digits;
-      node_id rest = b_.minus(phase, each.phases.begin);
-      for (const loop_variable& v : each.scope) {
-        digits.push(b_.plus(b_.op(opcode::modulo, rest, b_.extent(v.over)), v.over.begin));
-        rest = b_.op(opcode::divide, rest, b_.extent(v.over));
-      }
-      const node_list own = operands_of(b_[b_.replaced(each.target, ids_of(each.scope), digits)]);
-      const node_id own_value = b_.replaced(each.value, ids_of(each.scope), digits);
-      const node_id is_now = b_.op(opcode::less, phase, each.phases.end);
-      if (value == none) {
-        indices = own;
-        value = with_guarded_reductions(own_value, phase, each.phases.begin);
-      }
-      for (int d = 0; d < own.size(); ++d) indices[d] = b_.select(is_now, own[d], indices[d]);
-      if (i + 1 < all_.size()) value = b_.select(is_now, own_value, value);
-    }
-    node_list now;
-    for (const loop_variable& each : steps) {
-      const node_id step = b_.new_variable(variable_kind::range, each.over, each.id);
-      now.push(reversed ? b_.minus(b_.offset(b_.plus(each.over.begin, each.over.end), -1), step) : step);
-    }
-    const node_id target = b_.read(b_[all_[0].target].stage(), indices);
-    add_definition(b_.p, b_.replaced(target, ids_of(steps), now), b_.replaced(value, ids_of(steps), now));
-  }
-
- private:
-  struct entry {
-    node_id target = no_node;
-    node_id value = no_node;
-    loop_list scope = {};
-    ends phases = {};
-  };
-
-  // Every phase evaluates every value, but need not run the last one's loops.
-  constexpr node_id with_guarded_reductions(node_id value, node_id phase, node_id last) {
-    node_list from;
-    node_list to;
-    const auto outside_reductions = [](node_id, const node& n) { return n.op != opcode::reduce; };
-    for (const node_id id : traversal{}(b_.p.nodes, value, outside_reductions))
-      if (b_[id].op == opcode::reduce) {
-        from.push(id);
-        to.push(b_.masked(b_.op(opcode::greater_equal, phase, last), id));
-      }
-    return b_.replaced(value, from, to);
-  }
-
-  builder& b_;
-  node_id count_;
-  list<entry> all_;
-};
-
 // Makes the reverse sweep of one such update, and its history if it overwrites what it read.
 class recurrence {
  public:
@@ -106,12 +34,12 @@ class recurrence {
         deps_(deps),
         stage_(b.p.definitions[d].stage),
         earlier_(earlier),
-        target_(b[b.p.definitions[d].root].in[0]),
-        value_(b.p.value_of(d)),
+        assignments_(b.p.assignments_of(d)),
+        target_(assignments_[0].target),
         region_(region) {
     for (const free_variable v : deps.variables)
       if (v.independent)
-        kept_ |= 1U << private_dimension(b.p, b[target_], deps.self_reads, v.id);
+        kept_ |= 1U << v.own_dimension;
       else
         steps_.push(b.loop_of(make_variable(b.p.nodes, v.id)));
     for (int dimension = 0; dimension < region.size(); ++dimension)
@@ -121,7 +49,7 @@ class recurrence {
   constexpr bool is_kept(int dimension) const { return (kept_ >> dimension & 1) != 0; }
 
   // Then each value that a step saw is still in the stage, or in the earlier one.
-  constexpr bool writes_each_element_once() const { return moves_with_every_step(target_); }
+  constexpr bool writes_each_element_once() const { return deps_.is_plain && moves_with_every_step(target_); }
 
   // `seed` is the stage's adjoint. Returns what the steps owe to other stages.
   constexpr list<contribution> reverse(stage_id seed, const activity& active) {
@@ -130,31 +58,46 @@ class recurrence {
     const element type = b_[target_].type;
     const element swept_type = rereads_an_element() ? element::f64 : type;
     sweep_ = start_planes("the reverse sweep of ", seed, swept_type);
-    const node_id record = of_step(sweep_, b_.integer(1));
-    const node_id seen = make_cast(b_.p.nodes, type, record);
-    list<contribution> all = sweep(b_, active, values).run(value_, seen);
-    list<contribution> outward;
+    const list<place_written> places = places_written(values);
+    node_list roots;
+    node_list records;
+    node_list seeds;
+    node_list arriving;  // What each record is set to: the adjoint of an assignment's value.
+    for (int k = 0; k < places.size(); ++k) {
+      roots.push(assignments_[k].value);
+      records.push(record_of(k));
+      seeds.push(make_cast(b_.p.nodes, type, records[k]));
+      arriving.push(b_.masked(survives(places, k), of_state(sweep_, places[k].indices)));
+    }
+    list<contribution> all = sweep(b_, active, values).run(roots, seeds);
 
-    node_list written = operands_of(b_[target_]);
-    for (node_id& index : written) index = values[index] == none ? index : values[index];
-    node_id left = b_.zero(b_[seen].type);
+    // What a plain update owes to the element that it replaced is all that is left there.
+    node_id left = no_node;
     for (contribution& each : all)
-      if (each.to.stage == stage_ && each.indices == written && each.scope.empty())
-        left = b_.plus(b_.is_constant(left) && b_.is_number(left, 0) ? no_node : left,
-                       std::exchange(each.adjoint, no_node));
+      if (deps_.is_plain && each.to.stage == stage_ && each.indices == places[0].indices && each.scope.empty())
+        left = b_.plus(left, std::exchange(each.adjoint, no_node));
+    left = left == none ? b_.zero(swept_type) : make_cast(b_.p.nodes, swept_type, b_.replaced(left, records, arriving));
 
-    phase_list phases(b_);
-    phases.add(record, of_state(sweep_, written));
-    phases.add(of_state(sweep_, written), make_cast(b_.p.nodes, swept_type, left));
-    for (const contribution& each : all)
-      if (each.to.stage != stage_)
+    step_writer step(b_);
+    for (int k = 0; k < places.size(); ++k) step.add({records[k], arriving[k]});
+    for (int k = 0; k < places.size(); ++k)
+      if (!assignments_[k].adds) step.add({of_state(sweep_, places[k].indices), left, places[k].condition});
+    list<contribution> outward;
+    for (const contribution& each : all) {
+      if (each.to.stage != stage_) {
         outward.push(each);
-      else if (const node_id owed = of_state(sweep_, each.indices); each.adjoint != none)
-        phases.add(owed, b_.plus(owed, make_cast(b_.p.nodes, swept_type, each.adjoint)), each.scope);
-    phases.define(steps_, true);
+      } else if (each.adjoint != none) {
+        const node_id owed =
+            step.is_written_out(each.scope) ? b_.replaced(each.adjoint, records, arriving) : each.adjoint;
+        const node_id term = make_cast(b_.p.nodes, swept_type, owed);
+        step.add({.target = of_state(sweep_, each.indices), .value = term, .adds = true}, each.scope);
+      }
+    }
+    step.define(steps_, step_writer::order::backwards);
 
-    for (contribution& each : outward)
-      each.adjoint = b_.replaced(each.adjoint, {record}, {of_step(sweep_, b_.integer(1))});
+    node_list finished_records;
+    for (int k = 0; k < places.size(); ++k) finished_records.push(record_of(k));
+    for (contribution& each : outward) each.adjoint = b_.replaced(each.adjoint, records, finished_records);
     return outward;
   }
 
@@ -171,6 +114,40 @@ class recurrence {
   }
 
  private:
+  // Where an assignment wrote, and whether it did, in terms that do not read the stage.
+  struct place_written {
+    node_list indices = {};
+    node_id condition = no_node;
+  };
+
+  constexpr list<place_written> places_written(const replacements& values) const {
+    const auto known = [&](node_id id) { return id == none || values[id] == none ? id : values[id]; };
+    list<place_written> all;
+    for (const assignment& each : assignments_) {
+      node_list indices = operands_of(b_[each.target]);
+      for (node_id& index : indices) index = known(index);
+      all.push({indices, known(each.condition)});
+    }
+    return all;
+  }
+
+  // Whether assignment `k` was made, and no later one of the step replaced its element.
+  constexpr node_id survives(const list<place_written>& places, int k) {
+    node_id result = places[k].condition;
+    for (int later = k + 1; later < places.size(); ++later) {
+      if (assignments_[later].adds) continue;
+      if (are_apart(b_.p.nodes, b_[assignments_[k].target], b_[assignments_[later].target])) continue;
+      node_id replaces = b_.both(make_constant(b_.p.nodes, element::boolean, 1), places[later].condition);
+      for (int d = 0; d < places[k].indices.size(); ++d)
+        if (places[k].indices[d] != places[later].indices[d])
+          replaces = b_.both(replaces, b_.op(opcode::equal, places[k].indices[d], places[later].indices[d]));
+      result = b_.both(result, b_.op(opcode::bit_not, replaces));
+    }
+    return result;
+  }
+
+  constexpr node_id record_of(int assignment_number) { return of_step(sweep_, b_.integer(1 + assignment_number)); }
+
   // A stage of planes has the kept dimensions, one that counts the rest or the steps, and one for the plane.
   constexpr node_list place(const node_list& indices, node_id number, node_id plane) const {
     node_list at;
@@ -254,9 +231,11 @@ class recurrence {
     return value;
   }
 
+  constexpr bool is_own(const node& n) const { return n.op == opcode::read && n.stage() == stage_; }
+
   constexpr node_list reads_of_itself() const {
     node_list reads = deps_.self_reads;
-    if (deps_.reads_target) reads.push(target_);
+    if (deps_.reads_target) reads.append(targets_of(assignments_));
     return reads;
   }
 
@@ -268,22 +247,24 @@ class recurrence {
     for (const node_id id : deps_.nodes) {
       node n = b_[id];
       const bool changed = take_operands(n, now);
-      if (n.op == opcode::read && n.stage() == stage_)
+      if (is_own(n))
         now.set(id, of_state(history, operands_of(n)));
-      else if (changed && n.op != opcode::assign)
+      else if (changed)
         now.set(id, remake(b_.p.nodes, n));
     }
-    phase_list phases(b_);
+    step_writer step(b_);
     node_list planes;
+    node_id next_plane = b_.integer(1);
     for (const node_id read : reads_of_itself()) {
       loop_list scope;
       for (const node_id v : b_.variables_in(read))
         if (b_.p.variables[b_[v].variable()].kind == variable_kind::reduced) scope.push(b_.loop_of(v));
-      planes.push(b_.offset(b_.plus(phases.count(), counted(b_, ends_of(scope), ids_of(scope))), 1));
-      phases.add(of_step(history, planes.back()), now[read], scope);
+      planes.push(b_.plus(next_plane, counted(b_, ends_of(scope), ids_of(scope))));
+      next_plane = b_.plus(next_plane, b_.points_in(scope));
+      step.add({of_step(history, planes.back()), now[read]}, scope);
     }
-    phases.add(now[target_], now[value_] == none ? value_ : now[value_]);
-    phases.define(steps_, false);
+    for (const assignment& each : assignments_in(b_.p.nodes, now[deps_.nodes.back()])) step.add(each);
+    step.define(steps_, step_writer::order::forwards);
     for (node_id& each : planes) each = of_step(history, each);
     return planes;
   }
@@ -300,7 +281,7 @@ class recurrence {
         values.set(id, records.empty() ? final_or_earlier(operands_of(n)) : records[number]);
       else if (changed && n.op == opcode::reduce)
         values.set(id, b_.set_apart("a reduction in ", remake(b_.p.nodes, n)));
-      else if (changed && n.op != opcode::assign && id != target_)
+      else if (changed && !is_own(n) && n.op != opcode::assign && n.op != opcode::sequence)
         values.set(id, remake(b_.p.nodes, n));
     }
   }
@@ -309,8 +290,8 @@ class recurrence {
   const dependences& deps_;
   stage_id stage_;
   stage_id earlier_;
-  node_id target_;
-  node_id value_;
+  list<assignment> assignments_;
+  node_id target_;  // The first. All have its indices in the kept dimensions.
   const list<ends>& region_;
   unsigned kept_ = 0;  // The dimensions of independent variables.
   list<ends> moved_;

@@ -10,7 +10,7 @@
 
 namespace pleat::detail {
 
-// An account for each stage and param, opened when something is first owed to it.
+// An account for each stage's values and each param, opened when something is first owed to it.
 class ledger {
  public:
   constexpr explicit ledger(builder& b)
@@ -25,10 +25,12 @@ class ledger {
   // Directives will call the adjoint's axes what they call those of `like`.
   constexpr void name_axes_after(stage_id stage, stage_id like) { like_[stage] = like; }
 
-  constexpr bool has(quantity q) const { return (q.is_param() ? params_[q.param] : stages_[q.stage]).is_open(); }
+  constexpr bool has_any(stage_id stage) const { return !stages_[stage].empty(); }
+  constexpr bool has(quantity q) const { return has_any(q.stage) && stages_[q.stage][q.value].is_open(); }
 
   constexpr account& operator[](quantity q) {
-    account& a = q.is_param() ? params_[q.param] : stages_[q.stage];
+    if (!q.is_param()) stages_[q.stage].grow_to(b_.p.stages[q.stage].value_count, {});
+    account& a = q.is_param() ? params_[q.param] : stages_[q.stage][q.value];
     if (a.is_open()) return a;
     if (q.is_param()) return a = account({}, b_.p.arguments[q.param].type);
     const stage_id like = like_[q.stage] == none ? q.stage : like_[q.stage];
@@ -37,7 +39,7 @@ class ledger {
 
  private:
   builder& b_;
-  per_stage<account> stages_;
+  per_stage<list<account>> stages_;
   per_argument<account> params_;
   per_stage<stage_id> like_;
 };
@@ -45,10 +47,11 @@ class ledger {
 // Sweeps each of the stage's definitions, and adds what they owe to their sources' accounts.
 class stage_reverser {
  public:
-  // `deps` are of the stage's definitions, in order. `region` holds every point at which the adjoint `seed` is not 0.
+  // `deps` are of the stage's definitions, in order. `seeds` are the adjoints of its values, or none.
+  // `region` holds every point at which one is not 0.
   constexpr stage_reverser(builder& b, ledger& accounts, const activity& active, stage_id stage,
-                           const list<dependences>& deps, const list<ends>& region, stage_id seed)
-      : b_(b), accounts_(accounts), active_(active), stage_(stage), deps_(deps), region_(region), seed_(seed) {}
+                           const list<dependences>& deps, const list<ends>& region, const list<stage_id>& seeds)
+      : b_(b), accounts_(accounts), active_(active), stage_(stage), deps_(deps), region_(region), seeds_(seeds) {}
 
   constexpr void run() {
     const list<definition_id> definitions = b_.p.stages[stage_].definitions;
@@ -80,11 +83,9 @@ class stage_reverser {
           is_paid[i] = true;
         }
       const stage_id collected = collect_in_tiles(b_, across, along, group, first_fused_producer);
-      for (int plane = 0; plane < group.size(); ++plane) {
-        account& theirs = accounts_[group[plane].to];
-        node_list at = theirs.axes();
-        at.push(b_.integer(plane));
-        theirs.add_anywhere(b_, b_.read(collected, at));
+      for (int value = 0; value < group.size(); ++value) {
+        account& theirs = accounts_[group[value].to];
+        theirs.add_anywhere(b_, b_.read(collected, theirs.axes(), value));
       }
     }
   }
@@ -99,16 +100,29 @@ class stage_reverser {
     return loops;
   }
 
+  constexpr node_id adjoint_of(node target) {
+    const stage_id seed = seeds_[target.which_value()];
+    const node_id whole = b_.p.value_of(b_.p.stages[seed].definitions[0]);
+    return target.count == 0 && b_[whole].is_uniform() ? whole : b_.read(seed, operands_of(target));
+  }
+
   // For a definition whose every point has an element to itself, or only adds to one.
   constexpr void pass_back(definition_id d, const dependences& deps) {
-    const node_list at = operands_of(b_.p.target_of(d));
-    const node_id value = b_.p.value_of(d);
+    node_list roots;
+    node_list seeds;
+    for (const assignment& each : b_.p.assignments_of(d)) {
+      if (seeds_[b_[each.target].which_value()] == none) continue;
+      roots.push(each.value);
+      seeds.push(b_.masked(each.condition, adjoint_of(b_[each.target])));
+    }
+    if (roots.empty()) return;
+
+    const node_id value = roots[0];
     replacements values;
-    if (b_[value].op == opcode::reduce && !is_sum(b_[value])) values.set(value, b_.read(stage_, at));
-    const node_id whole_seed = b_.p.value_of(b_.p.stages[seed_].definitions[0]);
-    const node_id seed = at.empty() && b_[whole_seed].is_uniform() ? whole_seed : b_.read(seed_, at);
+    if (b_[value].op == opcode::reduce && !is_sum(b_[value]))
+      values.set(value, b_.read(stage_, operands_of(b_.p.target_of(d))));
     const auto contributions = [&] {
-      list<contribution> all = sweep(b_, active_, values).run(value, seed);
+      list<contribution> all = sweep(b_, active_, values).run(roots, seeds);
       for (int i = all.size() - 1; i >= 0; --i)
         if (all[i].to.stage == stage_) all.erase(i);
       return all;
@@ -120,7 +134,7 @@ class stage_reverser {
 
   constexpr void pass_back_what_survives(definition_id d, stage_id earlier) {
     const node_list axes = b_.axes_of(stage_);
-    const stage_id survivors = b_.new_stage("the adjoint of ", axes, b_.read(seed_, axes));
+    const stage_id survivors = b_.new_stage("the adjoint of ", axes, b_.read(seeds_[0], axes));
     add_definition(b_.p, b_.read(survivors, operands_of(b_.p.target_of(d))), b_.zero(b_.p.stages[stage_].type));
     account& theirs = accounts_[{earlier}];
     theirs.add_anywhere(b_, b_.read(survivors, theirs.axes()));
@@ -128,7 +142,7 @@ class stage_reverser {
 
   constexpr void reverse_steps(definition_id d, const dependences& deps, stage_id earlier) {
     recurrence steps(b_, d, deps, earlier, region_);
-    const auto contributions = [&] { return steps.reverse(seed_, active_); };
+    const auto contributions = [&] { return steps.reverse(seeds_[0], active_); };
     const bool is_tiled = has_tiles(deps) && !steps.writes_each_element_once();
     if (is_tiled)
       pay_in_tiles(loops_of(deps, true, false), loops_of(deps, false, true), contributions);
@@ -170,7 +184,7 @@ class stage_reverser {
   stage_id stage_;
   const list<dependences>& deps_;
   const list<ends>& region_;
-  stage_id seed_;
+  const list<stage_id>& seeds_;
 };
 
 }  // namespace pleat::detail

@@ -1,5 +1,5 @@
 // Makes stages of what a definition's contributions have in common. Each is about to be moved to the point that it is
-// owed to, and would there work out the common part again. Parts are planes of one stage, so that they share a loop.
+// owed to, and would there work out the common part again. Parts are values of one stage, so that they share a loop.
 #pragma once
 
 #include "sweep.hpp"
@@ -43,7 +43,8 @@ class part_sharer {
   }
 
  private:
-  static constexpr int cost_worth_a_stage = 4, max_planes = 8;
+  static constexpr int cost_worth_a_stage = 4;
+  static constexpr int max_values = 8;
 
   struct part {
     node_id id;
@@ -138,26 +139,17 @@ class part_sharer {
   // Takes the last of `chosen`, and others that have its type and variables.
   constexpr void store_with_its_like(list<int>& chosen, replacements& replaced) {
     const part first = parts_[chosen.back()];
-    node_list planes;
-    for (int i = chosen.size() - 1; i >= 0 && planes.size() < max_planes; --i)
+    node_list values;
+    for (int i = chosen.size() - 1; i >= 0 && values.size() < max_values; --i)
       if (const part& each = parts_[chosen[i]];
           each.variables == first.variables && b_[each.id].type == b_[first.id].type) {
-        planes.push(each.id);
+        values.push(each.id);
         chosen.erase(i);
       }
-    node_list at = b_.in_order_of_reads(first.id);
-    if (planes.size() == 1) {
-      replaced.set(first.id, b_.read(b_.as_stage("a part of the adjoint of ", first.id, at), at));
-      return;
-    }
-    const node_id plane = at[at.push(b_.new_variable(variable_kind::axis))];
-    b_.p.variables.back().is_unrolled = true;
-    const stage_id stage = b_.as_stage("parts of the adjoint of ", b_.chosen(plane, planes), at);
-    b_.promise(stage, at.size() - 1, {b_.integer(0), b_.integer(planes.size())});
-    for (int i = 0; i < planes.size(); ++i) {
-      at.back() = b_.integer(i);
-      replaced.set(planes[i], b_.read(stage, at));
-    }
+    const node_list at = b_.in_order_of_reads(first.id);
+    const char* const role = values.size() == 1 ? "a part of the adjoint of " : "parts of the adjoint of ";
+    const stage_id stage = b_.as_stage(role, make_sequence(b_.p.nodes, values), at);
+    for (int value = 0; value < values.size(); ++value) replaced.set(values[value], b_.read(stage, at, value));
   }
 
   builder& b_;

@@ -42,27 +42,27 @@ constexpr node_list active_nodes(const program& p, const node_list& order, const
   return found;
 }
 
-// The chain rule for one expression.
+// The chain rule for some expressions, which may share parts.
 class sweep {
  public:
   // `values` has what stands for a node's value in an adjoint, where that is not the node itself.
   constexpr sweep(builder& b, const activity& active, const replacements& values)
       : b_(b), active_(active), values_(values) {}
 
-  constexpr list<contribution> run(node_id root, node_id seed) {
-    pass_down(root, seed, {});
+  constexpr list<contribution> run(table<node_id> roots, table<node_id> seeds) {
+    pass_down(roots, seeds, {});
     return static_cast<list<contribution>&&>(found_);
   }
 
  private:
   constexpr node_id value_of(node_id id) const { return values_[id] == none ? id : values_[id]; }
 
-  constexpr void pass_down(node_id root, node_id seed, const loop_list& scope) {
+  constexpr void pass_down(table<node_id> roots, table<node_id> seeds, const loop_list& scope) {
     node_map<int> places;
-    const node_list order = active_nodes(b_.p, b_.nodes_under(root), active_, places);
-    if (places[root] == none) return;
+    const node_list order = active_nodes(b_.p, b_.nodes_under(make_sequence(b_.p.nodes, roots)), active_, places);
     node_list adjoints(order.size(), no_node);
-    adjoints.back() = seed;
+    for (int i = 0; i < roots.count; ++i)
+      if (const int place = places[roots[i]]; place != none) adjoints[place] = b_.plus(adjoints[place], seeds[i]);
     const int first = found_.size();
     for (int place = order.size() - 1; place >= 0; --place) {
       if (adjoints[place] == none) continue;
@@ -148,7 +148,7 @@ class sweep {
     else if (combine != opcode::add)
       adjoint = b_.masked(b_.op(opcode::equal, range.id, first_with(range, value_of(n.in[1]), value_of(id))), adjoint);
     scope.insert(0, range);
-    pass_down(n.in[1], adjoint, scope);
+    pass_down({&n.in[1], 1}, {&adjoint, 1}, scope);
   }
 
   constexpr node_id first_with(const loop_variable& range, node_id term, node_id value) {

@@ -64,26 +64,16 @@ class adjoint_terms {
     gathered = b.plus(gathered, last);
     const stage_id stage = b.new_stage(role, axes, gathered == none ? b.zero(type) : gathered);
     for (const scatter& each : scatters_) {
-      node_list indices = each.indices[0];
-      node_id value = each.values[0];
-      if (each.values.size() > 1) {
-        const node_id tap = b.new_chooser(b.integer(each.values.size()));
-        for (int d = 0; d < indices.size(); ++d) {
-          node_list choices;
-          for (const node_list& at : each.indices) choices.push(at[d]);
-          indices[d] = b.chosen(tap, choices);
-        }
-        value = b.chosen(tap, each.values);
-        if (indices == each.indices[0] && value == each.values[0]) value = b.summed({b.loop_of(tap)}, value);
-      }
-      const node_id target = b.read(stage, indices);
-      add_definition(b.p, target, b.op(opcode::add, target, value));
+      list<assignment> taps;
+      for (int i = 0; i < each.values.size(); ++i)
+        taps.push({.target = b.read(stage, each.indices[i]), .value = each.values[i], .adds = true});
+      add_definition(b.p, make_assignments(b.p.nodes, taps));
     }
     return stage;
   }
 
  private:
-  // Scatters with the same loops are the taps of one update, so that they share their work.
+  // Scatters with the same loops are the assignments of one update, so that they share their work.
   struct scatter {
     unsigned solved = 0;
     list<ends> loops = {};

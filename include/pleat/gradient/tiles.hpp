@@ -10,7 +10,7 @@ constexpr node_id without_idle_edge(const builder& b, node_id index) {
   return b[index].op == opcode::edge_constant && b[b[index].in[0]].op == opcode::variable ? b[index].in[0] : index;
 }
 
-// Whether one stage can collect both, as its planes.
+// Whether one stage can collect both, as its values.
 constexpr bool are_collected_together(const builder& b, const contribution& x, const contribution& y) {
   if (b[x.adjoint].type != b[y.adjoint].type || x.indices.size() != y.indices.size()) return false;
   if (!(ids_of(x.scope) == ids_of(y.scope))) return false;
@@ -20,50 +20,49 @@ constexpr bool are_collected_together(const builder& b, const contribution& x, c
 }
 
 // `across` are the loops that the history is kept for each point of, and `along` the rest. The stages from
-// `first_fused_producer` on are computed in the tiles. Returns a stage whose last dimension counts through `group`.
+// `first_fused_producer` on are computed in the tiles. Returns a stage with a value for each of `group`.
 constexpr stage_id collect_in_tiles(builder& b, const loop_list& across, loop_list along,
                                     const list<contribution>& group, stage_id first_fused_producer) {
   constexpr int tile_width = 64;
   along.append(group[0].scope);
-  node_list adjoints;
   node_list indices = group[0].indices;
-  for (const contribution& each : group) adjoints.push(each.adjoint);
   for (node_id& index : indices) index = without_idle_edge(b, index);
-  const node_id plane = b.new_chooser(b.integer(group.size()));
-  list<variable_id> order{b.handle_of(plane)};
-  const bool is_unrolled = b.p.variables.back().is_unrolled;
-  indices.push(plane);
-  const stage_id stage = b.new_stage("a sum in the adjoint of ", b.new_axes(node_list(indices.size(), no_node)),
-                                     b.zero(b[adjoints[0]].type));
+  const node_list zeros(group.size(), b.zero(b[group[0].adjoint].type));
+  const stage_id stage = b.new_stage("a sum in the adjoint of ", b.new_axes(node_list(indices.size(), no_node)), zeros);
 
-  node_id target = b.read(stage, indices);
-  node_id value = b.chosen(plane, adjoints);
-  const node_list used = b.variables_in(b.op(opcode::add, target, value));
-  const variable_id within = b.handle_of(b.new_variable(variable_kind::axis));
+  list<assignment> sums;
+  for (int value = 0; value < group.size(); ++value)
+    sums.push({.target = b.read(stage, indices, value), .value = group[value].adjoint, .adds = true});
+  const node_list used = b.variables_in(make_assignments(b.p.nodes, sums));
   node_list from;
   node_list to;
+  list<variable_id> order;
   list<variable_id> tiles;
   for (int i = 0; i < along.size() + across.size(); ++i) {
     const loop_variable& each = i < along.size() ? along[i] : across[i - along.size()];
     if (!used.contains(each.id)) {
-      value = b.summed({each}, value);
+      for (assignment& sum : sums) sum.value = b.summed({each}, sum.value);
       continue;
     }
     from.push(each.id);
     (i < along.size() ? order : tiles).push(b.handle_of(to[to.push(b.new_variable(variable_kind::range, each.over))]));
   }
-  target = b.replaced(target, from, to);
-  add_definition(b.p, target, b.op(opcode::add, target, b.replaced(value, from, to)));
+  // With no other loop inside it, a tile would be widened to a long piece of the row.
+  node_list idle_loops;
+  if (order.empty()) {
+    idle_loops.push(b.new_variable(variable_kind::range, {b.integer(0), b.integer(1)}));
+    order.push(b.handle_of(idle_loops[0]));
+  }
+  add_definition(b.p, b.replaced(make_assignments(b.p.nodes, sums, idle_loops), from, to));
   if (tiles.empty()) return stage;
 
   list<directive>& all = b.p.directives;
+  const variable_id within = b.handle_of(b.new_variable(variable_kind::axis));
   order.push(within);
   order.append(tiles);
   all.push({directive_kind::split, stage, 1, {tiles[0], tiles[0], within}, true, tile_width});
   all.push({directive_kind::reorder, stage, 1, order});
   all.push({directive_kind::vectorize, stage, 1, {within}});
-  // With no other loop inside it, a tile would be widened to a long piece of the row.
-  if (is_unrolled && group.size() > 1) all.push({directive_kind::unroll, stage, 1, {order[0]}});
   for (const variable_id loop : tiles) all.push({directive_kind::parallel, stage, 1, {loop}});
   for (stage_id fused_producer = first_fused_producer; fused_producer < stage; ++fused_producer)
     all.push({directive_kind::compute_at, fused_producer, 0, {tiles[0]}, false, 0, 0, stage});

@@ -38,14 +38,19 @@ class formula_writer {
   formula_writer(const pass_results& w, document& out) : w_(w), nodes_(w.p.nodes), out_(out) {}
 
   void write(const dependences& deps) {
-    const node& assign = nodes_[deps.nodes.back()];
     for (const node_id id : deps.nodes)
       for (int i = 0; i < nodes_[id].count; ++i) ++uses_[nodes_[id].in[i]];
-    target_ = assign.in[0];
-    phrase all = said(part(assign.in[0]), " = ", part(assign.in[1]));
+    const list<assignment> all = assignments_in(nodes_, deps.nodes.back());
+    targets_ = targets_of(all);
+    std::vector<phrase> lines;
+    for (const assignment& each : all) {
+      lines.push_back(said(part(each.target), each.adds ? " += " : " = "));
+      say(lines.back(), part(each.value));
+      if (each.condition != none) say(lines.back(), said(", if ", part(each.condition)));
+    }
     for (const free_variable v : deps.variables)
-      if (v.dimension == none) say(all, said(", for ", range(v.id)));
-    out_.add(1, all);
+      if (v.dimension == none) say(lines.back(), said(", for ", range(v.id)));
+    for (const phrase& line : lines) out_.add(1, line, &line == &lines.back() ? "" : ", and");
   }
 
  private:
@@ -66,7 +71,7 @@ class formula_writer {
          traversal{}(nodes_, root, [&](node_id each, const node&) { return !parts_.contains(each); })) {
       if (parts_.contains(id)) continue;
       const phrase words = spelt(nodes_[id]);
-      const bool stays = id == root || id == target_ || nodes_[id].count == 0 ||
+      const bool stays = id == root || targets_.contains(id) || nodes_[id].count == 0 ||
                          plain_text(words).size() <= (uses_[id] > 1 ? longest_repeated : longest_part);
       parts_[id] = stays ? piece{words, nodes_[id].op} : piece{said("t", named_++), opcode::variable};
       if (!stays) out_.add(1, parts_[id].words, " = ", words);
@@ -86,7 +91,9 @@ class formula_writer {
       case opcode::constant: return said(constant_text(n.type, n.value()));
       case opcode::param: return said(view_of(w_.p.arguments[n.argument()].label));
       case opcode::variable: return said(w_.variable(n.variable()));
-      case opcode::read: return said(stage(n.stage()), "(", listed(in), ")");
+      case opcode::read:
+        return said(stage(n.stage()), "(", listed(in), ")",
+                    w_.p.stages[n.stage()].value_count > 1 ? said("[", n.which_value(), "]") : phrase{});
       case opcode::cast: return said(name_of(n.type), "(", in[0], ")");
       case opcode::shape:
       case opcode::queried:
@@ -120,9 +127,16 @@ class formula_writer {
   document& out_;
   std::map<node_id, piece> parts_;
   std::map<node_id, int> uses_;
-  node_id target_ = no_node;
+  list<node_id> targets_;
   int named_ = 0;
 };
+
+inline phrase types_of(const program& p, const stage_info& s) {
+  std::vector<phrase> types{said(name_of(s.type))};
+  for (int value = 1; value < s.value_count; ++value)
+    types.push_back(said(name_of(p.nodes[p.value_of(s.definitions[0], value)].type)));
+  return listed(types);
+}
 
 inline document formulas_of(const pass_results& w) {
   document out;
@@ -135,7 +149,7 @@ inline document formulas_of(const pass_results& w) {
   for (const stage_id stage : w.written_order) {
     const stage_info& s = w.p.stages[stage];
     if (s.kind == stage_kind::input) continue;
-    out.add(0, keyword(w.p.outputs.contains(stage) ? "output" : "stage"), " ", w.stage(stage), ": ", name_of(s.type));
+    out.add(0, keyword(w.p.outputs.contains(stage) ? "output" : "stage"), " ", w.stage(stage), ": ", types_of(w.p, s));
     for (const definition_id d : s.definitions)
       if (d < w.written.size()) formula_writer(w, out).write(w.written[d]);
   }

@@ -78,7 +78,8 @@ class gpu_profiler final : public gpu_watcher {
       for (const axis_shape& a : source.axes[pass.axes]) points *= amount_in(words, a.cells) * a.copies;
       stage_account& fused_producer = call_.stages[call.stage_of(notes.definition)];
       fused_producer.computed += points * l.blocks * amount_in(words, k.steps);
-      fused_producer.shared = greater(fused_producer.shared, points * size_of(pass.type));
+      fused_producer.shared =
+          greater(fused_producer.shared, points * call.summary(call.stage_of(notes.definition)).bytes_per_point());
     }
   }
 

@@ -39,7 +39,7 @@ class nest_writer {
     out_.add(depth, keyword("compute"), " ", w_.definition(d));
     for (const variable_id name : w_.chosen.unrolled[d])
       out_.add(depth + 1, keyword("unrolled"), " ", w_.variable(name), constant_range(name));
-    reductions_in(p_.value_of(d), depth + 1);
+    reductions_in(p_.definitions[d].root, depth + 1);
   }
 
   const pass_results& w_;

@@ -106,7 +106,7 @@ class trace_keeper {
     out_.nans_.clear();
     for (auto& [name, all] : out_.kept_) {
       const stage_summary& s = bounds_.stages[stage_named(name)];
-      all = {s.type, s.rank, {}, {}};
+      all = {s.type, s.stored_rank(), {}, {}};
     }
   }
 
@@ -116,7 +116,8 @@ class trace_keeper {
     return s.is_live && s.owner == stage && (is_float(s.type) || out_.kept_.contains(names_[stage]));
   }
 
-  void add(int stage, const buffer_descriptor& values, const region& needed) const {
+  void add(int stage, const buffer_descriptor& values, const region& points) const {
+    const region needed = elements_of(bounds_.stages[stage], points);
     const element type = bounds_.stages[stage].type;
     const element stored = bounds_.stages[stage].stored_type;
     const auto kept = out_.kept_.find(names_[stage]);

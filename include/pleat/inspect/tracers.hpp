@@ -52,7 +52,7 @@ class gpu_tracer final : public gpu_watcher {
  private:
   // With whatever lies between its elements.
   void read_back(const call_state& call, int stage) {
-    const region& needed = call.regions.needs[stage];
+    const region needed = elements_of(call.summary(stage), call.regions.needs[stage]);
     if (!keeper_.wants(stage) || needed.empty) return;
     const global_array& array = call.arrays[stage];
     const int size = size_of(call.summary(stage).stored_type);

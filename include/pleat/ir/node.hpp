@@ -36,11 +36,12 @@ struct dimension_end {
 //   constant                                                        value
 //   param                                                           argument
 //   shape                                                           stage, which_end
-//   probed                                                          stage, which_end
+//   queried                                                         stage, which_end
 //   variable                                                        variable
-//   read         the indices                                        stage, definitions_seen
+//   read         the indices                                        stage, which_value, definitions_seen
 //   reduce       a variable, the term                               combiner, fuses_product
-//   assign       a read, the value, and more ranges to loop over
+//   assign       a read, the value, any condition, any ranges       has_condition, adds
+//   sequence     the first item, the rest
 //   mistake                                                         which_mistake, value
 //
 // may_wrap and must_not_wrap have a value for operand, and are gone once it is part of a definition.
@@ -65,6 +66,10 @@ struct node {
   constexpr mistake which_mistake() const { return static_cast<mistake>(extra); }
   constexpr opcode combiner() const { return static_cast<opcode>(extra); }
 
+  // Which of a stage's values is read. It shares the payload with the stage.
+  constexpr int which_value() const { return static_cast<int>(payload >> 32); }
+  constexpr bool has_condition() const { return payload != 0; }
+  constexpr bool adds() const { return extra != 0; }
   // How many definitions the stage had when it was read.
   constexpr int definitions_seen() const { return extra; }
   // Whether the term is a product, to be fused with the running total.

@@ -1,6 +1,7 @@
 // The graph of a pipeline, as plain data.
 #pragma once
 
+#include "assignment.hpp"
 #include "target.hpp"
 #include "text.hpp"
 #include "traversal.hpp"
@@ -22,7 +23,6 @@ struct variable_info {
   variable_id handle = no_variable;  // The user's variable that directives call this one by.
   node_id begin = no_node;
   node_id end = no_node;
-  bool is_unrolled = false;  // A short variable that only chooses among terms, which unrolling folds away.
 };
 
 enum class stage_kind : std::uint8_t {
@@ -54,6 +54,7 @@ struct stage_info {
   int line = 0;
   stage_id owner = no_stage;  // Itself, or the user's stage that a helper does part of the work of.
   list<definition_id> definitions = {};
+  int value_count = 1;              // At each point. They all have the size of `type`, which is that of the first.
   bool takes_empty_inputs = false;  // Through any edge, since what it reads there does not count.
   bool is_destination = false;      // An input that is an output's own memory, read only at the point being written.
   forward_values holds = forward_values::nothing;
@@ -63,12 +64,14 @@ struct stage_info {
   lifting lifted = lifting::not_lifted;
 
   constexpr element stored_type() const { return is_stored_wide ? element::f64 : type; }
+  constexpr int bytes_per_point() const { return value_count * size_of(stored_type()); }
 };
 
-// One assignment to a stage. The first gives every element a value, and the rest are updates.
+// Loops round some assignments to a stage. The first definition has one for each of the stage's values, in order, and
+// sets every element. The rest are updates.
 struct definition {
   stage_id stage;
-  node_id root;  // An assign node.
+  node_id root;  // An assign node, or a sequence of them.
 };
 
 // An input or a param.
@@ -127,10 +130,11 @@ struct directive {
   bool is_automatic = false;
 };
 
-// What has an adjoint: a stage or a param.
+// What has an adjoint: one value of a stage, or a param.
 struct quantity {
   stage_id stage = no_stage;
   argument_id param = no_argument;
+  int value = 0;
 
   constexpr bool is_param() const { return param != no_argument; }
   friend constexpr bool operator==(quantity, quantity) = default;
@@ -138,7 +142,7 @@ struct quantity {
 
 // For a read or a param node.
 constexpr quantity quantity_at(const node& n) {
-  if (n.op == opcode::read) return {n.stage()};
+  if (n.op == opcode::read) return {n.stage(), no_argument, n.which_value()};
   return {no_stage, n.argument()};
 }
 
@@ -178,8 +182,22 @@ struct program {
   text refusal = {};  // The first reason found not to compile it.
 
   constexpr bool refused() const { return !refusal.empty(); }
-  constexpr const node& target_of(definition_id d) const { return nodes[nodes[definitions[d].root].in[0]]; }
-  constexpr node_id value_of(definition_id d) const { return nodes[definitions[d].root].in[1]; }
+  constexpr list<assignment> assignments_of(definition_id d) const {
+    return assignments_in(nodes, definitions[d].root);
+  }
+
+  // These two are of the first assignment, unless another is named.
+  constexpr const node& target_of(definition_id d) const {
+    return nodes[nodes[item_of(nodes, definitions[d].root, 0)].in[0]];
+  }
+  constexpr node_id value_of(definition_id d, int number = 0) const {
+    return nodes[item_of(nodes, definitions[d].root, number)].in[1];
+  }
+
+  // In memory, of the element that a node reads.
+  constexpr element stored_type_of(const node& read) const {
+    return stages[read.stage()].is_stored_wide ? element::f64 : read.type;
+  }
 };
 
 constexpr variable_id add_variable(program& p, variable_info variable) {
@@ -196,21 +214,38 @@ constexpr stage_id add_stage(program& p, stage_info stage) {
   return p.stages.push(static_cast<stage_info&&>(stage));
 }
 
-// A read of what the stage's definitions so far make of it.
-constexpr node_id make_read(program& p, stage_id stage, table<node_id> indices) {
-  const stage_info& s = p.stages[stage];
-  node n{opcode::read, s.type, indices.count, {}, stage, s.definitions.size(), on_data};
+constexpr node_id make_read_as(program& p, element type, stage_id stage, table<node_id> indices, int value) {
+  const int64 payload = int64{value} << 32 | stage;
+  node n{opcode::read, type, indices.count, {}, payload, p.stages[stage].definitions.size(), on_data};
   for (int i = 0; i < n.count; ++i) n.in[i] = indices[i];
   return p.nodes.intern(n);
 }
 
-constexpr node_id make_assign(node_table& nodes, node_id target, node_id value) {
-  return nodes.intern({opcode::assign, nodes[target].type, 2, {target, value}, 0, 0, 0});
+// A read of what the stage's definitions so far make of it.
+constexpr node_id make_read(program& p, stage_id stage, table<node_id> indices, int value = 0) {
+  const stage_info& s = p.stages[stage];
+  return make_read_as(p, value == 0 ? s.type : p.nodes[p.value_of(s.definitions[0], value)].type, stage, indices,
+                      value);
+}
+
+constexpr void add_definition(program& p, node_id root) {
+  const stage_id stage = p.nodes[p.nodes[item_of(p.nodes, root, 0)].in[0]].stage();
+  p.stages[stage].definitions.push(p.definitions.push({stage, root}));
 }
 
 constexpr void add_definition(program& p, node_id target, node_id value) {
-  const stage_id stage = p.nodes[target].stage();
-  p.stages[stage].definitions.push(p.definitions.push({stage, make_assign(p.nodes, target, value)}));
+  add_definition(p, make_assign(p.nodes, {target, value}));
+}
+
+// Defines a new stage as having all of `values` at each point.
+constexpr void add_first_definition(program& p, stage_id stage, table<node_id> axes, table<node_id> values) {
+  p.stages[stage].value_count = values.count;
+  list<node_id> all;
+  for (int value = 0; value < values.count; ++value) {
+    const node_id target = make_read_as(p, p.nodes[values[value]].type, stage, axes, value);
+    all.push(make_assign(p.nodes, {target, values[value]}));
+  }
+  add_definition(p, make_sequence(p.nodes, all));
 }
 
 // A new variable that runs where `variable` does and answers to the same directives.

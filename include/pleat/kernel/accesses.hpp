@@ -36,8 +36,9 @@ class access_builder {
     const element type = read.type;
     const bool is_own = read.stage() == stage_;
     const node_id pin = is_own ? graph_.pin_both(latest_, loops) : loops != none ? loops : integer(0);
-    read.type = stored_type(read.stage());
-    if (const interval entries = is_own ? interval{} : table_for(id, read); !entries.empty()) {
+    const interval entries = is_own ? interval{} : table_for(id, read);
+    read = as_stored(read);
+    if (!entries.empty()) {
       const location at = note_read(id, addresses.locate_table(read, entries));
       const node_id entry = graph_.add(opcode::lookup, read.type, {at.address, at.offsets, pin}, at.displacement,
                                        entries.end - entries.begin);
@@ -45,22 +46,21 @@ class access_builder {
     }
     const location at = locate(id, read, 0);
     if (nest_.row_counter != none && !is_own) addresses.prefetch(read, at, nest_.row_counter);
-    return make_cast(graph_.nodes, type, load(at, read.type, pin));
+    return make_cast(graph_.nodes, type, load(at, pin));
   }
 
-  constexpr location locate_target(node_id id, node target) {
-    target.type = stored_type(stage_);
-    const location at = locate(id, target, nest_.phases);
+  constexpr location locate_target(node_id id, const node& target) {
+    const location at = locate(id, as_stored(target), nest_.phases);
     addresses.descriptors[at.descriptor].written = true;
     return at;
   }
 
-  constexpr node_id load_target(const location& at, node_id pin) { return load(at, stored_type(stage_), pin); }
+  constexpr node_id load_target(const location& at, node_id pin) { return load(at, pin); }
 
   // Combines each value with its target, unless `combine` is assign. Lanes that may collide do so one by one.
   constexpr void store_all(const list<location>& targets, list<node_id> values, opcode combine, node_id pin,
                            bool may_collide) {
-    const element type = stored_type(stage_);
+    const element type = targets[0].type;
     for (int c = 0; c < targets.size(); ++c) {
       values[c] = make_cast(graph_.nodes, type, values[c]);
       if (combine != opcode::assign && !may_collide)
@@ -86,8 +86,14 @@ class access_builder {
   }
 
  private:
-  constexpr element stored_type(stage_id stage) const { return as_number(p_.stages[stage].stored_type()); }
   constexpr node_id integer(int64 value) { return make_constant(graph_.nodes, element::i32, value); }
+
+  // With the type and the indices of its element in memory.
+  constexpr node as_stored(node read) {
+    read.type = as_number(p_.stored_type_of(read));
+    if (p_.stages[read.stage()].value_count > 1) read.in[read.count++] = integer(read.which_value());
+    return read;
+  }
 
   constexpr location locate(node_id id, const node& read, int allowed_stride) {
     const bool is_updated = read.stage() == stage_ && p_.stages[stage_].definitions[0] != definition_;
@@ -117,16 +123,17 @@ class access_builder {
     return at;
   }
 
-  constexpr node_id load(const location& at, element type, node_id pin) {
-    if (at.offsets == none) return graph_.add(opcode::load, type, {at.address, pin}, at.displacement, at.lane_stride);
+  constexpr node_id load(const location& at, node_id pin) {
+    if (at.offsets == none)
+      return graph_.add(opcode::load, at.type, {at.address, pin}, at.displacement, at.lane_stride);
     const bool is_padded = addresses.is_scratch(addresses.descriptors[at.descriptor].stage);
-    return graph_.add(opcode::gather, type, {at.address, at.offsets, pin}, at.displacement, is_padded ? 1 : 0);
+    return graph_.add(opcode::gather, at.type, {at.address, at.offsets, pin}, at.displacement, is_padded ? 1 : 0);
   }
 
   // Whether copy `c` and the next are the phases of one row. In f(x, x % 2), they are not.
   constexpr bool starts_interleaving(const list<location>& targets, int c) const {
     const location& first = targets[c];
-    const int64 size = size_of(stored_type(stage_));
+    const int64 size = size_of(first.type);
     if (first.lane_stride > 1 && c % nest_.phases != 0) return false;
     for (int phase = 1; phase < first.lane_stride; ++phase) {
       const location& next = targets[c + phase];

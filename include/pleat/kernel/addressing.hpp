@@ -10,6 +10,7 @@ namespace pleat::detail {
 // How the lanes of one access lie in memory.
 struct location {
   int descriptor;
+  element type;
   node_id address;
   int64 displacement = 0;
   int lane_stride = 0;        // In elements; 0 if all lanes are at one address, or if there are offsets.
@@ -180,7 +181,7 @@ class addressing {
   constexpr location at_one_address(const node& read, int dense) {
     const stage_id stage = read.stage();
     const int descriptor = descriptor_for(stage, dense);
-    location at{descriptor, field(opcode::origin, descriptor, 0)};
+    location at{descriptor, read.type, field(opcode::origin, descriptor, 0)};
     for (int i = read.count - 1; i >= 0; --i)
       if (const int d = storage_[stage].storage_order[i]; d != dense) advance(at, d, read.in[d], size_of(read.type));
     if (dense != none) advance(at, dense, read.in[dense], size_of(read.type));

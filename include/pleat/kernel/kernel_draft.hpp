@@ -38,6 +38,7 @@ class kernel_draft {
     gpu_descriptor descriptor{stage, arrays++, {}, 0, 0};
     for (const int d : storage_order(stage))
       descriptor.strides[d] = !is_callers && d == storage_order(stage)[0] ? 1 : ~new_words(1);
+    if (p_.stages[stage].value_count > 1) descriptor.strides[p_.stages[stage].rank] = ~new_words(1);
     return descriptors.push(descriptor);
   }
 

@@ -141,7 +141,7 @@ class kernel_maker {
 
   static constexpr kernel_shape with_fewer_copies(kernel_shape shape, bool keeps_fixed) {
     for (shape_loop& each : shape.loops)
-      if (each.fixed.empty() || !(keeps_fixed || each.stays_fixed)) each = {each.variable};
+      if (each.fixed.empty() || !keeps_fixed) each = {each.variable};
     return shape;
   }
 

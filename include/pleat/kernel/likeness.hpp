@@ -49,7 +49,7 @@ constexpr likeness likeness_of(const program& p, definition_id d, const dependen
                   weights_among(p.nodes, deps.nodes)};
   list<int64>& key = result.key;
   for (const shape_loop& l : shape.loops)
-    key.append({l.variable, l.copies, l.fixed.begin, l.fixed.end, l.stays_fixed, deps.variables[l.variable].independent,
+    key.append({l.variable, l.copies, l.fixed.begin, l.fixed.end, deps.variables[l.variable].independent,
                 deps.variables[l.variable].dimension});
 
   places.forget_all();
@@ -67,7 +67,7 @@ constexpr likeness likeness_of(const program& p, definition_id d, const dependen
       own = deps.position_of(n.variable());
       if (own == none) key.append({p.variables[n.variable()].begin, p.variables[n.variable()].end});
     }
-    key.push((int64{n.op == opcode::read ? 0 : n.extra} * 256 + static_cast<int>(n.op)) * 256 +
+    key.push((int64{n.op == opcode::read ? n.which_value() : n.extra} * 256 + static_cast<int>(n.op)) * 256 +
              static_cast<int64>(n.type) * 16 + n.count);
     key.push(own);
     for (int i = 0; i < n.count; ++i) key.push(places[n.in[i]]);
@@ -76,7 +76,8 @@ constexpr likeness likeness_of(const program& p, definition_id d, const dependen
     const plan_stage& s = out.stages[stage];
     key.append({static_cast<int64>(p.stages[stage].kind == stage_kind::input), p.outputs.contains(stage),
                 p.stages[stage].definitions.size() > 1, s.is_whole, s.folded, s.tuple_size,
-                out.bounds.stages[stage].promised, p.stages[stage].is_destination, p.stages[stage].is_stored_wide});
+                out.bounds.stages[stage].promised, p.stages[stage].is_destination, p.stages[stage].is_stored_wide,
+                p.stages[stage].value_count});
     for (int i = 0; i < p.stages[stage].rank; ++i) key.push(s.storage_order[i]);
   }
   return result;

@@ -36,21 +36,21 @@ constexpr void move_vector_loop_inside(kernel_shape& shape) {
   }
 }
 
-// `order` is the traversal of an assign node.
+// `order` is the traversal of the definition's root.
 constexpr open_loops open_kernel_loops(program& p, definition_id d, const dependences& deps, const list<node_id>& order,
                                        kernel_shape shape, kernel_graph& graph) {
   const bool is_update = p.stages[p.definitions[d].stage].definitions[0] != d;
   const bool is_long = is_long_sum(p, d, deps);
-  const list<node_id> in_target = traversal{}(p.nodes, p.nodes[order.back()].in[0]);
+  const list<variable_id> in_targets = variables_in_targets(p.nodes, assignments_in(p.nodes, order.back()));
   const auto variable_node = [&](int v) { return make_variable(p.nodes, deps.variables[v].id); };
-  const auto moves_target = [&](int v) { return in_target.contains(variable_node(v)); };
+  const auto moves_target = [&](int v) { return in_targets.contains(deps.variables[v].id); };
   const auto integer = [&](int64 value) { return make_constant(graph.nodes, element::i32, value); };
   if (shape.vector_variable != none && !moves_target(shape.vector_variable)) move_vector_loop_inside(shape);
 
   open_loops nest;
   nest.innermost = integer(0);
   node_id outer_counter = no_node;
-  bool can_carry = is_update && deps.self_reads.empty();
+  bool can_carry = is_update && deps.self_reads.empty() && !deps.targets_may_meet;
   for (const shape_loop& each : shape.loops) {
     const node_id variable = variable_node(each.variable);
     const bool is_vector = each.variable == shape.vector_variable;

@@ -10,8 +10,7 @@ namespace pleat::detail {
 struct shape_loop {
   int variable = none;
   int copies = 1;
-  interval fixed = {};       // Not empty if the copies are expected to be these coordinates.
-  bool stays_fixed = false;  // Even in the plain kernel, which takes any box unchecked.
+  interval fixed = {};  // Not empty if the copies are expected to be these coordinates.
 
   friend constexpr bool operator==(const shape_loop&, const shape_loop&) = default;
 };

@@ -60,8 +60,6 @@ class thread_coder {
         tiles_(tiles),
         d_(d),
         target_descriptor_(target_descriptor),
-        type_(p.target_of(d).type),
-        stored_type_(p.stages[p.definitions[d].stage].stored_type()),
         every_(deps.variables.size(), 1),
         counts_(deps.variables.size(), 1) {
     for (const bool is_vector : {true, false})
@@ -75,63 +73,41 @@ class thread_coder {
   int copies = 1;
   list<assumption> assumptions;  // Of all the fast code so far.
 
-  // `root` is the definition's assign node, perhaps stripped of edges.
+  // `root` is the definition's, perhaps stripped of edges.
   constexpr slice definition(node_id root, sharing shares, bool is_fast) {
     start(is_fast);
-    const node_id target = p_.nodes[root].in[0];
-    const node_id value = p_.nodes[root].in[1];
-    const bool stands_still = works_on_one_element(p_, d_, deps_);
+    const list<assignment> all = assignments_in(p_.nodes, root);
     const bool has_ranges = !axes_.empty() && axes_.back().is_range;
-    // A long sum starts from nothing, since its target may already be too large to take its terms one by one.
-    const bool is_long = is_long_sum(p_, d_, deps_);
-    if (shares == sharing::atomics) {
-      in_loops(axes_.size() - 1, [&] {
-        remember(target, neutral(deps_.combine, type_), 0);
-        write(opcode::scatter, target, value_of(value), deps_.combine);
-      });
-    } else if (has_ranges && stands_still) {
-      const bool starts_afresh = shares == sharing::tree || is_long;
-      const slot total =
-          add(opcode::accumulator, type_, {starts_afresh ? neutral(deps_.combine, type_) : value_of(target)});
-      remember(target, total, ~0U);
-      spill_writer spills;
-      if (is_long) spills = {code(), used_, {total}, spill_period_of(deps_.terms)};
-      in_loops(axes_.size() - 1, [&] {
-        accumulate(total, value_of(value));
-        if (is_long) spills.write_step();
-      });
-      if (is_long) spills.write_finish();
-      if (shares == sharing::tree)
-        add(opcode::assign, stored_type_, {converted(total, stored_type_)});
-      else
-        write(opcode::store, target, is_long ? combined_with(target, total, opcode::add) : total);
-    } else {
-      in_loops(axes_.size() - 1, [&] {
-        if (is_long) remember(target, neutral(opcode::add, type_), 0);
-        const slot result = value_of(value);
-        write(opcode::store, target, is_long ? combined_with(target, result, opcode::add) : result);
-      });
-    }
+    if (shares == sharing::atomics)
+      in_loops(axes_.size() - 1, [&] { combine_atomically(all); });
+    else if (has_ranges && works_on_one_element(p_, d_, deps_))
+      store_after_loops(all, shares == sharing::tree);
+    else
+      in_loops(axes_.size() - 1, [&] { store_at_this_step(all); });
     return end();
   }
 
   constexpr slice finish() {
     start(false);
-    write(opcode::store, own_target(), combined_with(own_target(), add(opcode::total, stored_type_), deps_.combine));
+    const node_id target = p_.assignments_of(d_)[0].target;
+    write(opcode::store, target, combined_with(target, add(opcode::total, stored_type(target)), deps_.combine));
     return end();
   }
 
   // These two take a stage's first definition, whose variables are its dimensions.
   constexpr slice clear(opcode combine) {
     start(false);
-    write(opcode::store, own_target(), neutral(combine, stored_type_));
+    for (const assignment& a : p_.assignments_of(d_))
+      write(opcode::store, a.target, neutral(combine, stored_type(a.target)));
     return end();
   }
 
   constexpr slice flush(int from_descriptor, opcode combine) {
     start(false);
-    write(opcode::scatter, own_target(), load(p_.target_of(d_), from_descriptor), combine);
-    code().back().step = 1;
+    for (const assignment& a : p_.assignments_of(d_)) {
+      write(opcode::scatter, a.target, load(p_.nodes[a.target], from_descriptor), combine);
+      code().back().step = 1;
+    }
     return end();
   }
 
@@ -145,7 +121,80 @@ class thread_coder {
   };
 
   constexpr list<instruction>& code() { return draft_.source.code; }
-  constexpr node_id own_target() const { return p_.nodes[p_.definitions[d_].root].in[0]; }
+  constexpr element stored_type(node_id target) const { return p_.stored_type_of(p_.nodes[target]); }
+
+  constexpr void combine_atomically(const list<assignment>& all) {
+    for (const assignment& a : all) {
+      const slot nothing = remember(a.target, neutral(deps_.combine, p_.nodes[a.target].type), 0);
+      const slot term = value_of(a.value);
+      write(opcode::scatter, a.target, if_made(a, term, nothing), deps_.combine);
+    }
+  }
+
+  // A long sum starts from nothing, since its target may already be too large to take its terms one by one.
+  constexpr void store_after_loops(const list<assignment>& all, bool is_tree) {
+    const bool is_long = is_long_sum(p_, d_, deps_);
+    list<slot> totals;
+    for (const assignment& a : all) {
+      const element type = p_.nodes[a.target].type;
+      const slot first = is_tree || is_long ? neutral(deps_.combine, type) : value_of(a.target);
+      totals.push(remember(a.target, add(opcode::accumulator, type, {first}), ~0U));
+    }
+    spill_writer spills;
+    if (is_long) spills = {code(), used_, totals, spill_period_of(deps_.terms)};
+    in_loops(axes_.size() - 1, [&] {
+      list<slot> next;
+      for (int k = 0; k < all.size(); ++k) next.push(after_step(all[k], totals, k));
+      for (int k = 0; k < all.size(); ++k) accumulate(totals[k], next[k]);
+      if (is_long) spills.write_step();
+    });
+    if (is_long) spills.write_finish();
+
+    for (int k = 0; k < all.size(); ++k) {
+      const node_id target = all[k].target;
+      if (is_tree)
+        add(opcode::assign, stored_type(target), {converted(totals[k], stored_type(target))});
+      else
+        write(opcode::store, target, is_long ? combined_with(target, totals[k], opcode::add) : totals[k]);
+    }
+  }
+
+  // What an assignment makes of total `k`.
+  constexpr slot after_step(const assignment& a, const list<slot>& totals, int k) {
+    slot next = value_of(a.value);
+    if (a.adds) next = elementwise(opcode::add, type_in(next), {totals[k], next});
+    next = if_made(a, next, totals[k]);
+    // Another total may change before this one does.
+    return next != totals[k] && totals.contains(next) ? add(opcode::accumulator, type_in(next), {next}) : next;
+  }
+
+  constexpr void store_at_this_step(const list<assignment>& all) {
+    const bool is_long = is_long_sum(p_, d_, deps_);
+    list<slot> values;
+    list<int> accesses;
+    for (const assignment& a : all) {
+      if (is_long && !a.adds) remember(a.target, neutral(opcode::add, p_.nodes[a.target].type), 0);
+      values.push(value_of(a.value));
+      if (a.condition != none) value_of(a.condition);
+      accesses.push(access_to(p_.nodes[a.target], target_descriptor_, true));
+    }
+    for (int k = 0; k < all.size(); ++k) {
+      const assignment& a = all[k];
+      const element type = stored_type(a.target);
+      slot value = converted(values[k], type);
+      if (a.adds || is_long || a.condition != none) {
+        const slot before = load(p_.nodes[a.target], target_descriptor_);
+        if (a.adds || is_long) value = elementwise(opcode::add, type, {before, value});
+        value = if_made(a, value, before);
+      }
+      add(opcode::store, type, {value}, accesses[k], static_cast<int>(opcode::assign));
+    }
+  }
+
+  constexpr slot if_made(const assignment& a, slot value, slot otherwise) {
+    if (a.condition == none) return value;
+    return elementwise(opcode::select, type_in(value), {value_of(a.condition), value, otherwise});
+  }
 
   constexpr void start(bool is_fast) {
     is_fast_ = is_fast;
@@ -195,17 +244,17 @@ class thread_coder {
   // In the type that its stage is stored in.
   constexpr slot load(node read, int descriptor) {
     const int access = access_to(read, descriptor, false);
-    return add(opcode::load, p_.stages[read.stage()].stored_type(), {}, access);
+    return add(opcode::load, p_.stored_type_of(read), {}, access);
   }
 
   constexpr slot combined_with(node_id target, slot value, opcode combine) {
     const slot before = load(p_.nodes[target], target_descriptor_);
-    return elementwise(combine, stored_type_, {before, converted(value, stored_type_)});
+    return elementwise(combine, stored_type(target), {before, converted(value, stored_type(target))});
   }
 
   constexpr void write(opcode op, node_id target, slot value, opcode combine = opcode::assign) {
     const int access = access_to(p_.nodes[target], target_descriptor_, true);
-    add(op, stored_type_, {converted(value, stored_type_)}, access, static_cast<int>(combine));
+    add(op, stored_type(target), {converted(value, stored_type(target))}, access, static_cast<int>(combine));
   }
 
   // `variables` has a bit for each variable that the value depends on.
@@ -358,7 +407,8 @@ class thread_coder {
   // How many elements a piece may have.
   constexpr int width_of(const placed_index& row, const gpu_descriptor& descriptor, bool is_store) const {
     const access_index& index = row.index;
-    const bool may_meet_neighbours = descriptor.stage == p_.definitions[d_].stage && !deps_.self_reads.empty();
+    const bool is_own = descriptor.stage == p_.definitions[d_].stage;
+    const bool may_meet_neighbours = is_own && (!deps_.self_reads.empty() || deps_.targets_may_meet);
     if (row.follows != tiles_.vector_variable || !row.is_multiple || index.rate < 1 ||
         index.rate > (is_store ? 1 : 4) || index.offset < -4096 || index.offset > 4096 || may_meet_neighbours)
       return 1;
@@ -383,6 +433,8 @@ class thread_coder {
     variables_in_access_ = elsewhere | row.variables;
 
     const gpu_descriptor& descriptor = draft_.descriptors[descriptor_number];
+    if (p_.stages[read.stage()].value_count > 1)
+      indices.push({none, false, 1, 1, 0, read.which_value(), descriptor.strides[read.count], false});
     memory_access made{descriptor.array, {}, 1, 0, 0};
     if (is_fast_ && row.follows != none) {
       indices[0].is_unit = true;
@@ -416,8 +468,6 @@ class thread_coder {
   const tiling& tiles_;
   definition_id d_;
   int target_descriptor_;
-  element type_;
-  element stored_type_;
   list<int> every_;  // For each variable, as in an access_index.
   list<int> counts_;
   traversal walk_;

@@ -159,7 +159,7 @@ class gpu_kernel_builder {
     tiling t = tiler(p_, d, c_.deps[d], n).run(n.order.size());
     // In shared memory there are no trees, and atomics would add floats in no fixed order.
     if (t.shares == sharing::tree) t.shares = is_float(p_.stages[stage].type) ? sharing::never : sharing::atomics;
-    for (const int v : in_storage_order(p_, d, c_.deps[d], c_.chosen.placements[stage])) t.order.include(v);
+    for (const int v : in_storage_order(c_.deps[d], c_.chosen.placements[stage])) t.order.include(v);
     for (int v = 0; v < t.of.size(); ++v)
       if (t.shares != sharing::never ||
           (c_.deps[d].variables[v].dimension == none && c_.deps[d].variables[v].independent))
@@ -192,10 +192,14 @@ class gpu_kernel_builder {
       add_producer(passes, tiles[fused_producer], tilings[fused_producer]);
   }
 
+  // For a tile that the next pass places.
+  constexpr int add_descriptor(const shared_tile& tile) {
+    return draft.descriptors.push(descriptor_of(tile, p_.stages[tile.stage], draft.source.passes.size(), draft));
+  }
+
   constexpr void add_producer(pass_builder& passes, const shared_tile& tile, const list<tiling>& tilings) {
-    const int size = size_of(p_.stages[tile.stage].stored_type());
-    const int descriptor = draft.descriptors.push(descriptor_of(tile, size, draft.source.passes.size(), draft));
-    int64 least = size;
+    const int descriptor = add_descriptor(tile);
+    int64 least = p_.stages[tile.stage].bytes_per_point();
     for (const tile_dimension& each : tile.dimensions)
       least = lesser<int64>(least * lesser<int64>(greater<int64>(each.extent, 1), INT_MAX), INT_MAX);
     shared_bytes_ += least;
@@ -226,8 +230,7 @@ class gpu_kernel_builder {
     const int rank = p_.stages[stage_].rank;
     const definition_id first = p_.stages[stage_].definitions[0];
     shared_tile tile{stage_, {rank, {inexact(false)}}};
-    const int copy = draft.descriptors.push(
-        descriptor_of(tile, size_of(p_.stages[stage_].stored_type()), draft.source.passes.size(), draft));
+    const int copy = add_descriptor(tile);
     list<axis_shape> whole = passes.axes_for(first, {{rank, {}}, draft.storage_order(stage_)});
     for (axis_shape& a : whole) {
       follow(tile.dimensions[a.variable], a, draft);

@@ -105,7 +105,6 @@ class kernel_splitter {
 
   // Copies of an ordered range may be jammed only if no other loop has an order to keep, or it is whole and innermost.
   constexpr bool may_jam(int v) const {
-    if (p_.variables[deps_.variables[v].id].is_unrolled) return true;
     int ordered = 0;
     for (const free_variable each : deps_.variables) ordered += each.independent ? 0 : 1;
     return deps_.variables[v].independent || deps_.combine != opcode::assign || ordered == 1;

@@ -67,7 +67,6 @@ class lowering {
     kernel_splitter divide(p_, d, deps_[d], seen);
     splits_[d] = divide.divide(given, positions_[d], slides_further_out);
     shapes_[d] = divide.shape();
-    for (shape_loop& each : shapes_[d].loops) each.stays_fixed = stays_fixed(d, each);
   }
 
   constexpr void plan_storage(stage_id stage, const windows& seen) {
@@ -128,15 +127,6 @@ class lowering {
                   each.mode == loop_mode::parallel, reduces, l == parts.by_runs, parts.levels[l]});
     }
     return add_all(out_.loops, loops);
-  }
-
-  // A variable that only chooses among terms keeps its copies, if no call or tile can ask for others.
-  constexpr bool stays_fixed(definition_id d, const shape_loop& l) const {
-    const free_variable v = deps_[d].variables[l.variable];
-    if (l.fixed.empty() || !p_.variables[v.id].is_unrolled) return false;
-    if (v.dimension == none) return constant_extent_of(p_, v.id) == l.copies;
-    const stage_summary& stage = out_.bounds.stages[p_.definitions[d].stage];
-    return stage.definitions.size() == 1 && stage.is_promised(v.dimension) && stage.promises[v.dimension] == l.fixed;
   }
 
   program& p_;

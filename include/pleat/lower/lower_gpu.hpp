@@ -84,6 +84,7 @@ constexpr void lower_for_gpu(program& p, const dependence_table& deps, const sch
     plan_stage& s = out.common.stages[stage];
     s.is_whole = place.compute.is_root();
     for (int i = 0; i < place.storage_order.size(); ++i) s.storage_order[i] = place.storage_order[i];
+    if (const int rank = p.stages[stage].rank; p.stages[stage].value_count > 1) s.storage_order[rank] = rank;
     for (const definition_id d : p.stages[stage].definitions) {
       if (!s.is_whole || p.refused()) continue;
       const list<stage_id> fused_producers = fused_producers_of(context, d, stored);

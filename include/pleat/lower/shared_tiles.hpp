@@ -61,9 +61,7 @@ class tile_finder {
         all[d] = between(summary.promises[d].begin, summary.promises[d].end - 1);
     for (int step = definitions.size() - 1; step > 0; --step) {
       const definition_id d = definitions[step];
-      list<node_id> touched = deps_[d].self_reads;
-      touched.push(p_.nodes[p_.definitions[d].root].in[0]);
-      const int number = summaries_.add_footprint(d, stage, touched, false);
+      const int number = summaries_.add_footprint(d, stage, own_accesses(p_, d, deps_[d]), false);
       include_footprint(tables_, tables_.footprints[number], variables_of(d, all), all);
     }
     shared_tile tile{stage};
@@ -125,11 +123,16 @@ class tile_finder {
 };
 
 // The pass numbered `pass` places it. Strides are constants up to the first extent that is not.
-constexpr gpu_descriptor descriptor_of(const shared_tile& tile, int size, int pass, kernel_draft& draft) {
+constexpr gpu_descriptor descriptor_of(const shared_tile& tile, const stage_info& stage, int pass,
+                                       kernel_draft& draft) {
+  const int size = size_of(stage.stored_type());
   gpu_descriptor descriptor{tile.stage, ~pass, {}, 1, 1};
+  const auto next_stride = [&] {
+    return descriptor.elements != 0 ? static_cast<int>(descriptor.elements) : ~draft.new_words(1);
+  };
   for (const int d : draft.storage_order(tile.stage)) {
     const tile_dimension& each = tile.dimensions[d];
-    descriptor.strides[d] = descriptor.elements != 0 ? static_cast<int>(descriptor.elements) : ~draft.new_words(1);
+    descriptor.strides[d] = next_stride();
     int64 extent = each.extent;
     if (d == draft.storage_order(tile.stage)[0]) {
       const int64 aligned = each.grain | each.phase;
@@ -140,6 +143,8 @@ constexpr gpu_descriptor descriptor_of(const shared_tile& tile, int size, int pa
     }
     descriptor.elements = lesser(descriptor.elements * lesser<int64>(extent, INT_MAX), int64{INT_MAX});
   }
+  if (stage.value_count > 1) descriptor.strides[stage.rank] = next_stride();
+  descriptor.elements = lesser(descriptor.elements * stage.value_count, int64{INT_MAX});
   return descriptor;
 }
 

@@ -16,7 +16,7 @@ constexpr overwrite overwrite_in(const program& p, const dependence_table& deps,
     const definition_id d = definitions[step];
     const dependences& f = deps[d];
     const node& target = p.target_of(d);
-    if (f.reads_target) break;
+    if (f.reads_target || !f.is_plain || p.stages[stage].value_count > 1) break;
 
     // Its axes must run as far as the first definition's, which a later update could widen.
     const int last = f.variables.size() - 1;
@@ -110,6 +110,8 @@ constexpr plan_stage storage_of(program& p, const dependence_table& deps, const 
   if (summary.rank > 1 && p.stages[stage].definitions.size() == 1 && !p.outputs.contains(stage))
     if (const int64 extent = longest_extent(bounds, stage, place.storage_order[0]); extent <= 8)
       s.tuple_size = static_cast<int>(extent);
+
+  if (summary.value_count > 1) s.storage_order[summary.rank] = summary.rank;
 
   bool slides_elsewhere = false;
   for (int i = 1; i < summary.rank; ++i) slides_elsewhere |= seen.steps_along(stage, place.storage_order[i]);

@@ -110,7 +110,7 @@ class driver {
   void make_room(int stage) const {
     store& s = here_.stores[stage];
     if (s.window.empty) allocate(stage);
-    s.streams = s.window.points() * here_.tables.bounds.element_size(stage) >= here_.machine.streamed_bytes;
+    s.streams = s.window.points() * here_.tables.bounds.stages[stage].bytes_per_point() >= here_.machine.streamed_bytes;
   }
 
   void allocate(int stage) const {
@@ -235,8 +235,8 @@ class driver {
       helpers_ = helpers;
     }
     for (int64 task = 0; task < work.tasks; ++task) {
-      stage_allocator::for_each_plane(here_.stores[stage].at, work.totals[task].at, written, b.element_size(stage),
-                                      here_.machine.totals(here_.tables, definition).combine);
+      here_.keeper().apply(here_.machine.totals(here_.tables, definition).combine, here_.stores[stage].at,
+                           work.totals[task].at, written, stage);
       here_.keeper().release(work.totals[task]);
     }
     here_.memory.give_back(work.totals);
@@ -300,8 +300,8 @@ class driver {
     if (work.totals != nullptr) {
       const int stage = stage_of(work.definition);
       const store& own = here_.stores[stage] = work.totals[task];
-      stage_allocator::for_each_plane(own.at, own.at, own.window, here_.tables.bounds.element_size(stage),
-                                      here_.machine.totals(here_.tables, work.definition).start);
+      here_.keeper().apply(here_.machine.totals(here_.tables, work.definition).start, own.at, own.at, own.window,
+                           stage);
     }
     const int64 count = at.count(numbers(plan_of(work.definition).driven)[work.level]);
     const int64 each = count / work.tasks;

@@ -65,19 +65,20 @@ class stage_allocator {
                                   unsigned rings = 0) const {
     const int size = tables_.bounds.element_size(stage);
     const int64 line = 64 / size;
+    const region elements = elements_of(tables_.bounds.stages[stage], window);
     const bool pads = window.rank > 0 && window.of[order[0]].extent() >= 4 * line;
     int64 count = 1;
-    for (int i = 0; i < window.rank; ++i) {
+    for (int i = 0; i < elements.rank; ++i) {
       const int d = order[i];
       const plan_stage& layout = tables_.stages[stage];
       const int64 extent =
-          greater<int64>(window.of[d].extent(), i == 0 && d == layout.storage_order[0] ? layout.tuple_size : 0);
+          greater<int64>(elements.of[d].extent(), i == 0 && d == layout.storage_order[0] ? layout.tuple_size : 0);
       s.at.strides[d] = count;
       s.at.masks[d] = (rings >> d & 1) != 0 ? static_cast<int>(extent - 1) : -1;
       if (__builtin_mul_overflow(count, extent, &count) || count > int64{1} << 44)
         fail("%s needs more than 2^44 elements of storage", &tables_.bounds.names[tables_.bounds.stages[stage].name]);
       // An odd number of cache lines keeps rows and planes from competing for the same few sets.
-      if (pads && i + 1 < window.rank) count = (ceil_divide(count, line) | 1) * line;
+      if (pads && i + 1 < elements.rank) count = (ceil_divide(count, line) | 1) * line;
     }
     const int64 stagger = count * size >= 16384 ? (stage * 9 % 32) * 64 : 0;
     s.window = window;
@@ -99,8 +100,14 @@ class stage_allocator {
 
   void copy(const buffer_descriptor& to, const buffer_descriptor& from, const region& part, int stage) const {
     if (watch_ != nullptr && !part.empty) watch_->moves_elements();
-    const int size = tables_.bounds.element_size(stage);
-    for_each_plane(to, from, part, size, machine_.copy[__builtin_ctz(static_cast<unsigned>(size))]);
+    const auto size = static_cast<unsigned>(tables_.bounds.element_size(stage));
+    apply(machine_.copy[__builtin_ctz(size)], to, from, part, stage);
+  }
+
+  // To every value at some points of two of a stage's arrays.
+  void apply(plane_function f, const buffer_descriptor& to, const buffer_descriptor& from, const region& points,
+             int stage) const {
+    for_each_plane(to, from, elements_of(tables_.bounds.stages[stage], points), tables_.bounds.element_size(stage), f);
   }
 
   // Covers `part` of two arrays with planes along their shortest strides.

@@ -20,18 +20,17 @@ constexpr int64 dependent_steps(const program& p, const dependences& deps, int o
 }
 
 // The independent variables, in the order that their dimensions are stored.
-constexpr list<int> in_storage_order(const program& p, definition_id d, const dependences& deps,
-                                     const placement& place) {
+constexpr list<int> in_storage_order(const dependences& deps, const placement& place) {
   list<int> order;
   for (const int dimension : place.storage_order)
     for (int v = 0; v < deps.variables.size(); ++v)
-      if (private_dimension(p, p.target_of(d), deps.self_reads, deps.variables[v].id) == dimension) order.push(v);
+      if (deps.variables[v].own_dimension == dimension) order.push(v);
   return order;
 }
 
 // Threads run along a range if that is the way that memory runs, or if there is nothing else for them to run along.
 constexpr void share_ranges(const program& p, definition_id d, const dependences& deps, tiling& t) {
-  t.shares = ranges_move_target(p, d, deps) ? sharing::atomics : sharing::tree;
+  t.shares = way_to_share(p, d, deps);
   const bool rows_are_free = !t.order.empty() && runs_along_rows(p, deps.reads, deps.variables[t.order[0]].id);
   int chosen = none;
   for (int v = deps.variables.size() - 1; v >= 0 && !rows_are_free; --v) {
@@ -47,12 +46,11 @@ constexpr void share_ranges(const program& p, definition_id d, const dependences
 
 // A thread needs several loads in flight to keep memory busy, and a stencil's rows share theirs.
 constexpr void choose_cell(const dependences& deps, const stage_summary& stage, tiling& t) {
-  int room = lesser(4096 / deps.nodes.size(), 16);
+  int room = lesser(4096 / deps.nodes.size(), 16) / deps.assignments;
   list<int> long_axes;
   for (const int v : t.order) {
     const int dimension = deps.variables[v].dimension;
-    if (stage.is_promised(dimension) &&
-        (stage.promises[dimension].extent() <= max_short_extent || dimension == stage.planes))
+    if (stage.is_promised(dimension) && stage.promises[dimension].extent() <= max_short_extent)
       room /= t.of[v].copies = static_cast<int>(stage.promises[dimension].extent());
     else
       long_axes.push(v);
@@ -68,7 +66,7 @@ constexpr void choose_cell(const dependences& deps, const stage_summary& stage, 
 constexpr tiling default_tiling(const program& p, definition_id d, const dependences& deps, const stage_summary& stage,
                                 const placement& place) {
   constexpr int64 steps_worth_sharing = 256;
-  tiling t{{deps.variables.size(), {}}, in_storage_order(p, d, deps, place), none, usual_block_threads};
+  tiling t{{deps.variables.size(), {}}, in_storage_order(deps, place), none, usual_block_threads};
   t.is_open = true;
   const int64 steps = dependent_steps(p, deps);
   if (deps.combine != opcode::assign && steps > (t.order.empty() ? warp_size : steps_worth_sharing))

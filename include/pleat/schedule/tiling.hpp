@@ -14,6 +14,11 @@ inline constexpr int all_of_it = 0;
 // What happens when several threads work on one element.
 enum class sharing : std::uint8_t { never, tree, atomics };
 
+// A tree carries one total for each thread.
+constexpr sharing way_to_share(const program& p, definition_id d, const dependences& deps) {
+  return deps.assignments == 1 && !ranges_move_target(p, d, deps) ? sharing::tree : sharing::atomics;
+}
+
 // A thread takes a cell: neighbouring points, computed side by side. A block takes a tile of cells.
 struct variable_tiling {
   int64 tile = all_of_it;  // In points.
@@ -138,7 +143,7 @@ class tiler {
     if (asked > max_block_threads && !has_unbounded_threads_)
       refuse_stage(p_, stage_, "asks for ", asked, " threads in a block, which holds at most ", max_block_threads,
                    "; make the tile smaller, or unroll to give each thread more points");
-    if (is_shared_) result_.shares = ranges_move_target(p_, d_, deps_) ? sharing::atomics : sharing::tree;
+    if (is_shared_) result_.shares = way_to_share(p_, d_, deps_);
   }
 
   program& p_;

@@ -5,7 +5,7 @@
 
 namespace pleat::detail {
 
-// The stage's value after update `d`, in the axes of its first definition, given its value `before`.
+// The stage's value after the plain update `d`, in the axes of its first definition, given its value `before`.
 constexpr node_id value_after_update(program& p, definition_id d, const dependences& deps, node_id before) {
   node_table& nodes = p.nodes;
   const node first = p.target_of(p.stages[p.definitions[d].stage].definitions[0]);

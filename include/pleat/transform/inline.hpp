@@ -37,9 +37,8 @@ class inliner {
     }
     const node_id root = rewritten_[p_.definitions[d].root];
     if (root != none) p_.definitions[d].root = root;
-    if (list<node_id>& body = bodies_[stage]; chosen_.placements[stage].inlined)
-      body = walk_(p_.nodes, body.empty() ? p_.value_of(d) : value_after_update(p_, d, deps, body.back()));
-    if (root == none || chosen_.placements[stage].inlined) return;
+    if (chosen_.placements[stage].inlined) return note_body(d, deps);
+    if (root == none) return;
 
     deps.nodes = walk_(p_.nodes, root);
     deps.reads.clear();
@@ -48,6 +47,14 @@ class inliner {
   }
 
  private:
+  constexpr void note_body(definition_id d, const dependences& deps) {
+    list<list<node_id>>& bodies = bodies_[p_.definitions[d].stage];
+    if (bodies.empty())
+      for (int value = 0; value < deps.assignments; ++value) bodies.push(walk_(p_.nodes, p_.value_of(d, value)));
+    else
+      bodies[0] = walk_(p_.nodes, value_after_update(p_, d, deps, bodies[0].back()));
+  }
+
   constexpr node_id current(node_id id) const { return rewritten_[id] == none ? id : rewritten_[id]; }
 
   // Fusing looks only at what the assignment itself says, so inlining changes no bit.
@@ -164,7 +171,7 @@ class inliner {
   constexpr node_id instance(node_id read) {
     if (instances_[read] != none) return instances_[read];
     const node n = p_.nodes[read];
-    const list<node_id>& body = bodies_[n.stage()];
+    const list<node_id>& body = bodies_[n.stage()][n.which_value()];
     const node target = p_.target_of(p_.stages[n.stage()].definitions[0]);
     arguments_.forget_all();
     bool moved = false;
@@ -185,7 +192,7 @@ class inliner {
 
   program& p_;
   const schedule& chosen_;
-  per_stage<list<node_id>> bodies_;  // Of inlined stages, in the traversal's order.
+  per_stage<list<list<node_id>>> bodies_;  // Of each value of an inlined stage, in the traversal's order.
   per_node<bool> feeds_index_;
   replacements rewritten_;
   replacements arguments_;

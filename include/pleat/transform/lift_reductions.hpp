@@ -56,7 +56,8 @@ class reduction_lifter {
     replacements replaced;
     for (const node_id id : chosen) {
       const node_id current = substitute(p_.nodes, walk_(p_.nodes, id), replaced);
-      if (id == p_.value_of(d_) && p_.stages[stage_].definitions.size() == 1) return lift_in_place(current);
+      const bool is_whole_stage = deps_.is_plain && p_.stages[stage_].definitions.size() == 1 && id == p_.value_of(d_);
+      if (is_whole_stage) return lift_in_place(current);
       replaced.set(id, lift_to_helper(current));
     }
     p_.definitions[d_].root = substitute(p_.nodes, deps_.nodes, replaced);
@@ -132,14 +133,11 @@ class reduction_lifter {
 
   // Adds `target = combine(target, term)`, with the chain's ranges made free.
   constexpr void add_update(node_id target, const reduction_chain& chain, replacements& renamed) {
+    list<node_id> ranges;
     for (const variable_id r : chain.ranges)
-      renamed.set(make_variable(p_.nodes, r), make_copy_of(p_, r, variable_kind::range));
+      ranges.push(renamed.set(make_variable(p_.nodes, r), make_copy_of(p_, r, variable_kind::range)));
     const node_id term = substitute(p_.nodes, walk_(p_.nodes, chain.term), renamed);
-    add_definition(p_, target, make(p_.nodes, chain.combine, target, term));
-    // A range that the term ignores must still be looped over.
-    node assign = p_.nodes[p_.definitions.back().root];
-    for (const variable_id r : chain.ranges) assign.in[assign.count++] = renamed[make_variable(p_.nodes, r)];
-    p_.definitions.back().root = p_.nodes.intern(assign);
+    add_definition(p_, make_assign(p_.nodes, {target, make(p_.nodes, chain.combine, target, term)}, ranges));
   }
 
   constexpr node_id start_of(const reduction_chain& chain) {
@@ -150,7 +148,7 @@ class reduction_lifter {
   constexpr bool lift_in_place(node_id reduction) {
     const reduction_chain chain = chain_at(p_, reduction);
     const node_id target = p_.nodes[p_.definitions[d_].root].in[0];
-    p_.definitions[d_].root = make_assign(p_.nodes, target, start_of(chain));
+    p_.definitions[d_].root = make_assign(p_.nodes, {target, start_of(chain)});
     p_.stages[stage_].lifted = lifting::in_place;
     replacements renamed;
     add_update(target, chain, renamed);

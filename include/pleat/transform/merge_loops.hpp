@@ -1,12 +1,12 @@
 // Gives one loop to stages that are scheduled alike and read alike, such as an image's two gradients, so that they
-// share their loads. They become the planes of one stage, along a short last dimension that is unrolled.
+// share their loads. They become the values of one stage.
 #pragma once
 
 #include "../schedule/placement.hpp"
 
 namespace pleat::detail {
 
-// Finds such stages, and replaces each with an inlined read of its plane.
+// Finds such stages, and replaces each with an inlined read of its value.
 class loop_merger {
  public:
   constexpr loop_merger(program& p, const dependence_table& deps)
@@ -73,8 +73,8 @@ class loop_merger {
   // The same reads make the same regions, so merging them asks nothing more of any input. With the same
   // producers, they have loads to share and cannot read each other.
   constexpr bool are_alike(stage_id a, stage_id b) const {
-    if (p_.stages[a].type != p_.stages[b].type || own_[a].size() != own_[b].size() || !(readers_[a] == readers_[b]))
-      return false;
+    if (size_of(p_.stages[a].type) != size_of(p_.stages[b].type)) return false;
+    if (own_[a].size() != own_[b].size() || !(readers_[a] == readers_[b])) return false;
     const node& left = p_.target_of(definition_of(a));
     const node& right = p_.target_of(definition_of(b));
     for (int d = 0; d < left.count; ++d)
@@ -94,42 +94,25 @@ class loop_merger {
     info.kind = stage_kind::helper;
     info.owner = no_stage;
     info.definitions.clear();
-    ++info.rank;
     for (int i = 1; i < group.size(); ++i) write(info.label, joined(" and ", p_.stages[group[i]].label));
     const stage_id all = add_stage(p_, info);
-    const variable_id plane = add_variable(p_, {joined("plane")});
-
     const node first = p_.target_of(definition_of(group[0]));
-    list<node_id> axes;
-    for (int d = 0; d < first.count; ++d) axes.push(first.in[d]);
-    axes.push(make_variable(p_.nodes, plane));
-    node_id value = p_.value_of(definition_of(group.back()));
-    for (int i = group.size() - 2; i >= 0; --i)
-      value = make(p_.nodes, opcode::select,
-                   make(p_.nodes, opcode::equal, axes.back(), make_constant(p_.nodes, element::i32, i)),
-                   p_.value_of(definition_of(group[i])), value);
-    add_definition(p_, make_read(p_, all, axes), value);
-    p_.variables[plane].is_unrolled = true;
+    const table<node_id> axes{first.in, first.count};
+    list<node_id> values;
+    for (const stage_id each : group) values.push(p_.value_of(definition_of(each)));
+    add_first_definition(p_, all, axes, values);
 
-    list<variable_id> order{plane};
-    for (int d = 0; d < first.count; ++d) order.push(p_.nodes[first.in[d]].variable());
     for (int i = p_.directives.size() - 1; i >= 0; --i)
       if (group.contains(p_.directives[i].stage)) p_.directives.erase(i);
-    p_.directives.push({directive_kind::bound, all, 0, {plane}, true, 0, group.size()});
-    bool has_loops = false;
-    for (const directive& d : own_[group[0]]) has_loops = has_loops || shapes_loops(d.kind);
-    if (has_loops) p_.directives.push({directive_kind::reorder, all, 0, order});
-    if (has_loops) p_.directives.push({directive_kind::unroll, all, 0, {plane}});
     for (directive d : own_[group[0]]) {
       d.stage = all;
       p_.directives.push(d);
     }
 
-    for (int i = 0; i < group.size(); ++i) {
-      axes.back() = make_constant(p_.nodes, element::i32, i);
-      definition& own = p_.definitions[definition_of(group[i])];
-      own.root = make_assign(p_.nodes, p_.nodes[own.root].in[0], make_read(p_, all, axes));
-      p_.directives.push({directive_kind::compute_inline, group[i]});
+    for (int value = 0; value < group.size(); ++value) {
+      definition& own = p_.definitions[definition_of(group[value])];
+      own.root = make_assign(p_.nodes, {p_.nodes[own.root].in[0], make_read(p_, all, axes, value)});
+      p_.directives.push({directive_kind::compute_inline, group[value]});
     }
   }
 

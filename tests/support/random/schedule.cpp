@@ -101,9 +101,9 @@ class random_schedule {
   list<variable_id> shape_loops(stage_id stage, int step, const dependences& deps, bool is_stored) {
     list<variable_id> names;
     for (const free_variable v : deps.variables)
-      if (v.dimension == none && !p_.variables[v.id].is_unrolled) names.push(name_of(v.id));
+      if (v.dimension == none) names.push(name_of(v.id));
     for (const free_variable v : deps.variables)
-      if (v.dimension != none && !p_.variables[v.id].is_unrolled) names.push(name_of(v.id));
+      if (v.dimension != none) names.push(name_of(v.id));
     if (!is_stored || pick_.one_in(4)) return names;
     for (const node_id id : deps.nodes)
       if (p_.nodes[id].op == opcode::reduce && pick_.one_in(2)) {
