@@ -170,6 +170,25 @@ TEST_CASE("several assignments have the oracle's gradient") {
   CHECK(checked > cases / 4);
 }
 
+TEST_CASE("each assignment of a step reads what was there before the step") {
+  const definition_code fibonacci = [](pleat::graph& g) {
+    builder b(pleat::detail::access::program_of(g));
+    b.subject = add_input_like(b.p, joined("in"), element::i32, 1);
+    const node_list at{b.new_variable(variable_kind::axis)};
+    const stage_id pair = b.new_stage("a pair of ", at, {b.read(b.subject, at), b.integer(0)});
+    const node_id newer = b.read(pair, at, 0);
+    const node_id older = b.read(pair, at, 1);
+    const assignment step[] = {{newer, b.plus(newer, older)}, {older, newer}};
+    const node_id steps[] = {b.new_variable(variable_kind::range, {b.integer(0), b.integer(10)})};
+    add_definition(b.p, make_assignments(b.p.nodes, step, steps));
+    b.p.outputs.push(b.new_stage("the last of ", at, b.read(pair, at, 0)));
+  };
+  arrays given{array_of<int>({1, 2}), array_of<int>({0, 0})};
+  CHECK(interpreted_gpu(fibonacci).mismatch(given) == "");
+  interpreted(fibonacci).run(given);
+  CHECK(values_of<int>(given[1]) == std::vector{89, 178});
+}
+
 TEST_CASE("an update keeps all of its values in registers") {
   interpreted least([](pleat::graph& g) {
     const pleat::axis x{g};

@@ -37,10 +37,16 @@ template <class Point> class cell_interpreter {
   void run(int begin, int end) {
     for (int next = begin; next < end; ++next) {
       const instruction& i = source_.code[next];
-      if (i.op == opcode::loop)
-        run_loop(i, next + 1), next += static_cast<int>(i.payload);
-      else
-        for (int copy = 0; copy < copies_; ++copy) at(i.out, copy) = result_of(i, copy);
+      if (i.op == opcode::loop) {
+        run_loop(i, next + 1);
+        next += static_cast<int>(i.payload);
+        continue;
+      }
+      const bool has_result = i.op != opcode::store && i.op != opcode::scatter && i.op != opcode::assign;
+      for (int copy = 0; copy < copies_; ++copy) {
+        const int64 result = result_of(i, copy);
+        if (has_result) at(i.out, copy) = result;
+      }
     }
   }
 
@@ -98,12 +104,13 @@ template <class Point> class cell_interpreter {
     switch (i.op) {
       case opcode::constant: return i.payload;
       case opcode::uniform: return read_element(type, point_.block.words + i.payload);
-      case opcode::counter: return int64{point_.at[i.payload]} + copy / i.step % i.extra;
+      case opcode::coordinate: return int64{point_.at[i.payload]} + copy / i.step % i.extra;
       case opcode::cast: return convert(type, type_in(i.in[0]), operands[0]);
+      case opcode::counter:
       case opcode::accumulator:
       case opcode::accumulate: return operands[0];
       case opcode::assign: return point_.total = operands[0];
-      case opcode::total: return point_.total;
+      case opcode::across_threads: return point_.total;
       case opcode::load: return load(i, copy);
       case opcode::scatter:
         operands[1] = std::exchange(operands[0], read_element(type, address(i, copy)));

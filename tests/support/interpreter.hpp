@@ -67,9 +67,10 @@ class interpreter {
   void run_block(int begin, int end) {
     for (int next = begin; next < end; ++next) {
       const instruction& i = code_[next];
-      if (i.op == opcode::loop)
-        run_loop(i, next + 1), next += static_cast<int>(i.payload);
-      else if (i.op == opcode::store || i.op == opcode::scatter)
+      if (i.op == opcode::loop) {
+        run_loop(i, next + 1);
+        next += static_cast<int>(i.payload);
+      } else if (i.op == opcode::store || i.op == opcode::scatter)
         write(i);
       else if (i.op == opcode::gather)
         gather(i);

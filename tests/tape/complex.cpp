@@ -2,10 +2,13 @@
 #include <complex>
 
 // Parsed before pleat, so its qualified calls see only the standard library's own functions.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"  // Of fabs, which libstdc++ still has.
 template <class Z> Z parsed_early(const Z& z, const Z& w) {
   return std::sqrt(z + Z(0, 2)) + std::acosh(z + Z(0, 1.5)) + std::pow(z, w * Z(0) + Z(1)) * std::fabs(z + Z(7)) +
          std::pow(z + Z(2), w.real());
 }
+#pragma GCC diagnostic pop
 
 #include "support.hpp"
 

@@ -28,8 +28,8 @@ enum class opcode : std::uint8_t {
   cast, constant, param, shape, queried, variable, read, reduce, assign, sequence, mistake, may_wrap, must_not_wrap,
 
   // Only in kernels. plan/instruction.hpp gives their operands.
-  uniform, weight, origin, stride, mask, counter, load, gather, lookup, prefetch, store, scatter, loop, accumulator, accumulate,
-  total, across_lanes, pin,
+  uniform, weight, origin, stride, mask, counter, coordinate, load, gather, lookup, prefetch, store, scatter, loop,
+  accumulator, accumulate, total, across_lanes, across_threads, pin,
 };
 // clang-format on
 

@@ -18,10 +18,10 @@ template <opcode Op, slot Out, int64 Payload, int Extra, int Step, slot... In> s
     else if constexpr (Op == opcode::cast) value_at<Out>(f) = operation<opcode::cast>::value<T>(value_at<In>(f)...);
     else if constexpr (Op == opcode::constant) value_at<Out>(f) = constant_value<T>;
     else if constexpr (Op == opcode::uniform) value_at<Out>(f) = from_bits<T>(point.block.words[Payload]);
-    else if constexpr (Op == opcode::counter) value_at<Out>(f) = point.at[Payload] + copy / Step % Extra;
+    else if constexpr (Op == opcode::coordinate) value_at<Out>(f) = point.at[Payload] + copy / Step % Extra;
     else if constexpr (Op == opcode::assign) point.total = to_bits(value_at<In>(f)...);
-    else if constexpr (Op == opcode::total) value_at<Out>(f) = from_bits<T>(point.total);
-    else value_at<Out>(f) = T(value_at<In>(f)...);  // An accumulator's first or next value.
+    else if constexpr (Op == opcode::across_threads) value_at<Out>(f) = from_bits<T>(point.total);
+    else value_at<Out>(f) = T(value_at<In>(f)...);  // A counter, or an accumulator's first or next value.
     // clang-format on
   }
 

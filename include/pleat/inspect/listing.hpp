@@ -161,12 +161,11 @@ class listing_writer {
       case opcode::origin: return said("the origin of ", descriptor());
       case opcode::stride: return said("stride ", i.extra, " of ", descriptor());
       case opcode::mask: return said("ring mask ", i.extra, " of ", descriptor());
-      case opcode::counter:
-        if (b.on_cpu == nullptr) return said(w_.variable_of(b.definition, static_cast<int>(i.payload)));
-        return said(in[0], varies(i.out) ? " + lane" : "");
+      case opcode::coordinate: return said(w_.variable_of(b.definition, static_cast<int>(i.payload)));
+      case opcode::counter: return said(in[0], varies(i.out) ? " + lane" : "");
       case opcode::cast: return said("cast(", in[0], ")");
       case opcode::accumulator: return said("a total that starts as ", in[0]);
-      case opcode::total: return said("the threads' total");
+      case opcode::across_threads: return said("the threads' total");
       case opcode::across_lanes:
         return said(entry_of(static_cast<opcode>(i.extra)).about.name, " across the lanes of ", in[0]);
       default: return operation_phrase(i.op, in);

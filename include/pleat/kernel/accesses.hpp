@@ -1,17 +1,17 @@
-// Adds a kernel's loads and stores, and keeps those of the stage's own elements in order.
+// Adds the loads and stores of a kernel for the CPU, and keeps those of the stage's own elements in order.
 #pragma once
 
 #include "../analysis/summarize.hpp"
 #include "addressing.hpp"
-#include "loop_nest.hpp"
+#include "open_loops.hpp"
 
 namespace pleat::detail {
 
-// Bools are bytes in memory and in totals.
-constexpr element as_number(element type) { return type == element::boolean ? element::u8 : type; }
-
+// assignments.hpp says what its members are for.
 class access_builder {
  public:
+  using location = lane_location;
+
   constexpr access_builder(const program& p, const list<plan_stage>& storage, summarizer& summaries, definition_id d,
                            const open_loops& nest, kernel_graph& graph)
       : addresses(p, storage, graph, nest.lane_counter),
@@ -85,7 +85,22 @@ class access_builder {
     }
   }
 
+  // Lanes that share a total and stand at one address are combined in their register first.
+  constexpr void store_totals(const list<location>& targets, list<node_id> totals, opcode combine, node_id pin,
+                              bool lanes_meet) {
+    const bool has_one_address = targets[0].offsets == none && targets[0].lane_stride == 0;
+    if (lanes_meet && has_one_address)
+      for (node_id& total : totals) total = across_lanes(total, combine);
+    store_all(targets, totals, combine, pin, lanes_meet && !has_one_address);
+  }
+
  private:
+  constexpr node_id across_lanes(node_id total, opcode combine) {
+    const element type = graph_.nodes[total].type;
+    const node_id folded = graph_.add(opcode::across_lanes, type, {total}, 0, static_cast<int>(combine));
+    return graph_.mark(folded, graph_.about(total).loops, false);
+  }
+
   constexpr node_id integer(int64 value) { return make_constant(graph_.nodes, element::i32, value); }
 
   // With the type and the indices of its element in memory.

@@ -8,7 +8,7 @@
 namespace pleat::detail {
 
 // How the lanes of one access lie in memory.
-struct location {
+struct lane_location {
   int descriptor;
   element type;
   node_id address;
@@ -36,7 +36,7 @@ class addressing {
   }
 
   // `allowed_stride` is the only lane stride that a store can have; 0 for a load. Updates are never copied to scratch.
-  constexpr location locate(const node& read, int allowed_stride, bool in_place) {
+  constexpr lane_location locate(const node& read, int allowed_stride, bool in_place) {
     const stage_id stage = read.stage();
     int moving = none;
     int count = 0;
@@ -51,7 +51,7 @@ class addressing {
     const bool is_regular =
         allowed_stride != 0 ? stride == allowed_stride : stride == -1 || (stride >= 1 && stride <= max_phases);
     if (!is_regular || is_folded(stage, moving) || (in_place && !is_known_dense(stage, moving))) return scattered(read);
-    location result = at_one_address(read, moving);
+    lane_location result = at_one_address(read, moving);
     result.lane_stride = static_cast<int>(stride);
     return result;
   }
@@ -66,13 +66,13 @@ class addressing {
   }
 
   // A table along the first dimension, whose other indices are the same in every lane.
-  constexpr location locate_table(node read, interval entries) {
+  constexpr lane_location locate_table(node read, interval entries) {
     node_id index = read.in[0];
     if (entries.begin != 0) index = make_offset(k_.nodes, index, -entries.begin);
     const node cast = k_.nodes[index];
     if (cast.op == opcode::cast && holds(element::i32, k_.nodes[cast.in[0]].type)) index = cast.in[0];
     read.in[0] = make_constant(k_.nodes, element::i32, entries.begin);
-    location at = at_one_address(read, 0);
+    lane_location at = at_one_address(read, 0);
     at.offsets = index;
     interval& all = descriptors[at.descriptor].entries;
     all = all.empty() ? entries : interval{lesser(all.begin, entries.begin), greater(all.end, entries.end)};
@@ -80,7 +80,7 @@ class addressing {
   }
 
   // Asks for what a dense load will want some rows later, as `row_counter` advances.
-  constexpr void prefetch(const node& read, const location& at, node_id row_counter) {
+  constexpr void prefetch(const node& read, const lane_location& at, node_id row_counter) {
     constexpr int rows_ahead = 8;
     for (int d = 0; d < read.count && storage_[read.stage()].is_whole && at.lane_stride == 1; ++d) {
       const int64 rate = affine_of(k_.nodes, read.in[d]).coefficient_of(row_counter);
@@ -151,7 +151,7 @@ class addressing {
   }
 
   // Moves `at` along dimension d. Taps share rows, so each step is remembered.
-  constexpr void advance(location& at, int d, node_id index, int size) {
+  constexpr void advance(lane_location& at, int d, node_id index, int size) {
     const stage_id stage = descriptors[at.descriptor].stage;
     const int stride = descriptors[at.descriptor].dense == none ? known_stride(stage, d)
                        : descriptors[at.descriptor].dense == d  ? 1
@@ -178,10 +178,10 @@ class addressing {
     at.address = steps_[key];
   }
 
-  constexpr location at_one_address(const node& read, int dense) {
+  constexpr lane_location at_one_address(const node& read, int dense) {
     const stage_id stage = read.stage();
     const int descriptor = descriptor_for(stage, dense);
-    location at{descriptor, read.type, field(opcode::origin, descriptor, 0)};
+    lane_location at{descriptor, read.type, field(opcode::origin, descriptor, 0)};
     for (int i = read.count - 1; i >= 0; --i)
       if (const int d = storage_[stage].storage_order[i]; d != dense) advance(at, d, read.in[d], size_of(read.type));
     if (dense != none) advance(at, dense, read.in[dense], size_of(read.type));
@@ -189,7 +189,7 @@ class addressing {
   }
 
   // Small constants go to the address, so that neighbours share their offsets.
-  constexpr location scattered(node read) {
+  constexpr lane_location scattered(node read) {
     const stage_id stage = read.stage();
     const int descriptor = descriptor_for(stage, none);
     descriptors[descriptor].gathers = true;
@@ -207,7 +207,7 @@ class addressing {
       index = make(k_.nodes, opcode::multiply, index, make_cast(k_.nodes, element::i32, stride));
       offsets = plus(offsets, index);
     }
-    location at = at_one_address(read, none);
+    lane_location at = at_one_address(read, none);
     at.offsets = offsets;
     return at;
   }

@@ -38,6 +38,9 @@ class emitter {
     return {first, code_.size()};
   }
 
+  // Once it has run.
+  constexpr slot slot_of(node_id id) const { return slots_[id]; }
+
  private:
   constexpr void emit_scope(int scope, int repeats) {
     for (int i = members_[scope].size() - 1; i >= 0; --i) {

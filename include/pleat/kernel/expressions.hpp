@@ -1,15 +1,17 @@
 // Turns a definition's expressions into a kernel's nodes, for all of its unrolled copies side by side.
 #pragma once
 
+#include "../analysis/value_bounds.hpp"
 #include "../transform/inline.hpp"
-#include "accesses.hpp"
 #include "copy_values.hpp"
+#include "open_loops.hpp"
 
 #include "../core/begin.hpp"
 
 namespace pleat::detail {
 
-class expression_builder {
+// assignments.hpp says what `Accesses` has.
+template <class Accesses> class expression_builder {
  public:
   // For the prologue, which has no loops and reads no array.
   constexpr expression_builder(program& p, uniform_list& uniforms, kernel_graph& graph)
@@ -17,8 +19,14 @@ class expression_builder {
 
   // `weights` are the constants that the kernel is to be given as it runs.
   constexpr expression_builder(program& p, uniform_list& uniforms, kernel_graph& graph, const open_loops& nest,
-                               access_builder& accesses, table<node_id> weights)
-      : p_(p), uniforms_(uniforms), graph_(graph), accesses_(&accesses), weights_(weights), copies_(nest.copies) {
+                               Accesses& accesses, table<node_id> weights)
+      : p_(p),
+        uniforms_(uniforms),
+        graph_(graph),
+        nest_(&nest),
+        accesses_(&accesses),
+        weights_(weights),
+        copies_(nest.copies) {
     has_blocks_ = graph.vector_scope != none;
     for (const kernel_loop& each : nest.loops) has_blocks_ = has_blocks_ || (each.block > 1 && !each.is_fixed);
   }
@@ -81,8 +89,9 @@ class expression_builder {
     values.forget(reduction);
   }
 
-  // Whether a condition holds in some copy; none if that differs between lanes.
+  // Whether a condition holds in some copy; none if that differs between lanes, or points that share their loops.
   constexpr node_id in_any_copy(node_id condition) {
+    if (nest_->is_repeated) return no_node;
     node_id any = values.of(condition, 0);
     for (int c = 1; c < copies_ && !values.is_shared(condition); ++c)
       any = make(graph_.nodes, opcode::bit_or, any, values.of(condition, c));
@@ -178,7 +187,8 @@ class expression_builder {
   program& p_;
   uniform_list& uniforms_;
   kernel_graph& graph_;
-  access_builder* accesses_ = nullptr;
+  const open_loops* nest_ = nullptr;
+  Accesses* accesses_ = nullptr;
   table<node_id> weights_;
   int copies_ = 1;
   bool has_blocks_ = false;  // Whether a step of some loop takes several coordinates.

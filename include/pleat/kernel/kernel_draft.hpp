@@ -21,8 +21,10 @@ class kernel_draft {
 
   constexpr int new_words(int count) { return (words += count) - count; }
 
-  constexpr int word_for(node_id uniform) {
-    const int number = all_uniforms_.include(uniform);
+  constexpr uniform_list& all_uniforms() const { return all_uniforms_; }
+
+  // The word that holds the uniform with this number.
+  constexpr int word_for(int number) {
     for (const uniform_word& known : uniforms)
       if (known.uniform == number) return known.word;
     return uniforms[uniforms.push({new_words(1), number})].word;

@@ -11,6 +11,9 @@ constexpr bool ends_with_pin(opcode op) {
          op == opcode::scatter || op == opcode::accumulator;
 }
 
+// Bools are bytes in memory and in totals.
+constexpr element as_number(element type) { return type == element::boolean ? element::u8 : type; }
+
 // Nodes have the operands of their instructions, with these differences. Loads, stores and accumulators end with one
 // more, a pin, which only holds them in a loop or after a store. An accumulate node is (accumulator, next value), and
 // a total is an accumulator's value once its loop is done. A pin node joins two pins.
@@ -91,7 +94,12 @@ class kernel_graph {
 
   // Closes the loops from scope `outermost` inwards, and gives the totals of its accumulators, whose next values are
   // `next`. A reduction's loop then moves as far out as its terms allow.
-  constexpr list<node_id> close_accumulators(int outermost, const list<node_id>& next, bool may_move) {
+  constexpr list<node_id> close_accumulators(int outermost, list<node_id> next, bool may_move) {
+    // One accumulator may be set before another takes its value, so that takes a copy.
+    for (int i = 0; i < next.size(); ++i)
+      if (nodes[next[i]].op == opcode::accumulator && next[i] != scopes[outermost].accumulators[i])
+        next[i] = add(opcode::cast, nodes[next[i]].type, {next[i]});
+
     const std::uint64_t outside = (std::uint64_t{1} << scopes[outermost].depth) - 1;
     std::uint64_t loops = may_move ? 0 : outside;
     if (const node loop = nodes[scopes[outermost].loop]; loop.count == 2) loops |= about(loop.in[1]).loops;

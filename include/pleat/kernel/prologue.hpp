@@ -1,6 +1,7 @@
 // The part of a plan that a call starts with: its arguments, and the kernel that works out its uniforms.
 #pragma once
 
+#include "accesses.hpp"
 #include "emit.hpp"
 #include "expressions.hpp"
 
@@ -9,7 +10,7 @@ namespace pleat::detail {
 // It comes last, once every uniform is known, but takes the place kept for it as kernel 0.
 constexpr void add_prologue(program& p, uniform_list& uniforms, plan<list>& out) {
   kernel_graph graph;
-  expression_builder expressions(p, uniforms, graph);
+  expression_builder<access_builder> expressions(p, uniforms, graph);
   for (int number = 0; number < uniforms.size(); ++number) {
     if (p.nodes[uniforms[number]].count == 0) continue;  // A param or a shape.
     const node_id value = expressions.evaluate_uniform(uniforms[number]);

@@ -53,14 +53,14 @@ class pass_builder {
       unsigned free = 0;
       for (const axis_shape& a : axes) free |= a.is_range ? 0 : 1U << a.variable;
       inside = interior_of(p_, d, deps_[d], free, summaries_);
-      if (coder.copies > 1) inside.nodes = with_stencils_regrouped(p_.nodes, inside.nodes);
-      shape.fast = coder.definition(inside.nodes.back(), t.shares, true);
-      shape.copies = coder.copies;
+      if (coder.cell.copies > 1) inside.nodes = with_stencils_regrouped(p_.nodes, inside.nodes);
+      shape.fast = coder.definition(inside.nodes, t.shares, true);
+      shape.copies = coder.cell.copies;
       for (const assumption& each : coder.assumptions) shape.has_wide_loads = shape.has_wide_loads || each.width > 1;
     }
     // For a single point, fast code differs from plain only by the edges that it lacks.
     const bool serves_both = shape.has_interior && inside.guards.empty();
-    shape.plain = serves_both ? shape.fast : coder.definition(p_.definitions[d].root, t.shares, false);
+    shape.plain = serves_both ? shape.fast : coder.definition(deps_[d].nodes, t.shares, false);
     if (t.shares == sharing::tree) {
       shape.finish = coder.finish();
       shape.partials = draft_.arrays++;

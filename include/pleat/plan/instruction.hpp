@@ -1,4 +1,4 @@
-// A kernel's code: a flat list in which each loop is followed by its body.
+// A kernel's code, for any target: a flat list in which each loop is followed by its body.
 #pragma once
 
 #include "../analysis/periods.hpp"
@@ -39,6 +39,16 @@ inline constexpr int slot_kinds = 32;
 //   accumulator   its first value
 //   accumulate    the next value of `out`
 //   across_lanes  the lanes                                     the opcode that combines
+//
+// A GPU's code is for one point, and nothing in it varies. Its accesses keep their indices in a table:
+//   uniform                                   which word
+//   coordinate                                which variable    its copies in a cell; the step is those between two
+//   loop          as above                    its body's length which variable, or none; the step is how far to unroll
+//   load                                      which access
+//   store         the value                   which access
+//   scatter       the value                   which access      the opcode that combines; a step skips neutral values
+//   assign        a thread's total
+//   across_threads
 struct instruction {
   opcode op;
   slot out;
