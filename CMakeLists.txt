@@ -18,7 +18,7 @@ find_package(Threads REQUIRED)
 pleat_require(Hana)
 pleat_require(xsimd)
 
-pleat_add_library(${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+pleat_add_libraries(${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
 
 add_library(pleat INTERFACE)
 add_library(pleat::pleat ALIAS pleat)
@@ -41,6 +41,14 @@ add_library(pleat::precompiled ALIAS pleat_precompiled)
 set_target_properties(pleat_precompiled PROPERTIES EXPORT_NAME precompiled)
 target_link_libraries(pleat_precompiled INTERFACE pleat)
 target_precompile_headers(pleat_precompiled INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:<pleat/precompiled.hpp$<ANGLE-R>>")
+# A precompiled header loses g++'s pragmas, one of which silences its own AVX-512 intrinsics.
+target_compile_options(pleat_precompiled INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-init-self>)
+
+# For files that make reports, which then need not compile the passes to run.
+add_library(pleat_reports INTERFACE)
+add_library(pleat::reports ALIAS pleat_reports)
+set_target_properties(pleat_reports PROPERTIES EXPORT_NAME reports)
+target_link_libraries(pleat_reports INTERFACE pleat $<BUILD_INTERFACE:pleat_report_library>)
 
 # For .cu files. nvcc evaluates a pipeline, and then its host compiler does so again.
 add_library(pleat_cuda INTERFACE)

@@ -1,4 +1,4 @@
-# Installs the headers and the library's source as a package, for find_package(pleat), which CPack can also put in an archive.
+# Installs the headers and the libraries' source as a package, for find_package(pleat), which CPack can also put in an archive.
 
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
@@ -6,7 +6,7 @@ set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/pleat)
 write_basic_package_version_file(pleat-config-version.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 
 install(DIRECTORY include/pleat TYPE INCLUDE)
-install(TARGETS pleat pleat_cuda pleat_precompiled EXPORT pleat-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS pleat pleat_cuda pleat_precompiled pleat_reports EXPORT pleat-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT pleat-targets NAMESPACE pleat:: DESTINATION ${package_dir})
 install(DIRECTORY src DESTINATION ${package_dir})
 install(FILES cmake/pleat-config.cmake cmake/FindHana.cmake cmake/dispatch.cmake cmake/isolate.cmake cmake/library.cmake

@@ -11,5 +11,6 @@ include(${CMAKE_CURRENT_LIST_DIR}/pleat-targets.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/dispatch.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/library.cmake)
 
-pleat_add_library(${CMAKE_CURRENT_LIST_DIR}/src "$<TARGET_PROPERTY:pleat::pleat,INTERFACE_INCLUDE_DIRECTORIES>")
+pleat_add_libraries(${CMAKE_CURRENT_LIST_DIR}/src "$<TARGET_PROPERTY:pleat::pleat,INTERFACE_INCLUDE_DIRECTORIES>")
 set_property(TARGET pleat::pleat APPEND PROPERTY INTERFACE_LINK_LIBRARIES pleat_library)
+set_property(TARGET pleat::reports APPEND PROPERTY INTERFACE_LINK_LIBRARIES pleat_report_library)

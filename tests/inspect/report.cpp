@@ -12,7 +12,8 @@ using support::test_gpu;
 report subjects::report_on(const support::definition_code& define, detail::machine target) {
   graph g{target};
   define(g);
-  return report((target.is_gpu ? detail::gpu_pass_results : detail::cpu_pass_results)(detail::access::program_of(g)));
+  const auto work_out = target.is_gpu ? detail::gpu_pass_results : detail::cpu_pass_results;
+  return report(texts_of(work_out(detail::access::program_of(g))));
 }
 
 // page.cpp has another, and is linked first.
@@ -319,7 +320,7 @@ TEST_CASE("every random pipeline has a report, whose nest computes each stored s
           if (description != nullptr) *description = source_of(written) + source_of_schedule(p);
           try {
             const pass_results w = (p.target.is_gpu ? gpu_pass_results : cpu_pass_results)(p);
-            const std::string loops = report(w).loop_nest();
+            const std::string loops = report(texts_of(w)).loop_nest();
             for (const stage_id stage : w.tables().bounds.order)
               if (w.is_computed(stage) != (loops.find("compute " + w.names[stage] + "\n") != std::string::npos))
                 return failed(w.names[stage] + " is wrong in\n" + loops);

@@ -3,9 +3,10 @@
 
 #include "../inspect/directives.hpp"
 #include "../inspect/report.hpp"
+#include "gpu_passes.hpp"
 #include "gradient.hpp"
 #include "own_definition.hpp"
-#include "pass_results.hpp"
+#include "report_texts_for.hpp"
 
 #include "../core/begin.hpp"
 
@@ -71,12 +72,12 @@ constexpr auto with_definition(compiled_gradient<Def, KeepsOutputs, Names...>, a
     }(std::make_integer_sequence<int, sizeof...(Names)>{});
 }
 
-auto report_for(auto compiled, machine target, pass_results (*work_out)(program&)) {
+template <bool IsGpu> auto report_for(auto compiled, machine target) {
   check_is_own(compiled);
   return with_definition(compiled, [&]<definition_function Def>() {
     graph g{target};
     Def(g);
-    return report(work_out(access::program_of(g)));
+    return report(report_texts_for<IsGpu>(access::program_of(g)));
   });
 }
 
@@ -99,8 +100,8 @@ constexpr auto gpu_schedule(auto compiled) {
 }
 
 // A report. If the definition is refused, they throw the reason.
-auto cpu_report(auto compiled) { return detail::report_for(compiled, detail::host, detail::cpu_pass_results); }
-auto gpu_report(auto compiled) { return detail::report_for(compiled, detail::any_gpu, detail::gpu_pass_results); }
+auto cpu_report(auto compiled) { return detail::report_for<false>(compiled, detail::host); }
+auto gpu_report(auto compiled) { return detail::report_for<true>(compiled, detail::any_gpu); }
 
 }  // namespace PLEAT_ISA
 }  // namespace pleat

@@ -2,43 +2,38 @@
 #pragma once
 
 #include "charts.hpp"
-#include "cpu_nest.hpp"
-#include "drawing.hpp"
-#include "explanation.hpp"
-#include "gpu_nest.hpp"
-#include "listing.hpp"
 #include "page.hpp"
+#include "report_texts.hpp"
 
 namespace pleat {
 
 class report {
  public:
-  explicit report(const detail::pass_results& w)
-      : names_(w.names),
-        drawing_(detail::graph_painter(w).run()),
-        formulas_(detail::formulas_of(w)),
-        loops_(w.p.target.is_gpu ? detail::gpu_nest_writer(w).run() : detail::cpu_nest_writer(w).run()),
-        instructions_(detail::listing_writer(w).run()),
-        explanations_(detail::explainer(w).run()) {}
+  explicit report(detail::report_texts texts) : texts_(std::move(texts)) {}
 
-  std::string graph() const { return formulas_.text(); }
-  std::string loop_nest() const { return loops_.text(); }
-  std::string instructions() const { return instructions_.text(); }
-  std::string explain() const { return explanations_.text(); }
+  std::string graph() const { return string_of(texts_.formulas.plain); }
+  std::string loop_nest() const { return string_of(texts_.loops.plain); }
+  std::string instructions() const { return string_of(texts_.instructions.plain); }
+  std::string explain() const { return string_of(texts_.explanations.plain); }
 
   // All of those, as one page that needs no other file.
   std::string html() const { return page_with({}); }
-  std::string html(const profile& figures) const { return page_with(detail::charts_of(figures, names_)); }
-
- private:
-  std::string page_with(const std::string& charts) const {
-    return detail::page_of({drawing_, markup_of(loops_, false), charts, markup_of(explanations_, false),
-                            markup_of(formulas_, false), markup_of(instructions_, true)});
+  std::string html(const profile& figures) const {
+    std::vector<std::string> names;
+    for (const detail::text& name : texts_.names) names.push_back(string_of(name));
+    return page_with(detail::charts_of(figures, names));
   }
 
-  std::vector<std::string> names_;
-  std::string drawing_;
-  detail::document formulas_, loops_, instructions_, explanations_;
+ private:
+  static std::string string_of(const detail::text& characters) { return std::string(detail::view_of(characters)); }
+
+  std::string page_with(const std::string& charts) const {
+    return detail::page_of({string_of(texts_.drawing), string_of(texts_.loops.markup), charts,
+                            string_of(texts_.explanations.markup), string_of(texts_.formulas.markup),
+                            string_of(texts_.instructions.markup)});
+  }
+
+  detail::report_texts texts_;
 };
 
 }  // namespace pleat

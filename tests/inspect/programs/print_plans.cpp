@@ -36,7 +36,7 @@ constexpr machine avx512{.vector_bytes = 64, .has_fma = true, .permuted_bytes = 
 void print_report(const std::string& title, program& p) {
   std::cout << "#### " << title << '\n';
   try {
-    const pleat::report all(p.target.is_gpu ? gpu_pass_results(p) : cpu_pass_results(p));
+    const pleat::report all(texts_of(p.target.is_gpu ? gpu_pass_results(p) : cpu_pass_results(p)));
     std::cout << all.graph() << all.loop_nest() << all.explain() << all.instructions();
   } catch (const pleat::error& refusal) {
     std::cout << refusal.what() << '\n';

@@ -35,10 +35,16 @@ endif()
 target_compile_options(smooth PRIVATE -O2)
 if(PRECOMPILED)
   target_link_libraries(smooth PRIVATE pleat::precompiled)
+  target_compile_options(smooth PRIVATE -Wall -Wextra -Werror)
 endif()
 
 add_executable(consumer main.cpp)
 target_link_libraries(consumer PRIVATE smooth)
+
+if(WITH_REPORT)
+  add_executable(report report.cpp)
+  target_link_libraries(report PRIVATE pleat::reports)
+endif()
 
 if(WITH_CUDA)
   enable_language(CUDA)

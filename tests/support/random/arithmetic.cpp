@@ -166,6 +166,8 @@ scalar value_of(function f, type t, const operands& in) {
   const double a = in[0].real;
   const double b = is_float(second_operand_of(f, t)) ? in[1].real : static_cast<double>(in[1].whole);
   const double c = in[2].real;
+  // A float cannot hold what some platforms give for 0.
+  if (f == function::ilogb) return {std::ilogb(a)};
   const double y = t == type::f64 ? on_floats(f, a, b, c) : on_floats(f, float(a), float(b), float(c));
   return is_float(result) ? scalar{0, y} : truncated(result, y);
 }
