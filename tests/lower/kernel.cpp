@@ -37,7 +37,7 @@ template <class In = int, class Out = In> struct checked : interpreted {
                     support::array(element_of<Out>, box_of({{0, 64}, {0, 12}}))},
                    2) == "");
   }
-  int count(opcode op, int step = 0) { return instructions(op, "out", step); }
+  int count(opcode op, int ordinal = 0) { return instructions(op, "out", ordinal); }
 };
 
 }  // namespace

@@ -27,11 +27,11 @@ inline void paste(const std::string& schedule, program& p) {
     std::string word;
     calls >> word;
     const stage_id stage = labelled(p.stages, word);
-    int step = 0;
+    int ordinal = 0;
     for (std::string call; std::getline(calls, call, ')');) {
       std::istringstream words(call);
       if (!(words >> word)) break;
-      directive d{directive_kind::split, stage, step};
+      directive d{directive_kind::split, stage, ordinal};
       while (word != name_of(d.kind)) d.kind = static_cast<directive_kind>(static_cast<int>(d.kind) + 1);
       while (words >> word)
         if (std::isdigit(word[0]) != 0) {
@@ -42,7 +42,7 @@ inline void paste(const std::string& schedule, program& p) {
         else
           d.names.push(labelled(p.variables, word));
       if (d.kind == directive_kind::update)
-        step = static_cast<int>(d.factor) + 1;
+        ordinal = static_cast<int>(d.factor) + 1;
       else
         p.directives.push(d);
     }

@@ -88,15 +88,15 @@ int interpreted::stage_labelled(std::string_view label) {
   throw std::logic_error("no stage is labelled " + std::string(label));
 }
 
-const plan_kernel& interpreted::fastest_kernel(std::string_view label, int step) {
+const plan_kernel& interpreted::fastest_kernel(std::string_view label, int ordinal) {
   const int definition =
-      tables_.bounds.stage_definitions[tables_.bounds.stages[stage_labelled(label)].definitions.begin + step];
+      tables_.bounds.stage_definitions[tables_.bounds.stages[stage_labelled(label)].definitions.begin + ordinal];
   return tables_.kernels[tables_.definitions[definition].kernels.begin];
 }
 
-int interpreted::instructions(opcode op, std::string_view label, int step) {
+int interpreted::instructions(opcode op, std::string_view label, int ordinal) {
   int count = 0;
-  for (const instruction& i : tables_.code[fastest_kernel(label, step).code]) count += i.op == op ? 1 : 0;
+  for (const instruction& i : tables_.code[fastest_kernel(label, ordinal).code]) count += i.op == op ? 1 : 0;
   return count;
 }
 

@@ -44,8 +44,8 @@ class interpreted {
 
   const plan<table>& tables() const { return tables_; }
   int stage_labelled(std::string_view label);
-  const plan_kernel& fastest_kernel(std::string_view label, int step = 0);
-  int instructions(opcode op, std::string_view label, int step = 0);  // In that kernel.
+  const plan_kernel& fastest_kernel(std::string_view label, int ordinal = 0);
+  int instructions(opcode op, std::string_view label, int ordinal = 0);  // In that kernel.
 
   // Of the last run.
   const tally& counts() const { return *counts_; }

@@ -21,7 +21,7 @@ struct envelope {
   int64 lo = 0;
   int64 hi = 0;
   int64 divisor = 1;
-  // Its atoms are uniform steps, or the complements of the variables along which tiles are counted.
+  // Its atoms are uniform ops, or the complements of the variables along which tiles are counted.
   linear_form<int> sum = {};
 
   constexpr bool moves() const {
@@ -108,9 +108,9 @@ constexpr cover cover_of(const envelope& e, int64 grain) {
                         e.sum})};
 }
 
-constexpr envelope envelope_of_step(const list<value_step>& steps, int step, bool moves) {
-  const value_step& s = steps[step];
-  if (s.op == opcode::uniform) return {reach::linear, 0, 0, 1, {1, {step}, {1}}};
+constexpr envelope envelope_of_op(const list<interval_op>& ops, int entry, bool moves) {
+  const interval_op& s = ops[entry];
+  if (s.op == opcode::uniform) return {reach::linear, 0, 0, 1, {1, {entry}, {1}}};
   if (!s.known.finite()) return inexact(moves);
   return between(static_cast<int64>(s.known.lo), static_cast<int64>(greater(s.known.lo, s.known.hi)));
 }
@@ -118,20 +118,20 @@ constexpr envelope envelope_of_step(const list<value_step>& steps, int step, boo
 // Widens the envelopes of a stage's dimensions to take in a footprint, given those of its definition's variables.
 constexpr void include_footprint(const summaries<list>& tables, const footprint& f, const list<envelope>& variables,
                                  list<envelope>& dimensions) {
-  list<bool> step_moves;
-  const auto moves = [&](int step) { return step >= f.steps.begin && step_moves[step - f.steps.begin]; };
-  for (int i = f.steps.begin; i < f.steps.end; ++i) {
-    const value_step& step = tables.steps[i];
-    bool any = step.op == opcode::variable && variables[step.in[0]].moves();
-    for (int k = 0; k < step.count; ++k) any = any || moves(step.in[k]);
-    step_moves.push(any);
+  list<bool> op_moves;
+  const auto moves = [&](int entry) { return entry >= f.interval_ops.begin && op_moves[entry - f.interval_ops.begin]; };
+  for (int i = f.interval_ops.begin; i < f.interval_ops.end; ++i) {
+    const interval_op& entry = tables.interval_ops[i];
+    bool any = entry.op == opcode::variable && variables[entry.in[0]].moves();
+    for (int k = 0; k < entry.count; ++k) any = any || moves(entry.in[k]);
+    op_moves.push(any);
   }
   for (int number = f.spans.begin; number < f.spans.end; ++number) {
     const span& s = tables.spans[number];
     envelope e = tidied(between(s.low, s.high));
     for (int i = 0; i < s.count; ++i) {
       const int source = s.sources[i];
-      e = added(e, scaled(source < 0 ? variables[~source] : envelope_of_step(tables.steps, source, moves(source)),
+      e = added(e, scaled(source < 0 ? variables[~source] : envelope_of_op(tables.interval_ops, source, moves(source)),
                           s.coefficients[i]));
     }
     dimensions[s.dimension] =

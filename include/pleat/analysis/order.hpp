@@ -18,8 +18,8 @@ constexpr list<stage_id> order_from(const program& p, const dependence_table& de
     seen[stage] = true;
     pending.push(stage_id{~stage});
     const list<definition_id>& definitions = p.stages[stage].definitions;
-    for (int step = definitions.size() - 1; step >= 0; --step) {
-      const list<node_id>& reads = deps[definitions[step]].reads;
+    for (int ordinal = definitions.size() - 1; ordinal >= 0; --ordinal) {
+      const list<node_id>& reads = deps[definitions[ordinal]].reads;
       for (int i = reads.size() - 1; i >= 0; --i)
         if (const stage_id producer = p.nodes[reads[i]].stage(); !seen[producer]) pending.push(producer);
     }

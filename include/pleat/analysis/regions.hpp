@@ -78,7 +78,7 @@ struct wide_interval {
 // The summaries, and the memory that evaluating them fills.
 struct bounds_evaluator {
   const summaries<table>* tables;
-  extremes* values;  // One for each step.
+  extremes* values;  // One for each op.
   region* boxes;     // For each definition, where its variables run.
   region* needs;     // For each stage, what the whole call reads of it.
 
@@ -89,21 +89,21 @@ struct bounds_evaluator {
   // What must be stored of a stage: updates may touch more than is read.
   constexpr const region& stored(int stage) const { return boxes[definitions_of(stage)[0]]; }
 
-  constexpr void evaluate_step(int index) const {
-    const value_step& step = tables->steps[index];
+  constexpr void evaluate_op(int index) const {
+    const interval_op& entry = tables->interval_ops[index];
     extremes operands[3] = {};
-    for (int i = 0; i < step.count; ++i) operands[i] = values[step.in[i]];
-    values[index] = step.op == opcode::constant ? step.known : bounds_of(step, operands);
+    for (int i = 0; i < entry.count; ++i) operands[i] = values[entry.in[i]];
+    values[index] = entry.op == opcode::constant ? entry.known : bounds_of(entry, operands);
   }
 
   // `uniform(number, type)` gives the extremes of a uniform.
   template <class Function> constexpr void start_call(Function uniform) const {
-    for (int i = 0; i < tables->steps.size(); ++i) {
-      const value_step& step = tables->steps[i];
-      if (step.op == opcode::uniform)
-        values[i] = uniform(step.in[0], step.type);
-      else if (step.per_call)
-        evaluate_step(i);
+    for (int i = 0; i < tables->interval_ops.size(); ++i) {
+      const interval_op& entry = tables->interval_ops[i];
+      if (entry.op == opcode::uniform)
+        values[i] = uniform(entry.in[0], entry.type);
+      else if (entry.per_call)
+        evaluate_op(i);
     }
   }
 
@@ -148,12 +148,12 @@ struct bounds_evaluator {
   // What a footprint touches while its definition's variables run over `box`.
   constexpr region touched(const footprint& f, const region& box) const {
     if (box.empty) return {};
-    for (int i = f.steps.begin; i < f.steps.end; ++i) {
-      const value_step& step = tables->steps[i];
-      if (step.op == opcode::variable)
-        values[i] = {1.0 * box.of[step.in[0]].begin, box.of[step.in[0]].end - 1.0};
-      else if (!step.per_call)
-        evaluate_step(i);
+    for (int i = f.interval_ops.begin; i < f.interval_ops.end; ++i) {
+      const interval_op& entry = tables->interval_ops[i];
+      if (entry.op == opcode::variable)
+        values[i] = {1.0 * box.of[entry.in[0]].begin, box.of[entry.in[0]].end - 1.0};
+      else if (!entry.per_call)
+        evaluate_op(i);
     }
     region result{tables->stages[f.stage].rank, false};
     for (const span& s : tables->spans[f.spans]) {
@@ -174,9 +174,9 @@ struct bounds_evaluator {
   // Sets the boxes of a stage's definitions, last first: each must make what the next touches.
   constexpr void ask(int stage, region wanted) const {
     const table<definition_id> definitions = definitions_of(stage);
-    for (int step = definitions.size() - 1; step > 0; --step) {
-      const definition_summary& d = tables->definitions[definitions[step]];
-      region& box = boxes[definitions[step]] = {d.variables.size(), wanted.empty};
+    for (int ordinal = definitions.size() - 1; ordinal > 0; --ordinal) {
+      const definition_summary& d = tables->definitions[definitions[ordinal]];
+      region& box = boxes[definitions[ordinal]] = {d.variables.size(), wanted.empty};
       for (int v = 0; v < box.rank && !box.empty; ++v) {
         const variable_summary& variable = tables->variables[d.variables.begin + v];
         if (variable.dimension != none)
@@ -232,7 +232,7 @@ class owned_bounds_evaluator : public bounds_evaluator {
  public:
   constexpr explicit owned_bounds_evaluator(const summaries<table>& borrowed)
       : bounds_evaluator{&borrowed, nullptr, nullptr, nullptr},
-        values_(borrowed.steps.size(), {}),
+        values_(borrowed.interval_ops.size(), {}),
         boxes_(borrowed.definitions.size(), {}),
         needs_(borrowed.stages.size(), {}) {
     values = values_.begin();

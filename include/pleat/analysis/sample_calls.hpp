@@ -43,7 +43,7 @@ constexpr extremes uniform_in(const program& p, node_id root, const sample_call*
     if (n.op == opcode::constant)
       values.push(exactly(n.type, n.value()));
     else if (n.count > 0)
-      values.push(bounds_of(step_for(p.nodes, n), operands));
+      values.push(bounds_of(interval_op_for(p.nodes, n), operands));
     else if (call->is_any_call)
       values.push(any_value(n.type));
     else if (n.op == opcode::queried)
@@ -95,8 +95,8 @@ constexpr void refuse_unbounded_indices(program& p, const summaries<table>& tabl
     const owned_bounds_evaluator state(tables);
     evaluate_sample_call(p, uniforms, &call, {0, 1}, state);
     for (int i = tables.order.size() - 1; i >= 0; --i)
-      for (int step = state.definitions_of(tables.order[i]).size() - 1; step >= 0; --step) {
-        const definition_id d = state.definitions_of(tables.order[i])[step];
+      for (int ordinal = state.definitions_of(tables.order[i]).size() - 1; ordinal >= 0; --ordinal) {
+        const definition_id d = state.definitions_of(tables.order[i])[ordinal];
         const definition_summary& summary = tables.definitions[d];
         for (int f = summary.own_footprint != none ? summary.own_footprint : summary.footprints.begin;
              f < summary.footprints.end; ++f) {
@@ -110,9 +110,9 @@ constexpr void refuse_unbounded_indices(program& p, const summaries<table>& tabl
     return none;
   };
   bool has_computed_index = false;
-  for (const value_step& step : tables.steps)
-    has_computed_index =
-        has_computed_index || (step.op == opcode::constant ? !step.known.finite() : step.op != opcode::uniform);
+  for (const interval_op& ordinal : tables.interval_ops)
+    has_computed_index = has_computed_index ||
+                         (ordinal.op == opcode::constant ? !ordinal.known.finite() : ordinal.op != opcode::uniform);
   if (!has_computed_index) return;
 
   const int offender = first_offender({{}, 2, 1, 1});

@@ -15,7 +15,7 @@ inline namespace PLEAT_BUILD {
 //   uniform   the call's uniform number in[0]
 //   variable  the definition's variable number in[0]
 //   reduce    a range, from the value in[0] up to the value in[1]
-struct value_step {
+struct interval_op {
   opcode op;
   element type;
   element operand_type;
@@ -30,7 +30,7 @@ struct value_step {
 struct span {
   int dimension;
   int count;
-  int sources[max_terms];  // A value step, or the complement of one of the definition's variables.
+  int sources[max_terms];  // An interval op, or the complement of one of the definition's variables.
   int coefficients[max_terms];
   int64 low;
   int64 high;
@@ -45,7 +45,7 @@ struct span {
 struct footprint {
   definition_id definition;
   stage_id stage;
-  slice steps;
+  slice interval_ops;
   slice spans;
   unsigned whole;  // A bit for each dimension with too many spans to keep: all that the call needs is assumed.
   bool is_cut_short = false;  // An index went through so many stages that the last were bounded over the whole grid.
@@ -101,7 +101,7 @@ template <template <class> class Table> struct summaries {
   Table<variable_summary> variables;
   Table<footprint> footprints;
   Table<span> spans;
-  Table<value_step> steps;
+  Table<interval_op> interval_ops;
   Table<char> names;
 
   constexpr int element_size(int stage) const { return size_of(stages[stage].stored_type); }
@@ -109,7 +109,7 @@ template <template <class> class Table> struct summaries {
   // Every table, in order, as the arguments of `f`.
   template <class Function> constexpr auto unpack(Function f) const {
     return f(order, outputs, queries, queried, stages, stage_definitions, definitions, variables, footprints, spans,
-             steps, names);
+             interval_ops, names);
   }
 };
 

@@ -31,15 +31,15 @@ constexpr bool merge_into(list<span>& spans, const span& s, int searched) {
 class summarizer {
  public:
   constexpr summarizer(const program& p, const dependence_table& deps, summaries<list>& out, uniform_list& uniforms)
-      : p_(p), deps_(deps), out_(out), values_(p, deps, out.steps, uniforms) {}
+      : p_(p), deps_(deps), out_(out), values_(p, deps, out.interval_ops, uniforms) {}
 
-  constexpr int step_of(node_id uniform) { return values_.step_of(uniform); }
+  constexpr int op_of(node_id uniform) { return values_.op_of(uniform); }
 
   // What an expression can be, anywhere and in any call.
   constexpr extremes known_extremes(definition_id definition, node_id id) {
     values_.start(definition);
-    const int step = values_.step_of(id);
-    return out_.steps[step].known;
+    const int entry = values_.op_of(id);
+    return out_.interval_ops[entry].known;
   }
 
   constexpr span span_of(definition_id definition, int dimension, const index_form& form) {
@@ -48,7 +48,7 @@ class summarizer {
     for (int i = 0; i < sum.count; ++i) {
       const node& atom = p_.nodes[sum.atoms[i]];
       const int variable = atom.op == opcode::variable ? deps_[definition].position_of(atom.variable()) : none;
-      s.sources[i] = variable != none ? ~variable : values_.step_of(sum.atoms[i]);
+      s.sources[i] = variable != none ? ~variable : values_.op_of(sum.atoms[i]);
       s.coefficients[i] = static_cast<int>(sum.coefficients[i]);
     }
     if (form.edge != none) {
@@ -56,8 +56,8 @@ class summarizer {
       const node& begin = p_.nodes[edge.in[1]];
       // Only an input can stand in for itself when empty. A stage is read at `begin`, and the value thrown away.
       s.edge = edge.op == opcode::edge_constant && begin.op != opcode::shape ? opcode::edge_clamp : edge.op;
-      s.begin = values_.step_of(edge.in[1]);
-      s.end = values_.step_of(edge.in[2]);
+      s.begin = values_.op_of(edge.in[1]);
+      s.end = values_.op_of(edge.in[2]);
     }
     return s;
   }
@@ -65,7 +65,7 @@ class summarizer {
   // Of the `reads` that are of `stage`. A `capped` footprint may only be used after the call's regions are known.
   constexpr int add_footprint(definition_id definition, stage_id stage, const list<node_id>& reads, bool capped) {
     values_.start(definition);
-    footprint f{definition, stage, {out_.steps.size(), 0}, {}, 0};
+    footprint f{definition, stage, {out_.interval_ops.size(), 0}, {}, 0};
     list<span> all;
     for (int d = 0; d < p_.stages[stage].rank; ++d) {
       list<span> spans;
@@ -91,7 +91,7 @@ class summarizer {
         all.append(spans);
     }
     f.spans = add_all(out_.spans, all);
-    f.steps.end = out_.steps.size();
+    f.interval_ops.end = out_.interval_ops.size();
     f.is_cut_short = values_.is_cut_short;
     return out_.footprints.push(f);
   }
@@ -106,7 +106,7 @@ class summarizer {
       if (v.dimension != none)
         variables.push({v.dimension, none, none});
       else
-        variables.push({none, step_of(info.begin), step_of(info.end)});
+        variables.push({none, op_of(info.begin), op_of(info.end)});
     }
     summary.variables = add_all(out_.variables, variables);
     if (p_.stages[stage].definitions[0] != d)

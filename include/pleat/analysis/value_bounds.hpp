@@ -1,4 +1,4 @@
-// Turns an expression into steps that bound its value.
+// Turns an expression into interval ops that bound its value.
 #pragma once
 
 #include "summaries.hpp"
@@ -7,15 +7,15 @@
 
 namespace pleat::detail {
 
-constexpr extremes bounds_of(const value_step& step, const extremes* operands) {
-  for (int i = 0; i < step.count; ++i)
+constexpr extremes bounds_of(const interval_op& entry, const extremes* operands) {
+  for (int i = 0; i < entry.count; ++i)
     if (operands[i].lo > operands[i].hi) return operands[i];  // From an empty range.
-  if (step.op == opcode::reduce) return {operands[0].lo, operands[1].hi - 1};
-  if (step.op == opcode::cast) return operation<opcode::cast>::bounds(step.type, step.operand_type, operands[0]);
-  return step.bounds(step.operand_type, operands);
+  if (entry.op == opcode::reduce) return {operands[0].lo, operands[1].hi - 1};
+  if (entry.op == opcode::cast) return operation<opcode::cast>::bounds(entry.type, entry.operand_type, operands[0]);
+  return entry.bounds(entry.operand_type, operands);
 }
 
-constexpr value_step step_for(const node_table& nodes, const node& n) {
+constexpr interval_op interval_op_for(const node_table& nodes, const node& n) {
   return {n.op,
           n.type,
           operand_type(nodes, n),
@@ -29,92 +29,91 @@ constexpr value_step step_for(const node_table& nodes, const node& n) {
 // The values that are the same all through a call and that bounds or kernels use. They are worked out once per call.
 using uniform_list = list<node_id>;
 
-// Adds the steps for an expression, following reads into the stages that compute coordinates.
+// Adds the ops for an expression, following reads into the stages that compute coordinates.
 class value_bounder {
  public:
-  constexpr value_bounder(const program& p, const dependence_table& deps, list<value_step>& steps,
+  constexpr value_bounder(const program& p, const dependence_table& deps, list<interval_op>& ops,
                           uniform_list& uniforms)
-      : p_(p), deps_(deps), steps_(steps), uniforms_(uniforms) {}
+      : p_(p), deps_(deps), ops_(ops), uniforms_(uniforms) {}
 
   bool is_cut_short = false;  // Since the last start.
 
-  // Steps made from now on are for this definition.
+  // Ops made from now on are for this definition.
   constexpr void start(definition_id definition) {
     definition_ = definition;
-    first_step_ = steps_.size();
+    first_op_ = ops_.size();
     is_cut_short = false;
     in_definition_.forget_all();
   }
 
-  constexpr int step_of(node_id id) {
-    if (p_.nodes[id].is_uniform()) return uniform_step(id);
+  constexpr int op_of(node_id id) {
+    if (p_.nodes[id].is_uniform()) return uniform_op(id);
     return bound(id, in_definition_);
   }
 
  private:
-  static constexpr int max_steps_of_substitution = 256;
+  static constexpr int max_ops_of_substitution = 256;
 
-  constexpr int constant_step(extremes known) {
-    return steps_.push({opcode::constant, element::i32, element::i32, true, 0, {}, known, nullptr});
+  constexpr int constant_op(extremes known) {
+    return ops_.push({opcode::constant, element::i32, element::i32, true, 0, {}, known, nullptr});
   }
 
-  constexpr int uniform_step(node_id id) {
+  constexpr int uniform_op(node_id id) {
     if (per_call_[id] != none) return per_call_[id];
     const node& n = p_.nodes[id];
-    if (n.op == opcode::constant) return per_call_.set(id, constant_step(exactly(n.type, n.value())));
+    if (n.op == opcode::constant) return per_call_.set(id, constant_op(exactly(n.type, n.value())));
     return per_call_.set(
-        id,
-        steps_.push({opcode::uniform, n.type, n.type, true, 0, {uniforms_.include(id)}, any_value(n.type), nullptr}));
+        id, ops_.push({opcode::uniform, n.type, n.type, true, 0, {uniforms_.include(id)}, any_value(n.type), nullptr}));
   }
 
   // Folds what it can. <cmath> is left for the call, where its bounds are tighter.
-  constexpr int add(value_step step) {
+  constexpr int add(interval_op entry) {
     extremes operands[3] = {};
-    bool known = !is_approximate(step.op);
-    for (int i = 0; i < step.count; ++i) {
-      const value_step& operand = steps_[step.in[i]];
-      step.per_call = step.per_call && operand.per_call;
+    bool known = !is_approximate(entry.op);
+    for (int i = 0; i < entry.count; ++i) {
+      const interval_op& operand = ops_[entry.in[i]];
+      entry.per_call = entry.per_call && operand.per_call;
       known = known && operand.op == opcode::constant;
       operands[i] = operand.known;
     }
-    step.known = bounds_of(step, operands);
-    return known ? constant_step(step.known) : steps_.push(step);
+    entry.known = bounds_of(entry, operands);
+    return known ? constant_op(entry.known) : ops_.push(entry);
   }
 
   constexpr int add(opcode op, element type, int a, int b) {
     return add({op, type, type, true, 2, {a, b}, {}, is_elementwise(op) ? entry_of(op).bounds : nullptr});
   }
 
-  constexpr int bound(node_id root, node_map<int>& steps) {
+  constexpr int bound(node_id root, node_map<int>& ops) {
     const auto is_new = [&](node_id id, const node& n) {
-      return steps[id] == none && !n.is_uniform() && (n.op != opcode::read || follows_coordinates(n));
+      return ops[id] == none && !n.is_uniform() && (n.op != opcode::read || follows_coordinates(n));
     };
     for (const node_id id : walk_(p_.nodes, root, is_new))
-      if (steps[id] == none) steps.set(id, bound_one(id, steps));
-    return steps[root];
+      if (ops[id] == none) ops.set(id, bound_one(id, ops));
+    return ops[root];
   }
 
-  constexpr int bound_one(node_id id, const node_map<int>& steps) {
+  constexpr int bound_one(node_id id, const node_map<int>& ops) {
     const node& n = p_.nodes[id];
-    if (n.is_uniform()) return uniform_step(id);
-    if (n.op == opcode::read) return bound_read(n, steps);
-    if (n.op == opcode::reduce) return bound_reduction(n, steps[n.in[1]]);
+    if (n.is_uniform()) return uniform_op(id);
+    if (n.op == opcode::read) return bound_read(n, ops);
+    if (n.op == opcode::reduce) return bound_reduction(n, ops[n.in[1]]);
     if (n.op == opcode::variable) {
       const variable_info& v = p_.variables[n.variable()];
       if (v.kind == variable_kind::reduced)
-        return add(opcode::reduce, element::i32, uniform_step(v.begin), uniform_step(v.end));
-      return steps_.push({opcode::variable,
-                          n.type,
-                          n.type,
-                          false,
-                          0,
-                          {deps_[definition_].position_of(n.variable())},
-                          any_value(n.type),
-                          nullptr});
+        return add(opcode::reduce, element::i32, uniform_op(v.begin), uniform_op(v.end));
+      return ops_.push({opcode::variable,
+                        n.type,
+                        n.type,
+                        false,
+                        0,
+                        {deps_[definition_].position_of(n.variable())},
+                        any_value(n.type),
+                        nullptr});
     }
-    value_step step = step_for(p_.nodes, n);
-    for (int i = 0; i < n.count; ++i) step.in[i] = steps[n.in[i]];
-    return add(step);
+    interval_op entry = interval_op_for(p_.nodes, n);
+    for (int i = 0; i < n.count; ++i) entry.in[i] = ops[n.in[i]];
+    return add(entry);
   }
 
   // The term's own bounds serve only if the range is known not to be empty.
@@ -124,13 +123,13 @@ class value_bounder {
     const node& end = p_.nodes[range.end];
     const auto combine = n.combiner();
     const bool is_known = begin.op == opcode::constant && end.op == opcode::constant && begin.value() < end.value();
-    const value_step inner = steps_[term];
+    const interval_op inner = ops_[term];
     if (is_known && is_integer(n.type) && inner.op == opcode::constant && inner.known.lo <= inner.known.hi) {
       if (combine == opcode::min || combine == opcode::max) return term;
       if (combine == opcode::add)
-        return add(opcode::multiply, n.type, term, constant_step(exactly(element::i64, end.value() - begin.value())));
+        return add(opcode::multiply, n.type, term, constant_op(exactly(element::i64, end.value() - begin.value())));
     }
-    return constant_step(any_value(n.type));
+    return constant_op(any_value(n.type));
   }
 
   // The expression that a read gives; none if its stage is an input or has updates.
@@ -155,40 +154,39 @@ class value_bounder {
     return follows_[value] == 1;
   }
 
-  constexpr int unknown_step(element type) {
+  constexpr int unknown_op(element type) {
     unknown_.grow_to(element_count, none);
-    int& step = unknown_[static_cast<int>(type)];
-    if (step == none) step = constant_step(any_value(type));
-    return step;
+    int& known = unknown_[static_cast<int>(type)];
+    if (known == none) known = constant_op(any_value(type));
+    return known;
   }
 
-  constexpr int bound_read(const node& read, const node_map<int>& steps) {
+  constexpr int bound_read(const node& read, const node_map<int>& ops) {
     const node_id value = expression_of(read);
-    if (value == none) return unknown_step(read.type);
-    const bool here = follows_coordinates(read) && steps_.size() - first_step_ < max_steps_of_substitution;
+    if (value == none) return unknown_op(read.type);
+    const bool here = follows_coordinates(read) && ops_.size() - first_op_ < max_ops_of_substitution;
     is_cut_short = is_cut_short || (!here && follows_coordinates(read));
     if (!here && anywhere_[value] != none) return anywhere_[value];
 
     const node& target = p_.target_of(p_.stages[read.stage()].definitions[0]);
     node_map<int> inside;
-    for (int d = 0; d < read.count; ++d)
-      inside.set(target.in[d], here ? steps[read.in[d]] : unknown_step(element::i32));
-    const int step = bound(value, inside);
-    return here ? step : anywhere_.set(value, step);
+    for (int d = 0; d < read.count; ++d) inside.set(target.in[d], here ? ops[read.in[d]] : unknown_op(element::i32));
+    const int result = bound(value, inside);
+    return here ? result : anywhere_.set(value, result);
   }
 
   const program& p_;
   const dependence_table& deps_;
-  list<value_step>& steps_;
+  list<interval_op>& ops_;
   uniform_list& uniforms_;
-  node_map<int> anywhere_;  // The step that bounds each stage's expression over the whole grid.
+  node_map<int> anywhere_;  // The op that bounds each stage's expression over the whole grid.
   node_map<int> follows_;
-  list<int> unknown_;  // The step for any value of each type.
+  list<int> unknown_;  // The op for any value of each type.
   node_map<int> per_call_;
   node_map<int> in_definition_;
   traversal walk_;
   definition_id definition_ = no_definition;
-  int first_step_ = 0;
+  int first_op_ = 0;
 };
 
 }  // namespace pleat::detail

@@ -103,7 +103,7 @@ constexpr text fault_in_definition(const program& p, definition_id d, traversal&
 
 constexpr std::string_view fault_in_directive(const program& p, const directive& d) {
   if (d.stage < 0 || d.stage >= p.stages.size() || d.consumer >= p.stages.size()) return "names no stage";
-  if (d.step > 0 && d.step >= p.stages[d.stage].definitions.size()) return "names no definition";
+  if (d.ordinal > 0 && d.ordinal >= p.stages[d.stage].definitions.size()) return "names no definition";
   for (const variable_id name : d.names)
     if (name < 0 || name >= p.variables.size()) return "names no variable";
   return {};

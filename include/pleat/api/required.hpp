@@ -32,10 +32,10 @@ constexpr summaries<list> requirement_of(program& p, std::string_view name) {
                    "so required<> cannot give it; call the pipeline, which checks it");
   }
 
-  for (int i = 0; i < tables.steps.size(); ++i)
-    if (tables.steps[i].op == opcode::uniform) {
-      tables.steps[i].op = opcode::constant;
-      tables.steps[i].known = in_general.values[i];
+  for (int i = 0; i < tables.interval_ops.size(); ++i)
+    if (tables.interval_ops[i].op == opcode::uniform) {
+      tables.interval_ops[i].op = opcode::constant;
+      tables.interval_ops[i].known = in_general.values[i];
     }
   tables.outputs.insert(0, input);
   return tables;

@@ -18,7 +18,7 @@ class loop_writer {
 
   constexpr void note(directive_kind kind, const list<variable_id>& names, int64 factor = 0) const {
     p_.directives.push(
-        {kind, p_.definitions[d_].stage, step_of(p_, d_), names, factor != 0, factor, 0, no_stage, true});
+        {kind, p_.definitions[d_].stage, ordinal_of(p_, d_), names, factor != 0, factor, 0, no_stage, true});
   }
 
   // The variable's name stays with the inner loop. Returns the outer's.

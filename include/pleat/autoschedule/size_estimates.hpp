@@ -73,7 +73,7 @@ class size_estimates {
           bool is_offset = s.divisor != 1 || s.low != 0 || s.high != 0;
           for (int i = 0; i < s.count; ++i)
             is_offset = is_offset || (s.sources[i] < 0 ? (i > 0 && s.sources[0] < 0) || s.coefficients[i] != 1
-                                                       : tables_.steps[s.sources[i]].op == opcode::constant);
+                                                       : tables_.interval_ops[s.sources[i]].op == opcode::constant);
           for (int i = 0; i < s.count; ++i) {
             if (s.sources[i] >= 0) continue;
             if (is_offset) theirs |= spatial;

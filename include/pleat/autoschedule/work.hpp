@@ -106,12 +106,12 @@ class work_counter {
     constexpr int max_rate = 4;
     constexpr int max_offset = 1024;
     list<unsigned> variables_under;
-    const auto variables_of = [&](int step) {
-      return step < f.steps.begin ? 0 : variables_under[step - f.steps.begin];
+    const auto variables_of = [&](int entry) {
+      return entry < f.interval_ops.begin ? 0 : variables_under[entry - f.interval_ops.begin];
     };
-    for (const value_step& step : tables_.steps[f.steps]) {
-      unsigned all = step.op == opcode::variable ? 1U << step.in[0] : 0;
-      for (int i = 0; i < step.count; ++i) all |= variables_of(step.in[i]);
+    for (const interval_op& entry : tables_.interval_ops[f.interval_ops]) {
+      unsigned all = entry.op == opcode::variable ? 1U << entry.in[0] : 0;
+      for (int i = 0; i < entry.count; ++i) all |= variables_of(entry.in[i]);
       variables_under.push(all);
     }
 
@@ -137,7 +137,7 @@ class work_counter {
           follows_strips = follows_strips || (~source == roles_.strips && rate == 1);
           continue;
         }
-        const value_step& range = tables_.steps[source];
+        const interval_op& range = tables_.interval_ops[source];
         const bool is_near =
             range.op == opcode::constant && range.known.lo >= -max_offset && range.known.hi <= max_offset;
         u.is_plain = u.is_plain && is_near;

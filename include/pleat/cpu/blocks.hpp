@@ -1,7 +1,7 @@
 // Runs a stretch of a kernel's instructions, with the loops in it.
 #pragma once
 
-#include "steps.hpp"
+#include "instructions.hpp"
 
 #include "../core/begin.hpp"
 
@@ -9,23 +9,23 @@ namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
 template <class Frame, const auto& Calls, int At>
-using step_at = step<Frame, Calls.items[At].op, Calls.items[At].count, Calls.items[At].kinds, Calls.items[At].extra,
-                     Calls.items[At].variant>;
+using instruction_at = compiled_instruction<Frame, Calls.items[At].op, Calls.items[At].count, Calls.items[At].kinds,
+                                            Calls.items[At].extra, Calls.items[At].variant>;
 
-// Long straight code is cut into functions of so many steps. For a longer one g++ 12 makes large allocations, each of
-// which searches all the pages that constant evaluation has freed.
-inline constexpr int steps_per_group = 48;
+// Long straight code is cut into functions of so many instructions. For a longer one g++ 12 makes large allocations,
+// each of which searches all the pages that constant evaluation has freed.
+inline constexpr int instructions_per_group = 48;
 
 template <class Frame, const auto& Calls, int Begin, int... I>
 PLEAT_INLINE void run_group(Frame& f, std::integer_sequence<int, I...>) {
-  (step_at<Frame, Calls, Begin + I>::run(f, Calls.items[Begin + I].operands), ...);
+  (instruction_at<Frame, Calls, Begin + I>::run(f, Calls.items[Begin + I].operands), ...);
 }
 
-// The steps before the first loop are whole groups, and then the rest.
+// The instructions before the first loop are whole groups, and then the rest.
 template <class Frame, const auto& Calls, int Begin, int End,
           int Straight = first_loop(Calls.items, Begin, End) - Begin,
-          class Groups = std::make_integer_sequence<int, Straight / steps_per_group>,
-          class Rest = std::make_integer_sequence<int, Straight % steps_per_group>>
+          class Groups = std::make_integer_sequence<int, Straight / instructions_per_group>,
+          class Rest = std::make_integer_sequence<int, Straight % instructions_per_group>>
 struct block;
 
 // The loops are written out here, since g++ optimises a body again for each function that it is inlined into.
@@ -33,15 +33,15 @@ template <class Frame, const auto& Calls, int Begin, int End, int Straight, int.
 struct block<Frame, Calls, Begin, End, Straight, std::integer_sequence<int, Group...>,
              std::integer_sequence<int, I...>> {
   PLEAT_INLINE static void run([[maybe_unused]] Frame& f) {
-    using WholeGroup [[maybe_unused]] = std::make_integer_sequence<int, steps_per_group>;
+    using WholeGroup [[maybe_unused]] = std::make_integer_sequence<int, instructions_per_group>;
     [[maybe_unused]] constexpr int rest = Begin + Straight - sizeof...(I);
     // clang stops a fold at 256 terms.
     [[maybe_unused]] const int in_order[] = {
-        (run_group<Frame, Calls, Begin + Group * steps_per_group>(f, WholeGroup{}), 0)..., 0};
-    (step_at<Frame, Calls, rest + I>::run(f, Calls.items[rest + I].operands), ...);
+        (run_group<Frame, Calls, Begin + Group * instructions_per_group>(f, WholeGroup{}), 0)..., 0};
+    (instruction_at<Frame, Calls, rest + I>::run(f, Calls.items[rest + I].operands), ...);
 
     if constexpr (constexpr int at = Begin + Straight; at < End) {
-      constexpr step_call loop = Calls.items[at];
+      constexpr instruction_call loop = Calls.items[at];
       constexpr int counter = kind_of_result(loop.kinds);
       constexpr int after = end_of_loop(Calls.items, at);
       using Body = block<Frame, Calls, at + 1, after>;

@@ -16,7 +16,7 @@ template <int Kind, int N, int Count> struct bank {
   lanes<element_in<Kind>, varies(Kind) ? N : 1> at[Count];
 };
 
-// Once a kernel's steps are inlined, every index is constant, and the optimiser keeps the slots in registers.
+// Once a kernel's instructions are inlined, every index is constant, and the optimiser keeps the slots in registers.
 template <int N, class... Banks> struct frame : Banks... {
   static constexpr int width = N;
   const kernel_arguments* arguments;

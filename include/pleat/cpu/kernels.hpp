@@ -17,8 +17,8 @@ struct frame_layout {
   int size;
 };
 
-// Serves every kernel that has so many lanes, which can then share their steps' functions. Spare slots cost nothing,
-// so counts are rounded up, for other plans to share them too.
+// Serves every kernel that has so many lanes, which can then share their instructions' functions. Spare slots cost
+// nothing, so counts are rounded up, for other plans to share them too.
 constexpr frame_layout frame_layout_for(table<plan_kernel> kernels, const instruction* code, int lanes) {
   constexpr int rounding = 64;
   slots_by_kind most{};

@@ -3,7 +3,7 @@
 
 #include "../ir/own_table.hpp"
 #include "block.hpp"
-#include "steps.hpp"
+#include "instructions.hpp"
 
 #include "../core/begin.hpp"
 
@@ -81,20 +81,20 @@ template <class Source, int Number>
 using access_type = decltype(access_at<Source, Number>(
     std::make_integer_sequence<int, Source::accesses.items[Number].indices.size()>{}));
 
-template <class Source, int At> constexpr auto thread_step_at() {
+template <class Source, int At> constexpr auto thread_instruction_at() {
   constexpr instruction i = Source::code.items[At];
   // clang-format off
   if constexpr (i.op == opcode::load) return thread_load<i.out, access_type<Source, i.payload>>{};
   else if constexpr (i.op == opcode::scatter) return thread_scatter<i.in[0], access_type<Source, i.payload>, static_cast<opcode>(i.extra), i.step != 0>{};
-  else if constexpr (i.count == 0) return thread_step<i.op, i.out, i.payload, i.extra, i.step>{};
-  else if constexpr (i.count == 1) return thread_step<i.op, i.out, 0, 0, 0, i.in[0]>{};
-  else if constexpr (i.count == 2) return thread_step<i.op, i.out, 0, 0, 0, i.in[0], i.in[1]>{};
-  else return thread_step<i.op, i.out, 0, 0, 0, i.in[0], i.in[1], i.in[2]>{};
+  else if constexpr (i.count == 0) return thread_instruction<i.op, i.out, i.payload, i.extra, i.step>{};
+  else if constexpr (i.count == 1) return thread_instruction<i.op, i.out, 0, 0, 0, i.in[0]>{};
+  else if constexpr (i.count == 2) return thread_instruction<i.op, i.out, 0, 0, 0, i.in[0], i.in[1]>{};
+  else return thread_instruction<i.op, i.out, 0, 0, 0, i.in[0], i.in[1], i.in[2]>{};
   // clang-format on
 }
 
 template <class Source, int Begin, int... I> constexpr auto straight_code_from(std::integer_sequence<int, I...>) {
-  return straight_code<decltype(thread_step_at<Source, Begin + I>())...>{};
+  return straight_code<decltype(thread_instruction_at<Source, Begin + I>())...>{};
 }
 
 constexpr bool takes_whole_cell(const instruction& i) { return i.op == opcode::loop || i.op == opcode::store; }

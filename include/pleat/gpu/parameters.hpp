@@ -46,7 +46,8 @@ class parameter_writer {
     for (const uniform_word& u : call_.plan.uniforms[k_.uniforms])
       words_[u.word] = bits_of(call_.plan.common.uniforms[u.uniform].type, call_.uniforms[u.uniform]);
     for (const word_term& t : call_.plan.terms[k_.terms])
-      words_[t.word] += t.step == none ? t.factor : t.factor * static_cast<int64>(call_.regions.values[t.step].lo);
+      words_[t.word] +=
+          t.interval_op == none ? t.factor : t.factor * static_cast<int64>(call_.regions.values[t.interval_op].lo);
     for (const gpu_descriptor& descriptor : descriptors())
       for (int d = 0; d < call_.summary(descriptor.stage).stored_rank() && descriptor.array >= 0; ++d)
         if (descriptor.strides[d] < 0) words_[~descriptor.strides[d]] = call_.arrays[descriptor.stage].strides[d];

@@ -58,8 +58,8 @@ class forward_copy {
     }
     stage_id current = start_stage(axes, first);
     bool only_adds = true;
-    for (int step = 1; step < info.definitions.size(); ++step) {
-      const definition_id d = info.definitions[step];
+    for (int ordinal = 1; ordinal < info.definitions.size(); ++ordinal) {
+      const definition_id d = info.definitions[ordinal];
       const bool adds = deps_[d].combine == opcode::add;
       if (!splits_ || !is_float(info.type) || (adds && only_adds)) {
         add_update(d, current, current);

@@ -56,7 +56,7 @@ class stage_reverser {
   constexpr void run() {
     const list<definition_id> definitions = b_.p.stages[stage_].definitions;
     if (definitions.size() == 1 || deps_[1].combine == opcode::add) {
-      for (int step = 0; step < definitions.size(); ++step) pass_back(definitions[step], deps_[step]);
+      for (int ordinal = 0; ordinal < definitions.size(); ++ordinal) pass_back(definitions[ordinal], deps_[ordinal]);
       return;
     }
     const stage_id earlier = b_[b_.p.value_of(definitions[0])].stage();

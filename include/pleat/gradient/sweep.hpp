@@ -133,7 +133,7 @@ class sweep {
       for (int i = 0; i < n.count; ++i) operands[i] = values[order.find(n.in[i])];
       const extremes value = n.op == opcode::constant ? exactly(n.type, n.value())
                              : n.count == 0           ? any_value(n.type)
-                                                      : bounds_of(step_for(b_.p.nodes, n), operands);
+                                                      : bounds_of(interval_op_for(b_.p.nodes, n), operands);
       values.push(n.type == element::i32 && !value.finite() ? limits_of(n.type) : value);
     }
     return values.back().finite() && !values.back().nan;

@@ -16,7 +16,7 @@ inline std::string text_of(const compilation& c) {
   document out = formulas_of(w);
   for (const directive& d : c.p.directives) {
     if (d.kind == directive_kind::update || !bounds.stages[d.stage].is_live) continue;
-    const phrase update = d.step == 0 ? phrase{} : said(".update(", d.step - 1, ")");
+    const phrase update = d.ordinal == 0 ? phrase{} : said(".update(", d.ordinal - 1, ")");
     out.add(0, w.stage(d.stage), update, ".", w.call_of(d));
   }
   return out.text();

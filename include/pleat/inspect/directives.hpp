@@ -20,7 +20,8 @@ class directive_printer {
   constexpr text run() {
     text lines;
     for (stage_id stage{}; stage < p_.stages.size(); ++stage)
-      for (int step = 0; step < p_.stages[stage].definitions.size(); ++step) write(lines, line_for(stage, step));
+      for (int ordinal = 0; ordinal < p_.stages[stage].definitions.size(); ++ordinal)
+        write(lines, line_for(stage, ordinal));
     text all;
     for (const variable_id axis : added_)
       write(all, joined("axis ", new_name(axis), "{g, \"", new_name(axis), "\"};\n"));
@@ -83,13 +84,13 @@ class directive_printer {
     return false;
   }
 
-  constexpr text line_for(stage_id stage, int step) {
+  constexpr text line_for(stage_id stage, int ordinal) {
     text calls;
     list<variable_id> names;
     bool can_be_pasted = !stage_text(stage).empty();
     for (const directive& d : p_.directives) {
-      if (!d.is_automatic || d.stage != stage || d.step != step) continue;
-      if (is_one_reduction(stage) && step == 0 && shapes_loops(d.kind)) continue;
+      if (!d.is_automatic || d.stage != stage || d.ordinal != ordinal) continue;
+      if (is_one_reduction(stage) && ordinal == 0 && shapes_loops(d.kind)) continue;
       list<text> arguments;
       if (d.consumer != none) arguments.push(stage_text(d.consumer));
       for (const variable_id name : d.names) arguments.push(loop_text(d.consumer != none ? d.consumer : stage, name));
@@ -104,7 +105,7 @@ class directive_printer {
     }
     if (calls.empty()) return {};
     text update;
-    if (step > 0 && !is_one_reduction(stage)) update = joined(".update(", step - 1, ")");
+    if (ordinal > 0 && !is_one_reduction(stage)) update = joined(".update(", ordinal - 1, ")");
     if (!can_be_pasted) return comment(joined(stage_name(p_, stage), ": ", update, calls, ";"));
     for (const variable_id name : names)
       if (name >= users_variables_ && loop_text(stage, name) == new_name(name)) added_.include(name);

@@ -145,16 +145,16 @@ class explainer {
 
   void explain_definition(definition_id d) {
     const stage_id stage = w_.stage_of(d);
-    const int step = p_.stages[stage].definitions.find(d);
+    const int ordinal = p_.stages[stage].definitions.find(d);
     const std::size_t before = out_.lines.size();
-    const int depth = step == 0 ? 1 : 2;
+    const int depth = ordinal == 0 ? 1 : 2;
     for (const directive& each : p_.directives)
-      if (each.stage == stage && each.step == step && (shapes_loops(each.kind) || shapes_storage(each.kind)))
+      if (each.stage == stage && each.ordinal == ordinal && (shapes_loops(each.kind) || shapes_storage(each.kind)))
         out_.add(depth, keyword(each.is_automatic ? "chosen" : "given"), ": ", w_.call_of(each),
                  each.is_automatic ? purpose_of(each, d) : "");
     if (w_.is_computed(stage)) explain_loads(d, depth);
     explain_caps(d, depth);
-    if (step > 0 && out_.lines.size() > before)
+    if (ordinal > 0 && out_.lines.size() > before)
       out_.lines.insert(out_.lines.begin() + static_cast<std::ptrdiff_t>(before), {1, w_.definition(d)});
   }
 

@@ -70,8 +70,8 @@ struct pass_results {
 
   // "rows", or "update 0 of rows".
   phrase definition(definition_id d) const {
-    const int step = p.stages[stage_of(d)].definitions.find(d);
-    return step == 0 ? said(stage(stage_of(d))) : said("update ", step - 1, " of ", stage(stage_of(d)));
+    const int ordinal = p.stages[stage_of(d)].definitions.find(d);
+    return ordinal == 0 ? said(stage(stage_of(d))) : said("update ", ordinal - 1, " of ", stage(stage_of(d)));
   }
 };
 

@@ -121,7 +121,7 @@ constexpr bool shapes_storage(directive_kind kind) {
 struct directive {
   directive_kind kind = directive_kind::update;
   stage_id stage = no_stage;
-  int step = 0;                  // Which of the stage's definitions.
+  int ordinal = 0;               // Which of the stage's definitions, from 0.
   list<variable_id> names = {};  // Variables, in the order of the call's arguments.
   bool has_factor = false;
   int64 factor = 0;              // Or the begin of a bound.

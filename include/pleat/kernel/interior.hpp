@@ -68,8 +68,8 @@ constexpr interior interior_of(program& p, definition_id d, const dependences& d
     const node_id index = substitute(p.nodes, walk(p.nodes, n.in[side]), replaced);
     const index_form form = index_form_of(p.nodes, index);
     if (!is_solvable(p.nodes, form, along)) continue;
-    add_guard(result.guards, {summaries.span_of(d, 0, form), lowest == none ? none : summaries.step_of(lowest),
-                              highest == none ? none : summaries.step_of(highest), is_edge(n.op)});
+    add_guard(result.guards, {summaries.span_of(d, 0, form), lowest == none ? none : summaries.op_of(lowest),
+                              highest == none ? none : summaries.op_of(highest), is_edge(n.op)});
     replaced.set(id, n.op == opcode::inside ? make_constant(p.nodes, element::boolean, 1) : index);
   }
   if (!result.guards.empty()) result.nodes = walk(p.nodes, substitute(p.nodes, deps.nodes, replaced));

@@ -82,7 +82,7 @@ class kernel_maker {
     for (int k = first_kernel; k < out_.kernels.size(); ++k) out_.kernels[k].weights = own;
   }
 
-  // Spans and steps number variables by position, so they serve a like definition as they are.
+  // Spans and interval ops number variables by position, so they serve a like definition as they are.
   constexpr int moved_footprint(int number, definition_id d, stage_id stage) {
     footprint f = out_.bounds.footprints[number];
     f.definition = d;

@@ -75,7 +75,7 @@ template <class Self> class loop_directives {
 
  protected:
   constexpr Self note(directive_kind kind, std::initializer_list<variable> names = {}) const {
-    directive d{kind, id_, step_};
+    directive d{kind, id_, ordinal_};
     for (const variable& name : names) d.names.push(access::id(name));
     program_of(owner_).directives.push(d);
     return static_cast<const Self&>(*this);
@@ -94,7 +94,7 @@ template <class Self> class loop_directives {
   friend access;
   graph* owner_ = nullptr;
   stage_id id_ = no_stage;
-  int step_ = 0;
+  int ordinal_ = 0;
 
  private:
   friend Self;
@@ -106,7 +106,7 @@ template <class Self> class loop_directives {
   }
 
   constexpr loop_directives() = default;
-  constexpr loop_directives(graph* g, stage_id stage, int step) : owner_(g), id_(stage), step_(step) {}
+  constexpr loop_directives(graph* g, stage_id stage, int ordinal) : owner_(g), id_(stage), ordinal_(ordinal) {}
 };
 
 class update_schedule : public loop_directives<update_schedule> {

@@ -208,20 +208,20 @@ class gpu_kernel_builder {
                           shared_bytes_, " bytes, but no device has more than ", max_shared_bytes,
                           "; make the tile smaller, or use compute_root");
 
-    for (int step = 0; step < tilings.size() && !p_.refused(); ++step) {
-      const definition_id d = p_.stages[tile.stage].definitions[step];
-      list<axis_shape> axes = passes.axes_for(d, tilings[step]);
+    for (int ordinal = 0; ordinal < tilings.size() && !p_.refused(); ++ordinal) {
+      const definition_id d = p_.stages[tile.stage].definitions[ordinal];
+      list<axis_shape> axes = passes.axes_for(d, tilings[ordinal]);
       int64 all_copies = 1;
       for (axis_shape& a : axes) {
         const int dimension = c_.deps[d].variables[a.variable].dimension;
         if (!a.is_range)
           follow(dimension != none ? tile.dimensions[dimension] : tile_dimension{inexact(false)}, a, draft);
         if (!a.is_range) all_copies = lesser<int64>(all_copies * a.copies, max_copies + 1);
-        if (step == 0) a.stride = draft.descriptors[descriptor].strides[dimension];
+        if (ordinal == 0) a.stride = draft.descriptors[descriptor].strides[dimension];
       }
       if (all_copies > max_copies) return refuse_unrolling(p_, tile.stage, no_variable, all_copies);
-      pass_shape& added = passes.add_definition(d, tilings[step], axes, descriptor, pass_role::producer);
-      if (step == 0) added.tile = draft.new_words(1);
+      pass_shape& added = passes.add_definition(d, tilings[ordinal], axes, descriptor, pass_role::producer);
+      if (ordinal == 0) added.tile = draft.new_words(1);
     }
   }
 

@@ -59,8 +59,8 @@ class tile_finder {
       if (summary.is_promised(d) &&
           (all[d].kind != reach::linear || (slidable_dimensions(p_, deps_, stage) >> d & 1) == 0))
         all[d] = between(summary.promises[d].begin, summary.promises[d].end - 1);
-    for (int step = definitions.size() - 1; step > 0; --step) {
-      const definition_id d = definitions[step];
+    for (int ordinal = definitions.size() - 1; ordinal > 0; --ordinal) {
+      const definition_id d = definitions[ordinal];
       const int number = summaries_.add_footprint(d, stage, own_accesses(p_, d, deps_[d]), false);
       include_footprint(tables_, tables_.footprints[number], variables_of(d, all), all);
     }
@@ -92,11 +92,11 @@ class tile_finder {
     tile_dimension result{e};
     result.is_fixed = e.kind == reach::linear && e.sum.count == 0 && fits_int(e.lo - 4096) && fits_int(e.hi + 4096);
     const int64 needed = e.kind == reach::linear ? cover_of(e, 1).runs : 0;
-    for (int step = 0; step < tilings.size(); ++step) {
-      const dependences& deps = deps_[p_.stages[stage].definitions[step]];
+    for (int ordinal = 0; ordinal < tilings.size(); ++ordinal) {
+      const dependences& deps = deps_[p_.stages[stage].definitions[ordinal]];
       for (int v = 0; v < deps.variables.size(); ++v) {
         if (deps.variables[v].dimension != dimension) continue;
-        int& copies = tilings[step].of[v].copies;
+        int& copies = tilings[ordinal].of[v].copies;
         if (copies == all_of_it) copies = static_cast<int>(lesser<int64>(needed, INT_MAX));
         if (copies == all_of_it || copies > max_copies) refuse_unrolling(p_, stage, deps.variables[v].id, copies);
         if (!p_.refused()) result.grain = std::lcm(result.grain, int64{copies});

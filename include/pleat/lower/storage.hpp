@@ -12,8 +12,8 @@ namespace pleat::detail {
 // dead.
 constexpr overwrite overwrite_in(const program& p, const dependence_table& deps, stage_id stage) {
   const list<definition_id>& definitions = p.stages[stage].definitions;
-  for (int step = 1; step < definitions.size(); ++step) {
-    const definition_id d = definitions[step];
+  for (int ordinal = 1; ordinal < definitions.size(); ++ordinal) {
+    const definition_id d = definitions[ordinal];
     const dependences& f = deps[d];
     const node& target = p.target_of(d);
     if (f.reads_target || !f.is_plain || p.stages[stage].value_count > 1) break;

@@ -48,8 +48,9 @@ class windows {
   constexpr windows(const program& p, const plan<list>& built, const uniform_list& uniforms, const schedule& chosen,
                     const level_positions& levels) {
     const plan<table> tables = borrowed(built);
-    for (const value_step& step : tables.bounds.steps)
-      if (step.op == opcode::uniform && p.nodes[uniforms[step.in[0]]].op != opcode::shape) bounds_use_arguments_ = true;
+    for (const interval_op& entry : tables.bounds.interval_ops)
+      if (entry.op == opcode::uniform && p.nodes[uniforms[entry.in[0]]].op != opcode::shape)
+        bounds_use_arguments_ = true;
     for (int t = 0; t < 2; ++t) {
       const owned_bounds_evaluator state(tables.bounds);
       evaluate_sample_call(p, uniforms, &sample_calls[t], sample_calls[t].output, state);

@@ -125,10 +125,10 @@ struct gpu_descriptor {
   int alignment;   // Of a tile's rows, in elements.
 };
 
-// Adds a multiple of a uniform step to a word; or, with no step, a constant.
+// Adds a multiple of an interval op's value to a word; or, with no op, a constant.
 struct word_term {
   int word;
-  int step;
+  int interval_op;
   int64 factor;
 };
 

@@ -77,10 +77,10 @@ class call_saver final : public watcher {
   // Returns false if bounds are worked out in floats, and so could change with the rounding mode.
   bool note_uniforms() {
     for (int i = 0; i < here_->tables.uniforms.size(); ++i) made_.uniforms[i] = here_->uniforms[i];
-    for (const value_step& step : here_->tables.bounds.steps) {
-      if (step.op == opcode::constant) continue;
-      if (is_float(step.type) || is_float(step.operand_type) || !made_.bounding.has_room_for(1)) return false;
-      if (step.op == opcode::uniform) made_.bounding.push({step.in[0], here_->uniforms[step.in[0]]});
+    for (const interval_op& entry : here_->tables.bounds.interval_ops) {
+      if (entry.op == opcode::constant) continue;
+      if (is_float(entry.type) || is_float(entry.operand_type) || !made_.bounding.has_room_for(1)) return false;
+      if (entry.op == opcode::uniform) made_.bounding.push({entry.in[0], here_->uniforms[entry.in[0]]});
     }
     return true;
   }

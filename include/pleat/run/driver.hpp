@@ -21,12 +21,12 @@ class driver {
     const summaries<table>& b = tables.bounds;
     memory.reclaim();
     block_ =
-        memory.take(sizeof(store) * b.stages.size() + sizeof(extremes) * b.steps.size() +
+        memory.take(sizeof(store) * b.stages.size() + sizeof(extremes) * b.interval_ops.size() +
                     sizeof(int64) * tables.uniforms.size() + sizeof(buffer_descriptor*) * tables.descriptors.size() +
                     sizeof(region) * (b.definitions.size() + b.stages.size()));
     here_.stores = static_cast<store*>(block_);
     here_.state.values = reinterpret_cast<extremes*>(here_.stores + b.stages.size());
-    here_.uniforms = reinterpret_cast<int64*>(here_.state.values + b.steps.size());
+    here_.uniforms = reinterpret_cast<int64*>(here_.state.values + b.interval_ops.size());
     here_.descriptors = reinterpret_cast<const buffer_descriptor**>(here_.uniforms + tables.uniforms.size());
     here_.state.boxes = reinterpret_cast<region*>(here_.descriptors + tables.descriptors.size());
     here_.state.needs = here_.state.boxes + b.definitions.size();
@@ -155,8 +155,8 @@ class driver {
       first.set(skipped.dimension, dead.end, all.end);
     }
     run_definition(definitions[0], first);
-    for (int step = 1; step < definitions.size(); ++step)
-      run_definition(definitions[step], region(here_.state.boxes[definitions[step]]));
+    for (int ordinal = 1; ordinal < definitions.size(); ++ordinal)
+      run_definition(definitions[ordinal], region(here_.state.boxes[definitions[ordinal]]));
   }
 
   [[gnu::noinline]] void run_definition(int definition, const region& box) {
@@ -271,7 +271,7 @@ class driver {
     own.here_.uniforms = outside.uniforms;
     own.here_.state.needs = outside.state.needs;
     std::memcpy(static_cast<void*>(own.here_.state.values), outside.state.values,
-                sizeof(extremes) * outside.tables.bounds.steps.size());
+                sizeof(extremes) * outside.tables.bounds.interval_ops.size());
     for (const int stage : own.numbers(d.captures)) own.here_.stores[stage] = outside.stores[stage];
     for (const int stage : own.numbers(d.fused_producers)) own.adopt(stage, outside.stores[stage], work);
 

@@ -6,12 +6,12 @@
 
 namespace pleat::detail {
 
-constexpr int step_of(const program& p, definition_id d) {
+constexpr int ordinal_of(const program& p, definition_id d) {
   return p.stages[p.definitions[d].stage].definitions.find(d);
 }
 
 constexpr bool shapes_definition(const program& p, const directive& each, definition_id d) {
-  return shapes_loops(each.kind) && each.stage == p.definitions[d].stage && each.step == step_of(p, d);
+  return shapes_loops(each.kind) && each.stage == p.definitions[d].stage && each.ordinal == ordinal_of(p, d);
 }
 
 constexpr bool is_plain_unroll(const directive& d) { return d.kind == directive_kind::unroll && !d.has_factor; }

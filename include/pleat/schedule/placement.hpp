@@ -29,7 +29,7 @@ constexpr void validate_directives(program& p) {
     const stage_info& stage = p.stages[d.stage];
     if (stage.kind == stage_kind::input)
       refuse_stage(p, d.stage, "is given ", name_of(d.kind), ", but only stages have a schedule; copy it into a stage");
-    if (d.step < 0 || (d.step > 0 && d.step >= stage.definitions.size()))
+    if (d.ordinal < 0 || (d.ordinal > 0 && d.ordinal >= stage.definitions.size()))
       refuse_stage(p, d.stage, "lacks the update that update(i) asks for; update(0) is the first after its definition");
     const bool needs_consumer = d.kind == directive_kind::compute_at || d.kind == directive_kind::compute_with ||
                                 d.kind == directive_kind::store_at;

@@ -57,7 +57,7 @@ constexpr void follow_from(int first, program& p, const dependence_table& deps, 
   for (int i = first; i < p.directives.size() && !p.refused(); ++i) {
     const directive& each = p.directives[i];
     if (!shapes_loops(each.kind) || p.stages[each.stage].definitions.empty()) continue;
-    const definition_id d = p.stages[each.stage].definitions[each.step];
+    const definition_id d = p.stages[each.stage].definitions[each.ordinal];
     if (all.is_live[d]) follow(p, each, d, deps[d], all);
   }
 }

@@ -62,7 +62,7 @@ class tiler {
   constexpr tiling run(int first_outside) {
     for (const directive& each : p_.directives)
       if (each.kind == directive_kind::gpu_threads && each.stage == stage_ &&
-          p_.stages[stage_].definitions[each.step] == d_)
+          p_.stages[stage_].definitions[each.ordinal] == d_)
         if (const int position = n_.position_of(each.names[0]); position != none) add_threads(n_.order[position]);
     for (int position = 0; position < n_.order.size(); ++position) {
       const int l = n_.order[position];

@@ -62,9 +62,9 @@ class reduction_lifter {
     }
     p_.definitions[d_].root = substitute(p_.nodes, deps_.nodes, replaced);
     p_.stages[stage_].lifted = lifting::to_helpers;
-    const int step = step_of(p_, d_);
+    const int ordinal = ordinal_of(p_, d_);
     drop_own_directives();
-    hand_over(stage_, step, handles_of(own_variables()), true);
+    hand_over(stage_, ordinal, handles_of(own_variables()), true);
     return true;
   }
 
@@ -111,7 +111,7 @@ class reduction_lifter {
     if (is_named && reads_itself)
       refuse_stage(p_, stage_, "schedules a reduction that reads the stage itself; write that reduction as an update");
     if (reads_itself || is_named) return !reads_itself;
-    return is_left_open_ && is_long_row && step_of(p_, d_) == 0 && free_in(chain).size() <= deps_.variables.size() &&
+    return is_left_open_ && is_long_row && ordinal_of(p_, d_) == 0 && free_in(chain).size() <= deps_.variables.size() &&
            (has_few_axes || !runs_along_rows(p_, reads, deps_.variables[0].id));
   }
 
@@ -194,11 +194,11 @@ class reduction_lifter {
 
   // Gives a definition with loops called `names` the directives that it can follow. The last to be offered them also
   // takes those that none could, and will be refused for it.
-  constexpr void hand_over(stage_id stage, int step, list<variable_id> names, bool is_last) {
+  constexpr void hand_over(stage_id stage, int ordinal, list<variable_id> names, bool is_last) {
     for (int i = 0; i < directives_.size(); ++i) {
       directive d = directives_[i];
       d.stage = stage;
-      d.step = step;
+      d.ordinal = ordinal;
       if (d.kind == directive_kind::reorder) {
         for (int k = d.names.size() - 1; k >= 0; --k)
           if (!names.contains(d.names[k]) && (!is_last || offered_.contains(d.names[k]))) d.names.erase(k);

@@ -17,23 +17,23 @@ class random_schedule {
       if (p.stages[stage].kind == stage_kind::input || is_scheduled(stage)) continue;
       if (p.outputs.contains(stage)) share_loop(stage);
       const bool is_stored = p.outputs.contains(stage) || place(stage);
-      for (int step = 0; step < p.stages[stage].definitions.size(); ++step) {
-        const definition_id d = p.stages[stage].definitions[step];
-        const list<variable_id> names = shape_loops(stage, step, deps_[d], is_stored);
+      for (int ordinal = 0; ordinal < p.stages[stage].definitions.size(); ++ordinal) {
+        const definition_id d = p.stages[stage].definitions[ordinal];
+        const list<variable_id> names = shape_loops(stage, ordinal, deps_[d], is_stored);
         for (const stage_id producer : producers_of(p, deps_[d])) {
           if (is_stored)
             readers_[producer].include(stage);
           else
             readers_[producer].append(readers_[stage]);
         }
-        if (step == 0 || (p.target.is_gpu && pick.one_in(2))) loops_[stage] = names;
+        if (ordinal == 0 || (p.target.is_gpu && pick.one_in(2))) loops_[stage] = names;
       }
     }
   }
 
  private:
-  directive& note(directive_kind kind, stage_id stage, int step, const list<variable_id>& names, int64 factor = 0) {
-    return p_.directives[p_.directives.push({kind, stage, step, names, factor != 0, factor})];
+  directive& note(directive_kind kind, stage_id stage, int ordinal, const list<variable_id>& names, int64 factor = 0) {
+    return p_.directives[p_.directives.push({kind, stage, ordinal, names, factor != 0, factor})];
   }
 
   // By differentiation.
@@ -92,13 +92,13 @@ class random_schedule {
     return true;
   }
 
-  void unroll_one_of(stage_id stage, int step, const list<variable_id>& names) {
+  void unroll_one_of(stage_id stage, int ordinal, const list<variable_id>& names) {
     const variable_id name = pick_.among(names);
-    note(directive_kind::unroll, stage, step, {name}, pick_.among({2, 3, 4, 2, 2, 0}));
+    note(directive_kind::unroll, stage, ordinal, {name}, pick_.among({2, 3, 4, 2, 2, 0}));
   }
 
   // Returns the names of the loops, innermost first.
-  list<variable_id> shape_loops(stage_id stage, int step, const dependences& deps, bool is_stored) {
+  list<variable_id> shape_loops(stage_id stage, int ordinal, const dependences& deps, bool is_stored) {
     list<variable_id> names;
     for (const free_variable v : deps.variables)
       if (v.dimension == none) names.push(name_of(v.id));
@@ -110,12 +110,12 @@ class random_schedule {
         const variable_id range = name_of(reduced_variable(p_.nodes, p_.nodes[id]));
         const directive_kind kind =
             pick_.among({directive_kind::unroll, directive_kind::vectorize, directive_kind::parallel});
-        note(kind, stage, step, {range}, pick_.among({0, 2, 4}));
+        note(kind, stage, ordinal, {range}, pick_.among({0, 2, 4}));
       }
 
     const bool has_two_ranges = names.size() > 1 && deps.variables.size() - deps.axis_count() > 1;
     if (has_two_ranges && pick_.one_in(3)) {
-      note(directive_kind::reorder, stage, step, {names[1], names[0]});
+      note(directive_kind::reorder, stage, ordinal, {names[1], names[0]});
       std::swap(names[0], names[1]);
     }
 
@@ -124,36 +124,37 @@ class random_schedule {
       const int at = pick_.below(names.size()), other = pick_.below(names.size()), kind = pick_.below(4);
       if (kind < 2) {
         const variable_id outer = pick_.one_in(2) ? names[at] : new_name(), inner = new_name();
-        note(directive_kind::split, stage, step, {names[at], outer, inner}, pick_.among({2, 4, 3, 8, 1, 16, 5}));
+        note(directive_kind::split, stage, ordinal, {names[at], outer, inner}, pick_.among({2, 4, 3, 8, 1, 16, 5}));
         names[at] = outer;
         names.insert(at, inner);
       } else if (at != other && kind == 2) {
-        note(directive_kind::reorder, stage, step, {names[greater(at, other)], names[lesser(at, other)]});
+        note(directive_kind::reorder, stage, ordinal, {names[greater(at, other)], names[lesser(at, other)]});
         std::swap(names[at], names[other]);
       } else if (at != other) {
         const variable_id fused = new_name();
-        note(directive_kind::fuse, stage, step, {names[at], names[other], fused});
+        note(directive_kind::fuse, stage, ordinal, {names[at], names[other], fused});
         names[at] = fused;
         names.erase(other);
       }
     }
     if (names.empty()) return names;
-    if (p_.target.is_gpu && !pick_.one_in(8)) return give_to_threads(stage, step, deps, names);
+    if (p_.target.is_gpu && !pick_.one_in(8)) return give_to_threads(stage, ordinal, deps, names);
     if (!pick_.one_in(3)) {
       const variable_id name = pick_.one_in(4) ? pick_.among(names) : names[0];
-      note(directive_kind::vectorize, stage, step, {name}, pick_.among({4, 0, 2, 8, 3}));
+      note(directive_kind::vectorize, stage, ordinal, {name}, pick_.among({4, 0, 2, 8, 3}));
     }
-    if (pick_.one_in(3)) unroll_one_of(stage, step, names);
+    if (pick_.one_in(3)) unroll_one_of(stage, ordinal, names);
     for (int count = pick_.among({0, 1, 0, 2}); count > 0; --count) {
       const variable_id name = pick_.one_in(3) ? pick_.among(names) : names[greater(names.size() - count, 0)];
-      note(directive_kind::parallel, stage, step, {name}, pick_.among({2, 0, 3}));
-      if (count == 1 && pick_.one_in(6)) note(directive_kind::grain, stage, step, {name}, pick_.among({16, 100, 1}));
+      note(directive_kind::parallel, stage, ordinal, {name}, pick_.among({2, 0, 3}));
+      if (count == 1 && pick_.one_in(6)) note(directive_kind::grain, stage, ordinal, {name}, pick_.among({16, 100, 1}));
     }
     return names;
   }
 
   // Cells, then tiles of some of the loops. A range has threads only where that has a chance of being allowed.
-  list<variable_id> give_to_threads(stage_id stage, int step, const dependences& deps, const list<variable_id>& names) {
+  list<variable_id> give_to_threads(stage_id stage, int ordinal, const dependences& deps,
+                                    const list<variable_id>& names) {
     list<variable_id> tiled, inner;
     for (const variable_id name : names) {
       const int v = position_of(deps, name);
@@ -162,8 +163,8 @@ class random_schedule {
         tiled.push(name);
     }
     if (!tiled.empty() && pick_.one_in(2))
-      note(directive_kind::vectorize, stage, step, {tiled[0]}, pick_.among({4, 2, 0, 8, 3}));
-    if (pick_.one_in(3)) unroll_one_of(stage, step, names);
+      note(directive_kind::vectorize, stage, ordinal, {tiled[0]}, pick_.among({4, 2, 0, 8, 3}));
+    if (pick_.one_in(3)) unroll_one_of(stage, ordinal, names);
     if (tiled.size() > 1 && pick_.one_in(8)) std::swap(tiled[0], tiled[1]);
 
     list<variable_id> order;
@@ -174,10 +175,10 @@ class random_schedule {
     for (const variable_id name : tiled) {
       const variable_id thread = is_fused_producer && pick_.one_in(2) ? name : new_name();
       if (thread != name)
-        note(directive_kind::split, stage, step, {name, name, thread},
+        note(directive_kind::split, stage, ordinal, {name, name, thread},
              pick_.among({4, 2, 3, 8, 1, name == tiled[0] ? 64 : 2}));
-      if (!pick_.one_in(10)) note(directive_kind::gpu_threads, stage, step, {thread});
-      if (!is_fused_producer) note(directive_kind::gpu_blocks, stage, step, {name});
+      if (!pick_.one_in(10)) note(directive_kind::gpu_threads, stage, ordinal, {thread});
+      if (!is_fused_producer) note(directive_kind::gpu_blocks, stage, ordinal, {name});
       inner.push(thread);
     }
     // Ranges that are not tiled keep their order, and one may be cut to give a block steps to take.
@@ -189,13 +190,13 @@ class random_schedule {
       }
     if (!order.empty() && pick_.one_in(2)) {
       inner.push(order.back());
-      note(directive_kind::split, stage, step, {inner.back(), inner.back(), order.back() = new_name()},
+      note(directive_kind::split, stage, ordinal, {inner.back(), inner.back(), order.back() = new_name()},
            pick_.among({2, 4}));
     }
     order.append(inner);
     for (const variable_id name : tiled) order.include(name);
     order.append(outer);
-    note(directive_kind::reorder, stage, step, order);
+    note(directive_kind::reorder, stage, ordinal, order);
     return order;
   }
 

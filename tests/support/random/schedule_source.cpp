@@ -23,7 +23,7 @@ std::string source_of_schedule(const program& p) {
     for (const variable_id name : d.names) arguments += ", " + string_of(p.variables[name].label);
     if (d.has_factor) arguments += ", " + std::to_string(d.factor);
     all += "  " + string_of(p.stages[d.stage].label);
-    if (d.step > 0) all += ".update(" + std::to_string(d.step - 1) + ")";
+    if (d.ordinal > 0) all += ".update(" + std::to_string(d.ordinal - 1) + ")";
     all += std::string(".") + name_of(d.kind) + "(" + arguments.erase(0, 2) + ");\n";
   }
   return all;

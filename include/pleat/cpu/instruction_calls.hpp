@@ -9,21 +9,21 @@
 
 namespace pleat::detail {
 
-// What a step's function is given: the numbers of its slots, each within its kind.
-struct step_operands {
+// What an instruction's function is given: the numbers of its slots, each within its kind.
+struct call_operands {
   int out;
   int in[1 + max_phases];
   int64 payload;
 };
 
 // All but `operands` are the template arguments that pick the function.
-struct step_call {
+struct instruction_call {
   opcode op;
   int count;
   int kinds;  // Of the result's slot and then the operands', as digits in base slot_kinds.
   int extra;
   int64 variant;  // The payload, if the code depends on it; else the instruction's step.
-  step_operands operands;
+  call_operands operands;
 };
 
 constexpr int kind_of_result(int kinds) { return kinds % slot_kinds; }
@@ -33,8 +33,8 @@ constexpr int kind_of_operand(int kinds, int position) {
   return kind_of_result(kinds);
 }
 
-constexpr step_call call_of(const instruction& i) {
-  step_operands operands{i.out / slot_kinds, {}, i.payload};
+constexpr instruction_call call_of(const instruction& i) {
+  call_operands operands{i.out / slot_kinds, {}, i.payload};
   int kinds = 0;
   for (int position = i.count - 1; position >= 0; --position) {
     kinds = (kinds + i.in[position] % slot_kinds) * slot_kinds;
@@ -44,24 +44,24 @@ constexpr step_call call_of(const instruction& i) {
   return {i.op, i.count, kinds + i.out % slot_kinds, i.extra, variant, operands};
 }
 
-template <int Count> constexpr own_table<step_call, Count> calls_of(const instruction* code) {
-  own_table<step_call, Count> calls{};
+template <int Count> constexpr own_table<instruction_call, Count> calls_of(const instruction* code) {
+  own_table<instruction_call, Count> calls{};
   for (int at = 0; at < Count; ++at) calls.items[at] = call_of(code[at]);
   return calls;
 }
 
 // Or `end`, if there is none.
-constexpr int first_loop(const step_call* calls, int begin, int end) {
+constexpr int first_loop(const instruction_call* calls, int begin, int end) {
   while (begin < end && calls[begin].op != opcode::loop) ++begin;
   return begin;
 }
 
-constexpr int end_of_loop(const step_call* calls, int loop) {
+constexpr int end_of_loop(const instruction_call* calls, int loop) {
   return loop + 1 + static_cast<int>(calls[loop].operands.payload);
 }
 
 // The end of the last loop that lies in the first half of [begin, end); or `begin`.
-constexpr int middle_of(const step_call* calls, int begin, int end) {
+constexpr int middle_of(const instruction_call* calls, int begin, int end) {
   const int half = (begin + end) / 2;
   for (int loop = first_loop(calls, begin, half); loop < half && end_of_loop(calls, loop) <= half;) {
     begin = end_of_loop(calls, loop);

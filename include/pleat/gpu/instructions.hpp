@@ -9,7 +9,7 @@
 
 namespace pleat::detail {
 
-template <opcode Op, slot Out, int64 Payload, int Extra, int Step, slot... In> struct thread_step {
+template <opcode Op, slot Out, int64 Payload, int Extra, int Step, slot... In> struct thread_instruction {
   template <version, class Frame, class Point>
   PLEAT_IN_KERNEL static void run(Frame& f, Frame&, [[maybe_unused]] Point& point, [[maybe_unused]] int copy) {
     using T = slot_value<Out>;
@@ -48,12 +48,12 @@ template <slot Value, class Access, opcode Combine, bool SkipsNeutral> struct th
   static constexpr T neutral = from_raw<T>(neutral_of(Combine, type_in(Value)));
 };
 
-template <class... Steps> struct straight_code {
+template <class... Instructions> struct straight_code {
   template <version Version, class Frame, int Copies, class Point>
   PLEAT_IN_KERNEL static void run(Frame (&f)[Copies], Point& point) {
     for_each_below<Copies>([&](int copy) PLEAT_KERNEL_LAMBDA {
       // clang stops a fold at 256 terms.
-      [[maybe_unused]] const int in_order[] = {(Steps::template run<Version>(f[copy], f[0], point, copy), 0)...};
+      [[maybe_unused]] const int in_order[] = {(Instructions::template run<Version>(f[copy], f[0], point, copy), 0)...};
     });
   }
 };

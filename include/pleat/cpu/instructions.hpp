@@ -4,9 +4,9 @@
 #include "../run/back_end.hpp"
 #include "frame.hpp"
 #include "gather.hpp"
+#include "instruction_calls.hpp"
 #include "lookup.hpp"
 #include "operations.hpp"
-#include "step_calls.hpp"
 
 #include "../core/begin.hpp"
 
@@ -35,10 +35,10 @@ template <class T> PLEAT_INLINE T* displaced(int64 address, int64 bytes) {
 
 template <class T, int64 Raw> inline constexpr T constant_value = from_raw<T>(Raw);
 
-// The template arguments are the members of a step_call.
-template <class Frame, opcode Op, int Count, int Kinds, int Extra, int64 Variant> class step {
+// The template arguments are the members of an instruction_call.
+template <class Frame, opcode Op, int Count, int Kinds, int Extra, int64 Variant> class compiled_instruction {
  public:
-  PLEAT_INLINE static void run(Frame& f, const step_operands& o) {
+  PLEAT_INLINE static void run(Frame& f, const call_operands& o) {
     if constexpr (Op == opcode::store) {
       store(f, o, std::make_integer_sequence<int, Count - 1>{});
     } else if constexpr (Op == opcode::scatter) {
@@ -68,7 +68,7 @@ template <class Frame, opcode Op, int Count, int Kinds, int Extra, int64 Variant
   static constexpr int width = Frame::width;
   static constexpr int n = varies(out) ? width : 1;
 
-  PLEAT_INLINE static void compute([[maybe_unused]] Frame& f, [[maybe_unused]] const step_operands& o,
+  PLEAT_INLINE static void compute([[maybe_unused]] Frame& f, [[maybe_unused]] const call_operands& o,
                                    lanes<T, n>& result) {
     if constexpr (Op == opcode::select && varies(a)) {
       result = blended<T, n>(fetch<mask_element<T>, n, a>(f, o.in[0]), fetch<T, n, b>(f, o.in[1]),
@@ -116,7 +116,7 @@ template <class Frame, opcode Op, int Count, int Kinds, int Extra, int64 Variant
   }
 
   template <int... Phase>
-  PLEAT_INLINE static void store(Frame& f, const step_operands& o, std::integer_sequence<int, Phase...>) {
+  PLEAT_INLINE static void store(Frame& f, const call_operands& o, std::integer_sequence<int, Phase...>) {
     constexpr int written = Extra != 0 ? width : 1;
     T* const to = displaced<T>(value_in<a>(f, o.in[0]), o.payload);
     if constexpr (Variant != 0 && sizeof...(Phase) == 1 && can_stream<T, written>) {
