@@ -43,6 +43,8 @@ target_link_libraries(pleat_precompiled INTERFACE pleat)
 target_precompile_headers(pleat_precompiled INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:<pleat/precompiled.hpp$<ANGLE-R>>")
 # A precompiled header loses g++'s pragmas, one of which silences its own AVX-512 intrinsics.
 target_compile_options(pleat_precompiled INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-init-self>)
+# g++ then collects no garbage below 1.5 GB. Once it has, each large allocation searches all the pages that were freed.
+target_compile_options(pleat_precompiled INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=786432>)
 
 # For files that make reports, which then need not compile the passes to run.
 add_library(pleat_reports INTERFACE)

@@ -12,9 +12,8 @@ template <class Frame, const auto& Calls, int At>
 using instruction_at = compiled_instruction<Frame, Calls.items[At].op, Calls.items[At].count, Calls.items[At].kinds,
                                             Calls.items[At].extra, Calls.items[At].variant>;
 
-// Long straight code is cut into functions of so many instructions. For a longer one g++ 12 makes large allocations,
-// each of which searches all the pages that constant evaluation has freed.
-inline constexpr int instructions_per_group = 48;
+// Long straight code is cut into functions of so many instructions, since clang stops a fold at 256 terms.
+inline constexpr int instructions_per_group = 250;
 
 template <class Frame, const auto& Calls, int Begin, int... I>
 PLEAT_INLINE void run_group(Frame& f, std::integer_sequence<int, I...>) {
@@ -35,7 +34,6 @@ struct block<Frame, Calls, Begin, End, Straight, std::integer_sequence<int, Grou
   PLEAT_INLINE static void run([[maybe_unused]] Frame& f) {
     using WholeGroup [[maybe_unused]] = std::make_integer_sequence<int, instructions_per_group>;
     [[maybe_unused]] constexpr int rest = Begin + Straight - sizeof...(I);
-    // clang stops a fold at 256 terms.
     [[maybe_unused]] const int in_order[] = {
         (run_group<Frame, Calls, Begin + Group * instructions_per_group>(f, WholeGroup{}), 0)..., 0};
     (instruction_at<Frame, Calls, rest + I>::run(f, Calls.items[rest + I].operands), ...);
