@@ -45,7 +45,7 @@ TEST_CASE("The pipeline that the refusals spoil is sound") {
 // clang-format off
 TEST_CASE("Definitions out of order are refused") {
   CHECK_REFUSAL("stage 'fresh' is updated before it is defined", "define it above", fresh(x, y) += 1);
-  CHECK_REFUSAL("stage 'fresh' is updated before it is defined", "define it above", fresh(x, y) = fresh(x - 1, y));
+  CHECK_REFUSAL("stage 'fresh' reads itself in its first definition", "along a range", fresh(x, y) = fresh(x - 1, y));
   CHECK_REFUSAL("stage 'f' is updated after stage 'out' read it", "move the update", f(x, y) = out(x, y));
   CHECK_REFUSAL("stage 'out' is updated after stage 'edge_clamp(out)' read it", "move the update",
                 edge_clamp(out, {{0, n}, {0, n}}); out(x, y) += 1);

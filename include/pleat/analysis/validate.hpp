@@ -37,7 +37,11 @@ constexpr void validate_read(program& p, definition_id d, const node& read) {
   int made_earlier = 0;
   for (const definition_id other : source.definitions) made_earlier += other < d ? 1 : 0;
 
-  if (read.definitions_seen() == 0 && read.stage() == reader)
+  const bool is_undefined_self = read.definitions_seen() == 0 && read.stage() == reader;
+  if (is_undefined_self && &read != &p.target_of(d))
+    refuse_stage(p, reader, "reads itself in its first definition; define it everywhere, as in f(x) = 0, and then ",
+                 "update it along a range, as in f(r) = f(r - 1) + 1");
+  else if (is_undefined_self)
     refuse_stage(p, reader, "is updated before it is defined; define it above, as in f(x, y) = 0");
   else if (read.definitions_seen() == 0)
     refuse_stage(p, read.stage(), "is read before it is defined; define it above that read");

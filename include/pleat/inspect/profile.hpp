@@ -105,7 +105,7 @@ inline std::vector<profile_row> rows_of(const profile& all) {
 
 inline std::string profile::table() const {
   const std::vector<detail::profile_row> rows = detail::rows_of(*this);
-  const auto width_of = [](const std::string& int64) { return std::ranges::count_if(int64, detail::starts_character); };
+  const auto width_of = [](const std::string& entry) { return std::ranges::count_if(entry, detail::starts_character); };
   std::array<std::ptrdiff_t, detail::profile_columns> widths{};
   for (const detail::profile_row& row : rows)
     for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], width_of(row[i]));
