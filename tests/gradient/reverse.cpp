@@ -447,6 +447,25 @@ TEST_CASE("the gallery's gradients slide, and hold a few rows") {
   CHECK(harris.points_of("parts of the adjoint of out") >= 256 * 100);
 }
 
+TEST_CASE("a recurrence's short sums are written out in its reverse, and long ones stay loops") {
+  const auto stores_of_a_step = [](int taps, int reads) {
+    differentiated filter(line_definition([=](along_a_line& s) {
+                            const range k{s.g, "k", 0, taps};
+                            s.f(s.i) = edge_constant(s.a, 0)(s.i);
+                            expr<double> term = 0;
+                            for (int lag = 1; lag <= reads; ++lag) term += s.f(s.all - k - lag);
+                            s.f(s.all) += sum(k, s.k * term);
+                            return s.f;
+                          }),
+                          {0, 1});
+    CHECK(filter.mismatch({random_doubles({{0, 5}}, 1), real_param(0.5), random_doubles({{0, 5}}, 2)}) == "");
+    return filter.cpu.instructions(detail::opcode::store, "the reverse sweep of f", 2);
+  };
+  // Two are the record, and what is left at the element that the step wrote.
+  CHECK(stores_of_a_step(4, 3) == 2 + 4 * 3);
+  CHECK(stores_of_a_step(32, 3) == 2 + 3);
+}
+
 TEST_CASE("the bilateral grid's gradient, in its image and its range") {
   differentiated grid(gallery::bilateral_grid, {0, 1});
   support::array in(detail::element::f32, support::box_of({{0, 19}, {0, 10}}));

@@ -175,7 +175,7 @@ class differentiation {
     const stage_id original = originals_[copy];
     list<stage_id> adjoints(p_.stages[copy].value_count, no_stage);
     for (int value = 0; value < adjoints.size(); ++value) {
-      if (!accounts.has({copy, no_argument, value})) continue;
+      if (!accounts.has(copy, value)) continue;
       account& owed = accounts[{copy, no_argument, value}];
       adjoints[value] = original == none ? owed.close(b_) : close(owed, {original, no_argument, value});
     }

@@ -8,7 +8,7 @@
 namespace pleat::detail {
 
 // Whether the order of an update's assignments may matter.
-constexpr bool has_steps(const dependences& deps) {
+constexpr bool needs_order(const dependences& deps) {
   if (!deps.is_plain) return true;
   for (const free_variable v : deps.variables)
     if (!v.independent) return true;
@@ -17,8 +17,8 @@ constexpr bool has_steps(const dependences& deps) {
 
 // Each stage that comes out has one of three forms:
 //   a first definition, and perhaps updates that only add to it;
-//   f = earlier, then one update with no steps that overwrites a part, and does not read f;
-//   f = earlier, then one update with steps.
+//   f = earlier, then one update that needs no order, overwrites a part, and does not read f;
+//   f = earlier, then one update that needs its order.
 // A reduction is the whole of a stage, unless it reads the stage that it updates. Edges are written out.
 class forward_copy {
  public:
@@ -66,14 +66,14 @@ class forward_copy {
       } else if (info.value_count > 1) {
         refuse_stage(p_, original,
                      "has several values, and an update that does more than add to them, which has no gradient");
-      } else if (!has_steps(deps_[d]) && covers_everything(d)) {
+      } else if (!needs_order(deps_[d]) && covers_everything(d)) {
         const assignment only = rewrite(d, current)[0];
         current = start_stage(operands_of(b_[only.target]), {only.value});
         only_adds = true;
       } else {
         const stage_id earlier = current;
         current = start_stage(axes, {b_.read(earlier, axes)});
-        add_update(d, current, adds || has_steps(deps_[d]) ? current : earlier);
+        add_update(d, current, adds || needs_order(deps_[d]) ? current : earlier);
         only_adds = adds;
       }
     }
@@ -100,6 +100,7 @@ class forward_copy {
     made.erase(made.find(stage));
     made.push(stage);
     for (assignment& each : all) each.target = moved_to(stage, b_[each.target]);
+    // Any range that only an assign node names is dropped. So far, those have one step.
     add_definition(p_, make_assignments(p_.nodes, all));
   }
 

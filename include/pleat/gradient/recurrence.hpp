@@ -59,15 +59,15 @@ class recurrence {
     const element swept_type = rereads_an_element() ? element::f64 : type;
     sweep_ = start_planes("the reverse sweep of ", seed, swept_type);
     const list<place_written> places = places_written(values);
+    step_writer step(b_);
     node_list roots;
-    node_list records;
+    node_list records;  // Of the adjoint of each assignment's value.
     node_list seeds;
-    node_list arriving;  // What each record is set to: the adjoint of an assignment's value.
     for (int k = 0; k < places.size(); ++k) {
       roots.push(assignments_[k].value);
       records.push(record_of(k));
       seeds.push(make_cast(b_.p.nodes, type, records[k]));
-      arriving.push(b_.masked(survives(places, k), of_state(sweep_, places[k].indices)));
+      step.add_record(records[k], b_.masked(survives(places, k), of_state(sweep_, places[k].indices)));
     }
     list<contribution> all = sweep(b_, active, values).run(roots, seeds);
 
@@ -76,20 +76,16 @@ class recurrence {
     for (contribution& each : all)
       if (deps_.is_plain && each.to.stage == stage_ && each.indices == places[0].indices && each.scope.empty())
         left = b_.plus(left, std::exchange(each.adjoint, no_node));
-    left = left == none ? b_.zero(swept_type) : make_cast(b_.p.nodes, swept_type, b_.replaced(left, records, arriving));
-
-    step_writer step(b_);
-    for (int k = 0; k < places.size(); ++k) step.add({records[k], arriving[k]});
+    left = left == none ? b_.zero(swept_type) : make_cast(b_.p.nodes, swept_type, left);
     for (int k = 0; k < places.size(); ++k)
       if (!assignments_[k].adds) step.add({of_state(sweep_, places[k].indices), left, places[k].condition});
+
     list<contribution> outward;
     for (const contribution& each : all) {
       if (each.to.stage != stage_) {
         outward.push(each);
       } else if (each.adjoint != none) {
-        const node_id owed =
-            step.is_written_out(each.scope) ? b_.replaced(each.adjoint, records, arriving) : each.adjoint;
-        const node_id term = make_cast(b_.p.nodes, swept_type, owed);
+        const node_id term = make_cast(b_.p.nodes, swept_type, each.adjoint);
         step.add({.target = of_state(sweep_, each.indices), .value = term, .adds = true}, each.scope);
       }
     }

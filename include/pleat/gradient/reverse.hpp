@@ -26,7 +26,7 @@ class ledger {
   constexpr void name_axes_after(stage_id stage, stage_id like) { like_[stage] = like; }
 
   constexpr bool has_any(stage_id stage) const { return !stages_[stage].empty(); }
-  constexpr bool has(quantity q) const { return has_any(q.stage) && stages_[q.stage][q.value].is_open(); }
+  constexpr bool has(stage_id stage, int value) const { return has_any(stage) && stages_[stage][value].is_open(); }
 
   constexpr account& operator[](quantity q) {
     if (!q.is_param()) stages_[q.stage].grow_to(b_.p.stages[q.stage].value_count, {});
@@ -60,7 +60,7 @@ class stage_reverser {
       return;
     }
     const stage_id earlier = b_[b_.p.value_of(definitions[0])].stage();
-    if (has_steps(deps_[1])) return reverse_steps(definitions[1], deps_[1], earlier);
+    if (needs_order(deps_[1])) return reverse_steps(definitions[1], deps_[1], earlier);
     pass_back(definitions[1], deps_[1]);
     if (active_.has({earlier})) pass_back_what_survives(definitions[1], earlier);
   }
@@ -119,7 +119,7 @@ class stage_reverser {
 
     const node_id value = roots[0];
     replacements values;
-    if (b_[value].op == opcode::reduce && !is_sum(b_[value]))
+    if (deps.is_plain && b_[value].op == opcode::reduce && !is_sum(b_[value]))
       values.set(value, b_.read(stage_, operands_of(b_.p.target_of(d))));
     const auto contributions = [&] {
       list<contribution> all = sweep(b_, active_, values).run(roots, seeds);

@@ -5,46 +5,37 @@
 
 namespace pleat::detail {
 
-// An assignment may be made at each point of a scope, which is the reductions round a read. A short scope is written
-// out. The points of the others take turns, in a loop of phases inside the step.
+// An assignment may be made at each point of a scope, which is the reductions round a read. If the scopes are short
+// they are written out. Else their points take turns, in a loop of phases inside the step.
 class step_writer {
  public:
   enum class order : std::uint8_t { forwards, backwards };
 
-  constexpr explicit step_writer(builder& b) : b_(b), phases_(b.integer(0)) {}
-
-  constexpr bool is_written_out(const loop_list& scope) const {
-    constexpr int64 most_points = 32;
-    const node_id points = b_.points_in(scope);
-    return b_.is_constant(points) && b_[points].value() >= 0 && b_[points].value() <= most_points;
-  }
+  constexpr explicit step_writer(builder& b) : b_(b) {}
 
   constexpr void add(const assignment& a, const loop_list& scope = {}) {
-    const node_id points = b_.points_in(scope);
-    if (is_written_out(scope)) {
-      for (int point = 0; point < b_[points].value(); ++point) at_once_.push(at_point(a, scope, b_.integer(point)));
-      return;
-    }
-    const node_id end = b_.plus(phases_, points);
-    in_phases_.push({a, scope, {phases_, end}});
-    phases_ = end;
+    if (scope.empty())
+      at_once_.push(a);
+    else
+      scoped_.push({a, scope});
   }
 
-  // Going forwards, the phases come before the rest of a step. Going backwards, they come after it.
+  // Going backwards, the values that are added after this may read `target`, and get `value`.
+  constexpr void add_record(node_id target, node_id value) {
+    at_once_.push({target, value});
+    records_.push(target);
+    recorded_.push(value);
+  }
+
+  // Going forwards, phases come before the rest of a step. Going backwards, they come after it.
   constexpr void define(const loop_list& steps, order direction) {
     const bool is_reversed = direction == order::backwards;
+    const bool has_phases = !are_scopes_short();
     list<assignment> all = at_once_;
-    if (!in_phases_.empty()) {
-      const node_id own_phase = is_reversed ? b_.integer(-1) : phases_;
-      const ends all_phases = is_reversed ? ends{own_phase, phases_} : ends{b_.integer(0), b_.offset(phases_, 1)};
-      const node_id phase = b_.new_variable(variable_kind::range, all_phases);
-      for (assignment& each : all) each = only_if(b_.op(opcode::equal, phase, own_phase), each);
-      for (const phased& each : in_phases_) {
-        const node_id has_begun = b_.op(opcode::greater_equal, phase, each.phases.begin);
-        const node_id is_now = b_.both(has_begun, b_.op(opcode::less, phase, each.phases.end));
-        all.push(only_if(is_now, at_point(each.made, each.scope, b_.minus(phase, each.phases.begin))));
-      }
-    }
+    if (!has_phases)
+      for (const scoped& each : scoped_) write_out(each, all);
+    for (assignment& each : all) each.value = b_.replaced(each.value, records_, recorded_);
+    if (has_phases) add_phases(all, is_reversed);
 
     node_list now;
     for (const loop_variable& each : steps) {
@@ -55,15 +46,67 @@ class step_writer {
   }
 
  private:
-  struct phased {
+  struct scoped {
     assignment made = {};
     loop_list scope = {};
-    ends phases = {};
   };
+
+  // Or none, if only the call knows.
+  constexpr int64 constant_points_in(const loop_list& scope) {
+    int64 points = 1;
+    for (const loop_variable& each : scope) {
+      const int64 extent = b_.constant_extent(each.over);
+      if (extent == none) return none;
+      points = lesser<int64>(points * extent, INT_MAX);
+    }
+    if (points == INT_MAX)
+      refuse_stage(b_.p, b_.subject, "reads itself 2^31 times in one step, which has no gradient; use shorter ranges");
+    return points;
+  }
+
+  // Written-out points run faster, but each is another copy to compile.
+  constexpr bool are_scopes_short() {
+    constexpr int64 most_points = 32;
+    constexpr int64 most_nodes = 2048;
+    int64 all_points = 0;
+    int64 all_nodes = 0;
+    for (const scoped& each : scoped_) {
+      const int64 points = constant_points_in(each.scope);
+      if (points == none) return false;
+      all_points += points;
+      all_nodes += points * b_.nodes_under(each.made.value).size();
+    }
+    return all_points <= most_points && all_nodes <= most_nodes;
+  }
+
+  constexpr void write_out(const scoped& each, list<assignment>& all) {
+    const int64 points = constant_points_in(each.scope);
+    for (int point = 0; point < points; ++point) all.push(at_point(each.made, each.scope, b_.integer(point)));
+  }
+
+  // What is in `all` already gets one phase to itself.
+  constexpr void add_phases(list<assignment>& all, bool is_reversed) {
+    list<ends> turns;
+    node_id count = b_.integer(0);
+    for (const scoped& each : scoped_) {
+      const node_id end = b_.plus(count, b_.points_in(each.scope));
+      turns.push({count, end});
+      count = end;
+    }
+    const node_id own_phase = is_reversed ? b_.integer(-1) : count;
+    const ends all_phases{is_reversed ? own_phase : b_.integer(0), is_reversed ? count : b_.offset(count, 1)};
+    const node_id phase = b_.new_variable(variable_kind::range, all_phases);
+
+    for (assignment& each : all) each = only_if(b_.op(opcode::equal, phase, own_phase), each);
+    for (int i = 0; i < scoped_.size(); ++i) {
+      const node_id has_begun = b_.op(opcode::greater_equal, phase, turns[i].begin);
+      const node_id is_now = b_.both(has_begun, b_.op(opcode::less, phase, turns[i].end));
+      all.push(only_if(is_now, at_point(scoped_[i].made, scoped_[i].scope, b_.minus(phase, turns[i].begin))));
+    }
+  }
 
   // The points of a scope are numbered from 0, with the first loop fastest.
   constexpr assignment at_point(const assignment& a, const loop_list& scope, node_id number) {
-    if (scope.empty()) return a;
     node_list digits;
     for (const loop_variable& each : scope) {
       digits.push(b_.plus(b_.op(opcode::modulo, number, b_.extent(each.over)), each.over.begin));
@@ -89,9 +132,10 @@ class step_writer {
   }
 
   builder& b_;
-  node_id phases_;  // How many there are so far.
   list<assignment> at_once_;
-  list<phased> in_phases_;
+  list<scoped> scoped_;
+  node_list records_;
+  node_list recorded_;
 };
 
 }  // namespace pleat::detail
