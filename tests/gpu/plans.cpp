@@ -73,6 +73,24 @@ TEST_CASE("producers at a block loop share one kernel, exact tiles and one barri
   CHECK_THAT(made.mismatch(square(37)), ContainsSubstring(", not "));
 }
 
+TEST_CASE("a stage that each block reads both near itself and at fixed places is not given a tile") {
+  interpreted_gpu made([](graph& g) {
+    const axis x{g, "x"}, y{g, "y"};
+    const range r{g, "r", 0, 3};
+    const input<float, 1> in{g, "in"};
+    const stage<float, 1> dear{g, "dear"};
+    const stage<float, 0> total{g, "total"};
+    const stage<float, 2> out{g, "out"};
+    dear(x) = sqrt(sqrt(edge_clamp(in)(x)) + 1);
+    total() = sum(r, dear(r));
+    total.compute_inline();
+    out(x, y) = dear(x) + total() + y;
+    g.output(out);
+  });
+  REQUIRE(made.refusal() == "");
+  CHECK(made.mismatch({filled(element::f32, {{0, 70}}), filled(element::f32, {{0, 70}, {0, 20}})}) == "");
+}
+
 TEST_CASE("a block that takes steps waits before it overwrites a tile") {
   interpreted_gpu made(defined::stepped_product);
   const support::arrays given{filled(element::f32, {{0, 16}, {0, 24}}), filled(element::f32, {{0, 24}, {0, 8}}),

@@ -14,6 +14,7 @@ struct cpu_model {
   static constexpr int near_bytes(const machine& target) { return target.cache_bytes; }
   static constexpr bool checks_uses_after_unrolling = true;
   static constexpr bool shares_loops_of_outputs = true;
+  static constexpr bool keeps_storage = true;
 
   static constexpr unsigned slidable(const placement_state& s, stage_id stage) {
     return slidable_dimensions(s.p, s.deps, stage);

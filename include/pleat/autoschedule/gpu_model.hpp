@@ -39,6 +39,7 @@ struct gpu_model {
   static constexpr int near_bytes(const machine& target) { return target.shared_bytes; }
   static constexpr bool checks_uses_after_unrolling = false;
   static constexpr bool shares_loops_of_outputs = false;
+  static constexpr bool keeps_storage = false;
 
   static constexpr unsigned slidable(const placement_state&, stage_id) { return 0; }
   static constexpr double evaluations_of(const placement_state& s, definition_id d) { return volume(s.whole.boxes[d]); }

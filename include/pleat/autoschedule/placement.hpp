@@ -15,6 +15,7 @@ namespace pleat::detail {
 //   near_bytes                   how much a strip or a block can keep close at hand
 //   checks_uses_after_unrolling  whether a read in a sum of no terms is gone before a loop must enclose it
 //   shares_loops_of_outputs      whether it has compute_with
+//   keeps_storage                whether a step can use what the one before it computed
 //   slidable                     the dimensions along which a fused producer can keep what it has computed
 //   evaluations_of               a definition's points, each weighted by how slowly it runs
 //   keeps_reads_plain            whether reads through an inlined stage are as plain as its own
@@ -107,7 +108,7 @@ template <class Model> class placement_chooser {
     cost.groups = r.groups.size();
     cost.at_root = cost_at_root(s_, stage) + loads;
     if (may_fuse(stage)) {
-      s_.simulation.ask(stage, Model::slidable(s_, stage), next_tile + 1);
+      s_.simulation.ask(stage, Model::keeps_storage, Model::slidable(s_, stage), next_tile + 1);
       cost.fused = cost_in_group(s_, stage, Model::cost_of_keeping_a_word(s_, stage)) + loads + to_scans;
     }
     if (may_inline && Model::must_inline(r)) {
@@ -148,7 +149,8 @@ template <class Model> class placement_chooser {
 
   constexpr void inline_stage(stage_id stage) {
     const stage_reads& r = s_.reads[stage];
-    if (s_.is_in_one_group(stage)) s_.simulation.ask(stage, 0, s_.group_reading(stage).simulated_tiles);
+    if (s_.is_in_one_group(stage))
+      s_.simulation.ask(stage, Model::keeps_storage, 0, s_.group_reading(stage).simulated_tiles);
     tell_producers(s_, s_.p.stages[stage].definitions[0],
                    {r.evaluations, r.groups, r.gathers, r.exposure, Model::keeps_reads_plain(r), r.terms, r.divisions});
   }
@@ -179,7 +181,7 @@ template <class Model> class placement_chooser {
     const int number = s_.reads[stage].groups[0];
     s_.reads[stage].home = number;
     group& g = s_.result.groups[number];
-    s_.simulation.ask(stage, Model::slidable(s_, stage), g.simulated_tiles);
+    s_.simulation.ask(stage, Model::keeps_storage, Model::slidable(s_, stage), g.simulated_tiles);
     const double size = s_.p.stages[stage].bytes_per_point();
     const double fresh = s_.simulation.computed(next_tile, stage);
     ++g.fused_producers;

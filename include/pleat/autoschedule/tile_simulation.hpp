@@ -30,9 +30,11 @@ class tile_simulation {
   constexpr region& box(int tile, definition_id d) { return at(tile).boxes[d]; }
   constexpr const region& need(int tile, stage_id stage) { return at(tile).needs[stage]; }
 
-  // Sets the boxes of a stage that is computed in the loop, and may slide along those dimensions.
-  constexpr void ask(stage_id stage, unsigned slidable, int count) {
-    const region fresh = missing_part(need(first_tile, stage), need(next_tile, stage), slidable);
+  // Sets the boxes of a stage that is computed in the loop. If it `is_kept` from step to step, it may slide along those
+  // dimensions.
+  constexpr void ask(stage_id stage, bool is_kept, unsigned slidable, int count) {
+    region fresh = need(next_tile, stage);
+    if (is_kept) fresh = missing_part(need(first_tile, stage), fresh, slidable);
     for (int tile = 0; tile < count; ++tile) at(tile).ask(stage, tile == next_tile ? fresh : need(tile, stage));
   }
 
