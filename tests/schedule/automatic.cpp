@@ -69,6 +69,23 @@ TEST_CASE("a stage is inlined, fused or stored whole, as costs least") {
              ContainsSubstring("f.compute_root()"));
 }
 
+TEST_CASE("a chain of stencils is not inlined without end, however few points are wanted") {
+  support::interpreted_gpu chain([](graph& g) {
+    const axis x{g, "x"};
+    const input<int, 1> in{g, "in"};
+    stage<int, 1> last = edge_clamp(in);
+    for (int link = 0; link < 7; ++link) {
+      const stage<int, 1> next{g};
+      next(x) = last(3 * x) + last(3 * x + 1) * 2 + last(3 * x + 2) * 5 + last(x / 2) + last(x / 3) * 7;
+      last = next;
+    }
+    const stage<int, 0> one{g, "one"};
+    one() = last(in.end(0) % 2);
+    g.output(one);
+  });
+  CHECK(chain.refusal() == "");
+}
+
 TEST_CASE("tiles are cut to fit the machine's cache") {
   const auto tile_width = [](int cache_bytes) {
     const std::string directives = chosen(two_stencils, {.vector_bytes = 32, .cache_bytes = cache_bytes});

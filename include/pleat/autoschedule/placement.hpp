@@ -152,7 +152,8 @@ template <class Model> class placement_chooser {
     if (s_.is_in_one_group(stage))
       s_.simulation.ask(stage, Model::keeps_storage, 0, s_.group_reading(stage).simulated_tiles);
     tell_producers(s_, s_.p.stages[stage].definitions[0],
-                   {r.evaluations, r.groups, r.gathers, r.exposure, Model::keeps_reads_plain(r), r.terms, r.divisions});
+                   {r.evaluations, r.groups, r.gathers, r.exposure, Model::keeps_reads_plain(r), r.terms, r.divisions,
+                    r.instances});
   }
 
   // Only if `may_lead` can producers be fused into it.

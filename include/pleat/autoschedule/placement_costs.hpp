@@ -31,6 +31,10 @@ constexpr double cost_inlined(const placement_state& s, stage_id stage) {
   const stage_reads& r = s.reads[stage];
   const definition_id d = s.p.stages[stage].definitions[0];
   if (r.operations > largest_kernel && plain_reductions(s.p, s.deps[d]).empty()) return infinity;
+  // Readers with few points would otherwise inline a whole chain of stencils, whose code multiplies at each link.
+  constexpr double most_copied_nodes = 4096;
+  const double nodes_of_a_value = static_cast<double>(s.deps[d].nodes.size()) / s.deps[d].assignments;
+  if ((r.instances - 1) * nodes_of_a_value > most_copied_nodes) return infinity;
   double cost = r.evaluations * r.operations;
   for (const use& u : s.works[d].uses) {
     // What another group reads too cannot be stored in this one, so each evaluation may have to repeat it.

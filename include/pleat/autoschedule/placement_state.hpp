@@ -34,6 +34,7 @@ struct stage_reads {
   int count = 0;          // Reads of it in the whole graph, as written.
   double operations = 0;  // For one of its own points, with those of stages that only it reads, once.
   double evaluations = 0;
+  double instances = 0;   // Of its expression in its readers' code, were it inlined.
   double gathers = 0;     // Among those.
   unsigned gathered = 0;  // The dimensions that they pick in.
   double exposure = 0;    // The work of the kernels that it would be inlined into.

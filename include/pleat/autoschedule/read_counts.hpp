@@ -36,6 +36,7 @@ struct caller {
   bool is_plain = true;
   int terms = 0;
   int divisions = 0;
+  double instances = 1;
 };
 
 // For each point, once unrolled rows and cases have shared what they can.
@@ -63,6 +64,7 @@ constexpr void tell_producers(placement_state& s, definition_id d, const caller&
     const double share = unshared_reads(s, d, u);
     const double evaluations = from.evaluations * share;
     theirs.evaluations += evaluations;
+    theirs.instances += from.instances * u.instances;
     if (u.gathered != 0) {
       theirs.gathers += evaluations;
       theirs.gathered |= u.gathered;

@@ -1,6 +1,7 @@
 // Counts the work of one point of a definition. The unit is one cheap operation on one four-byte point, in lanes.
 #pragma once
 
+#include "../schedule/schedule.hpp"
 #include "roles.hpp"
 
 #include "../core/begin.hpp"
@@ -42,7 +43,8 @@ struct use {
   unsigned gathered = 0;  // A bit for each dimension.
   bool is_plain = true;   // Each index is a small multiple of one variable, plus small constants.
   bool is_divided = false;
-  int terms = 0;  // The most ranges and multiples in one index.
+  int terms = 0;      // The most ranges and multiples in one index.
+  int instances = 0;  // Reads in the code, once short reductions are written out.
 };
 
 // Of one point.
@@ -83,6 +85,7 @@ class work_counter {
       } else if (const int producer = producers.find(n.stage()); producer != none) {
         use& u = all.uses[producer];
         u.reads += times;
+        u.instances += times <= max_terms_written_out ? times : 1;
         for (int i = 0; i < n.count; ++i)
           if ((p_.nodes[n.in[i]].depends & on_data) != 0) {
             u.gathered |= 1U << i;
