@@ -125,7 +125,7 @@ TEST_CASE("a GPU's loop nest shows blocks, threads, shared memory and barriers")
   CHECK_THAT(tiled.explain(), ContainsSubstring("place: computed at xo of out, in shared memory\n"));
   CHECK_THAT(tiled.explain(), ContainsSubstring("loads of f: 2 scalar in shared memory\n"));
   CHECK_THAT(tiled.instructions(), ContainsSubstring("pass 0: tile of f\n"));
-  CHECK_THAT(tiled.instructions(), ContainsSubstring("%2: float = load in[%0 - 1, %1], scalar in global memory\n"));
+  CHECK_THAT(tiled.instructions(), ContainsSubstring("%2: float = load in[%1 - 1, %0], scalar in global memory\n"));
 }
 
 TEST_CASE("the graph is printed as it was written") {

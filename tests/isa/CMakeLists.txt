@@ -53,5 +53,5 @@ target_compile_options(isa_cheap_shuffles PRIVATE -O2 -march=x86-64-v3)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)  # clang chooses shuffles for itself.
   add_test(NAME "isa/AVX2 code avoids the slow instructions" COMMAND ${CMAKE_OBJDUMP} -d $<TARGET_OBJECTS:isa_cheap_shuffles>)
   set_tests_properties("isa/AVX2 code avoids the slow instructions" PROPERTIES PASS_REGULAR_EXPRESSION "vpmovsxwd"
-                       FAIL_REGULAR_EXPRESSION "vp?gather|vperm(d|q|ps) |vperm2[if]128 +\\$0x31|vpsrldq|vpunpcklwd")
+                       FAIL_REGULAR_EXPRESSION "vp?gather|vperm(d|q|ps) |vperm2[if]128 +\\$0x31|vpsrldq|vpunpcklwd|vpcmpgtw")
 endif()

@@ -24,4 +24,9 @@ void gather_runs(const float* from, const int* offsets, lanes<float, 8>* to) {
   gather<float, 8, 4, true>(from, load<int, 8>(offsets), to + 2);
 }
 
+void clamp_shorts(const int16_t* from, int16_t* to) {
+  const lanes<int16_t, 16> at_least = larger<int16_t, 16>(load<int16_t, 16>(from), load<int16_t, 16>(from + 16));
+  store_woven<int16_t, 16>(to, smaller<int16_t, 16>(at_least, load<int16_t, 16>(from + 32)));
+}
+
 void transpose(const plane& p) { plane_copier<uint32_t>::transpose<8>(p); }

@@ -69,7 +69,8 @@ template <class To, class From, int N> PLEAT_INLINE lanes<To, N> plainly_convert
   }
 }
 
-// As std::min and std::max. g++ makes those one instruction only if it cannot see a constant.
+// As std::min and std::max. g++ makes those one instruction only if it cannot see a constant, and for integers only
+// if the comparison and the choice are one expression.
 template <class T, int N> PLEAT_INLINE lanes<T, N> smaller(lanes<T, N> a, lanes<T, N> b) {
   if constexpr (std::floating_point<T>) {
     hide<T, N>(a);
@@ -77,6 +78,8 @@ template <class T, int N> PLEAT_INLINE lanes<T, N> smaller(lanes<T, N> a, lanes<
   }
   if constexpr (N == 1)
     return operation<opcode::min>::value(a, b);
+  else if constexpr (std::integral<T>)
+    return b < a ? b : a;
   else
     return either(b < a, b, a);
 }
@@ -87,6 +90,8 @@ template <class T, int N> PLEAT_INLINE lanes<T, N> larger(lanes<T, N> a, lanes<T
   }
   if constexpr (N == 1)
     return operation<opcode::max>::value(a, b);
+  else if constexpr (std::integral<T>)
+    return a < b ? b : a;
   else
     return either(a < b, b, a);
 }

@@ -61,6 +61,9 @@ class kernel_graph {
     return nodes.intern(n);
   }
 
+  // A pin that holds a node in no loop.
+  constexpr node_id no_pin() { return add(opcode::pin, element::i32, {}); }
+
   // `b` may be none.
   constexpr node_id pin_both(node_id a, node_id b) { return b == none ? a : add(opcode::pin, element::i32, {a, b}); }
 

@@ -58,7 +58,7 @@ class thread_accesses {
 
   constexpr location locate(const node& read, int descriptor) {
     thread_access access{descriptor};
-    node_id bases = make_constant(graph_.nodes, element::i32, 0);
+    node_id bases = graph_.no_pin();
     for (const int d : draft_.storage_order(read.stage())) {
       access.indices.push(place(read.in[d], draft_.descriptors[descriptor].strides[d]));
       bases = graph_.pin_both(bases, access.indices.back().base);

@@ -12,7 +12,7 @@ namespace pleat::detail {
 constexpr open_loops open_thread_loops(program& p, const dependences& deps, const list<axis_shape>& axes,
                                        bool has_loops, kernel_graph& graph) {
   open_loops nest;
-  nest.innermost = make_constant(graph.nodes, element::i32, 0);
+  nest.innermost = graph.no_pin();
   for (int i = axes.size() - 1; i >= 0; --i) {
     const int v = axes[i].variable;
     node_id value = make_leaf(graph.nodes, opcode::coordinate, element::i32, v);
