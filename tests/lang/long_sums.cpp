@@ -149,6 +149,20 @@ TEST_CASE("A long float sum drifts when it is written out") {
   CHECK_THAT(support::values_of<float>(given[1])[0], WithinRel(0x1p24 + 999, tolerance));
 }
 
+TEST_CASE("A long sum over two ranges loops over the one that its term ignores") {
+  const definition_code define = [](graph& g) {
+    const axis x{g, "x"};
+    const input<float, 1> in{g, "in"};
+    const range r{g, "r", 0, 200}, ignored{g, "ignored", 2, 5};
+    const stage<float, 1> out{g, "out"};
+    out(x) = sum(r, ignored, in(x + r));
+    g.output(out);
+  };
+  const support::arrays given{array(element::f32, box_of({{0, 220}})).randomize(1), {element::f32, box_of({{0, 20}})}};
+  CHECK(support::interpreted(define).mismatch(given) == "");
+  CHECK(support::interpreted_gpu(define).mismatch(given) == "");
+}
+
 TEST_CASE("A float total drifts over several short updates") {
   const way write = [](const totals& t) {
     const range k{t.g, "k", 0, 128};

@@ -90,8 +90,9 @@ struct automatic_case {
       program printed = again(false), pasted = again(false);
       const std::string schedule = directives_for(printed);
       paste(schedule, pasted);
-      // Stages that were merged have no name, so their line is a comment and they are chosen for afresh.
-      const bool is_whole = schedule.find(" and ") == std::string::npos;
+      // Stages that were merged or given helpers have their line as a comment, and are chosen for afresh.
+      bool is_whole = schedule.find(" and ") == std::string::npos;
+      for (const stage_info& s : printed.stages) is_whole = is_whole && s.lifted != lifting::to_helpers;
       const bool is_same = is_gpu ? gpu_plan_for(pasted).sources.code == on_gpu.sources.code
                                   : are_alike(borrowed(plan_for(pasted)), borrowed(on_cpu));
       if (is_whole && !is_same) return failed("its printed schedule gives another plan " + refusal_of(pasted));

@@ -49,6 +49,8 @@ std::optional<partials> differenced(function f, std::span<const number> in) {
     at[i] = in[i].value.real + static_cast<long double>(in[i].value.whole);
     if (!(std::fabs(at[i]) < 1e3) || in[i].slack > step) return {};
   }
+  // Differences would step over many periods.
+  if ((f == function::fmod || f == function::remainder) && std::fabs(at[1]) < 100 * step) return {};
   const auto moved = [&](std::size_t i, int along_i, std::size_t j, int along_j) {
     std::array<long double, 3> near = at;
     near[i] += along_i * step;
