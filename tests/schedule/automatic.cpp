@@ -275,6 +275,25 @@ TEST_CASE("the rest fits round the directives that were given") {
   CHECK(interpreted(definition(between)).mismatch(images(9, 9)) == "");
 }
 
+TEST_CASE("a stage is inlined when the loops that confine it are nested both ways") {
+  const body between = [](parts& p) {
+    range few{p.g, "few", 0, 3};
+    image other{p.g, "other"};
+    stage<int, 3> planes{p.g, "planes"};
+    p.f(p.x, p.y) = p.x * 7 + p.y;
+    other(p.x, p.y) = p.x - p.y * 3;
+    p.h(p.x, p.y) = p.window(p.f) * p.window(other);
+    planes(p.x, p.y, p.c) = maximum(few, p.window(p.h) * few) + p.window(p.h);
+    p.out(p.x, p.y) = planes(p.x, p.y, 0) + planes(p.x, p.y, 1);
+    // The maximum gets loops of its own. They have no c, so x stays inside y there.
+    planes.unroll(few, 2).reorder(p.c, p.x);
+    p.f.compute_at(planes, p.x);
+    other.compute_at(planes, p.y);
+  };
+  CHECK_THAT(chosen(between), ContainsSubstring("h.compute_inline()"));
+  CHECK(interpreted(definition(between)).mismatch(images(9, 9)) == "");
+}
+
 TEST_CASE("a sum of no terms is not confined to the loop of what it would have read") {
   const body between = [](parts& p) {
     range nothing{p.g, "nothing", 0, 0};

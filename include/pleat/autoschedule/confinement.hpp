@@ -14,6 +14,24 @@ constexpr bool is_inside(const placement_state& s, loop_level a, loop_level b) {
   return false;
 }
 
+// Whether the definitions of a stage and of its helpers disagree about which of two of its loops is inside the other.
+constexpr bool is_nested_both_ways(const placement_state& s, loop_level a, loop_level b) {
+  if (a.stage != b.stage) return false;
+  bool has_a_inside = false;
+  bool has_b_inside = false;
+  for (const stage_id stage : s.tables.order) {
+    if (s.p.stages[stage].owner != a.stage) continue;
+    for (const definition_id d : s.p.stages[stage].definitions) {
+      const int position_of_a = s.given.nests[d].position_of(a.name);
+      const int position_of_b = s.given.nests[d].position_of(b.name);
+      if (position_of_a == none || position_of_b == none) continue;
+      has_a_inside = has_a_inside || position_of_a < position_of_b;
+      has_b_inside = has_b_inside || position_of_b < position_of_a;
+    }
+  }
+  return has_a_inside && has_b_inside;
+}
+
 // A reduction of no terms reads nothing once it is written out.
 constexpr bool reads_after_unrolling(const placement_state& s, definition_id d, stage_id producer) {
   const auto stays = [&](node_id, const node& n) {
@@ -36,6 +54,8 @@ constexpr void find_confinements(placement_state& s, bool is_after_unrolling) {
         if (at.is_root() || at.stage == s.p.stages[stage].owner) continue;
         if (is_after_unrolling && !reads_after_unrolling(s, d, u.stage)) continue;
         loop_level& own = s.reads[stage].confined_to;
+        const bool inherits = !is_stored && s.reads[u.stage].fits_no_loop;
+        if (inherits || is_nested_both_ways(s, at, own)) s.reads[stage].fits_no_loop = true;
         if (own.is_root() || is_inside(s, at, own)) own = at;
       }
 }

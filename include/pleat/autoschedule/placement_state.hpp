@@ -43,6 +43,7 @@ struct stage_reads {
   int terms = 0;  // These two add up through inlined stages, and a GPU's tiles can follow only so many.
   int divisions = 0;
   loop_level confined_to = {};  // Where the user has put something that it reads, which is gone outside that loop.
+  bool fits_no_loop = false;    // It is confined to two loops, and neither is always the inner one.
   int home = none;              // The group that it joined.
 };
 
