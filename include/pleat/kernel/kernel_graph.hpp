@@ -85,8 +85,8 @@ class kernel_graph {
   constexpr node_id open_accumulator(int outermost, node_id first, bool varying) {
     node_id pin = scopes[innermost()].loop;
     // The loops between must have their ends worked out too, even if nothing uses their counters.
-    for (int scope = outermost; scope != innermost(); ++scope)
-      if (open_.contains(scope) && nodes[scopes[scope].loop].count > 0) pin = pin_both(pin, scopes[scope].loop);
+    for (int level = outermost; level != innermost(); ++level)
+      if (open_.contains(level) && nodes[scopes[level].loop].count > 0) pin = pin_both(pin, scopes[level].loop);
     const node_id id = add(opcode::accumulator, nodes[first].type, {first, pin}, scopes[outermost].accumulators.size());
     scopes[outermost].accumulators.push(id);
     return mark(id, about(first).loops | about(pin).loops, varying);
