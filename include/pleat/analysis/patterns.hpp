@@ -46,8 +46,9 @@ constexpr list<variable_id> variables_in_targets(const node_table& nodes, const 
 }
 
 constexpr bool ranges_move_target(const program& p, definition_id d, const dependences& deps) {
+  const list<variable_id> moving = variables_in_targets(p.nodes, p.assignments_of(d));
   for (const free_variable v : deps.variables)
-    if (!v.independent && variables_in_targets(p.nodes, p.assignments_of(d)).contains(v.id)) return true;
+    if (!v.independent && moving.contains(v.id)) return true;
   return false;
 }
 

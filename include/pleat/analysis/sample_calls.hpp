@@ -110,9 +110,8 @@ constexpr void refuse_unbounded_indices(program& p, const summaries<table>& tabl
     return none;
   };
   bool has_computed_index = false;
-  for (const interval_op& ordinal : tables.interval_ops)
-    has_computed_index = has_computed_index ||
-                         (ordinal.op == opcode::constant ? !ordinal.known.finite() : ordinal.op != opcode::uniform);
+  for (const interval_op& entry : tables.interval_ops)
+    has_computed_index |= entry.op == opcode::constant ? !entry.known.finite() : entry.op != opcode::uniform;
   if (!has_computed_index) return;
 
   const int offender = first_offender({{}, 2, 1, 1});

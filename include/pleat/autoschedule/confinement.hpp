@@ -5,22 +5,16 @@
 
 namespace pleat::detail {
 
-constexpr bool is_inside(const placement_state& s, loop_level a, loop_level b) {
-  for (const stage_id stage : s.tables.order)
-    if (a.stage != b.stage && (stage == a.stage || stage == b.stage)) return stage == a.stage;
-  for (const definition_id d : s.p.stages[a.stage].definitions)
-    if (const int position = s.given.nests[d].position_of(a.name); position != none)
-      return position < s.given.nests[d].position_of(b.name);
-  return false;
-}
+// The definitions of a stage and of its helpers may disagree about which of two of its loops is inside the other.
+enum class nesting : std::uint8_t { inside, not_inside, both_ways };
 
-// Whether the definitions of a stage and of its helpers disagree about which of two of its loops is inside the other.
-constexpr bool is_nested_both_ways(const placement_state& s, loop_level a, loop_level b) {
-  if (a.stage != b.stage) return false;
+constexpr nesting nesting_of(const placement_state& s, loop_level a, loop_level b) {
   bool has_a_inside = false;
   bool has_b_inside = false;
   for (const stage_id stage : s.tables.order) {
-    if (s.p.stages[stage].owner != a.stage) continue;
+    if (a.stage != b.stage && stage == a.stage) return nesting::inside;
+    if (a.stage != b.stage && stage == b.stage) return nesting::not_inside;
+    if (a.stage != b.stage || s.p.stages[stage].owner != a.stage) continue;
     for (const definition_id d : s.p.stages[stage].definitions) {
       const int position_of_a = s.given.nests[d].position_of(a.name);
       const int position_of_b = s.given.nests[d].position_of(b.name);
@@ -29,7 +23,8 @@ constexpr bool is_nested_both_ways(const placement_state& s, loop_level a, loop_
       has_b_inside = has_b_inside || position_of_b < position_of_a;
     }
   }
-  return has_a_inside && has_b_inside;
+  if (has_a_inside && has_b_inside) return nesting::both_ways;
+  return has_a_inside ? nesting::inside : nesting::not_inside;
 }
 
 // A reduction of no terms reads nothing once it is written out.
@@ -55,8 +50,9 @@ constexpr void find_confinements(placement_state& s, bool is_after_unrolling) {
         if (is_after_unrolling && !reads_after_unrolling(s, d, u.stage)) continue;
         loop_level& own = s.reads[stage].confined_to;
         const bool inherits = !is_stored && s.reads[u.stage].fits_no_loop;
-        if (inherits || is_nested_both_ways(s, at, own)) s.reads[stage].fits_no_loop = true;
-        if (own.is_root() || is_inside(s, at, own)) own = at;
+        const nesting relation = own.is_root() ? nesting::inside : nesting_of(s, at, own);
+        if (inherits || relation == nesting::both_ways) s.reads[stage].fits_no_loop = true;
+        if (relation == nesting::inside) own = at;
       }
 }
 

@@ -27,7 +27,7 @@ struct cpu_model {
   }
 
   static constexpr bool keeps_reads_plain(const stage_reads& r) { return r.is_plain; }
-  static constexpr bool must_inline(const stage_reads&) { return false; }
+  static constexpr bool must_inline(const stage_reads& r) { return r.fits_no_loop; }
   static constexpr bool can_fuse(placement_state&, stage_id) { return true; }
 
   static constexpr double cost_of_keeping_a_word(placement_state& s, stage_id stage) {

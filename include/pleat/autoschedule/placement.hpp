@@ -111,7 +111,7 @@ template <class Model> class placement_chooser {
       s_.simulation.ask(stage, Model::keeps_storage, Model::slidable(s_, stage), next_tile + 1);
       cost.fused = cost_in_group(s_, stage, Model::cost_of_keeping_a_word(s_, stage)) + loads + to_scans;
     }
-    if (may_inline && (r.fits_no_loop || Model::must_inline(r))) {
+    if (may_inline && Model::must_inline(r)) {
       cost.is = cost_breakdown::reason::confinement;
       return choice::inlined;
     }

@@ -58,9 +58,7 @@ constexpr assignment assignment_at(const node& assign) {
 
 constexpr list<assignment> assignments_in(const node_table& nodes, node_id root) {
   list<assignment> all;
-  for (; nodes[root].op == opcode::sequence; root = nodes[root].in[1])
-    all.push(assignment_at(nodes[nodes[root].in[0]]));
-  all.push(assignment_at(nodes[root]));
+  for (const node_id id : items_of(nodes, root)) all.push(assignment_at(nodes[id]));
   return all;
 }
 
