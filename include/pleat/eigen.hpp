@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ad.hpp"
+#include "tape/eigen/apply_householder.hpp"
 #include "tape/eigen/cholesky.hpp"
 #include "tape/eigen/complex_product.hpp"
 #include "tape/eigen/determinant.hpp"

@@ -40,6 +40,20 @@ TEST_CASE("makeHouseholder drops the derivatives of a tail of zeros") {
   check_throws([&] { reflection(Eigen::Matrix<real, 2, 1>(t, t)); }, "a vector of zeros has no derivative");
 }
 
+TEST_CASE("applying a reflection whose tau is 0 drops the derivative in tau") {
+  const auto reflected = [](const std::vector<real>& x) {
+    Eigen::Matrix<real, 3, 3> whole;
+    whole << 1, 2, x[3], -4, 5, 6, 7, 0.5, 9;
+    const Eigen::Matrix<real, 2, 1> essential(x[1], x[2]);
+    std::array<real, 3> workspace;
+    whole.applyHouseholderOnTheLeft(essential, x[0], workspace.data());
+    whole.topRows(2).applyHouseholderOnTheRight(essential, 3 * x[0], workspace.data());
+    return real(digest(whole));
+  };
+  check_at({0, 0.5, -2, 3}, reflected);
+  check_at({0.7, 0.5, -2, 3}, reflected);
+}
+
 TEST_CASE("the angle and axis of no rotation are constants") {
   const auto turn = [](const std::vector<real>& x) {
     const Eigen::AngleAxis<real> found(Eigen::Quaternion<real>(x[0], x[1], x[2], x[3]).normalized());
