@@ -6,6 +6,15 @@
 
 #include "../core/begin.hpp"
 
+namespace pleat::detail::taping {
+
+// Whether the end of this file specialises std::pow for N.
+template <class N>
+concept has_real_power = !std::same_as<primal_type<N>, long double> &&
+                         (plain<typename N::value_type> || plain<typename N::value_type::value_type>);
+
+}  // namespace pleat::detail::taping
+
 namespace pleat::ad {
 
 // libstdc++ hands its work to functions of these names, which argument-dependent lookup finds here.
@@ -13,15 +22,22 @@ namespace pleat::ad {
 #define PLEAT_DEFINE(name) \
   template <detail::stored_number N> auto __complex_##name(const std::complex<N>& z) { return std::name(z); }
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
-PLEAT_DEFINE(abs) PLEAT_DEFINE(arg) PLEAT_DEFINE(proj) PLEAT_DEFINE(exp) PLEAT_DEFINE(log) PLEAT_DEFINE(sqrt)
+PLEAT_DEFINE(abs) PLEAT_DEFINE(arg) PLEAT_DEFINE(proj) PLEAT_DEFINE(exp) PLEAT_DEFINE(sqrt)
 PLEAT_DEFINE(sin) PLEAT_DEFINE(cos) PLEAT_DEFINE(tan) PLEAT_DEFINE(asin) PLEAT_DEFINE(acos) PLEAT_DEFINE(atan)
 PLEAT_DEFINE(sinh) PLEAT_DEFINE(cosh) PLEAT_DEFINE(tanh) PLEAT_DEFINE(asinh) PLEAT_DEFINE(acosh) PLEAT_DEFINE(atanh)
 #undef PLEAT_DEFINE
-    // clang-format on
 
-    template <detail::stored_number N>
-    auto __complex_pow(const std::complex<N>& z, const std::complex<N>& w) {
+template <detail::stored_number N> auto __complex_pow(const std::complex<N>& z, const std::complex<N>& w) {
   return detail::complex_power(z, w);
+}
+// clang-format on
+
+// The general real power calls this, which is the only place to refuse it.
+template <detail::stored_number N> auto __complex_log(const std::complex<N>& z) {
+  static_assert(detail::has_real_power<N>,
+                "pleat: a template that was parsed before pleat calls std::log or std::pow of a complex number, and "
+                "could drop a third derivative, or one of long double; include <pleat/ad.hpp> first");
+  return std::log(z);
 }
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
 

@@ -1,4 +1,8 @@
 // What must not compile. One case holds all of it, since parsing Eigen takes seconds.
+#include <complex>
+
+template <class T> std::complex<T> power_parsed_early(const std::complex<T>& z, const T& w) { return std::pow(z, w); }
+
 #include <pleat/eigen.hpp>
 // After ours, the order that the other tests do not try.
 #include <Eigen/Dense>
@@ -18,7 +22,10 @@ using complex_matrix = Eigen::Matrix<std::complex<real>, Eigen::Dynamic, Eigen::
 // "refuse_complex_matrix<Eigen::VectorBlock<", "write x + iy as the real", "skips a JacobiRotation",
 // "use SparseLU or a dense QR", "an iterative solver stops", "IterativeSolverBase<Eigen::GMRES<",
 // "refuse_special_function<Eigen::internal::ndtri_impl<", "give it an ad::rule", "any matrix function but exp()",
-// "then take one Newton step", "blueNorm() loses second derivatives", "hypotNorm() loses second derivatives"
+// "then take one Newton step", "blueNorm() loses second derivatives", "hypotNorm() loses second derivatives",
+// "could drop a third derivative"
+using third_order = pleat::ad::dual<pleat::ad::dual<pleat::ad::dual<double>>>;
+auto* const power = &power_parsed_early<third_order>;
 Eigen::RealSchur<matrix> real_schur;
 Eigen::ComplexSchur<matrix> complex_schur;
 Eigen::RealQZ<matrix> qz;
