@@ -167,15 +167,31 @@ TEST_CASE("a checkpointed step may refill a borrowed input before its call, but 
   }
 }
 
+TEST_CASE("a checkpointed loop misses a change to one element of a large borrowed input, if it is undone") {
+  constexpr int size = 1000;
+  ad::tape<double> tape;
+  const line start = tape.input(line{buffer<float, 1>{size}});
+  buffer<float, 1> lent{size};
+  const auto step = [&](auto& state, const auto&, std::size_t i) {
+    real total;
+    lent(7) = i == 1 ? 5 : 0;
+    ad::pipeline<mix>(std::get<0>(state), ad::borrow(lent), 1, std::get<0>(state), total);
+    lent(7) = 0;
+  };
+  const real last = std::get<0>(ad::checkpointed_loop(std::tuple{start}, std::tuple{}, 4, 2, step)).vars()[7];
+  CHECK_THROWS_WITH(tape.backward(last), ContainsSubstring("a borrowed input of ad::pipeline has changed"));
+}
+
 TEST_CASE("a checksum sees each element of a view, and nothing between them") {
   using namespace detail::taping;
-  std::vector<float> memory(90, 1);
+  constexpr int size = 275;  // Two steps of all the chains, some words and a half.
+  std::vector<float> memory(std::size_t{2} * size, 1);
   for (const int stride : {1, 2}) {
-    const view<const float, 1> seen{memory.data(), {45}, {stride}};
+    const view<const float, 1> seen{memory.data(), {size}, {stride}};
     const std::uint64_t before = checksum_of<host_memory>(seen);
-    for (int i = 0; i < 90; ++i) {
+    for (int i = 0; i < 2 * size; ++i) {
       memory[i] = -1;
-      CHECK((checksum_of<host_memory>(seen) != before) == (i % stride == 0 && i / stride < 45));
+      CHECK((checksum_of<host_memory>(seen) != before) == (i % stride == 0 && i / stride < size));
       memory[i] = 1;
     }
   }

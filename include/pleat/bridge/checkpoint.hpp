@@ -77,13 +77,12 @@ template <class State, class Params, class Step> class checkpointed_arrays {
 
   // From the adjoints of the last state, to those of the first and of the params.
   template <class OfState> auto reverse(OfState of_state) {
-    loop_pass pass;
+    const loop_pass pass;
     recording<double> replay(most_records);
     replay.mark_as_replay();
     decltype(collect_all(links_on(replay, params_), {})) of_params{};
     State expected = end_;
     for (std::size_t i = steps_; i-- > 0;) {
-      pass.rereads_borrowed = i == steps_ - 1;
       replay.clear();
       const auto [before, params, after] = record_step(replay, i, expected);
       const adjoint_view<double> adjoints{replay.fresh_adjoints(), 1};

@@ -18,23 +18,35 @@ PLEAT_ANYWHERE constexpr std::uint64_t mixed(std::uint64_t so_far, std::uint64_t
   return product ^ (product >> 29);
 }
 
-// Several chains run side by side, which makes it a few times faster than std::hash.
+// A step of a multiply-with-carry generator, which vectorises. The factor times 2^32, less 1, is a safe prime, and the
+// chain is a polynomial modulo that.
+constexpr std::uint64_t chained(std::uint64_t so_far, std::uint64_t word) {
+  constexpr std::uint64_t factor = 4294957665;
+  const std::uint64_t sum = so_far + word;
+  return static_cast<std::uint32_t>(sum) * factor + (sum >> 32);
+}
+
+inline std::uint64_t word_at(const unsigned char* bytes) {
+  std::uint64_t word = 0;
+  std::memcpy(&word, bytes, sizeof word);
+  return word;
+}
+
+// Every step of a loop may take one of a large array, so it has enough chains to keep up with the cache.
 inline std::uint64_t checksum_of_bytes(const void* memory, std::size_t bytes) {
-  constexpr std::size_t chains = 8;
-  constexpr std::size_t bytes_at_once = chains * sizeof(std::uint64_t);
+  constexpr std::ptrdiff_t chains = 64;
+  constexpr std::ptrdiff_t word_bytes = sizeof(std::uint64_t);
   const auto* next = static_cast<const unsigned char*>(memory);
   const unsigned char* const end = next + bytes;
-  std::uint64_t sums[chains] = {};
-  for (; static_cast<std::size_t>(end - next) >= bytes_at_once; next += bytes_at_once) {
-    PLEAT_UNROLL
-    for (std::size_t chain = 0; chain < chains; ++chain) {
-      std::uint64_t word = 0;
-      std::memcpy(&word, next + chain * sizeof word, sizeof word);
-      sums[chain] = mixed(sums[chain], word);
-    }
-  }
   std::uint64_t all = bytes;
-  for (const std::uint64_t sum : sums) all = mixed(all, sum);
+  if (end - next >= chains * word_bytes) {
+    std::uint64_t sums[chains] = {};
+    for (; end - next >= chains * word_bytes; next += chains * word_bytes)
+      for (std::ptrdiff_t chain = 0; chain < chains; ++chain)
+        sums[chain] = chained(sums[chain], word_at(next + chain * word_bytes));
+    for (const std::uint64_t sum : sums) all = mixed(all, sum);
+  }
+  for (; end - next >= word_bytes; next += word_bytes) all = mixed(all, word_at(next));
   for (; next != end; ++next) all = mixed(all, *next);
   return all;
 }

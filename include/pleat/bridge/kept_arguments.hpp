@@ -1,6 +1,10 @@
 // What the record of a pipeline's call keeps of its inputs and params.
 #pragma once
 
+#include <algorithm>
+#include <optional>
+#include <vector>
+
 #include "array.hpp"
 #include "fingerprints.hpp"
 
@@ -24,14 +28,14 @@ template <class Number> struct kept_number {
 
 template <class View, class Memory> struct kept_borrowed {
   View view;
-  std::uint64_t checksum = 0;
+  std::optional<std::uint64_t> checksum = {};  // At the call.
 
   View value() const { return view; }
   void keep(recording<double>&) { checksum = fingerprint(); }
-  std::uint64_t fingerprint() const { return loop_pass::checksum_of_borrowed<Memory>(view); }
+  std::uint64_t fingerprint() const { return checksum ? *checksum : checksum_of<Memory>(view); }
 
   void check_is_unchanged() const {
-    if (fingerprint() != checksum)
+    if (checksum_of<Memory>(view) != checksum)
       fail(
           "a borrowed input of ad::pipeline has changed since the call; leave it as it is until the last sweep, or "
           "pass it without ad::borrow, to have it copied");
