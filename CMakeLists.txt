@@ -46,6 +46,8 @@ target_compile_options(pleat_precompiled INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,G
 # g++ then collects no garbage below 1.5 GB. Once it has, each large allocation searches all the pages that were freed.
 target_compile_options(pleat_precompiled INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=786432>)
 
+include(native)
+
 # For files that make reports, which then need not compile the passes to run.
 add_library(pleat_reports INTERFACE)
 add_library(pleat::reports ALIAS pleat_reports)

@@ -105,6 +105,7 @@ struct compiled_back_end<Plan, Code, std::integer_sequence<int, Kernel...>, std:
       .run = run,
       .copy = {copier<std::uint8_t>(), copier<std::uint16_t>(), copier<std::uint32_t>(), copier<std::uint64_t>()},
       .totals = totals,
+      .streamed_bytes = host.streamed_bytes(),
       .may_replay = true};
 };
 

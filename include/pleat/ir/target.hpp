@@ -20,6 +20,9 @@ struct machine {
   int cache_bytes = 1 << 20;        // That one core has to itself.
   int last_cache_bytes = 32 << 20;  // That the cores share.
   int shared_bytes = 32 << 10;      // Of a GPU's shared memory, that one block may plan on.
+
+  // A stage this large would not stay in the last cache anyway.
+  constexpr int streamed_bytes() const { return last_cache_bytes / 4 * 3; }
 };
 
 // What follows is local to the file, whose flags and macros it depends on.
@@ -38,11 +41,29 @@ constexpr int access_limit = PLEAT_MAX_ACCESSES;
 constexpr int access_limit = machine{}.max_accesses;
 #endif
 
+// pleat::native defines these two.
+#ifdef PLEAT_CACHE_BYTES
+constexpr int host_cache_bytes = PLEAT_CACHE_BYTES;
+#else
+constexpr int host_cache_bytes = machine{}.cache_bytes;
+#endif
+
+#ifdef PLEAT_LAST_CACHE_BYTES
+constexpr int host_last_cache_bytes = PLEAT_LAST_CACHE_BYTES;
+#else
+constexpr int host_last_cache_bytes = machine{}.last_cache_bytes;
+#endif
+
+static_assert(host_cache_bytes >= 1 << 14 && host_last_cache_bytes >= 1 << 14,
+              "pleat: PLEAT_CACHE_BYTES and PLEAT_LAST_CACHE_BYTES count bytes, and are at least 16384");
+
 constexpr machine host{.vector_bytes = PLEAT_VECTOR_BYTES,
                        .has_fma = PLEAT_HAS_FMA != 0,
                        .max_nodes = node_limit,
                        .max_accesses = access_limit,
-                       .permuted_bytes = PLEAT_PERMUTED_BYTES};
+                       .permuted_bytes = PLEAT_PERMUTED_BYTES,
+                       .cache_bytes = host_cache_bytes,
+                       .last_cache_bytes = host_last_cache_bytes};
 
 }  // namespace detail
 

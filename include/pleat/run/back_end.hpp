@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../core/allocation.hpp"
+#include "../ir/target.hpp"
 #include "../plan/plan.hpp"
 
 #include "../core/begin.hpp"
@@ -35,8 +36,8 @@ struct back_end {
   totals_functions (*totals)(const plan<table>& tables, int definition) = nullptr;
   int64 work_per_thread = 1 << 17;  // Operations that are worth waking a thread for.
   int64 terms_per_total = 128;      // That are worth keeping a private total for.
-  int64 streamed_bytes = 24 << 20;  // A stage this large would not stay in the last cache anyway.
-  bool poisons = false;             // Fills fresh storage with rubbish.
+  int64 streamed_bytes = machine{}.streamed_bytes();
+  bool poisons = false;  // Fills fresh storage with rubbish.
   watcher* watch = nullptr;
   bool may_replay = false;  // Whether the plan is a constant, which a saved call can know by its address.
 };

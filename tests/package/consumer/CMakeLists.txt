@@ -46,6 +46,11 @@ if(WITH_REPORT)
   target_link_libraries(report PRIVATE pleat::reports)
 endif()
 
+if(WITH_NATIVE)
+  add_executable(caches caches.cpp)
+  target_link_libraries(caches PRIVATE pleat::native)
+endif()
+
 if(WITH_CUDA)
   enable_language(CUDA)
   add_executable(on_gpu on_gpu.cu)
