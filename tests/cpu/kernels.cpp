@@ -74,7 +74,38 @@ constexpr void scattered_in_lanes(pleat::graph& g) {
   g.output(out);
 }
 
+// Adding twice would show. The second update weaves two phases into each store.
+template <class T, int Lanes> constexpr void updated_twice(pleat::graph& g) {
+  using namespace pleat;
+  axis x{g};
+  input<T, 1> in{g, "in"};
+  stage<T, 1> out{g};
+  out(x) = T{1};
+  out(x) += in(x);
+  out(x) += in(x / 2);
+  for (int update = 0; update < 2; ++update) out.update(update).vectorize(x, Lanes);
+  g.output(out);
+}
+
+template <class T, int Lanes> void check_masked_tails() {
+  STATIC_CHECK(std::ranges::any_of(plan_of<updated_twice<T, Lanes>>.kernels, &pleat::detail::plan_kernel::masks_tail));
+  constexpr int longest = 3 * Lanes;
+  pleat::buffer<T, 1> in{longest};
+  for (int x = 0; x < longest; ++x) in(x) = static_cast<T>(x % 50 + 1);
+  for (int size = 1; size < longest; ++size) {
+    pleat::buffer<T, 1> out{longest};
+    pleat::pipeline<updated_twice<T, Lanes>>(in, out.crop({{0, size}}));
+    for (int x = 0; x < longest; ++x) REQUIRE(out(x) == (x < size ? 1 + in(x) + in(x / 2) : 0));
+  }
+}
+
 }  // namespace
+
+TEST_CASE("an update's last step leaves alone the lanes that it shares with the one before") {
+  check_masked_tails<std::uint8_t, 128>();
+  check_masked_tails<std::int16_t, 4>();
+  check_masked_tails<double, 16>();
+}
 
 TEST_CASE("a condition that is the same for every lane combines with one that is not") {
   pleat::buffer<int, 1> out{64};

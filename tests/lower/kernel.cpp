@@ -74,6 +74,40 @@ TEST_CASE("phases that an update sends to different rows are not woven into one"
   CHECK(run.count(opcode::scatter, 1) == 2);
 }
 
+TEST_CASE("the tail of an update is a masked step of the same loop, unless lanes meet or scatter") {
+  using index = std::function<expr<int>(range)>;
+  const auto scalar_points = [](const index& target) {
+    return checked<>([&](auto& p) {
+             range r{p.g, 0, 29};
+             p.out(p.x, p.y) = p.in(p.x, p.y);
+             p.out(target(r), p.y) += p.in(r, p.y);
+             p.out.update(0).vectorize(r, 8);
+           })
+        .scalar_points("out");
+  };
+  CHECK(scalar_points([](range r) { return r + 3; }) == 0);
+  CHECK(scalar_points([](range r) { return 2 * r; }) == 12);
+  CHECK(scalar_points([](range) { return expr<int>(0); }) == 12);
+}
+
+TEST_CASE("an interleaved stage is written and read by shuffles, with no copy") {
+  for (const int rows : {1, 2}) {
+    checked<> run([&](auto& p) {
+      axis c{p.g};
+      stage<int, 3> f{p.g, "f"};
+      f(c, p.x, p.y) = p.in(p.x, p.y) * (c + 2);
+      p.out(p.x, p.y) = f(0, p.x, p.y) ^ f(1, p.x + 1, p.y) ^ f(2, p.x, p.y + 1);
+      f.compute_root().bound(c, 0, 3).reorder_storage(c, p.x, p.y);
+      f.reorder(c, p.x, p.y).unroll(c).vectorize(p.x).unroll(p.y, rows);
+    });
+    CHECK(run.instructions(opcode::store, "f") == rows);
+    CHECK(run.count(opcode::gather) == 0);
+    for (const char* label : {"f", "out"})
+      for (const detail::kernel_descriptor& each : run.tables().descriptors[run.fastest_kernel(label).descriptors])
+        CHECK((each.stage != run.stage_labelled("f") || each.dense == detail::none));
+  }
+}
+
 TEST_CASE("edges cost nothing in the interior of a row") {
   checked<> run([](auto& p) { p.out(p.x, p.y) = edge_reflect(p.in)(p.x - 10, 0) + p.in(clamp(p.x + 1, 0, 62), p.y); });
   CHECK(run.count(opcode::gather) == 0);

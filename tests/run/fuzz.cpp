@@ -246,9 +246,8 @@ TEST_CASE("the fuzzer catches a window that slides one row short") {
 
 TEST_CASE("the fuzzer catches a tail that repeats part of an update") {
   const fuzz_result result = fuzz(0, 3000, on_cpu([](plan<list>& built) {
-                                    for (plan_kernel& k : built.kernels)
-                                      if (k.lanes > 1 && k.loops.size() == 1 && k.vector_variable == 0)
-                                        k.may_overlap = true;
+                                    for (instruction& i : built.code)
+                                      if (i.op == opcode::store && i.step == store_is_masked) i.step = 0;
                                   }));
   CHECK_THAT(result.report, ContainsSubstring("shrunk to") && ContainsSubstring(", not "));
 }

@@ -88,6 +88,7 @@ class interpreter {
     const int first_step = i.step == step_of_lanes && arguments_.lead != 0 ? arguments_.lead : step;
     for (int64 counter = begin; counter < end; counter += counter == begin ? first_step : step) {
       at(i.out) = lesser(counter, end - step);
+      if (i.step == step_of_lanes) lanes_done_ = static_cast<int>(counter - at(i.out));
       run_block(body, body + static_cast<int>(i.payload));
     }
   }
@@ -104,7 +105,8 @@ class interpreter {
 
   void write(const instruction& i) {
     const element type = type_in(i.out);
-    for (int lane = 0; lane < (i.op == opcode::scatter || i.extra != 0 ? lanes_ : 1); ++lane) {
+    const int first_lane = i.step == store_is_masked ? lanes_done_ : 0;
+    for (int lane = first_lane; lane < (i.op == opcode::scatter || i.extra != 0 ? lanes_ : 1); ++lane) {
       for (int phase = 1; phase < i.count && i.op == opcode::store; ++phase)
         write_element(type, element_at(i, lane * (i.count - 1) + phase - 1), at(i.in[phase], lane));
       if (i.op == opcode::store) continue;
@@ -159,6 +161,7 @@ class interpreter {
 
   table<instruction> code_;
   int lanes_;
+  int lanes_done_ = 0;
   const kernel_arguments& arguments_;
   int first_[slot_kinds] = {};
   std::vector<int64> cells_;

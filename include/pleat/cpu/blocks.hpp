@@ -64,12 +64,15 @@ struct block<Frame, Calls, Begin, End, Straight, std::integer_sequence<int, Grou
         const int64 first = f.arguments->limits[2 * loop.extra];
         const int64 last = f.arguments->limits[2 * loop.extra + 1] - stride;
         int64 stop = has_lanes && f.arguments->lead != 0 ? first : last;
+        if constexpr (has_lanes) f.covered = first;
         for (int64 i = first;; stop = last) {
           do {
             value_in<counter>(f, loop.operands.out) = i;
+            if constexpr (has_lanes) f.first_lane = i;
             Body::run(f);
           } while ((i += stride) <= stop);
           if (stride == 1 || i == last + stride) break;
+          if constexpr (has_lanes) f.covered = i;
           i = stop == last ? last : first + f.arguments->lead;
         }
       }

@@ -20,6 +20,8 @@ template <int Kind, int N, int Count> struct bank {
 template <int N, class... Banks> struct frame : Banks... {
   static constexpr int width = N;
   const kernel_arguments* arguments;
+  int64 first_lane;  // The vector loop's counter.
+  int64 covered;     // Where that stood when it last moved back. Lanes before this are done already.
 };
 
 template <int Kind, int N, int Count> PLEAT_INLINE auto& value_in(bank<Kind, N, Count>& values, int number) {

@@ -29,6 +29,20 @@ PLEAT_INLINE void scatter(T* base, lanes<int, N> offsets, lanes<T, N> values) {
   }
 }
 
+// The first `count` lanes of `stored`, and the rest of `values`. They are chosen as integers, which keeps every bit.
+template <class T, int N>
+PLEAT_INLINE lanes<T, N> with_first_lanes(const lanes<T, N>& values, const lanes<T, N>& stored, int64 count) {
+  if constexpr (is_split<T, N>) {
+    return {with_first_lanes<T, N / 2>(values.low, stored.low, count),
+            with_first_lanes<T, N / 2>(values.high, stored.high, count - N / 2)};
+  } else {
+    using Mask = mask_element<T>;
+    using Bits = lanes<Mask, N>;
+    const Bits limit = broadcast<Mask, N>(static_cast<Mask>(lesser<int64>(greater<int64>(count, 0), N)));
+    return lanes<T, N>(either(counting_from<0, Mask>(lane_numbers<N>{}) < limit, Bits(stored), Bits(values)));
+  }
+}
+
 template <class T> PLEAT_INLINE T* displaced(int64 address, int64 bytes) {
   return at_address<T>(static_cast<std::uint64_t>(address) + static_cast<std::uint64_t>(bytes));
 }
@@ -119,7 +133,17 @@ template <class Frame, opcode Op, int Count, int Kinds, int Extra, int64 Variant
   PLEAT_INLINE static void store(Frame& f, const call_operands& o, std::integer_sequence<int, Phase...>) {
     constexpr int written = Extra != 0 ? width : 1;
     T* const to = displaced<T>(value_in<a>(f, o.in[0]), o.payload);
-    if constexpr (Variant != 0 && sizeof...(Phase) == 1 && can_stream<T, written>) {
+    if constexpr (Variant == store_is_masked) {
+      lanes<T, width> values[] = {fetch<T, width, kind_of_operand(Kinds, 1 + Phase)>(f, o.in[1 + Phase])...};
+      // A branch costs the other steps less than a mask would, and needs no masked store from the processor.
+      if (__builtin_expect(f.first_lane < f.covered, 0)) {
+        const int64 done = f.covered - f.first_lane;
+        ((values[Phase] =
+              with_first_lanes<T, width>(values[Phase], load<T, width, sizeof...(Phase)>(to + Phase), done)),
+         ...);
+      }
+      return store_woven<T, width>(to, values[Phase]...);
+    } else if constexpr (Variant == store_may_stream && sizeof...(Phase) == 1 && can_stream<T, written>) {
       constexpr int alignment = lesser<int>(written * sizeof(T), cache_line);
       if (f.arguments->streams && reinterpret_cast<std::uintptr_t>(to) % alignment == 0)
         return stream<T, written>(to, fetch<T, written, b>(f, o.in[1]));

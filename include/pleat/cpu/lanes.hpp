@@ -142,8 +142,8 @@ template <class V, class Mask> PLEAT_INLINE V either(const Mask& condition, cons
   return static_cast<V>(condition ? a : b);
 }
 
-template <int First, int... I> PLEAT_INLINE auto counting_from(std::integer_sequence<int, I...>) {
-  return lanes<int, sizeof...(I)>{(First + I)...};
+template <int First, class T = int, int... I> PLEAT_INLINE auto counting_from(std::integer_sequence<int, I...>) {
+  return lanes<T, sizeof...(I)>{(First + I)...};
 }
 
 // First, First + 1, and so on.

@@ -96,10 +96,12 @@ class listing_writer {
     if (i.op == opcode::accumulate) return said(value(i.out), " = ", in[0]);
     if (is_store(i.op)) {
       const std::size_t first = b.on_cpu == nullptr ? 0 : i.op == opcode::store ? 1 : 2;
+      const bool is_masked = b.on_cpu != nullptr && i.step == store_is_masked;
       const bool combines = i.op == opcode::scatter && i.extra != static_cast<int>(opcode::assign);
       return said(keyword("store"), " ", listed({in.begin() + static_cast<int>(first), in.end()}), " to ",
                   place(b, at, in),
-                  combines ? said(", by ", entry_of(static_cast<opcode>(i.extra)).about.name) : phrase{});
+                  combines ? said(", by ", entry_of(static_cast<opcode>(i.extra)).about.name) : phrase{},
+                  is_masked ? ", masked in the last step" : "");
     }
     std::vector<phrase> results;
     results.reserve(static_cast<std::size_t>(slots_filled_by(i)));

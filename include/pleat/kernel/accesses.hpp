@@ -44,13 +44,14 @@ class access_builder {
                                        entries.end - entries.begin);
       return make_cast(graph_.nodes, type, entry);
     }
-    const location at = locate(id, read, 0);
+    const location at = note_read(id, addresses.locate_load(read, is_updated(read)));
     if (nest_.row_counter != none && !is_own) addresses.prefetch(read, at, nest_.row_counter);
     return make_cast(graph_.nodes, type, load(at, pin));
   }
 
   constexpr location locate_target(node_id id, const node& target) {
-    const location at = locate(id, as_stored(target), nest_.phases);
+    const location at = note_read(
+        id, addresses.locate_store(as_stored(target), nest_.phases, has_all_channels(id), is_updated(target)));
     addresses.descriptors[at.descriptor].written = true;
     return at;
   }
@@ -68,15 +69,21 @@ class access_builder {
     }
     if (!may_collide) combine = opcode::assign;
 
-    for (int c = 0; c < targets.size();) {
+    list<bool> is_stored(targets.size(), false);
+    for (int c = 0; c < targets.size(); ++c) {
+      if (is_stored[c]) continue;
       const location& at = targets[c];
-      if (at.offsets != none || combine != opcode::assign || !starts_interleaving(targets, c)) {
+      const list<int> woven = copies_woven_with(targets, c);
+      if (woven.empty() || combine != opcode::assign) {
         const node_id offsets = at.offsets != none ? at.offsets : lane_offsets(at);
-        pin = graph_.add(opcode::scatter, type, {at.address, offsets, values[c++], pin}, at.displacement,
+        pin = graph_.add(opcode::scatter, type, {at.address, offsets, values[c], pin}, at.displacement,
                          static_cast<int>(combine));
       } else {
         node store{opcode::store, type, 1, {at.address}, at.displacement, at.lane_stride != 0 ? 1 : 0, on_variables};
-        for (int phase = 0; phase < greater(at.lane_stride, 1); ++phase) store.in[store.count++] = values[c++];
+        for (const int each : woven) {
+          store.in[store.count++] = values[each];
+          is_stored[each] = true;
+        }
         store.in[store.count++] = pin;
         pin = graph_.nodes.intern(store);
       }
@@ -110,9 +117,16 @@ class access_builder {
     return read;
   }
 
-  constexpr location locate(node_id id, const node& read, int allowed_stride) {
-    const bool is_updated = read.stage() == stage_ && p_.stages[stage_].definitions[0] != definition_;
-    return note_read(id, addresses.locate(read, allowed_stride, is_updated));
+  constexpr bool is_updated(const node& read) const {
+    return read.stage() == stage_ && p_.stages[stage_].definitions[0] != definition_;
+  }
+
+  // Whether the kernel's copies write every channel of an interleaved stage, whose target is `id`.
+  constexpr bool has_all_channels(node_id id) const {
+    const array_layout& layout = addresses.layout_of(stage_);
+    for (const jammed_variable& each : nest_.jammed)
+      if (layout.channels != 0 && each.variable == p_.nodes[id].in[layout.dense]) return each.copies == layout.channels;
+    return false;
   }
 
   // The entries that a read picks among by data, if they are few and the same in every call.
@@ -145,17 +159,19 @@ class access_builder {
     return graph_.add(opcode::gather, at.type, {at.address, at.offsets, pin}, at.displacement, is_padded ? 1 : 0);
   }
 
-  // Whether copy `c` and the next are the phases of one row. In f(x, x % 2), they are not.
-  constexpr bool starts_interleaving(const list<location>& targets, int c) const {
+  // Copy `c`, and the later ones that fill the gaps between its lanes, in the order of memory. Empty if a gap is left,
+  // as in f(x, x % 2).
+  static constexpr list<int> copies_woven_with(const list<location>& targets, int c) {
     const location& first = targets[c];
-    const int64 size = size_of(first.type);
-    if (first.lane_stride > 1 && c % nest_.phases != 0) return false;
-    for (int phase = 1; phase < first.lane_stride; ++phase) {
-      const location& next = targets[c + phase];
-      if (next.offsets != none || next.address != first.address) return false;
-      if (next.displacement != first.displacement + phase * size) return false;
+    if (first.offsets != none) return {};
+    list<int> woven{c};
+    for (int other = c + 1; other < targets.size() && woven.size() < first.lane_stride; ++other) {
+      const location& at = targets[other];
+      const int64 wanted = first.displacement + int64{woven.size()} * size_of(first.type);
+      if (at.offsets == none && at.address == first.address && at.displacement == wanted) woven.push(other);
     }
-    return true;
+    if (woven.size() < first.lane_stride) woven.clear();
+    return woven;
   }
 
   constexpr node_id lane_offsets(const location& at) {

@@ -29,32 +29,26 @@ class addressing {
     return p_.stages[stage].kind != stage_kind::input && !p_.outputs.contains(stage);
   }
 
-  // The caller's arrays may have any strides, but an output with updates is made in scratch unless it is dense.
-  constexpr bool is_known_dense(stage_id stage, int d) const {
-    return storage_[stage].storage_order[0] == d && p_.stages[stage].kind != stage_kind::input &&
-           (p_.stages[stage].definitions.size() > 1 || !p_.outputs.contains(stage));
+  constexpr lane_location locate_load(const node& read, bool in_place) {
+    const lane_motion motion = motion_of(read);
+    if (motion.dimension == none) return motion.is_still ? at_one_address(read, none) : scattered(read);
+    const auto can_load = [](int64 stride) { return stride == -1 || (stride >= 1 && stride <= max_phases); };
+    if (can_load(motion.step * known_stride(read.stage(), motion.dimension))) return as_laid_out(read, motion);
+    return can_load(motion.step) && !in_place ? as_if_dense(read, motion) : scattered(read);
   }
 
-  // `allowed_stride` is the only lane stride that a store can have; 0 for a load. Updates are never copied to scratch.
-  constexpr lane_location locate(const node& read, int allowed_stride, bool in_place) {
-    const stage_id stage = read.stage();
-    int moving = none;
-    int count = 0;
-    for (int d = 0; d < read.count; ++d)
-      if (k_.about(read.in[d]).varying) {
-        moving = d;
-        ++count;
-      }
-    if (count == 0) return at_one_address(read, none);
-
-    const int64 stride = count == 1 ? lane_stride_of(read.in[moving]) : 0;
-    const bool is_regular =
-        allowed_stride != 0 ? stride == allowed_stride : stride == -1 || (stride >= 1 && stride <= max_phases);
-    if (!is_regular || is_folded(stage, moving) || (in_place && !is_known_dense(stage, moving))) return scattered(read);
-    lane_location result = at_one_address(read, moving);
-    result.lane_stride = static_cast<int>(stride);
-    return result;
+  // A store leaves no gaps. The kernel's copies fill those between `phases` points, and perhaps between their channels.
+  constexpr lane_location locate_store(const node& target, int phases, bool has_all_channels, bool in_place) {
+    const lane_motion motion = motion_of(target);
+    if (motion.is_still) return at_one_address(target, none);
+    if (motion.dimension == none || motion.step != phases) return scattered(target);
+    const int stride = known_stride(target.stage(), motion.dimension);
+    if (stride == 1 || (stride != 0 && has_all_channels && phases * stride <= max_phases))
+      return as_laid_out(target, motion);
+    return in_place ? scattered(target) : as_if_dense(target, motion);
   }
+
+  constexpr const array_layout& layout_of(stage_id stage) const { return storage_[stage].layout; }
 
   // Whether registers can hold a table of so many entries, and finding one in them beats gathering it.
   constexpr bool fits_registers(stage_id stage, extremes indices) const {
@@ -99,13 +93,39 @@ class addressing {
     int64 lane_stride;  // 0 unless the lane counter is its only varying term.
   };
 
-  constexpr bool is_folded(stage_id stage, int d) const { return (storage_[stage].folded >> d & 1) != 0; }
-  // 0 if only the call knows it.
-  constexpr int known_stride(stage_id stage, int d) const {
-    return is_known_dense(stage, d)                                        ? 1
-           : storage_[stage].storage_order[1] == d && !is_folded(stage, d) ? storage_[stage].tuple_size
-                                                                           : 0;
+  // How an access moves from one lane to the next.
+  struct lane_motion {
+    bool is_still = false;
+    int dimension = none;  // If it moves along just one, which is not a ring.
+    int64 step = 0;        // Along that; 0 if it is uneven.
+  };
+
+  constexpr lane_motion motion_of(const node& read) {
+    int moving = none;
+    for (int d = 0; d < read.count; ++d) {
+      if (!k_.about(read.in[d]).varying) continue;
+      if (moving != none || is_folded(read.stage(), d)) return {};
+      moving = d;
+    }
+    if (moving == none) return {.is_still = true};
+    return {.dimension = moving, .step = position_of(read.in[moving]).lane_stride};
   }
+
+  constexpr lane_location as_laid_out(const node& read, lane_motion motion) {
+    lane_location at = at_one_address(read, none);
+    at.lane_stride = static_cast<int>(motion.step) * known_stride(read.stage(), motion.dimension);
+    return at;
+  }
+
+  // If the array turns out not to be so, the kernel is given a copy that is. An update's own stage is never copied.
+  constexpr lane_location as_if_dense(const node& read, lane_motion motion) {
+    lane_location at = at_one_address(read, motion.dimension);
+    at.lane_stride = static_cast<int>(motion.step);
+    return at;
+  }
+
+  constexpr bool is_folded(stage_id stage, int d) const { return (storage_[stage].folded >> d & 1) != 0; }
+  constexpr int known_stride(stage_id stage, int d) const { return layout_of(stage).stride(d); }
   constexpr node_id wide(int64 value) { return make_constant(k_.nodes, element::i64, value); }
   constexpr node_id times(node_id a, int64 factor) {
     return factor == 1 ? a : make(k_.nodes, opcode::multiply, a, wide(factor));
@@ -113,7 +133,6 @@ class addressing {
   constexpr node_id plus(node_id a, node_id b) {
     return a == none ? b : b == none ? a : make(k_.nodes, opcode::add, a, b);
   }
-  constexpr int64 lane_stride_of(node_id index) { return position_of(index).lane_stride; }
 
   constexpr position position_of(node_id index) {
     if (known_[index] != none) return positions_[known_[index]];
@@ -134,7 +153,7 @@ class addressing {
   }
 
   constexpr int descriptor_for(stage_id stage, int dense) {
-    if (dense != none && is_known_dense(stage, dense)) dense = none;
+    if (dense != none && dense == layout_of(stage).dense) dense = none;
     for (int i = 0; i < descriptors.size(); ++i)
       if (descriptors[i].stage == stage && descriptors[i].dense == dense) return i;
     return descriptors.push({stage, dense, none, false, false, {}});
@@ -152,10 +171,8 @@ class addressing {
 
   // Moves `at` along dimension d. Taps share rows, so each step is remembered.
   constexpr void advance(lane_location& at, int d, node_id index, int size) {
-    const stage_id stage = descriptors[at.descriptor].stage;
-    const int stride = descriptors[at.descriptor].dense == none ? known_stride(stage, d)
-                       : descriptors[at.descriptor].dense == d  ? 1
-                                                                : 0;
+    const kernel_descriptor& array = descriptors[at.descriptor];
+    const int stride = array.dense == none ? known_stride(array.stage, d) : array_layout{array.dense}.stride(d);
     if (stride != 0) {
       const position where = position_of(index);
       at.displacement += where.offset * stride * size;

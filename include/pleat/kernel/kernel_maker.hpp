@@ -108,7 +108,7 @@ class kernel_maker {
     if (!(least.loops == fixed.loops) || (has_lanes && fixed.loops == shape.loops))
       add_kernel(d, fixed, inside, weights);
 
-    // If the others serve nearly every box, the last with lanes is narrow, for short rows and the ends of updates.
+    // If the others serve nearly every box, the last with lanes is narrow, for short rows and the ends of sums.
     const bool is_narrow = !is_wide && !shape.is_guessed && native >= 8;
     const bool is_needed = is_wide || !(least.loops == shape.loops) || (is_narrow && inside.nodes.size() <= 256);
     if (is_wide) {
@@ -136,7 +136,7 @@ class kernel_maker {
     constexpr int long_plan = 256;
     for (const shape_loop& each : shape.loops)
       if (each.copies > 1) return false;
-    return out_.code.size() >= long_plan && may_overlap(d);
+    return out_.code.size() >= long_plan && (may_overlap(d) || out_.kernels.back().masks_tail);
   }
 
   static constexpr kernel_shape with_fewer_copies(kernel_shape shape, bool keeps_fixed) {
@@ -161,6 +161,14 @@ class kernel_maker {
     for (const node_id read : deps_[d].reads)
       if (p_.stages[p_.nodes[read].stage()].is_destination) return false;
     return p_.stages[p_.definitions[d].stage].definitions[0] == d;
+  }
+
+  // Whether each lane has elements of its own, and only stores write them.
+  constexpr bool can_mask(definition_id d, const kernel_shape& shape, slice code) const {
+    if (!deps_[d].variables[shape.vector_variable].independent) return false;
+    for (int i = code.begin; i < code.end; ++i)
+      if (out_.code[i].op == opcode::scatter) return false;
+    return true;
   }
 
   // Returns how many there are.
@@ -203,8 +211,9 @@ class kernel_maker {
     const slice code = layout.run();
     const stage_id stage = p_.definitions[d].stage;
     const bool may_stream = lanes > 1 && out_.stages[stage].is_whole && p_.stages[stage].definitions.size() == 1;
-    for (int i = code.begin; i < code.end && may_stream; ++i)
-      if (out_.code[i].op == opcode::store) out_.code[i].step = 1;
+    const bool masks_tail = lanes > 1 && !may_overlap(d) && can_mask(d, shape, code);
+    for (int i = code.begin; i < code.end && (masks_tail || may_stream); ++i)
+      if (out_.code[i].op == opcode::store) out_.code[i].step = masks_tail ? store_is_masked : store_may_stream;
     out_.kernels.push({code,
                        add_all(out_.kernel_loops, builder.nest.loops),
                        add_all(out_.descriptors, descriptors),
@@ -213,6 +222,7 @@ class kernel_maker {
                        shape.vector_variable,
                        builder.expressions.coordinate_limit,
                        may_overlap(d),
+                       masks_tail,
                        false,
                        {}});
     return layout.cost + 1;

@@ -16,7 +16,7 @@ constexpr void add_prologue(program& p, uniform_list& uniforms, plan<list>& out)
     const node_id value = expressions.evaluate_uniform(uniforms[number]);
     graph.effects.push(graph.add(opcode::assign, graph.nodes[value].type, {value}, number));
   }
-  out.kernels[0] = {emitter(graph, out.code).run(), {}, {}, {}, 1, none, INT_MAX, false, false, {}};
+  out.kernels[0] = {emitter(graph, out.code).run(), {}, {}, {}, 1, none, INT_MAX, false, false, false, {}};
 
   per_stage<argument_id> argument_of(p.stages.size(), no_argument);
   for (const argument& each : p.arguments) {

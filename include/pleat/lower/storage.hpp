@@ -90,6 +90,21 @@ constexpr int64 longest_extent(const summaries<list>& bounds, stage_id stage, in
   return all.lo <= all.hi ? all.hi - all.lo + 1 : max_step;
 }
 
+// The caller's arrays may have any strides, but an output with updates is made in scratch unless it is dense.
+constexpr array_layout layout_of(const program& p, const summaries<list>& bounds, stage_id stage, const plan_stage& s) {
+  constexpr int max_channels = 8;
+  const stage_info& info = p.stages[stage];
+  const bool has_updates = info.definitions.size() > 1;
+  if (info.kind == stage_kind::input || (p.outputs.contains(stage) && !has_updates)) return {};
+
+  const int dense = s.storage_order[0];
+  const int64 extent = info.rank > 1 && !has_updates ? longest_extent(bounds, stage, dense) : max_step;
+  if (extent > max_channels) return {dense};
+  const int next = s.storage_order[1];
+  const bool is_ring = (s.folded >> next & 1) != 0;
+  return {dense, static_cast<int>(extent), is_ring ? none : next};
+}
+
 constexpr plan_stage storage_of(program& p, const dependence_table& deps, const summaries<list>& bounds,
                                 const placement& place, const windows& seen, stage_id stage, unsigned slidable) {
   const stage_summary& summary = bounds.stages[stage];
@@ -99,7 +114,7 @@ constexpr plan_stage storage_of(program& p, const dependence_table& deps, const 
                slidable,
                0,
                {},
-               0,
+               {},
                overwrite_in(p, deps, stage),
                slide_verdict::not_kept,
                no_stage};
@@ -107,9 +122,6 @@ constexpr plan_stage storage_of(program& p, const dependence_table& deps, const 
     if (const node& first = p.nodes[p.value_of(definitions[0])];
         first.op == opcode::read && p.stages[first.stage()].is_destination)
       s.starts_as = first.stage();
-  if (summary.rank > 1 && p.stages[stage].definitions.size() == 1 && !p.outputs.contains(stage))
-    if (const int64 extent = longest_extent(bounds, stage, place.storage_order[0]); extent <= 8)
-      s.tuple_size = static_cast<int>(extent);
 
   if (summary.value_count > 1) s.storage_order[summary.rank] = summary.rank;
 
@@ -126,6 +138,7 @@ constexpr plan_stage storage_of(program& p, const dependence_table& deps, const 
     s.folded |= 1U << d;
     s.folds[d] = static_cast<int>(lesser<int64>(place.folds[d], 1024));
   }
+  s.layout = layout_of(p, bounds, stage, s);
   return s;
 }
 

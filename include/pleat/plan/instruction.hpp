@@ -56,13 +56,18 @@ struct instruction {
   slot in[1 + max_phases];
   int64 payload;
   int extra;
-  int step;  // Of a loop, or step_of_lanes. Else a hint: that a load's value is used again, or that a store may stream.
+  int step;  // Of a loop, or step_of_lanes. Of a load, a hint that its value is used again. Of a store, see below.
 
   friend constexpr bool operator==(const instruction&, const instruction&) = default;
 };
 
 // Marks the vector loop. Code does not say how many lanes there are, so kernels of several widths can share it.
 inline constexpr int step_of_lanes = 0;
+
+// The steps that a CPU's store can have. The vector loop's last step moves back to end with the row, and a masked store
+// then leaves alone the lanes that the step before it wrote.
+inline constexpr int store_may_stream = 1;
+inline constexpr int store_is_masked = 2;
 
 // A loop whose counter is a bool runs at most once, and seldom.
 constexpr bool is_branch(const instruction& i) { return i.op == opcode::loop && type_in(i.out) == element::boolean; }

@@ -78,6 +78,17 @@ enum class slide_verdict : std::uint8_t {
   no_overlap
 };
 
+// The strides of an array that loads and stores are compiled for. In f(c, x, y) with three channels, c may be dense
+// and x have a stride of 3.
+struct array_layout {
+  int dense = none;        // The dimension whose stride is 1.
+  int channels = 0;        // Its extent, if that is short and constant.
+  int interleaved = none;  // The dimension whose stride is that extent.
+
+  // In elements; 0 if only the call knows it.
+  constexpr int stride(int d) const { return d == dense ? 1 : d == interleaved ? channels : 0; }
+};
+
 // How a stage is stored.
 struct plan_stage {
   int storage_order[max_rank];
@@ -86,7 +97,7 @@ struct plan_stage {
   unsigned slidable;    // A bit for each dimension that no update moves along.
   unsigned folded;      // A bit for each dimension that is stored as a ring.
   int folds[max_rank];  // The least extent of each ring.
-  int tuple_size;       // The extent of the innermost dimension, if it is short and constant; else 0.
+  array_layout layout;  // What holds in every call.
   overwrite skipped;    // What the first definition need not compute.
   slide_verdict verdict;
   stage_id starts_as;  // A destination's own input, if the first definition only copies that; else none.
@@ -131,6 +142,7 @@ struct plan_kernel {
   int vector_variable;
   int coordinate_limit;  // Beyond it, indices that were simplified could wrap.
   bool may_overlap;      // Whether computing a point twice is harmless.
+  bool masks_tail;       // If not, whether its stores are masked, so that the vector loop's last step may overlap.
   bool joins_rows;       // Whether it may take several rows as one, where these guards of them hold.
   slice row_guards;
   slice weights = {};  // Its own, if its code is for kernels with other weights too.

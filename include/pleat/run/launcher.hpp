@@ -78,7 +78,8 @@ class launcher {
         end = floor_divide(end, l.alignment) * l.alignment;
       }
       if (end - begin < l.block) return {};
-      core.set(l.variable, begin, k.may_overlap ? end : end - (end - begin) % l.block);
+      const bool moves_back = k.may_overlap || (k.masks_tail && l.variable == k.vector_variable);
+      core.set(l.variable, begin, moves_back ? end : end - (end - begin) % l.block);
     }
     for (const kernel_descriptor& p : descriptors_of(k))
       if (const store& s = here_.stores[p.stage];

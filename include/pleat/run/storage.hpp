@@ -70,9 +70,8 @@ class stage_allocator {
     int64 count = 1;
     for (int i = 0; i < elements.rank; ++i) {
       const int d = order[i];
-      const plan_stage& layout = tables_.stages[stage];
-      const int64 extent =
-          greater<int64>(elements.of[d].extent(), i == 0 && d == layout.storage_order[0] ? layout.tuple_size : 0);
+      const array_layout& layout = tables_.stages[stage].layout;
+      const int64 extent = greater<int64>(elements.of[d].extent(), i == 0 && d == layout.dense ? layout.channels : 0);
       s.at.strides[d] = count;
       s.at.masks[d] = (rings >> d & 1) != 0 ? static_cast<int>(extent - 1) : -1;
       if (__builtin_mul_overflow(count, extent, &count) || count > int64{1} << 44)
