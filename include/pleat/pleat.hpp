@@ -15,5 +15,8 @@
 #include "core/buffer.hpp"
 #include "lang/cmath.hpp"
 #include "lang/edges.hpp"
+#include "lang/integers.hpp"
+#include "lang/random.hpp"
 #include "lang/reductions.hpp"
 #include "lang/sigmoid.hpp"
+#include "lang/where.hpp"

@@ -74,6 +74,15 @@ constexpr void scattered_in_lanes(pleat::graph& g) {
   g.output(out);
 }
 
+constexpr void noise(pleat::graph& g) {
+  pleat::axis x{g};
+  pleat::stage<std::uint32_t, 1> bits{g};
+  pleat::stage<float, 1> uniform{g};
+  bits(x) = random_bits(x);
+  uniform(x) = pleat::random_uniform<float>(x);
+  g.output(bits, uniform);
+}
+
 // Adding twice would show. The second update weaves two phases into each store.
 template <class T, int Lanes> constexpr void updated_twice(pleat::graph& g) {
   using namespace pleat;
@@ -124,6 +133,18 @@ TEST_CASE("every lane of a scatter combines with what its element holds") {
   for (int r = 0; r < 64; ++r) expected[in(r) & 3] ^= r;
   pleat::pipeline<scattered_in_lanes>(in, out);
   for (int bin = 0; bin < 4; ++bin) CHECK(out(bin) == expected[bin]);
+}
+
+TEST_CASE("random numbers are the same in lanes as one at a time") {
+  pleat::buffer<std::uint32_t, 1> bits{40}, one{1};
+  pleat::buffer<float, 1> uniform{40}, unused{1};
+  pleat::pipeline<noise>(bits, uniform);
+  CHECK(bits(0) == 0x531c7e4f);  // The published answer for a key and a counter of zeros.
+  for (int x = 0; x < 40; ++x) {
+    pleat::pipeline<noise>(one.with_origin({x}), unused);
+    CHECK(bits(x) == one(0));
+    CHECK(uniform(x) * 0x1p24f == static_cast<float>(one(0) >> 8));
+  }
 }
 
 TEST_CASE("small tables of each width") {

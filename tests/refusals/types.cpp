@@ -32,6 +32,15 @@ constexpr void definition(graph& g) {
 #elif defined(CASE_fdim_of_integers)
   // expect: "this function takes floats"
   out(x) = fdim(x, 1);  // here
+#elif defined(CASE_saturated_floats)
+  // expect: "this function takes integers"
+  out(x) = add_sat(reals(x), 1);  // here
+#elif defined(CASE_random_integer)
+  // expect: "this gives a float or a double", "random_bits(seed, i) % n"
+  out(x) = cast<int>(random_uniform<int>(1, x));  // here
+#elif defined(CASE_where_as_select)
+  // expect: "where takes an element to update", "use select"
+  where(x > 0, x + 1);  // here
 #elif defined(CASE_float_exponent)
   // expect: "the exponent is an integer"
   out(x) = cast<int>(ldexp(reals(x), reals(x)));  // here

@@ -41,6 +41,12 @@ template <class Numbers = plain_numbers> class oracle {
     bindings variables;
     stage_id stage = no_stage;
     const sparse* written = nullptr;
+    std::vector<std::pair<node_id, number>> known = {};  // Since a variable last changed. A hash shares many nodes.
+
+    void bind(variable_id variable, int64 value) {
+      variables[variable] = value;
+      known.clear();
+    }
   };
 
   argument_id argument_of(stage_id stage) const {
@@ -93,7 +99,7 @@ template <class Numbers = plain_numbers> class oracle {
     const variable_id outermost = ranges.back();
     ranges.pop_back();
     for (int64 r = integer(p_.variables[outermost].begin, c); r < integer(p_.variables[outermost].end, c); ++r) {
-      c.variables[outermost] = r;
+      c.bind(outermost, r);
       run(d, ranges, c, written);
     }
   }
@@ -151,16 +157,18 @@ template <class Numbers = plain_numbers> class oracle {
         const variable_id range = p_.nodes[n.in[0]].variable();
         number operands[3] = {Numbers::constant(n.type, identity_of(n.combiner(), n.type)), {}};
         for (int64 r = integer(p_.variables[range].begin, c); r < integer(p_.variables[range].end, c); ++r) {
-          c.variables[range] = r;
+          c.bind(range, r);
           operands[1] = evaluate(n.in[1], c);
           operands[0] = numbers_.apply(n.combiner(), n.type, operands);
         }
         return operands[0];
       }
       default: {
+        for (const auto& [other, result] : c.known)
+          if (other == id) return result;
         number operands[3] = {};
         for (int i = 0; i < n.count; ++i) operands[i] = evaluate(n.in[i], c);
-        return numbers_.apply(n.op, operand_type(p_.nodes, n), operands);
+        return c.known.emplace_back(id, numbers_.apply(n.op, operand_type(p_.nodes, n), operands)).second;
       }
     }
   }

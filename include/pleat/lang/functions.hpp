@@ -51,6 +51,36 @@ PLEAT_DEFINE(min)
 PLEAT_DEFINE(max)
 #undef PLEAT_DEFINE
 
+namespace detail {
+
+// From left to right, all in one type.
+template <opcode Op, class First, class... More> constexpr auto fold_operands(const First& first, const More&... more) {
+  using T = type_of<common_element<First, More...>()>;
+  expr<T> result = as<T>(first);
+  ((result = elementwise<Op>(result, as<T>(more))), ...);
+  return result;
+}
+
+}  // namespace detail
+
+// Here the twin is preferred to the std::min that takes a comparison.
+#define PLEAT_DEFINE(name)                                                       \
+  template <class A, class B, class C, class... More>                            \
+    requires detail::operands<A, B, C, More...>                                  \
+  constexpr auto name(const A& a, const B& b, const C& c, const More&... more) { \
+    return detail::fold_operands<detail::opcode::name>(a, b, c, more...);        \
+  }                                                                              \
+  template <class A, class C>                                                    \
+    requires detail::operands<A, C>                                              \
+  constexpr auto name(const A& a, const A& b, C c) {                             \
+    return detail::fold_operands<detail::opcode::name>(a, b, c);                 \
+  }
+// NOLINTBEGIN(performance-unnecessary-value-param): the twin must take `c` as std::min does.
+PLEAT_DEFINE(min)
+PLEAT_DEFINE(max)
+// NOLINTEND(performance-unnecessary-value-param)
+#undef PLEAT_DEFINE
+
 // NaN gives `lo`, so the result can bound an index.
 template <class V, class Lo, class Hi>
   requires detail::operands<V, Lo, Hi>

@@ -1,4 +1,4 @@
-// sum, product, maximum and minimum.
+// sum, product, maximum, minimum and mean.
 #pragma once
 
 #include <boost/hana/at.hpp>
@@ -65,6 +65,29 @@ constexpr auto reduction_of_last(std::index_sequence<R...>, const Arguments&... 
     return expr<bool>(false);  // Any stage can take it, so no further error follows.
 }
 
+// 1 for what is not a range with a graph, which the sum refuses.
+template <class Range> constexpr expr<double> length_of(const Range& r) {
+  if constexpr (std::same_as<Range, range>) {
+    if (graph* const g = access::owner(r)) {
+      const variable_info& ends = program_of(g).variables[access::id(r)];
+      return max(cast<double>(expr_of<int>(g, ends.end)) - expr_of<int>(g, ends.begin), 0);
+    }
+  }
+  return 1;
+}
+
+// The total is a double, which floats cannot overflow; or an exact one, for narrow integers.
+template <std::size_t... R, class... Arguments>
+constexpr auto mean_of_last(std::index_sequence<R...> ranges, const Arguments&... arguments) {
+  using boost::hana::at_c;
+  const auto all = boost::hana::make_basic_tuple(arguments...);
+  constexpr element type = kind_of<std::remove_cvref_t<decltype(at_c<sizeof...(R)>(all))>>().type;
+  using Total = std::conditional_t<size_of(type) <= 2, std::int64_t, double>;
+  using Result = std::conditional_t<type == element::f32, float, double>;
+  const expr<double> total = cast<double>(reduction_of_last<opcode::add, Total>(ranges, arguments...));
+  return expr<Result>(cast<Result>(total / (expr<double>(1) * ... * length_of(at_c<R>(all)))));
+}
+
 }  // namespace detail
 
 // Each takes one or more ranges, then a term. maximum and minimum skip NaN.
@@ -79,5 +102,11 @@ PLEAT_DEFINE(product, multiply)
 PLEAT_DEFINE(maximum, max)
 PLEAT_DEFINE(minimum, min)
 #undef PLEAT_DEFINE
+
+// A double, unless the term is a float. It is NaN over an empty range.
+template <std::derived_from<detail::variable> Range, detail::operand... Rest>
+constexpr auto mean(const Range& r, const Rest&... more_ranges_then_term) {
+  return detail::mean_of_last(std::index_sequence_for<Rest...>{}, r, more_ranges_then_term...);
+}
 
 }  // namespace pleat
