@@ -2,6 +2,8 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
+#include <pleat/api/adjoints.hpp>
+
 #include "support/interpreted_gpu.hpp"
 #include "support/random/census.hpp"
 #include "support/random/reversed.hpp"
@@ -13,12 +15,44 @@ namespace {
 
 constexpr int usual_cases = 1500;
 
+// Rounds each float output, which alone would stop its gradient, and gives that a rule which passes the adjoint on.
+void round_outputs_with_rules(program& p) {
+  builder b(p);
+  for (stage_id& output : p.outputs) {
+    if (!is_float(p.stages[output].type)) continue;
+    b.subject = output;
+    const node_list axes = b.new_axes(b.axes_of(output));
+    const stage_id rounded = b.new_stage("rounded ", axes, b.op(opcode::round, b.read(output, axes)));
+    const stage_id stand_in = add_stand_in(p, "the adjoint of ", {rounded});
+    p.rules.push({rounded, {output}, b.new_stage("the share of ", axes, b.read(stand_in, axes)), stand_in});
+    output = rounded;
+  }
+}
+
+// Runs the plan of a value_and_gradient, which takes its outputs just before the last `destinations` arrays.
+outcome run_with_outputs(const runner& planned, const arrays& given, std::size_t destinations,
+                         const model::pipeline& written, bool may_fuse) {
+  arrays forward(given.begin(), given.begin() + model::argument_count);
+  for (std::size_t i = 0; i < written.outputs.size(); ++i) {
+    const array& cotangent = given[model::argument_count + i];
+    forward.emplace_back(cotangent.type(), cotangent.extent());
+  }
+  arrays all(given.begin(), given.end() - destinations);
+  for (std::size_t a = model::argument_count; a < forward.size(); ++a) all.push_back(array::alias_of(forward[a]));
+  all.insert(all.end(), given.end() - destinations, given.end());
+  planned(all);
+  return compared_with_oracle(written, forward, may_fuse);
+}
+
+enum class asks_for { gradient, second_order, values_too, rules };
+
 struct gradient_case {
   bool is_gpu = false;
-  bool is_second_order = false;
+  asks_for what = asks_for::gradient;
   std::function<void(model::pipeline&)> damage = {};  // Done only to what the oracle sees.
 
   outcome operator()(choices& pick, std::string* description) const {
+    const bool is_second_order = what == asks_for::second_order;
     machine target = random_cpu(pick);
     model::pipeline written = model::random_pipeline(pick, model::purpose::gradient);
     const std::vector<model::wanted> wanted = model::random_wanted(pick);
@@ -26,7 +60,8 @@ struct gradient_case {
     if (is_gpu) target.vector_bytes = test_gpu.vector_bytes;
     target.is_gpu = is_gpu;
     program backward = model::program_for(written, target);
-    reverse(backward, wanted, is_second_order);
+    if (what == asks_for::rules) round_outputs_with_rules(backward);
+    reverse(backward, wanted, is_second_order, what == asks_for::values_too);
     const bool is_scheduled = !backward.refused() && pick.one_in(3);
     if (is_scheduled) add_random_schedule(backward, pick);
     if (description != nullptr)
@@ -41,9 +76,15 @@ struct gradient_case {
     if (damage) damage(written);
 
     const runner emulated = [&](arrays& given) { run_within_budget(borrowed(on_gpu), given, {}); };
-    const runner call = in_order_of_plan(is_gpu ? emulated : runner_for(on_cpu, 1 + pick.below(3)), wanted);
-    return check_random_gradient(written, {wanted, call, target.has_fma, is_second_order, runner_for(forward_plan, 1)},
-                                 pick);
+    const runner planned = is_gpu ? emulated : runner_for(on_cpu, 1 + pick.below(3));
+    outcome values;
+    const runner with_outputs = [&](arrays& given) {
+      values = run_with_outputs(planned, given, wanted.size(), written, target.has_fma);
+    };
+    const runner call = in_order_of_plan(what == asks_for::values_too ? with_outputs : planned, wanted);
+    const outcome slopes = check_random_gradient(
+        written, {wanted, call, target.has_fma, is_second_order, runner_for(forward_plan, 1)}, pick);
+    return values.failure.empty() ? slopes : values;
   }
 };
 
@@ -54,7 +95,15 @@ TEST_CASE("no gradient differs from the oracle's") { CHECK(fuzz_as_asked(usual_c
 TEST_CASE("no gradient on a GPU differs from the oracle's") { CHECK(fuzz_as_asked(500, gradient_case{true}) == ""); }
 
 TEST_CASE("no gradient of a gradient differs from the oracle's") {
-  CHECK(fuzz_as_asked(300, gradient_case{false, true}) == "");
+  CHECK(fuzz_as_asked(300, gradient_case{false, asks_for::second_order}) == "");
+}
+
+TEST_CASE("no gradient that comes with its outputs differs from the oracle's, nor do they") {
+  CHECK(fuzz_as_asked(300, gradient_case{false, asks_for::values_too}) == "");
+}
+
+TEST_CASE("no gradient through a custom adjoint differs from the oracle's") {
+  CHECK(fuzz_as_asked(300, gradient_case{false, asks_for::rules}) == "");
 }
 
 TEST_CASE("each function has the oracle's first and second derivatives") {
@@ -98,5 +147,6 @@ TEST_CASE("the fuzzer catches a gradient of the wrong updates") {
     std::vector<model::definition>& definitions = written.stages[written.outputs[0]].definitions;
     if (definitions.size() > 1) definitions.pop_back();
   };
-  CHECK_THAT(fuzz(0, 500, gradient_case{false, false, drop_last_update}).report, ContainsSubstring(", not "));
+  CHECK_THAT(fuzz(0, 500, gradient_case{false, asks_for::gradient, drop_last_update}).report,
+             ContainsSubstring(", not "));
 }

@@ -4,7 +4,7 @@
 
 namespace support {
 
-void reverse(program& p, const std::vector<model::wanted>& wanted, bool is_second_order) {
+void reverse(program& p, const std::vector<model::wanted>& wanted, bool is_second_order, bool keeps_outputs) {
   list<destination> destinations;
   for (const model::wanted each : wanted) destinations.push({argument_id{each.argument}, false});
   if (is_second_order) {
@@ -12,7 +12,7 @@ void reverse(program& p, const std::vector<model::wanted>& wanted, bool is_secon
     for (argument_id a{int{model::argument_count}}; a < p.arguments.size(); ++a) p.arguments[a].label.push('1');
   }
   for (int i = 0; i < destinations.size(); ++i) destinations[i].accumulates = wanted[i].accumulates;
-  turn_into_gradient(p, destinations, false);
+  turn_into_gradient(p, destinations, keeps_outputs);
 }
 
 // A destination that accumulates is also an input.
