@@ -92,14 +92,14 @@ constexpr int64 longest_extent(const summaries<list>& bounds, stage_id stage, in
 
 // The caller's arrays may have any strides, but an output with updates is made in scratch unless it is dense.
 constexpr array_layout layout_of(const program& p, const summaries<list>& bounds, stage_id stage, const plan_stage& s) {
-  constexpr int max_channels = 8;
+  constexpr int longest_known_extent = 8;
   const stage_info& info = p.stages[stage];
   const bool has_updates = info.definitions.size() > 1;
   if (info.kind == stage_kind::input || (p.outputs.contains(stage) && !has_updates)) return {};
 
   const int dense = s.storage_order[0];
   const int64 extent = info.rank > 1 && !has_updates ? longest_extent(bounds, stage, dense) : max_step;
-  if (extent > max_channels) return {dense};
+  if (extent > longest_known_extent) return {dense};
   const int next = s.storage_order[1];
   const bool is_ring = (s.folded >> next & 1) != 0;
   return {dense, static_cast<int>(extent), is_ring ? none : next};
