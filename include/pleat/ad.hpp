@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/error.hpp"
+#include "core/link_order.hpp"
 #include "tape/check.hpp"
 #include "tape/checkpoint.hpp"
 #include "tape/complex_hooks.hpp"

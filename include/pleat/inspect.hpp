@@ -3,4 +3,5 @@
 
 #include "api/inspection.hpp"
 #include "api/watched.hpp"
+#include "core/link_order.hpp"
 #include "pleat.hpp"

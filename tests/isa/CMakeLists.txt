@@ -15,6 +15,11 @@ foreach(level x86-64-v3 x86-64)
   target_compile_options(isa_${name} PRIVATE -O0 -march=${level})
   target_compile_definitions(isa_${name} PRIVATE RESIDUE=residue_on_${name} IS_EVERYTHING_RIGHT=is_right_on_${name})
   target_link_libraries(test_isa PRIVATE isa_${name})
+
+  add_library(isa_slope_${name} OBJECT slope.cpp)
+  target_link_libraries(isa_slope_${name} PRIVATE pleat::pleat)
+  target_compile_options(isa_slope_${name} PRIVATE -O0 -march=${level})
+  target_compile_definitions(isa_slope_${name} PRIVATE SLOPE=slope_on_${name})
 endforeach()
 
 add_test(NAME "isa/no function that files share has a newer instruction"
@@ -25,9 +30,22 @@ add_test(NAME "isa/each processor's code has a namespace of its own"
 add_executable(isa_oldest oldest.cpp)
 target_compile_options(isa_oldest PRIVATE -march=x86-64)
 target_link_libraries(isa_oldest PRIVATE isa_x86_64_v3 isa_x86_64)
+
+foreach(first newer older)
+  add_executable(isa_${first}_first oldest_slope.cpp)
+  target_compile_options(isa_${first}_first PRIVATE -march=x86-64)
+endforeach()
+target_link_libraries(isa_newer_first PRIVATE isa_slope_x86_64_v3 isa_slope_x86_64)
+target_link_libraries(isa_older_first PRIVATE isa_slope_x86_64 isa_slope_x86_64_v3)
+
 find_program(PLEAT_QEMU qemu-x86_64)
 if(PLEAT_QEMU AND NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
   add_test(NAME "isa/the oldest file runs on its processor, though it is linked last" COMMAND ${PLEAT_QEMU} -cpu qemu64 $<TARGET_FILE:isa_oldest>)
+  add_test(NAME "isa/the tape runs on an old processor if its file is linked first" COMMAND ${PLEAT_QEMU} -cpu qemu64 $<TARGET_FILE:isa_older_first>)
+  add_test(NAME "isa/the tape runs in any order on a processor that suits every file" COMMAND ${PLEAT_QEMU} -cpu max $<TARGET_FILE:isa_newer_first>)
+  set(refused "isa/a tape that would run a newer file's functions is refused")
+  add_test(NAME ${refused} COMMAND sh -c "ulimit -c 0; \"$@\"; true" sh ${PLEAT_QEMU} -cpu Nehalem $<TARGET_FILE:isa_newer_first>)
+  set_tests_properties(${refused} PROPERTIES PASS_REGULAR_EXPRESSION "needs avx, which this processor lacks, is linked before .*slope.cpp")
 endif()
 
 pleat_add_dispatched_library(isa_dispatched dispatched.cpp)
