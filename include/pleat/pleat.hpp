@@ -4,6 +4,7 @@
 // An error lists each header on the way to the one that it is in, so those that hold most checks come first.
 // clang-format off
 #include "lang/expression.hpp"
+#include "lang/compound_functions.hpp"
 #include "lang/external.hpp"
 #include "lang/misuse.hpp"
 #include "lang/stage.hpp"

@@ -150,12 +150,13 @@ inline constexpr auto interface_of = the_definition_and_its_helpers_must_be_cons
 template <definition_function Def, bool KeepsOutputs, std::uint64_t Accumulated, int... Named, class Where,
           class... Given>
 auto call_gradient(const Where& where, Given&&... given) {
-  if constexpr (is_stepping<Where>)
+  if constexpr (is_stepping<Where>) {
     return elsewhere<Where>::template call_gradient<Def, KeepsOutputs, Accumulated, Named...>(
         where, std::forward<Given>(given)...);
-  else
-    return compiled_pipeline<gradient_definition<Def, KeepsOutputs, Accumulated, Named...>>{}(
-        where, std::forward<Given>(given)...);
+  } else {
+    using compiled = compiled_pipeline<gradient_definition<Def, KeepsOutputs, Accumulated, Named...>>;
+    return compiled{}(where, std::forward<Given>(given)...);
+  }
 }
 
 template <definition_function Def, bool KeepsOutputs, label... Names> class compiled_gradient {

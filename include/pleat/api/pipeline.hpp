@@ -99,13 +99,13 @@ template <definition_function Def> constexpr const back_end& back_end_of() {
 
 // Calls `run` with the plan and the kernels of the schedule that suits these arguments.
 template <definition_function Def> auto with_plan_for(const array_argument* given, const auto& run) {
-  return with_schedule_for<Def, plan_of<Def>>(given, back_end_of<Def>(),
-                                              [&]<definition_function Chosen>(definition_tag<Chosen>) {
-                                                if constexpr (!is_accepted<kept_plan<Chosen>>)
-                                                  refusal<kept_plan<Chosen>>();
-                                                else
-                                                  run(plan_of<Chosen>, back_end_of<Chosen>());
-                                              });
+  const auto run_chosen = [&]<definition_function Chosen>(definition_tag<Chosen>) {
+    if constexpr (!is_accepted<kept_plan<Chosen>>)
+      refusal<kept_plan<Chosen>>();
+    else
+      run(plan_of<Chosen>, back_end_of<Chosen>());
+  };
+  return with_schedule_for<Def, plan_of<Def>>(given, back_end_of<Def>(), run_chosen);
 }
 
 template <definition_function Def, label Input>
@@ -159,9 +159,10 @@ template <definition_function Def> struct compiled_pipeline {
     } else {
       // Calls on the way to an error are kept to one line, since g++ prints each in full.
       const auto run = [&where](const array_argument* arguments) {
-        with_plan_for<Def>(arguments, [&](const plan<table>& tables, const back_end& machine) {
+        const auto run_chosen = [&](const plan<table>& tables, const back_end& machine) {
           run_plan(tables, machine, arguments, where);
-        });
+        };
+        with_plan_for<Def>(arguments, run_chosen);
       };
       return with_arguments<plan_of<Def>, false>(run, std::forward<Given>(given)...);
     }

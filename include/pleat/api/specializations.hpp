@@ -29,9 +29,10 @@ auto with_schedule_for(const array_argument* given, const back_end& machine, con
     int64 uniforms[static_cast<std::size_t>(Plan.uniforms.size()) + 1] = {};
     const int chosen = schedule_for(Plan, machine, given, uniforms);
     if (chosen == 0) run(definition_tag<Def>{});
-    [&]<int... I>(std::integer_sequence<int, I...>) {
+    const auto run_specialized = [&]<int... I>(std::integer_sequence<int, I...>) {
       ((chosen == I + 1 ? run(definition_tag<specialized<Def, I + 1>>{}) : void()), ...);
-    }(std::make_integer_sequence<int, count>{});
+    };
+    run_specialized(std::make_integer_sequence<int, count>{});
   }
 }
 

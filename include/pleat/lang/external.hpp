@@ -159,6 +159,15 @@ constexpr void add_external_update(program& p, stage_id array, const list<variab
   p.stages[array].values_as_of = p.stages[array].definitions.size();
 }
 
+template <auto Function, int N, std::size_t... I, class... Sources>
+constexpr void add_external_call(program& p, stage_id subject, stage_id array, const symbolic_box<N>& region,
+                                 std::index_sequence<I...>, const Sources&... sources) {
+  list<node_id> uses;
+  (uses.push(use_of_argument<typename signature_of<Function>::template parameter<I>>(p, subject, sources)), ...);
+  add_external_update(p, array, ranges_over(p, subject, region), uses);
+  p.stages[array].external = {call_external<Function, I..., sizeof...(I)>, true};
+}
+
 }  // namespace detail
 
 // The region of a stage that an external function is given.
@@ -192,12 +201,7 @@ constexpr auto external(graph& g, const detail::placed_name& name,
     const stage_id subject = access::id(result);
     const list<node_id> zeros = emit_numbers(expr<read_as<T>>(read_as<T>{}), p);
     const stage_id array = add_array_for<T>(p, subject, rank, make_axes(p, rank), zeros);
-    [&]<std::size_t... I>(std::index_sequence<I...>) {
-      list<node_id> uses;
-      (uses.push(use_of_argument<typename signature::template parameter<I>>(p, subject, sources)), ...);
-      add_external_update(p, array, ranges_over(p, subject, region), uses);
-      p.stages[array].external = {call_external<Function, I..., sizeof...(I)>, true};
-    }(std::index_sequence_for<Sources...>{});
+    add_external_call<Function>(p, subject, array, region, std::index_sequence_for<Sources...>{}, sources...);
 
     const auto padded = edge_constant(access::make<stage<T, rank>>(&g, array), read_as<T>{}, region);
     const list<node_id> axes = make_axes(p, rank);
