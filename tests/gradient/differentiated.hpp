@@ -60,24 +60,33 @@ class differentiated {
       for (std::size_t i = 0; i < wanted_.size(); ++i) CHECK(values_of<double>(got.at(wanted_[i])) == expected[i]);
   }
 
-  // On the CPU, beside the oracle.
-  std::string mismatch(const arrays& given) {
-    const program& p = pleat::detail::access::program_of(forward_);
-    return gradient_mismatch(p, given, {given.begin() + p.arguments.size(), given.end()}, on_cpu(given));
-  }
+  // Beside the oracle.
+  std::string mismatch(const arrays& given) { return mismatch_of(on_cpu(given), given); }
+  std::string mismatch_on_gpu(const arrays& given) { return mismatch_of(on_gpu(given), given); }
 
   int64 bytes_held() const { return cpu.counts().most_bytes_held; }
 
   // Of every stage whose label starts so.
-  int64 points_of(std::string_view start) const {
-    int64 all = 0;
-    for (int s = 0; s < cpu.tables().bounds.stages.size(); ++s)
-      if (std::string_view(&cpu.tables().bounds.names[cpu.tables().bounds.stages[s].name]).substr(7).starts_with(start))
-        all += cpu.counts().points[s];
-    return all;
+  int64 points_of(std::string_view start) const { return cpu.counts().total(cpu.counts().points, start); }
+  int64 scalar_points_of(std::string_view start) const { return cpu.counts().total(cpu.counts().scalar_points, start); }
+
+  // In the plain kernels of all the definitions.
+  int instructions_in_all(opcode op) const {
+    const plan<table>& tables = cpu.tables();
+    int count = 0;
+    for (const plan_definition& each : tables.definitions) {
+      if (each.kernels.size() == 0) continue;
+      for (const instruction& i : tables.code[tables.kernels[each.kernels.end - 1].code]) count += i.op == op ? 1 : 0;
+    }
+    return count;
   }
 
  private:
+  std::string mismatch_of(const direction_of_change& got, const arrays& given) {
+    const program& p = pleat::detail::access::program_of(forward_);
+    return gradient_mismatch(p, given, {given.begin() + p.arguments.size(), given.end()}, got);
+  }
+
   arrays with_destinations(arrays all) {
     const program& p = pleat::detail::access::program_of(forward_);
     for (const int argument : wanted_)

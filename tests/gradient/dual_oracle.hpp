@@ -62,7 +62,12 @@ class dual_numbers {
       case opcode::sqrt: return sqrt(a);
       case opcode::exp: return exp(a);
       case opcode::tanh: return tanh(a);
+      case opcode::sin: return sin(a);
+      case opcode::cos: return cos(a);
+      case opcode::atan2: return atan2(a, b);
+      case opcode::copysign: return copysign(a, b);
       case opcode::floor: return floor(a);
+      case opcode::round: return nearbyint(a);
       case opcode::min: return min(a, b);
       case opcode::max: return max(a, b);
       case opcode::clamp: return min(max(a, b), in[2].traced);

@@ -290,8 +290,8 @@ TEST_CASE("the adjoints of a sum of vecs over pairs share their work") {
   const auto slopes = elements_in<point>(pairs.on_cpu({array_holding(places), array_holding(cotangents)}).at(0));
   for (int i = 0; i < bodies; ++i) CHECK(inner(slopes[i] - expected[i], slopes[i] - expected[i]) < 1e-16);
 
-  // A root is taken for each body of a pair, and not for each of its coordinates.
-  CHECK(pairs.cpu.instructions(opcode::sqrt, "the adjoint of place") == 2);
+  // A root is taken for each pass over the pairs that a call may choose, and not for each coordinate.
+  CHECK(pairs.instructions_in_all(opcode::sqrt) == 3);
 }
 
 TEST_CASE("the adjoints of a stencil of vecs work out each neighbour's part once") {
@@ -311,15 +311,7 @@ TEST_CASE("the adjoints of a stencil of vecs work out each neighbour's part once
   support::differentiated chain(define, {0});
   const vector<point> cotangents(places.begin(), places.end() - springs);
   CHECK(chain.mismatch({array_holding(places), array_holding(cotangents)}) == "");
-
-  const detail::plan<detail::table>& tables = chain.cpu.tables();
-  int roots = 0;
-  for (const detail::plan_definition& each : tables.definitions) {
-    if (each.kernels.size() == 0) continue;
-    for (const detail::instruction& i : tables.code[tables.kernels[each.kernels.end - 1].code])
-      roots += i.op == opcode::sqrt ? 1 : 0;
-  }
-  CHECK(roots == springs);
+  CHECK(chain.instructions_in_all(opcode::sqrt) == springs);
 }
 
 TEST_CASE("a table holds constants, and any index may read it") {

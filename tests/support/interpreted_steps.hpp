@@ -18,11 +18,8 @@ class interpreted_steps {
     pleat::graph own{test_machine};
     about_ = step_tables_of(defined(define, own), named);
     if (!has_gradient_) return;
-    backward_ = std::make_unique<interpreted>([&](pleat::graph& g) {
-      program& p = defined(define, g);
-      turn_into_one_step(p);
-      turn_into_gradient(p, destinations_of_step(p, named), false);
-    });
+    backward_ =
+        std::make_unique<interpreted>([&](pleat::graph& g) { turn_into_backward_step(defined(define, g), named); });
     totals_ = std::make_unique<interpreted>(
         [&](pleat::graph& g) { write_totals(access::program_of(own), about_, access::program_of(g)); });
   }
@@ -54,6 +51,7 @@ class interpreted_steps {
 
   // Of the last run.
   int64 points(std::string_view label) { return forward_counts_->points[forward_.stage_labelled(label)]; }
+  int64 backward_points(std::string_view label) { return backward_counts_->total(backward_counts_->points, label); }
   int64 forward_tiles() const { return forward_counts_->calls - forward_counts_->whole_calls; }
   int64 backward_tiles() const { return backward_counts_->calls - backward_counts_->whole_calls; }
 

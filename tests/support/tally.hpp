@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <string_view>
 #include <vector>
 
 #include <pleat/run/watcher.hpp>
@@ -22,6 +23,17 @@ class tally final : public watcher {
   std::atomic<int64> continued_points = 0;  // Of sliding sums, that were made from the point before.
   std::atomic<int64> whole_calls = 0;       // Which are checked, as those of a tile in time are not.
   std::atomic<int64> calls = 0;
+
+  // One of those counts, over every stage whose label starts so.
+  int64 total(const std::vector<std::atomic<int64>>& counts, std::string_view start) const {
+    constexpr std::string_view before_label = "stage '";
+    int64 all = 0;
+    for (int s = 0; s < tables_.bounds.stages.size(); ++s) {
+      const std::string_view name = &tables_.bounds.names[tables_.bounds.stages[s].name];
+      if (name.substr(before_label.size()).starts_with(start)) all += counts[s];
+    }
+    return all;
+  }
 
   void admitted(const bounds_evaluator& /*whole*/) override { ++whole_calls; }
   void completed(int stage, const buffer_descriptor& /*values*/, const region& /*needed*/) override {

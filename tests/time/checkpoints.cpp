@@ -73,3 +73,26 @@ TEST_CASE("with no cap, a long gradient takes each step at most twice") {
   CHECK(growth.points("next") > points * 5000);
   CHECK(growth.points("next") <= points * 10000);
 }
+
+TEST_CASE("a gradient computes what only a final output needs in the last step alone") {
+  const auto with_loss = [](graph& g) {
+    const axis x{g};
+    const input<float, 1> now{g, "now"};
+    const range each{g, "each", 0, now.extent(0)};
+    const stage<float, 1> next{g, "next"};
+    const stage<float, 0> total{g, "total"}, loss{g, "loss"};
+    next(x) = 2 * now(x);
+    total() = sum(each, next(each));
+    loss() = total() * total() / 2;
+    recomputed(next).compute_root();
+    g.carry(now, next);
+    g.output(loss);
+  };
+  interpreted_steps doubling(with_loss, {0});
+  const array ones = support::filled({element::f32, box_of({{0, points}})}, 0, 1, 1);
+  const array one = support::filled({element::f32, {0, false}}, 0, 1, 1);
+  arrays given{ones, one, one.blank(), ones.blank()};
+  doubling.run({5}, given);
+  CHECK(support::values_of<float>(given.back()) == std::vector<float>(points, points * 32 * 32));
+  CHECK(doubling.backward_points("recomputed next") == points);
+}

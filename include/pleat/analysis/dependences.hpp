@@ -1,6 +1,7 @@
 // What a definition loops over, what it reads, and which of its iterations depend on each other.
 #pragma once
 
+#include "../ir/optional_ranges.hpp"
 #include "../ir/program.hpp"
 #include "affine.hpp"
 #include "combining.hpp"
@@ -218,7 +219,7 @@ constexpr list<node_id> plain_reductions(const program& p, const dependences& de
   list<node_id> all;
   for (const node_id id : deps.nodes) {
     const node& n = p.nodes[id];
-    if (n.op == opcode::reduce) all.push(id);
+    if (n.op == opcode::reduce && optional_steps_of(p, n) == none) all.push(id);
     if (guards_reduction(p.nodes, n) && (p.nodes[n.in[0]].depends & on_data) == 0 && all.contains(n.in[1]))
       all.erase(all.find(n.in[1]));
   }

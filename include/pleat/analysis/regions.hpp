@@ -158,7 +158,7 @@ struct bounds_evaluator {
 
   // What a footprint touches while its definition's variables run over `box`.
   constexpr region touched(const footprint& f, const region& box) const {
-    if (box.empty) return {};
+    if (box.empty || (f.steps != none && values[f.steps].hi < 1)) return {};
     for (int i = f.interval_ops.begin; i < f.interval_ops.end; ++i) {
       const interval_op& entry = tables->interval_ops[i];
       if (entry.op == opcode::variable)

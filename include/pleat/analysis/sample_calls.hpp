@@ -30,6 +30,15 @@ constexpr int end_of_argument(const program& p, const sample_call& call, stage_i
   return end.is_end ? call.input_reach : -call.input_reach;
 }
 
+// Bounds alone would leave a condition on whole numbers open, even where those are known.
+constexpr extremes bounds_in_sample(const node_table& nodes, const node& n, const extremes* operands) {
+  const bool is_known = n.type == element::boolean && n.count == 2 && size_of(operand_type(nodes, n)) <= 4 &&
+                        !is_float(operand_type(nodes, n)) && operands[0].is_point() && operands[1].is_point();
+  if (!is_known || !is_elementwise(n.op)) return bounds_of(interval_op_for(nodes, n), operands);
+  const int64 values[] = {static_cast<int64>(operands[0].lo), static_cast<int64>(operands[1].lo), 0};
+  return exactly(n.type, entry_of(n.op).on_integers(values));
+}
+
 constexpr extremes uniform_in(const program& p, node_id root, const sample_call* call, const node_map<int>& queried,
                               traversal& walk) {
   const list<node_id> order = walk(p.nodes, root);
@@ -45,7 +54,7 @@ constexpr extremes uniform_in(const program& p, node_id root, const sample_call*
     if (n.op == opcode::constant)
       values.push(exactly(n.type, n.value()));
     else if (n.count > 0)
-      values.push(bounds_of(interval_op_for(p.nodes, n), operands));
+      values.push(bounds_in_sample(p.nodes, n, operands));
     else if (call->is_any_call)
       values.push(any_value(n.type));
     else if (n.op == opcode::queried)

@@ -50,6 +50,7 @@ struct footprint {
   slice spans;
   unsigned whole;  // A bit for each dimension with too many spans to keep: all that the call needs is assumed.
   bool is_cut_short = false;  // An index went through so many stages that the last were bounded over the whole grid.
+  int steps = none;  // An interval op, of the one loop that has all the reads. If that is 0, nothing is touched.
 };
 
 // An axis runs over a dimension of the region asked for; a range, between two values.

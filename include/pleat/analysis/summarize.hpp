@@ -2,6 +2,7 @@
 #pragma once
 
 #include "iterations.hpp"
+#include "optional_reads.hpp"
 #include "value_bounds.hpp"
 
 #include "../core/begin.hpp"
@@ -114,8 +115,13 @@ class summarizer {
     summary.variables = add_all(out_.variables, variables);
     if (p_.stages[stage].definitions[0] != d)
       summary.own_footprint = add_footprint(d, stage, own_accesses(p_, d, deps), false);
+    const optional_reads optional = optional_reads_of(p_, d, deps);
+    const int steps = optional.steps == none ? none : op_of(optional.steps);
     summary.footprints.begin = out_.footprints.size();
-    for (const stage_id producer : producers_of(p_, deps)) add_footprint(d, producer, deps.reads, false);
+    for (const stage_id producer : producers_of(p_, deps)) {
+      const int added = add_footprint(d, producer, deps.reads, false);
+      if (optional.stages.contains(producer)) out_.footprints[added].steps = steps;
+    }
     summary.footprints.end = out_.footprints.size();
     return summary;
   }

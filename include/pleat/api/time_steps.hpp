@@ -18,9 +18,8 @@ template <definition_function Def> constexpr void one_step(graph& g) {
 }
 
 template <definition_function Def, int... Named> constexpr void backward_step(graph& g) {
-  one_step<Def>(g);
-  program& p = access::program_of(g);
-  if (!p.refused()) turn_into_gradient(p, destinations_of_step(p, {Named...}), false);
+  Def(g);
+  turn_into_backward_step(access::program_of(g), {Named...});
 }
 
 template <definition_function Def> constexpr void outline(graph& g) {

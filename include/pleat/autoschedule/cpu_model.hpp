@@ -45,16 +45,12 @@ struct cpu_model {
   static constexpr double cost_of_borders(const placement_state& s, stage_id stage) {
     const definition_id d = s.p.stages[stage].definitions[0];
     const int lanes = s.parts[d].lanes;
-    if (s.p.stages[stage].kind != stage_kind::edge || lanes == none) return 0;
-    const region& all = s.whole.boxes[d];
-    const region inside = s.whole.touched(s.tables.footprints[s.tables.definitions[d].footprints.begin], all);
-    if (inside.empty || inside.rank <= lanes) return 0;
-    const double share = static_cast<double>(inside.of[lanes].extent()) / static_cast<double>(all.of[lanes].extent());
-    if (share >= 1) return 0;
-    if (lanes == 0 && can_be_masked(s, stage)) return 0;
+    const double share = lanes == none ? 1 : share_inside_edges(s, d, lanes);
+    const bool is_edge = s.p.stages[stage].kind == stage_kind::edge;
+    if (share >= 1 || (is_edge && lanes == 0 && can_be_masked(s, stage))) return 0;
 
     double cost = (1 - share) * s.reads[stage].exposure * s.p.target.vector_bytes / 4;
-    for (const int g : s.reads[stage].groups) cost += cost_of_not_streaming(s, s.result.groups[g]);
+    for (const int g : s.reads[stage].groups) cost += is_edge ? cost_of_not_streaming(s, s.result.groups[g]) : 0;
     return cost;
   }
 
@@ -94,6 +90,22 @@ struct cpu_model {
   static constexpr void finish_group(placement_state&, const group&) {}
 
  private:
+  // Of a definition's columns, those that are inside every edge that it reads through. A gradient's stages have their
+  // edges written out.
+  static constexpr double share_inside_edges(const placement_state& s, definition_id d, int lanes) {
+    const region& all = s.whole.boxes[d];
+    double share = 1;
+    for (const footprint& f : s.tables.footprints[s.tables.definitions[d].footprints])
+      for (const span& index : s.tables.spans[f.spans]) {
+        if (index.begin == none || index.count != 1 || index.sources[0] != ~lanes) continue;
+        const region inside = s.whole.touched(f, all);
+        if (inside.empty) continue;
+        const auto columns = static_cast<double>(inside.of[index.dimension].extent());
+        share = lesser(share, columns / static_cast<double>(all.of[lanes].extent()));
+      }
+    return share;
+  }
+
   // A star's reads along its row are few enough, and so are those of a small square.
   static constexpr bool can_be_masked(const placement_state& s, stage_id edge) {
     constexpr double reads_of_a_star = 3 * max_masked_reads + 2;

@@ -178,8 +178,9 @@ class loop_chooser {
 
   // Enough totals to keep the multipliers busy, along whichever variable lets them share the most loads.
   constexpr void choose_accumulators(double rows) {
-    constexpr int many_reads = 16;  // Their terms overlap well enough, and more lanes would spill.
-    lanes_ = (deps_.reads.size() > many_reads ? 1 : all_copies_ == 1 && r_.strips == r_.lanes ? 8 : 2) * native_;
+    constexpr int many_reads = 16;  // For each value. Their terms overlap well enough, and more lanes would spill.
+    const bool has_many_reads = deps_.reads.size() > many_reads * deps_.assignments;
+    lanes_ = (has_many_reads ? 1 : all_copies_ == 1 && r_.strips == r_.lanes ? 8 : 2) * native_;
     if (all_copies_ > max_short_extent) return;
     list<int> candidates = r_.others;
     if (r_.strips != r_.lanes) candidates.push(r_.strips);

@@ -6,6 +6,7 @@
 #include "../analysis/iterations.hpp"
 #include "../ir/iteration.hpp"
 #include "folds.hpp"
+#include "padded_inputs.hpp"
 #include "sibling_sums.hpp"
 #include "stacked_values.hpp"
 
@@ -86,6 +87,7 @@ class forward_copy {
       edge_bodies_[original] = make_sequence(p_.nodes, first);
       return;
     }
+    if (splits_) first = with_padded_inputs(axes, first);
     stage_id current = start_stage(axes, first);
     copies_[original] = current;
     if (info.role != iteration_role::nothing) {
@@ -203,8 +205,16 @@ class forward_copy {
     return note_made(b_.new_stage("recomputed ", axes, values));
   }
 
+  constexpr node_list with_padded_inputs(const node_list& axes, const node_list& values) {
+    input_padder padder(b_, axes);
+    node_list padded = padder.run(values);
+    for (const stage_id stage : padder.made) note_made(stage);
+    return padded;
+  }
+
   constexpr stage_id note_made(stage_id stage) {
     p_.stages[stage].holds = forward_values::recomputed;
+    p_.stages[stage].is_wanted = p_.stages[b_.subject].is_wanted;
     return made[made.push(stage)];
   }
 

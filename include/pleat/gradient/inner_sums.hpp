@@ -5,6 +5,8 @@
 
 namespace pleat::detail {
 
+inline constexpr int64 max_short_sum = 32;
+
 // Short ranges go innermost, so that a sum runs through its arrays once.
 constexpr int count_short_ranges(const builder& b, const loop_list& loops) {
   int count = 0;
@@ -29,7 +31,6 @@ constexpr node_list stored_sums(builder& b, const node_list& totals, const loop_
 // `adjoints` are owed to numbers of the element at `indices`, and share their loops. Those are taken out of `loops`.
 // Long sums become a stage, so that they are taken once and can be scheduled.
 constexpr node_list sum_over_unused(builder& b, loop_list& loops, const node_list& indices, const node_list& adjoints) {
-  constexpr int64 max_short_sum = 32;
   node_list used;
   bool is_one_to_one = true;
   for (const node_id index : indices) {

@@ -4,6 +4,7 @@
 #include "account.hpp"
 #include "forward_copy.hpp"
 #include "inner_sums.hpp"
+#include "pair_sums.hpp"
 #include "recurrence.hpp"
 #include "shared_parts.hpp"
 #include "tiles.hpp"
@@ -132,20 +133,30 @@ class stage_reverser {
       seeds.push(b_.masked(each.condition, adjoint_of(b_[each.target])));
     }
     if (roots.empty()) return;
+    const loop_list loops = loops_of(deps, true, true);
+    pair_sum pairs(b_, active_, {roots, seeds, loops});
+    if (pairs.exists()) return pay_for_pairs(pairs);
 
     const node_id value = roots[0];
     replacements values;
     if (deps.is_plain && b_[value].op == opcode::reduce && !is_sum(b_[value]))
       values.set(value, b_.read(stage_, operands_of(b_.p.target_of(d))));
-    const auto contributions = [&] {
-      list<contribution> all = sweep(b_, active_, values).run(roots, seeds);
-      for (int i = all.size() - 1; i >= 0; --i)
-        if (all[i].to.stage == stage_) all.erase(i);
-      return all;
-    };
+    const auto contributions = [&] { return to_others(sweep(b_, active_, values).run(roots, seeds)); };
     const bool is_product = b_[value].op == opcode::reduce && b_[value].combiner() == opcode::multiply;
-    if (is_product && has_tiles(deps)) return pay_in_tiles(loops_of(deps, true, true), {}, contributions);
-    pay(loops_of(deps, true, true), contributions());
+    if (is_product && has_tiles(deps)) return pay_in_tiles(loops, {}, contributions);
+    pay(loops, contributions());
+  }
+
+  // What a sum owes to its own stage is in the seed already.
+  constexpr list<contribution> to_others(list<contribution> all) const {
+    for (int i = all.size() - 1; i >= 0; --i)
+      if (all[i].to.stage == stage_) all.erase(i);
+    return all;
+  }
+
+  constexpr void pay_for_pairs(pair_sum& pairs) {
+    const list<owed_in_loops> all = pairs.owed();
+    for (const owed_in_loops& each : all) pay(each.loops, to_others(each.owed));
   }
 
   constexpr void pass_back_what_survives(definition_id d, stage_id earlier) {
@@ -211,11 +222,18 @@ class stage_reverser {
 
   constexpr void pay_to_one_element(loop_list loops, const list<contribution>& group) {
     loops.append(group[0].scope);
-    for (loop_variable& v : loops) v.may_stray = !v.is_range && accounts_.uneven.has(group[0].to);
+    for (loop_variable& v : loops) v.may_stray = !v.is_range && (v.may_stray || accounts_.uneven.has(group[0].to));
     node_list adjoints;
     for (const contribution& each : group) adjoints.push(each.adjoint);
-    const node_list totals = sum_over_unused(b_, loops, group[0].indices, adjoints);
+    const node_list totals = only_if_wanted(group[0].to, sum_over_unused(b_, loops, group[0].indices, adjoints));
     for (int i = 0; i < group.size(); ++i) accounts_[group[i].to].add(b_, loops, group[i].indices, totals[i]);
+  }
+
+  // Shares that are 0 in some calls go in a loop of one step or none, so that those calls compute nothing for them.
+  constexpr node_list only_if_wanted(quantity to, const node_list& shares) {
+    const node_id is_wanted = b_.p.stages[stage_].is_wanted;
+    if (is_wanted == none || (!to.is_param() && b_.p.stages[to.stage].is_wanted == is_wanted)) return shares;
+    return b_.reduced_together(opcode::add, {b_.loop_of(make_optional_range(b_.p, is_wanted))}, shares);
   }
 
   builder& b_;

@@ -78,6 +78,8 @@ class symbol {
     return x * symbol(x.real_ == element::f32 ? 1 + 0x1p-23 : 1 + 0x1p-52) != x;
   }
 
+  friend constexpr bool is_known_to_be_one(const symbol& x) { return x.is_constant() && x.number() == 1; }
+
   friend constexpr symbol digamma(const symbol& a) { return digamma_by_reflection(a.as(element::f64)).as(a.real_); }
 
   friend constexpr symbol select(const symbol& condition, const symbol& a, const symbol& b) {

@@ -22,6 +22,32 @@ constexpr list<destination> destinations_of_step(const program& p, const list<in
   return all;
 }
 
+// Adds a param that says whether a step is the last, and marks the stages that only the run's final outputs need.
+constexpr void mark_final_stages(program& p, const step_tables<list>& tables, const dependence_table& deps) {
+  const argument_id param = p.arguments.push({joined("whether it is the last step"), element::boolean});
+  const node_id is_last = make_param(p.nodes, element::boolean, param);
+  list<stage_id> of_each_step;
+  for (const carry& each : p.carries) of_each_step.push(each.source);
+  for (const step_output each : tables.outputs)
+    if (each.is_of_each_step) of_each_step.push(p.outputs[each.slot]);
+
+  const list<stage_id> of_any_step = realization_order(p, deps);
+  for (const stage_id stage : of_any_step)
+    if (p.stages[stage].kind != stage_kind::input) p.stages[stage].is_wanted = is_last;
+  const list<stage_id> of_every_step = order_from(p, deps, of_each_step);
+  for (const stage_id stage : of_every_step) p.stages[stage].is_wanted = no_node;
+}
+
+// The arguments become the step's, whether it is the last, a cotangent for each of its outputs, and the sums so far.
+constexpr void turn_into_backward_step(program& p, const list<int>& named) {
+  const step_tables<list> tables = turn_into_one_step(p);
+  if (p.refused()) return;
+  const dependence_table deps = validated_dependences(p);
+  if (p.refused()) return;
+  mark_final_stages(p, tables, deps);
+  turn_into_gradient(p, destinations_of_step(p, named), false);
+}
+
 constexpr void add_adjoints(const program& p, const list<int>& named, step_tables<list>& tables) {
   if (named.empty()) return;
   const list<destination> destinations = destinations_of_step(p, named);

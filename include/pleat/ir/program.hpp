@@ -83,6 +83,7 @@ struct stage_info {
   bool is_destination = false;         // An input that is an output's own memory, read only at the point being written.
   bool is_surveyed = false;            // An input whose least and greatest values a run of time steps may look up.
   forward_values holds = forward_values::nothing;
+  node_id is_wanted = no_node;    // A uniform without which its adjoint is 0, if there is one.
   bool is_stored_wide = false;    // Its floats are doubles in memory, since a long sum adds to them there.
   bool is_stored_narrow = false;  // Its integers have the narrowest type in memory that holds `range`.
   bool is_interleaved = false;    // Its values lie side by side in scratch too.

@@ -16,6 +16,7 @@ struct machine {
   int max_nodes = 20000;
   int max_accesses = 32;
   int min_run = 256;  // Producers are computed for at least this many points of a row, however fine their compute_at.
+  int long_stencil = 256;  // In nodes. The gradient of one pads its inputs.
   int permuted_bytes = 0;
   bool picks_bytes = false;
   int cache_bytes = 1 << 20;        // That one core has to itself.

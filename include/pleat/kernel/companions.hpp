@@ -13,20 +13,24 @@ class companion_finder {
     for (const node_id id : order) {
       const node& n = p.nodes[id];
       if (n.op == opcode::reduce) all_.push({id});
-      if (guards_reduction(p.nodes, n)) entry_for(n.in[1]).is_guarded = true;
+      if (guards_reduction(p.nodes, n)) entry_for(n.in[1]).guard = id;
     }
   }
 
   // `leader`, and those that can join it now. The results of one fold always go together. Others must run over the
-  // same range for the same points, read a stage in common, and not need each other.
-  constexpr list<node_id> group_of(const program& p, node_id leader, const copy_values& values, bool is_alone) {
+  // same range for the same points, read a stage in common, and not need each other. They must also be wanted under
+  // the leader's `condition`, which may be none.
+  constexpr list<node_id> group_of(const program& p, node_id leader, const copy_values& values, node_id condition,
+                                   bool may_be_skipped) {
     constexpr int most_members = 16;
     list<node_id> group{leader};
     const node first = p.nodes[leader];
     for (reduction& other : all_) {
       const bool is_running = values.has(p.nodes[other.id].in[0]);
       if (other.id == leader || values.has(other.id) || is_running) continue;
-      const bool may_join = !is_alone && !other.is_guarded && group.size() < most_members;
+      const bool is_wanted_too =
+          other.guard == none ? !may_be_skipped : !values.has(other.guard) && is_guard_by(p, other.guard, condition);
+      const bool may_join = is_wanted_too && group.size() < most_members;
       if (is_result_of_any(p, other.id, group) ||
           (may_join && have_one_loop(p, first, p.nodes[other.id]) && can_join(p, other, group, values)))
         group.push(other.id);
@@ -34,10 +38,13 @@ class companion_finder {
     return group;
   }
 
+  // A select that takes the reduction only at times; or none.
+  constexpr node_id guard_of(node_id reduction) { return entry_for(reduction).guard; }
+
  private:
   struct reduction {
     node_id id = no_node;
-    bool is_guarded = false;
+    node_id guard = no_node;
     bool is_described = false;
     list<node_id> variables = {};
     list<stage_id> stages = {};
@@ -59,6 +66,10 @@ class companion_finder {
       if (p.nodes[id].op == opcode::reduce) r.inner.push(id);
     }
     return r;
+  }
+
+  static constexpr bool is_guard_by(const program& p, node_id guard, node_id condition) {
+    return p.nodes[guard].in[0] == condition && p.nodes[p.nodes[guard].in[2]].is_uniform();
   }
 
   static constexpr bool is_result_of_any(const program& p, node_id id, const list<node_id>& group) {

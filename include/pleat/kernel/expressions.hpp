@@ -75,7 +75,7 @@ template <class Accesses> class expression_builder {
       if (values.has(id)) continue;
       const node n = p_.nodes[id];
       if (n.op == opcode::reduce)
-        evaluate_reduction(id, no_node);
+        evaluate_reduction(id, no_node, no_node);
       else if (guards_reduction(p_.nodes, n))
         evaluate_guard(id, n);
       else
@@ -105,9 +105,13 @@ template <class Accesses> class expression_builder {
     if (values.has(reduction)) return evaluate_node(id, n);
     // The results of a fold would each need a loop.
     const node_id is_wanted = is_fold(p_.nodes[reduction]) ? no_node : in_any_copy(n.in[0]);
-    evaluate_reduction(reduction, is_wanted);
+    const list<node_id> members = evaluate_reduction(reduction, n.in[0], is_wanted);
     evaluate_node(id, n);
-    if (is_wanted != none) values.forget(reduction);
+    if (is_wanted == none) return;
+    for (const node_id member : members) {
+      if (member != reduction) evaluate_in_order({companions.guard_of(member)});
+      values.forget(member);
+    }
   }
 
   // Whether a condition holds in some copy; none if that differs between lanes, or points that share their loops.
@@ -313,13 +317,15 @@ template <class Accesses> class expression_builder {
     return places;
   }
 
-  // Its companions get their values too, unless it is only wanted at times.
-  constexpr void evaluate_reduction(node_id leader, node_id is_wanted) {
+  // Returns it and its companions, which get their values too. `condition` is the graph's node that guards it, and
+  // `is_wanted` the kernel's that skips its loop; either may be none.
+  constexpr list<node_id> evaluate_reduction(node_id leader, node_id condition, node_id is_wanted) {
     if (!has_room_for_a_loop()) {
       refuse_stage(p_, accesses_->stage(), "nests too many reductions; store some of the stages that it reads");
-      return values.set(leader, {make_constant(graph_.nodes, p_.nodes[leader].type, 0)});
+      values.set(leader, {make_constant(graph_.nodes, p_.nodes[leader].type, 0)});
+      return {leader};
     }
-    list<node_id> members = companions.group_of(p_, leader, values, is_wanted != none);
+    list<node_id> members = companions.group_of(p_, leader, values, condition, is_wanted != none);
     list<node> group;
     list<bool> is_long;
     for (const node_id id : members) {
@@ -350,6 +356,7 @@ template <class Accesses> class expression_builder {
       values.set(members[i], each_copy);
       if (open_reductions_ > 0) in_reductions_.push(members[i]);
     }
+    return members;
   }
 
   program& p_;

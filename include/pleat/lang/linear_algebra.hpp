@@ -82,7 +82,9 @@ template <class T, int N> constexpr expr<T> length(const expr<vec<T, N>>& v) {
   return select(square > 0, sqrt(square), square);
 }
 
-template <class T, int N> constexpr expr<vec<T, N>> normalize(const expr<vec<T, N>>& v) { return v / sqrt(dot(v, v)); }
+template <class T, int N> constexpr expr<vec<T, N>> normalize(const expr<vec<T, N>>& v) {
+  return v * (1 / sqrt(dot(v, v)));
+}
 
 template <class A, class B>
   requires detail::compound_operands<A, B> && detail::matrix_product<A, B>

@@ -9,8 +9,7 @@
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
-// The step's gradient takes the step's arguments, a cotangent for each of its outputs, and the sums so far.
-// gradient/time_steps.hpp describes that and the plan for the totals.
+// gradient/time_steps.hpp describes the arguments of the step's gradient, and of the plan for the totals.
 class backward_stepper {
  public:
   backward_stepper(const step_job& job, const array_argument* cotangents, forward_stepper& forward, step_device& device,
@@ -25,7 +24,8 @@ class backward_stepper {
         totals_frames_(job.totals, none, notes),
         adjoints_(make_items<array_stock>(notes, about_.adjoints.size())),
         totals_(make_items<array_stock>(notes, about_.destinations.size())),
-        first_sum_(forward.argument_count() + job.forward.usual.tables->bounds.outputs.size()) {}
+        first_cotangent_(forward.argument_count() + 1),
+        first_sum_(first_cotangent_ + job.forward.usual.tables->bounds.outputs.size()) {}
 
   void reserve(array_store& store) {
     store_ = &store;
@@ -59,7 +59,7 @@ class backward_stepper {
     for (const carry_summary& each : about_.carries) uses[each.argument] = step_use::own;
     const int rank = region_of(0).rank;
     for (int i = 0; i < about_.adjoints.size(); ++i) {
-      if (!is_summed(i)) uses[forward_.argument_count() + about_.adjoints[i].carry] = step_use::state;
+      if (!is_summed(i)) uses[first_cotangent_ + about_.adjoints[i].carry] = step_use::state;
       uses[inputs + i] = !is_summed(i) || region_of(i).rank == rank ? step_use::tiled : step_use::observed;
     }
     fill_frame(0, 1);
@@ -85,6 +85,8 @@ class backward_stepper {
  private:
   static constexpr int steps_in_a_sum = max_float_terms;
   static constexpr int64 zero_bytes = 256;
+  static constexpr int64 yes = 1;  // As params are given.
+  static constexpr int64 no = 0;
 
   bool is_summed(int adjoint) const { return about_.adjoints[adjoint].carry == none; }
 
@@ -104,7 +106,8 @@ class backward_stepper {
   void fill_frame(int frame, int taken) {
     const int step = job_.run.first + (job_.run.count - 1 - taken);
     frames_.start(frame, forward_.arguments(), forward_.argument_count(), step);
-    array_argument* const cotangents = frames_.inputs(frame) + forward_.argument_count();
+    frames_.inputs(frame)[forward_.argument_count()] = {taken == 0 ? &yes : &no};
+    array_argument* const cotangents = frames_.inputs(frame) + first_cotangent_;
     for (int c = 0; c < about_.carries.size(); ++c)
       cotangents[c] = zeros_over(forward_.arguments()[about_.carries[c].argument].extent);
     for (int i = 0; i < about_.outputs.size(); ++i) {
@@ -128,7 +131,7 @@ class backward_stepper {
   }
 
   array_argument cotangent_at(int output, int step) const {
-    const int piece = forward_.argument_count() + about_.outputs[output].slot;
+    const int piece = first_cotangent_ + about_.outputs[output].slot;
     array_argument own = at_step(cotangents_[output], step, size_of(summary_at(frames_.tables(), piece).type));
     if (!own.extent.empty) return own;
     own.extent.empty = false;
@@ -173,6 +176,7 @@ class backward_stepper {
   array_stock* totals_;
   array_stock zeros_;
   const array_store* store_ = nullptr;
+  int first_cotangent_;
   int first_sum_;
   int depth_ = 1;
   int taken_ = 0;

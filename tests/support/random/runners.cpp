@@ -30,12 +30,14 @@ class size_limit final : public watcher {
 }  // namespace
 
 machine random_cpu(choices& pick) {
-  return {.vector_bytes = pick.among({16, 32, 64, 0}),
-          .has_fma = pick.one_in(2),
-          .max_nodes = 50000,
-          .max_accesses = pick.among({32, 32, 1}),
-          .min_run = pick.among({1, 1, 256, 2}),
-          .permuted_bytes = pick.below(2)};
+  machine target{.vector_bytes = pick.among({16, 32, 64, 0}),
+                 .has_fma = pick.one_in(2),
+                 .max_nodes = 50000,
+                 .max_accesses = pick.among({32, 32, 1}),
+                 .min_run = pick.among({1, 1, 256, 2}),
+                 .permuted_bytes = pick.below(2)};
+  target.long_stencil = target.min_run;
+  return target;
 }
 
 back_end with_budget(back_end machine) {

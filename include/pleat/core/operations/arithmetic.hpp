@@ -83,7 +83,9 @@ template <> struct operation<opcode::divide> {
   template <class V> static constexpr V slope_a(V, V b, V) { return V(1) / b; }
   template <class V> static constexpr V slope_b(V, V b, V y) { return -y / b; }
   template <class V> static constexpr V share_a(V w, V, V b, V) { return w / b; }
-  template <class V> static constexpr V share_b(V w, V, V b, V y) { return -times_quotient(w, y, b); }
+  template <class V> static constexpr V share_b(V w, V a, V b, V y) {
+    return is_known_to_be_one(a) ? -times_product(w, y, y) : -times_quotient(w, y, b);
+  }
 };
 
 template <> struct operation<opcode::modulo> {

@@ -1,5 +1,5 @@
 // What the table's slopes use to keep their intermediate results within the range of a float.
-// gradient/slopes.hpp has the first two for the nodes of a graph.
+// gradient/slopes.hpp has the first three for the nodes of a graph.
 #pragma once
 
 #include <cmath>
@@ -38,6 +38,9 @@ template <class V> constexpr V as_constant(const V& x) {
   else
     return V(as_constant(x.value()));
 }
+
+// Only a graph can tell, of its constants.
+template <class V> constexpr bool is_known_to_be_one(const V& /*x*/) { return false; }
 
 // w * p * q. If the result is in range and w * p is not, then p * q is.
 template <class V> constexpr V times_product(V w, V p, V q) {
