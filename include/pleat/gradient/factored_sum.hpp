@@ -18,7 +18,7 @@ class factored_sum {
       const int place = conditions.include(each.condition);
       totals.grow_to(conditions.size(), no_node);
       const node_id sum = sum_of(b, each.terms);
-      totals[place] = b.plus(totals[place], each.slope == none ? sum : b.op(opcode::scale, sum, each.slope));
+      totals[place] = b.plus(totals[place], each.slope == none ? sum : b.op(each.product, sum, each.slope));
     }
     node_id all = no_node;
     for (int i = 0; i < conditions.size(); ++i) all = b.plus(all, b.masked(conditions[i], totals[i]));
@@ -30,6 +30,7 @@ class factored_sum {
   struct group {
     node_id condition = no_node;
     node_id slope = no_node;
+    opcode product = opcode::scale;
     node_list terms = {};
   };
 
@@ -49,10 +50,11 @@ class factored_sum {
       add(b, n.in[0], around, depth + 1);
       return add(b, n.in[1], {around.condition, around.is_negated != (n.op == opcode::subtract)}, depth + 1);
     }
-    const bool is_scaled = n.op == opcode::scale;
+    const bool has_weight = around.condition != none && n.op == opcode::multiply && b.is_constant(n.in[1]);
+    const bool is_scaled = n.op == opcode::scale || has_weight;
     const node_id factor = is_scaled ? n.in[0] : term;
     const node_id signed_factor = around.is_negated ? b.op(opcode::negate, factor) : factor;
-    terms_with(around.condition, is_scaled ? n.in[1] : no_node).push(signed_factor);
+    terms_with(around.condition, is_scaled ? n.in[1] : no_node, n.op).push(signed_factor);
   }
 
   // A select of a read or of a loop is left as it is, since it may mask the load or skip the loop.
@@ -61,10 +63,11 @@ class factored_sum {
     return b[n.in[1]].op == opcode::multiply || b[n.in[1]].op == opcode::scale;
   }
 
-  constexpr node_list& terms_with(node_id condition, node_id slope) {
+  constexpr node_list& terms_with(node_id condition, node_id slope, opcode product) {
     for (group& each : groups_)
-      if (each.condition == condition && each.slope == slope) return each.terms;
-    return groups_[groups_.push({condition, slope})].terms;
+      if (each.condition == condition && each.slope == slope && (slope == none || each.product == product))
+        return each.terms;
+    return groups_[groups_.push({condition, slope, product})].terms;
   }
 
   // A square's two operands give the same terms twice.
