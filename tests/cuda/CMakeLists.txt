@@ -4,27 +4,40 @@ if(NOT CMAKE_CUDA_COMPILER)
   return()
 endif()
 
-# Each .cu file is a program of its own, so that it can run as soon as it has compiled, whatever becomes of the rest.
 add_custom_target(test_cuda)
+add_subdirectory(simulated)
+
+# Each file is a program of its own, so that it can run as soon as it has compiled, whatever becomes of the rest.
+# The object library cuda_<name> is linked twice: for a device, and for the simulated one.
+function(add_cuda_tests name)
+  target_link_libraries(cuda_${name} PUBLIC pleat::cuda test_prelude)
+  target_compile_options(cuda_${name} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--compress-mode=none>)
+  add_executable(test_cuda_${name})
+  target_link_libraries(test_cuda_${name} PRIVATE cuda_${name} test_prelude)
+  catch_discover_tests(test_cuda_${name} TEST_PREFIX cuda/)
+  add_dependencies(test_cuda test_cuda_${name})
+  add_simulated_tests(${name} cuda_${name})
+endfunction()
+
 file(GLOB sources CONFIGURE_DEPENDS *.cu)
 foreach(source IN LISTS sources)
   cmake_path(GET source STEM name)
-  add_executable(test_cuda_${name} ${source})
-  target_link_libraries(test_cuda_${name} PRIVATE pleat::cuda test_prelude)
-  catch_discover_tests(test_cuda_${name} TEST_PREFIX cuda/)
-  add_dependencies(test_cuda test_cuda_${name})
+  add_library(cuda_${name} OBJECT ${source})
+  add_cuda_tests(${name})
 endforeach()
 
-target_sources(test_cuda_calls PRIVATE linked.cpp)
+target_sources(cuda_calls PRIVATE linked.cpp)
 foreach(name IN ITEMS constructs operations)
-  target_link_libraries(test_cuda_${name} PRIVATE test_support)
+  target_link_libraries(cuda_${name} PUBLIC test_support)
 endforeach()
 
-add_executable(test_cuda_random_cases)
-pleat_add_random_programs(test_cuda_random_cases 0.cu cuda/on_gpu.hpp gpu 0 6 1500)
-target_link_libraries(test_cuda_random_cases PRIVATE pleat::cuda)
-catch_discover_tests(test_cuda_random_cases TEST_PREFIX cuda/)
-add_dependencies(test_cuda test_cuda_random_cases)
+set(PLEAT_CUDA_RANDOM_FILES 1 CACHE STRING "Files of six random programs that nvcc compiles")
+add_library(cuda_random_cases OBJECT)
+foreach(file RANGE 1 ${PLEAT_CUDA_RANDOM_FILES})
+  math(EXPR seed "6 * (${file} - 1)")
+  pleat_add_random_programs(cuda_random_cases ${seed}.cu cuda/on_gpu.hpp gpu ${seed} 6 1500)
+endforeach()
+add_cuda_tests(random_cases)
 
 # The gallery's kernels keep everything in registers.
 set_source_files_properties(stencils.cu photographs.cu PROPERTIES

@@ -65,6 +65,14 @@ constexpr void looked_up(graph& g) {
   g.output(out);
 }
 
+constexpr void squared(graph& g) {
+  axis x{g, "x"};
+  input<float, 1> in{g, "in"};
+  stage<float, 1> out{g, "out"};
+  out(x) = in(x)*in(x);
+  g.output(out);
+}
+
 constexpr void numbered(graph& g) {
   axis x{g, "x"}, y{g, "y"};
   stage<std::uint8_t, 2> out{g, "out"};
@@ -185,7 +193,42 @@ TEST_CASE("a device_view of host memory is caught before a kernel meets it") {
                     ContainsSubstring("stage 'out' at") && ContainsSubstring("can reach"));
 }
 
-TEST_CASE("an array of over 2^31 elements, in more blocks than a grid holds", "[unsanitized]") {
+TEST_CASE("an array on another device is refused") {
+  tested::skip_if_absent();
+  int devices = 0;
+  cudaGetDeviceCount(&devices);
+  if (devices < 2) SKIP("there is only one CUDA device");
+  cudaSetDevice(1);
+  device_buffer<float, 1> elsewhere{4};
+  cudaSetDevice(0);
+  CHECK_THROWS_WITH(pipeline<spread>(gpu{}, 1, elsewhere),
+                    ContainsSubstring("is on CUDA device 1, but the current device is 0"));
+}
+
+TEST_CASE("an output may be the very memory of an input") {
+  tested::skip_if_absent();
+  device_buffer<float, 1> values{1000};
+  copy(ramp(1000), values);
+  pipeline<squared>(gpu{}, values, values);
+  CHECK(on_host(values)(999) == 999 * 999);
+}
+
+TEST_CASE("dense and pitched arrays are copied with no scratch") {
+  tested::skip_if_absent();
+  using pixel = vec<std::uint8_t, 3>;
+  buffer<pixel, 2> frame{9, 5};
+  frame(6, 3) = pixel{1, 2, 3};
+  device_buffer<pixel, 2> whole{9, 5}, part{4, 3};
+  release_gpu_scratch();
+  const std::uint64_t before = scratch_pool_bytes(cudaMemPoolAttrReservedMemCurrent);
+  copy(frame, whole);
+  copy(frame.crop({{4, 8}, {1, 4}}), part);
+  CHECK(on_host(whole)(6, 3)[2] == 3);
+  CHECK(on_host(part)(2, 2)[1] == 2);
+  CHECK(scratch_pool_bytes(cudaMemPoolAttrReservedMemCurrent) == before);
+}
+
+TEST_CASE("an array of over 2^31 elements, in more blocks than a grid holds", "[unsanitized][device_only]") {
   tested::skip_if_absent();
   device_buffer<std::uint8_t, 2> all{65537, 32769};
   device_buffer<std::int64_t, 0> right;

@@ -10,12 +10,12 @@
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
-// Its name holds no instructions, so profilers can show it, and nvcc's host passes need not expand them. An array that
-// it writes overlaps no other, and only parameters can tell the compiler so, which lets it load ahead of stores.
+// Its name holds no instructions, so profilers can show it, and nvcc's host passes need not expand them. Most arrays
+// overlap no other, and only parameters can tell the compiler so, which lets it load ahead of stores.
 // Without the bound of one block, ptxas spills registers to fit more.
-template <class Definition, int Number, int Threads, int Words, class... Byte>
-__global__ void __launch_bounds__(Threads, 1) kernel([[maybe_unused]] const __grid_constant__ kernel_words<Words> words,
-                                                     [[maybe_unused]] Byte* __restrict__... arrays) {
+template <class Definition, int Number, int Threads, int Words, class... Pointer>
+__global__ void __launch_bounds__(Threads, 1)
+    kernel([[maybe_unused]] const __grid_constant__ kernel_words<Words> words, [[maybe_unused]] Pointer... arrays) {
 #ifdef __CUDA_ARCH__
   cuda_block block;
   char* const all[] = {arrays...};
@@ -23,9 +23,13 @@ __global__ void __launch_bounds__(Threads, 1) kernel([[maybe_unused]] const __gr
 #endif
 }
 
-template <int> struct array_of {
-  using byte = char;
-};
+template <bool MayAlias> using array_pointer = std::conditional_t<MayAlias, char*, char* __restrict__>;
+
+constexpr bool may_alias(const gpu_plan<table>& plan, const gpu_kernel& k, int array) {
+  for (const gpu_descriptor& each : plan.descriptors[k.descriptors])
+    if (each.array == array && each.may_alias) return true;
+  return false;
+}
 
 }  // namespace PLEAT_ISA
 
@@ -47,7 +51,7 @@ const void* kernel_address(std::integer_sequence<int, Array...>) {
   using source = source_slice<gpu_plan_of<Def>, k.original>;
   constexpr int threads = source::passes.items[0].threads;
   return reinterpret_cast<const void*>(
-      &kernel<local::of<Def>, k.original, threads, k.words, typename array_of<Array>::byte...>);
+      &kernel<local::of<Def>, k.original, threads, k.words, array_pointer<may_alias(gpu_plan_of<Def>, k, Array)>...>);
 }
 
 template <definition_function Def, int... Number>

@@ -17,6 +17,14 @@ template <class Word> __global__ void add_to_checksum(unsigned long long* sum, c
   atomicAdd(sum, own);
 }
 
+// On the default stream. Its status is its own, whereas cudaGetLastError may give one that the user's code has left.
+template <class... Parameter>
+cudaError_t launch_kernel(void (*kernel)(Parameter...), unsigned blocks, unsigned threads,
+                          std::type_identity_t<Parameter>... given) {
+  void* arguments[] = {&given...};
+  return cudaLaunchKernel(reinterpret_cast<const void*>(kernel), dim3(blocks), dim3(threads), arguments, 0, nullptr);
+}
+
 struct device_memory {
   template <class T, int N> using view = device_view<T, N>;
   template <class T, int N> using buffer = device_buffer<T, N>;
@@ -28,7 +36,8 @@ struct device_memory {
 
   static void* take(std::size_t bytes) {
     void* memory = nullptr;
-    check_cuda(cudaMallocAsync(&memory, bytes, nullptr), "a device_array cannot get its %zu bytes", bytes);
+    check_cuda(cudaMallocFromPoolAsync(&memory, bytes, scratch_pool(current_device()), nullptr),
+               "a device_array cannot get its %zu bytes", bytes);
     return memory;
   }
   static void give_back(void* memory) { cudaFreeAsync(memory, nullptr); }
@@ -38,9 +47,9 @@ struct device_memory {
 
   template <class T> static void add(T* to, const T* from, std::size_t count) {
     constexpr unsigned threads = 256, most_blocks = 4096;
-    add_elements<<<static_cast<unsigned>(lesser<std::size_t>(count / threads + 1, most_blocks)), threads>>>(to, from,
-                                                                                                            count);
-    check_cuda(cudaGetLastError(), "two device_arrays of %zu elements cannot be added", count);
+    const auto blocks = static_cast<unsigned>(lesser<std::size_t>(count / threads + 1, most_blocks));
+    check_cuda(launch_kernel(add_elements<T>, blocks, threads, to, from, count),
+               "two device_arrays of %zu elements cannot be added", count);
   }
 
   template <class T> static std::uint64_t checksum(const T* memory, std::size_t bytes) {
@@ -49,9 +58,9 @@ struct device_memory {
     unsigned long long result = 0;
     const std::unique_ptr<void, void (*)(void*)> sum(take(sizeof result), give_back);
     zero(sum.get(), sizeof result);
-    add_to_checksum<<<blocks, threads>>>(static_cast<unsigned long long*>(sum.get()),
-                                         reinterpret_cast<const word*>(memory), bytes / sizeof(word));
-    check_cuda(cudaGetLastError(), "the checksum of %zu bytes cannot be started", bytes);
+    check_cuda(launch_kernel(add_to_checksum<word>, blocks, threads, static_cast<unsigned long long*>(sum.get()),
+                             reinterpret_cast<const word*>(memory), bytes / sizeof(word)),
+               "the checksum of %zu bytes cannot be started", bytes);
     check_cuda(cudaMemcpy(&result, sum.get(), sizeof result, cudaMemcpyDeviceToHost),
                "the checksum of %zu bytes, or the work before it, failed", bytes);
     return result;

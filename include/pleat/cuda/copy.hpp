@@ -17,8 +17,26 @@ inline bool is_dense(const array_copy& c, const int64* strides) {
   return true;
 }
 
-// Only dense arrays cross between host and device, so a side with other strides goes through a dense one of its own.
+// Whether CUDA can copy it as rows that lie at even distances.
+inline bool is_pitched(const array_copy& c) {
+  const auto is_pitch = [&](int64 stride) { return stride >= c.extents[0] && stride * c.size <= INT_MAX; };
+  return c.rank == 2 && c.has_dense_rows() && is_pitch(c.to_strides[1]) && is_pitch(c.from_strides[1]);
+}
+
+inline void copy_pitched(const array_copy& c, gpu where) {
+  const auto bytes = [&](int64 elements) { return static_cast<std::size_t>(elements * c.size); };
+  check_cuda(cudaMemcpy2DAsync(c.to, bytes(c.to_strides[1]), c.from, bytes(c.from_strides[1]), bytes(c.extents[0]),
+                               static_cast<std::size_t>(c.extents[1]), cudaMemcpyDefault, where.stream),
+             "%zu bytes cannot be copied", bytes(c.count()));
+}
+
+// Only dense and pitched arrays cross between host and device, so a side with other strides goes through a dense one of
+// its own.
 inline void copy_across(array_copy c, bool to_device, gpu where) {
+  if (is_pitched(c)) {
+    copy_pitched(c, where);
+    return check_cuda(cudaStreamSynchronize(where.stream), "a copy, or the work before it, failed");
+  }
   const auto bytes = static_cast<std::size_t>(c.count() * c.size);
   cuda_device device(where);
   std::unique_ptr<char[]> on_host;
@@ -57,6 +75,7 @@ inline void copy_arrays(gpu where, const array_argument& from, bool from_device,
     fail("copy's %s has a null pointer", from.data == nullptr ? "source" : "destination");
   if (!lattice::is_injective(to)) fail("copy's destination has strides that put two elements at one address");
   if (overlap(from, size, to, size)) fail("copy's destination at %p overlaps its source at %p", to.data, from.data);
+  c = c.simplified();
   if (!from_device && !to_device) return c.on_host();
 
   cuda_device device(where);

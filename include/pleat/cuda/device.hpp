@@ -28,6 +28,9 @@ class cuda_device final : public gpu_device {
   void check_reach(const void* data, const char* name) override {
     cudaPointerAttributes about{};
     check_cuda(cudaPointerGetAttributes(&about, data), "%s at %p cannot be looked up", name, data);
+    if (about.type == cudaMemoryTypeDevice && about.device != device_)
+      fail("%s at %p is on CUDA device %d, but the current device is %d; call cudaSetDevice, or copy it over", name,
+           data, about.device, device_);
     if (about.devicePointer == nullptr && attribute_of(device_, cudaDevAttrPageableMemoryAccess) == 0)
       fail("%s at %p is not in memory that CUDA device %d can reach; copy it to a device_buffer", name, data, device_);
   }

@@ -44,6 +44,17 @@ class kernel_draft {
     return descriptors.push(descriptor);
   }
 
+  // Once it has all its descriptors. `written` is the stage that it writes to global memory.
+  constexpr void note_aliases(stage_id written) {
+    if (!p_.outputs.contains(written)) return;
+    bool has_any = false;
+    for (gpu_descriptor& each : descriptors) {
+      each.may_alias = p_.stages[each.stage].is_destination || p_.stages[each.stage].outputs_in_place != 0;
+      has_any = has_any || each.may_alias;
+    }
+    for (gpu_descriptor& each : descriptors) each.may_alias = each.may_alias || (has_any && each.stage == written);
+  }
+
  private:
   const program& p_;
   const schedule& chosen_;

@@ -56,6 +56,7 @@ class gpu_kernel_builder {
       refuse_stage(p_, stage_, "would be a kernel of ", draft.source.passes.size(), " definitions and ",
                    draft.words + draft.arrays, " parameters, but the limits are ", max_passes, " and ",
                    max_parameter_words, "; use compute_root on some of the stages that it reads");
+    draft.note_aliases(stage_);
     k.arrays = draft.arrays;
     k.words = draft.words;
     k.shares = tiles_.shares;

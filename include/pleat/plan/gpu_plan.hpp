@@ -121,8 +121,9 @@ struct gpu_descriptor {
   stage_id stage;
   int array;  // As in an access.
   amount strides[max_rank];
-  int64 elements;  // Of a tile whose size is constant; else 0.
-  int alignment;   // Of a tile's rows, in elements.
+  int64 elements;          // Of a tile whose size is constant; else 0.
+  int alignment;           // Of a tile's rows, in elements.
+  bool may_alias = false;  // It is an output, or an input that may be that output's very memory.
 };
 
 // Adds a multiple of an interval op's value to a word; or, with no op, a constant.
