@@ -28,9 +28,7 @@ class companion_finder {
     for (reduction& other : all_) {
       const bool is_running = values.has(p.nodes[other.id].in[0]);
       if (other.id == leader || values.has(other.id) || is_running) continue;
-      const bool is_wanted_too =
-          other.guard == none ? !may_be_skipped : !values.has(other.guard) && is_guard_by(p, other.guard, condition);
-      const bool may_join = is_wanted_too && group.size() < most_members;
+      const bool may_join = is_wanted_with(p, other, values, condition, may_be_skipped) && group.size() < most_members;
       if (is_result_of_any(p, other.id, group) ||
           (may_join && have_one_loop(p, first, p.nodes[other.id]) && can_join(p, other, group, values)))
         group.push(other.id);
@@ -68,8 +66,13 @@ class companion_finder {
     return r;
   }
 
-  static constexpr bool is_guard_by(const program& p, node_id guard, node_id condition) {
-    return p.nodes[guard].in[0] == condition && p.nodes[p.nodes[guard].in[2]].is_uniform();
+  // A fold is never skipped, since its other results may have no guard.
+  static constexpr bool is_wanted_with(const program& p, const reduction& other, const copy_values& values,
+                                       node_id condition, bool may_be_skipped) {
+    if (other.guard == none) return !may_be_skipped;
+    const node& guard = p.nodes[other.guard];
+    if (values.has(other.guard) || is_fold(p.nodes[other.id])) return false;
+    return guard.in[0] == condition && p.nodes[guard.in[2]].is_uniform();
   }
 
   static constexpr bool is_result_of_any(const program& p, node_id id, const list<node_id>& group) {
