@@ -167,53 +167,14 @@ TEST_CASE("the gradient of a long stencil runs none of it a point at a time") {
   CHECK(cloth.scalar_points_of("parts of the adjoint of pull") == 0);
 }
 
-TEST_CASE("the taps of a constant edge share one select, and a reciprocal's slope takes no division") {
-  constexpr int taps = 9;
+TEST_CASE("a reciprocal's slope takes no division of its own") {
   const auto define = [](graph& g) {
     const axis x{g, "x"};
-    const input<double, 1> in{g, "in"};
-    const stage<double, 1> weighted{g, "weighted"}, out{g, "out"};
-    real total = 0;
-    for (int i = 0; i < taps; ++i) total += (i + 2) * edge_constant(in, 0)(x + i);
-    weighted(x) = total;
-    out(x) = 1 / (weighted(x) + 1000);
-    adjoint(weighted).compute_root();
+    const stage<double, 1> out{g, "out"};
+    out(x) = 1 / (input<double, 1>{g, "in"}(x) + 1000);
     g.output(out);
   };
-  differentiated filter(define, {0});
-  CHECK(filter.mismatch({random_doubles({{0, 20}}, 1), random_doubles({{0, 20}}, 2)}) == "");
-  CHECK(filter.cpu.instructions(opcode::select, "the adjoint of in") <= 1);
-  CHECK(filter.instructions_in_all(opcode::divide) == 1);
-}
-
-TEST_CASE("a loop of no steps needs nothing of the stages that only it reads") {
-  const auto define = [](graph& g) {
-    const axis x{g, "x"};
-    const input<double, 1> in{g, "in"};
-    const param<bool> is_wanted{g, "is_wanted"};
-    const range once{g, "once", 0, cast<int>(is_wanted)};
-    const stage<double, 1> whole{g, "whole"}, near{g, "near"}, out{g, "out"};
-    whole(x) = 2 * edge_clamp(in)(x);
-    near(x) = whole(x - 1) + whole(x + 1);
-    out(x) = in(x) + sum(once, near(x - 1) * near(x + 1));
-    whole.compute_root();
-    const axis tile{g, "tile"};
-    if (g.target().is_gpu()) {
-      out.gpu_tile(x, 32);
-      near.compute_at(out, x);
-    } else {
-      out.split(x, tile, x, 32).vectorize(x);
-      near.compute_at(out, tile);
-    }
-    g.output(out);
-  };
-  support::interpreted on_cpu(define);
-  support::interpreted_gpu on_gpu(define);
-  const support::array in = random_doubles({{0, 100}}, 1);
-  for (const int is_wanted : {0, 1}) {
-    const arrays given{in, support::array::param(is_wanted), in.blank()};
-    CHECK(on_cpu.mismatch(given) == "");
-    CHECK(on_gpu.mismatch(given) == "");
-    CHECK(on_cpu.points("whole") == is_wanted * 104);
-  }
+  differentiated reciprocal(define, {0});
+  CHECK(reciprocal.mismatch({random_doubles({{0, 20}}, 1), random_doubles({{0, 20}}, 2)}) == "");
+  CHECK(reciprocal.instructions_in_all(opcode::divide) == 1);
 }

@@ -375,3 +375,35 @@ TEST_CASE("with no schedule, the variance of each row is vectorised along the ro
   });
   CHECK(variances.instructions(opcode::across_lanes, "out", 1) > 0);
 }
+
+TEST_CASE("a loop of no steps needs nothing of the stages that only it reads") {
+  const auto define = [](graph& g) {
+    const axis x{g, "x"};
+    const input<double, 1> in{g, "in"};
+    const param<bool> is_wanted{g, "is_wanted"};
+    const range once{g, "once", 0, cast<int>(is_wanted)};
+    const stage<double, 1> whole{g, "whole"}, near{g, "near"}, out{g, "out"};
+    whole(x) = 2 * edge_clamp(in)(x);
+    near(x) = whole(x - 1) + whole(x + 1);
+    out(x) = in(x) + sum(once, near(x - 1) * near(x + 1));
+    whole.compute_root();
+    const axis tile{g, "tile"};
+    if (g.target().is_gpu()) {
+      out.gpu_tile(x, 32);
+      near.compute_at(out, x);
+    } else {
+      out.split(x, tile, x, 32).vectorize(x);
+      near.compute_at(out, tile);
+    }
+    g.output(out);
+  };
+  support::interpreted on_cpu(define);
+  support::interpreted_gpu on_gpu(define);
+  const support::array in = support::random_doubles({{0, 100}}, 1);
+  for (const int is_wanted : {0, 1}) {
+    const support::arrays given{in, support::array::param(is_wanted), in.blank()};
+    CHECK(on_cpu.mismatch(given) == "");
+    CHECK(on_gpu.mismatch(given) == "");
+    CHECK(on_cpu.points("whole") == is_wanted * 104);
+  }
+}

@@ -238,7 +238,6 @@ class loop_chooser {
     const int size = all_copies_ / deps_.assignments * deps_.nodes.size();
     if (shared < 4 || !has_free_lanes() || size > 320) return 1;
     if (deps_.reads.size() > reads_as_written && size <= 40 && r_.cases.empty()) return 8;
-    if (3 * shared < deps_.reads.size()) return 2;  // Most of a star's rows are its own, and each takes a register.
     return (shared >= 16 || deps_.reads.size() > reads_as_written) && size <= 160 ? 4 : 2;
   }
 

@@ -1,7 +1,6 @@
 // The terms of one adjoint stage: gathered where a read can be turned around, and scattered where it cannot.
 #pragma once
 
-#include "factored_sum.hpp"
 #include "solve.hpp"
 
 namespace pleat::detail {
@@ -13,7 +12,20 @@ class adjoint_terms {
 
   node_list axes;
 
-  constexpr void gather(builder& b, node_id term) { gathered_.add(b, term); }
+  // Terms that are scaled by one slope are added first, so that they pay for one product.
+  constexpr void gather(builder& b, node_id term, bool is_negated = false, int depth = 0) {
+    constexpr int max_depth = 4;
+    const node n = b[term];
+    if (n.op == opcode::negate) return gather(b, n.in[0], !is_negated, depth);
+    if (adds_or_subtracts(n.op) && !n.is_pinned() && depth < max_depth && b[n.in[1]].op == opcode::scale) {
+      gather(b, n.in[0], is_negated, depth + 1);
+      return gather(b, n.in[1], is_negated != (n.op == opcode::subtract), depth + 1);
+    }
+    const bool is_scaled = n.op == opcode::scale;
+    const int place = slopes_.include(is_scaled ? n.in[1] : no_node);
+    sums_.grow_to(slopes_.size(), {});
+    sums_[place].push(is_negated ? b.op(opcode::negate, is_scaled ? n.in[0] : term) : is_scaled ? n.in[0] : term);
+  }
 
   // `bounded` are the same indices wherever the adjoint counts, and stay near the stage's region where it does not.
   constexpr void add(builder& b, const loop_list& loops, const node_list& indices, const node_list& bounded,
@@ -45,7 +57,12 @@ class adjoint_terms {
 
   // All that is gathered, and then `last`.
   constexpr node_id gathered(builder& b, element type, node_id last = no_node) const {
-    const node_id all = b.plus(gathered_.total(b), last);
+    node_id all = no_node;
+    for (int i = 0; i < slopes_.size(); ++i) {
+      const node_id total = total_of(b, sums_[i]);
+      all = b.plus(all, slopes_[i] == none ? total : b.op(opcode::scale, total, slopes_[i]));
+    }
+    all = b.plus(all, last);
     return all == none ? b.zero(type) : all;
   }
 
@@ -99,6 +116,15 @@ class adjoint_terms {
         for (const node_id v : b.variables_in(b.replaced(indices[d], ids_of(loops), s.values)))
           if (open.contains(v)) return false;
     return true;
+  }
+
+  // A square's two operands give the same terms twice.
+  static constexpr node_id total_of(builder& b, const node_list& terms) {
+    bool are_pairs = terms.size() % 2 == 0;
+    for (int i = 0; are_pairs && i < terms.size(); i += 2) are_pairs = terms[i] == terms[i + 1];
+    node_id total = no_node;
+    for (int i = 0; i < terms.size(); i += are_pairs ? 2 : 1) total = b.plus(total, terms[i]);
+    return are_pairs ? b.op(opcode::add, total, total) : total;
   }
 
   // Whether the read misses most of some dimension, as one of a single row or of every sixth column does.
@@ -161,7 +187,8 @@ class adjoint_terms {
     all.values.push(b.replaced(total, ids_of(outer), all.ranges));
   }
 
-  factored_sum gathered_;
+  node_list slopes_;  // none for the terms that have none.
+  list<node_list> sums_;
   list<scatter> scatters_;
 };
 
