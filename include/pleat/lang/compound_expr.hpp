@@ -24,24 +24,18 @@ template <class E> inline constexpr bool has_expression = is_expression<E> || co
 template <class... Part> inline constexpr bool has_expression<std::tuple<Part...>> = (has_expression<Part> || ...);
 
 // The element that an operand gives; void if it is no operand.
-template <class E> struct value_of_operand {
-  using type = void;
-};
+template <class E> constexpr auto element_given_by() {
+  if constexpr (operand<E>)
+    return std::type_identity<type_of<kind_of<E>().type>>{};
+  else if constexpr (compound_expression<E>)
+    return std::type_identity<typename E::compound_type>{};
+  else
+    return std::conditional<!has_expression<E> && compound<E>, E, void>{};
+}
+
+template <class E> struct value_of_operand : decltype(element_given_by<E>()) {};
 template <class E> using value_in_operand = typename value_of_operand<E>::type;
 
-template <operand E> struct value_of_operand<E> {
-  using type = type_of<kind_of<E>().type>;
-};
-template <class E>
-  requires(!operand<E>) && compound_expression<E>
-struct value_of_operand<E> {
-  using type = typename E::compound_type;
-};
-template <class E>
-  requires(!operand<E>) && (!has_expression<E>) && compound<E>
-struct value_of_operand<E> {
-  using type = E;
-};
 template <class... Part>
   requires has_expression<std::tuple<Part...>> && (!std::is_void_v<value_in_operand<Part>> && ...)
 struct value_of_operand<std::tuple<Part...>> {
