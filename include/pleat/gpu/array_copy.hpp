@@ -47,8 +47,7 @@ struct array_copy {
   array_copy simplified() const {
     int order[max_rank];
     std::iota(order, order + rank, 0);
-    std::stable_sort(order, order + rank,
-                     [&](int a, int b) { return std::llabs(to_strides[a]) < std::llabs(to_strides[b]); });
+    std::sort(order, order + rank, [&](int a, int b) { return std::llabs(to_strides[a]) < std::llabs(to_strides[b]); });
     array_copy result{to, from, size, 0, {}, {}, {}, narrows};
     for (int i = 0; i < rank; ++i)
       if (const int d = order[i]; extents[d] != 1) result.add_dimension(extents[d], to_strides[d], from_strides[d]);
