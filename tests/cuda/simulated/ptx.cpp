@@ -217,19 +217,19 @@ class parser {
       labels_[name] = f.code.size();
       return;
     }
-    made.text = {name.data(), std::strcspn(name.data(), ";")};
 
     const mnemonic m(name);
+    std::vector<operand_group> operands;
     if (m.name == "bra") {
       made.does = action::branch;
       branches_[f.code.size()] = in_.take();
     } else if (m.name == "call") {
       take_call(f, made);
     } else {
-      std::vector<operand_group> operands;
       for (bool goes_on = in_.next() != ";"; goes_on; goes_on = in_.accept(",")) operands.push_back(take_group(f));
-      decode(m, operands, made);
     }
+    made.text = in_.since(name);
+    if (made.does == action::compute) decode(m, operands, made);
     in_.expect(";");
     f.code.push_back(std::move(made));
   }

@@ -26,6 +26,9 @@ class tokens {
     return taken;
   }
 
+  // The text from the start of a token that has been taken, up to the next one.
+  std::string_view since(std::string_view first) const { return {first.begin(), next_.begin()}; }
+
   bool accept(std::string_view token) {
     if (next_ != token) return false;
     take();
