@@ -37,7 +37,7 @@ class companion_finder {
   }
 
   // A select that takes the reduction only at times; or none.
-  constexpr node_id guard_of(node_id reduction) { return entry_for(reduction).guard; }
+  constexpr node_id guard_of(node_id id) { return entry_for(id).guard; }
 
  private:
   struct reduction {
