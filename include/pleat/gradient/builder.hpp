@@ -213,7 +213,8 @@ class builder {
     const node_list free = variables_in(value);
     list<int> first_dimension(free.size(), max_rank);
     list<bool> is_in_a_plane(free.size(), false);  // Then a read of rank 1 says nothing of its place.
-    for (const node_id id : nodes_under(value))
+    const node_list order = nodes_under(value);
+    for (const node_id id : order)
       for (int d = 0; p.nodes[id].op == opcode::read && d < p.nodes[id].count; ++d) {
         const affine form = index_form_of(p.nodes, p.nodes[id].in[d]).numerator;
         const bool is_plane = p.nodes[id].count > 1;

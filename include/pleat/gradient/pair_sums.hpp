@@ -137,11 +137,11 @@ class pair_sum {
   constexpr list<contribution> owed_to_first_ends() {
     const list<contribution> all = sweep(b_, active_, no_values_).run(both_.terms, both_.seeds);
     list<contribution> kept;
-    for (contribution each : all) {
-      if (moves_with(each.indices, second())) continue;
-      if (!moves_with(each.indices, first())) each.adjoint = half_of(each.adjoint);  // Each pair is counted twice.
-      kept.push(each);
-    }
+    for (const contribution& each : all)
+      if (!moves_with(each.indices, second())) kept.push(each);
+    // Each pair is counted twice for what belongs to neither end.
+    for (contribution& each : kept)
+      if (!moves_with(each.indices, first())) each.adjoint = half_of(each.adjoint);
     return kept;
   }
 

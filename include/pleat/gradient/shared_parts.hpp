@@ -16,9 +16,11 @@ class part_sharer {
       return places_[id] == none && !n.is_uniform() && n.op != opcode::reduce;
     };
     traversal walk;
-    for (const contribution& each : all_)
-      for (const node_id id : walk(b_.p.nodes, each.adjoint, may_be_shared))
+    for (const contribution& each : all_) {
+      const node_list order = walk(b_.p.nodes, each.adjoint, may_be_shared);
+      for (const node_id id : order)
         if (places_[id] == none && !b_[id].is_uniform()) places_.set(id, parts_.push(part_for(id)));
+    }
 
     list<int> sharers;
     for (int c = 0; c < all_.size(); ++c)
@@ -65,7 +67,8 @@ class part_sharer {
     const node n = b_[id];
     part made{id, 0, 0, none, false, 0};
     if (n.op == opcode::variable || n.op == opcode::reduce) {
-      for (const node_id v : b_.variables_in(id)) made.variables |= std::uint64_t{1} << variables_.include(v) % 64;
+      const node_list own = b_.variables_in(id);
+      for (const node_id v : own) made.variables |= std::uint64_t{1} << variables_.include(v) % 64;
       return made;
     }
     bool is_plain_read = n.op == opcode::read;
@@ -141,11 +144,12 @@ class part_sharer {
     if (stored.empty() || !is_float(b_[own.id].type) || std::popcount(own.variables) > own.widest_read) return false;
     if (!b_.can_stand_alone(own.id)) return false;
     node_map<int> theirs;
-    for (const node_id root : stored)
-      for (const node_id id : b_.nodes_under(root)) theirs.set(id, 0);
+    const node_list under_stored = b_.nodes_under(make_sequence(b_.p.nodes, stored));
+    for (const node_id id : under_stored) theirs.set(id, 0);
+    const auto is_worked_out = [&](node_id inner, const node&) { return !stored.contains(inner); };
+    const node_list order = traversal{}(b_.p.nodes, own.id, is_worked_out);
     int gathers = 0;
-    for (const node_id id :
-         traversal{}(b_.p.nodes, own.id, [&](node_id inner, const node&) { return !stored.contains(inner); })) {
+    for (const node_id id : order) {
       const node& n = b_[id];
       bool is_gather = false;
       for (int d = 0; n.op == opcode::read && d < n.count; ++d)

@@ -117,7 +117,8 @@ constexpr bool can_stand_alone(const node_table& nodes, node_id root) {
   traversal walk;
   list<node_id> needed;
   list<node_id> bound;
-  for (const node_id id : walk(nodes, root)) {
+  const list<node_id> order = walk(nodes, root);
+  for (const node_id id : order) {
     if (nodes[id].op == opcode::between || nodes[id].op == opcode::carried) needed.include(nodes[id].in[0]);
     if (nodes[id].op == opcode::reduce) bound.push(nodes[id].in[0]);
   }
