@@ -93,7 +93,8 @@ class associativity_finder {
 
   // Whether `root` uses one of `wanted`, other than through `except`.
   constexpr bool uses(node_id root, const list<node_id>& wanted, node_id except = no_node) {
-    for (const node_id id : walk_(nodes_, root, [&](node_id id, const node&) { return id != except; }))
+    const list<node_id> walked = walk_(nodes_, root, [&](node_id id, const node&) { return id != except; });
+    for (const node_id id : walked)
       if (id != except && wanted.contains(id)) return true;
     return false;
   }

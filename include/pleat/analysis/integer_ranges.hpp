@@ -15,9 +15,11 @@ class integer_ranges {
 
   constexpr extremes of(node_id root) {
     const auto is_open = [&](node_id id, const node& n) { return places_[id] == none && follows_operands(n); };
-    if (places_[root] == none)
-      for (const node_id id : walk_(p_.nodes, root, is_open))
+    if (places_[root] == none) {
+      const list<node_id> walked = walk_(p_.nodes, root, is_open);
+      for (const node_id id : walked)
         if (places_[id] == none) places_.set(id, ranges_.push(range_of(p_.nodes[id])));
+    }
     return ranges_[places_[root]];
   }
 

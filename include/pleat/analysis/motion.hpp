@@ -17,7 +17,8 @@ constexpr direction opposite(direction d) {
 
 constexpr direction direction_of(const node_table& nodes, node_id index, node_id variable) {
   node_map<int> known;
-  for (const node_id id : traversal{}(nodes, index)) {
+  const list<node_id> walked = traversal{}(nodes, index);
+  for (const node_id id : walked) {
     const node& n = nodes[id];
     const auto of = [&](int i) { return static_cast<direction>(known[n.in[i]]); };
     direction all = id == variable ? direction::up : direction::still;

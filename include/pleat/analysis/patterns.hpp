@@ -40,9 +40,11 @@ constexpr list<node_id> reads_along(const node_table& nodes, const list<node_id>
                                     const list<variable_id>& variables) {
   list<node_id> found;
   traversal walk;
-  for (const node_id read : reads)
-    for (const node_id id : walk(nodes, read))
+  for (const node_id read : reads) {
+    const list<node_id> walked = walk(nodes, read);
+    for (const node_id id : walked)
       if (nodes[id].op == opcode::variable && variables.contains(nodes[id].variable())) found.include(read);
+  }
   return found;
 }
 
@@ -74,9 +76,11 @@ constexpr bool starts_ranges_by_data(const node_table& nodes, const dependences&
 constexpr list<variable_id> variables_in_targets(const node_table& nodes, const list<assignment>& all) {
   list<variable_id> found;
   traversal walk;
-  for (const assignment& each : all)
-    for (const node_id id : walk(nodes, each.target))
+  for (const assignment& each : all) {
+    const list<node_id> walked = walk(nodes, each.target);
+    for (const node_id id : walked)
       if (nodes[id].op == opcode::variable) found.include(nodes[id].variable());
+  }
   return found;
 }
 

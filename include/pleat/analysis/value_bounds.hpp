@@ -93,7 +93,8 @@ class value_bounder {
       if (ops[id] != none || n.is_uniform() || n.op == opcode::carried || is_fold(n)) return false;
       return n.op != opcode::read || follows_coordinates(n);
     };
-    for (const node_id id : walk_(p_.nodes, root, is_new))
+    const list<node_id> walked = walk_(p_.nodes, root, is_new);
+    for (const node_id id : walked)
       if (ops[id] == none) ops.set(id, bound_one(id, ops));
     return ops[root];
   }
@@ -152,7 +153,8 @@ class value_bounder {
     if (follows_[value] == none) {
       const auto outside_reads = [](node_id, const node& n) { return n.op != opcode::read; };
       bool follows = false;
-      for (const node_id id : traversal{}(p_.nodes, value, outside_reads)) {
+      const list<node_id> walked = traversal{}(p_.nodes, value, outside_reads);
+      for (const node_id id : walked) {
         const node& n = p_.nodes[id];
         follows = follows || n.op == opcode::variable || (n.op == opcode::read && follows_coordinates(n));
       }

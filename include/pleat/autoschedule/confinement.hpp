@@ -33,7 +33,8 @@ constexpr bool reads_after_unrolling(const placement_state& s, definition_id d, 
     return n.op != opcode::reduce || !s.given.unrolled[d].contains(range_of(s.p, n).handle) ||
            constant_extent_of(s.p, reduced_variable(s.p.nodes, n)) != 0;
   };
-  for (const node_id id : traversal()(s.p.nodes, s.p.definitions[d].root, stays))
+  const list<node_id> walked = traversal()(s.p.nodes, s.p.definitions[d].root, stays);
+  for (const node_id id : walked)
     if (s.p.nodes[id].op == opcode::read && s.p.nodes[id].stage() == producer) return true;
   return false;
 }

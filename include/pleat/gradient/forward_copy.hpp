@@ -310,9 +310,11 @@ class forward_copy {
   }
 
   constexpr bool can_be_set_apart(node_id value) {
-    if (updated_ != none)
-      for (const node_id inner : b_.nodes_under(value))
+    if (updated_ != none) {
+      const list<node_id> walked = b_.nodes_under(value);
+      for (const node_id inner : walked)
         if (p_.nodes[inner].op == opcode::read && p_.nodes[inner].stage() == updated_) return false;
+    }
     return b_.can_stand_alone(value);
   }
 

@@ -37,9 +37,11 @@ constexpr bool belong_in_one_stage(builder& b, node_id leader, node_id other) {
     if (!theirs.contains(variable)) return false;
 
   list<stage_id> read;
-  for (const node_id id : b.nodes_under(leader))
+  const list<node_id> under_leader = b.nodes_under(leader);
+  for (const node_id id : under_leader)
     if (b[id].op == opcode::read) read.include(b[id].stage());
-  for (const node_id id : b.nodes_under(other))
+  const list<node_id> under_other = b.nodes_under(other);
+  for (const node_id id : under_other)
     if (b[id].op == opcode::read && read.contains(b[id].stage())) return true;
   return false;
 }

@@ -121,7 +121,8 @@ class step_writer {
     node_list reductions;
     node_list guarded;
     const auto is_outside_reductions = [](node_id, const node& n) { return n.op != opcode::reduce; };
-    for (const node_id id : traversal{}(b_.p.nodes, a.value, is_outside_reductions)) {
+    const list<node_id> walked = traversal{}(b_.p.nodes, a.value, is_outside_reductions);
+    for (const node_id id : walked) {
       if (b_[id].op != opcode::reduce) continue;
       reductions.push(id);
       guarded.push(b_.masked(condition, id));

@@ -78,7 +78,8 @@ class sweep {
 
   // Renaming its variable would lose those.
   constexpr bool has_stand_ins(node_id reduction) {
-    for (const node_id id : b_.nodes_under(b_[reduction].in[1]))
+    const list<node_id> walked = b_.nodes_under(b_[reduction].in[1]);
+    for (const node_id id : walked)
       if (values_[id] != none) return true;
     return false;
   }
@@ -88,7 +89,8 @@ class sweep {
     const auto is_above = [&](node_id id, const node& n) { return is_arithmetic(n) && !leaves.contains(id); };
     node_map<int> places;
     node_list order;
-    for (const node_id id : traversal{}(b_.p.nodes, root, is_above)) {
+    const list<node_id> walked = traversal{}(b_.p.nodes, root, is_above);
+    for (const node_id id : walked) {
       bool is_active = leaves.contains(id);
       for (int i = 0; i < b_[id].count && is_arithmetic(b_[id]); ++i)
         is_active = is_active || places[b_[id].in[i]] != none;

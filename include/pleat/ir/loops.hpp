@@ -41,9 +41,11 @@ constexpr list<node_id> betweens_of(const node_table& nodes, const list<node_id>
 constexpr list<node_id> in_nesting_order(const node_table& nodes, const list<node_id>& order, list<node_id> variables) {
   traversal walk;
   const auto uses_another = [&](node_id own) {
-    for (const node_id between : betweens_of(nodes, order, own))
-      for (const node_id used : walk(nodes, between))
+    for (const node_id between : betweens_of(nodes, order, own)) {
+      const list<node_id> walked = walk(nodes, between);
+      for (const node_id used : walked)
         if (used != own && variables.contains(used)) return true;
+    }
     return false;
   };
   list<node_id> nested;

@@ -65,7 +65,8 @@ constexpr list<variable_id> innermost_first(program& p, const list<variable_id>&
 constexpr node_id masked_definition(program& p, node_id root) {
   if (!p.has_varying_ranges) return root;
   list<variable_id> ranges;
-  for (const node_id id : traversal{}(p.nodes, root))
+  const list<node_id> walked = traversal{}(p.nodes, root);
+  for (const node_id id : walked)
     if (is_range(p, p.nodes[id])) ranges.push(p.nodes[id].variable());
   const node_id mask = mask_of_ranges(p, ranges);
   list<assignment> all = assignments_in(p.nodes, root);

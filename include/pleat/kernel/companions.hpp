@@ -59,7 +59,8 @@ class companion_finder {
     if (r.is_described) return r;
     r.is_described = true;
     r.variables = free_variables_in(p.nodes, r.id, walk_);
-    for (const node_id id : walk_(p.nodes, p.nodes[r.id].in[1])) {
+    const list<node_id> walked = walk_(p.nodes, p.nodes[r.id].in[1]);
+    for (const node_id id : walked) {
       if (p.nodes[id].op == opcode::read) r.stages.include(p.nodes[id].stage());
       if (p.nodes[id].op == opcode::reduce) r.inner.push(id);
     }

@@ -44,7 +44,8 @@ class edge_masker {
   constexpr list<node_id> parts_of(node_id condition) {
     const auto is_and = [](node_id, const node& n) { return n.op == opcode::bit_and; };
     list<node_id> parts;
-    for (const node_id id : walk_(p_.nodes, condition, is_and))
+    const list<node_id> walked = walk_(p_.nodes, condition, is_and);
+    for (const node_id id : walked)
       if (p_.nodes[id].op != opcode::bit_and) parts.push(id);
     return parts;
   }

@@ -148,7 +148,8 @@ constexpr node_id make_select(program& p, node_id condition, node_id a, node_id 
   if (p.nodes[condition].op != opcode::constant) return result;
   traversal walk;
   const list<node_id> kept = walk(p.nodes, result);
-  for (const node_id id : walk(p.nodes, result == a ? b : a))
+  const list<node_id> walked = walk(p.nodes, result == a ? b : a);
+  for (const node_id id : walked)
     if (is_range(p, p.nodes[id]) && !kept.contains(id))
       result = make(p.nodes, opcode::select, make(p.nodes, opcode::equal, id, id), result, result);
   return result;

@@ -45,9 +45,11 @@ class promoted_ranges {
 
   constexpr extremes promoted(node_id root) {
     const auto is_open = [&](node_id id, const node& n) { return places_[id] == none && n.op != opcode::read; };
-    if (places_[root] == none)
-      for (const node_id id : walk_(p_.nodes, root, is_open))
+    if (places_[root] == none) {
+      const list<node_id> walked = walk_(p_.nodes, root, is_open);
+      for (const node_id id : walked)
         if (places_[id] == none) places_.set(id, ranges_.push(range_of(p_.nodes[id])));
+    }
     return ranges_[places_[root]];
   }
 
@@ -119,7 +121,8 @@ class promoted_ranges {
 
   // Whether an update loops over a range, and so may read its own results.
   constexpr bool has_range(node_id assign) const {
-    for (const node_id id : traversal{}(p_.nodes, assign))
+    const list<node_id> walked = traversal{}(p_.nodes, assign);
+    for (const node_id id : walked)
       if (is_range(p_, p_.nodes[id])) return true;
     return false;
   }
@@ -144,7 +147,8 @@ constexpr node_id checked_for_wrapping(program& p, stage_id stage, node_id root)
   if (!p.has_narrow_arithmetic) return root;
   promoted_ranges ranges(p, root);
   replacements unmarked;
-  for (const node_id id : traversal{}(p.nodes, root)) {
+  const list<node_id> walked = traversal{}(p.nodes, root);
+  for (const node_id id : walked) {
     node n = p.nodes[id];
     for (int i = 0; i < n.count; ++i) {
       const node& operand = p.nodes[n.in[i]];

@@ -11,7 +11,8 @@ namespace pleat::detail {
 
 // Whether an expression takes a loop of its own, or a stage that is only computed inside the update's loops.
 constexpr bool is_costly_to_survey(const program& p, node_id place, const list<stage_id>& fused_producers) {
-  for (const node_id id : traversal{}(p.nodes, place))
+  const list<node_id> walked = traversal{}(p.nodes, place);
+  for (const node_id id : walked)
     if (const node& n = p.nodes[id];
         n.op == opcode::reduce || (n.op == opcode::read && fused_producers.contains(n.stage())))
       return true;

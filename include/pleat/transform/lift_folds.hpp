@@ -62,7 +62,8 @@ class fold_lifter {
     if (may_end_early(p_.nodes, result) || !can_stand_alone(p_.nodes, id) || points.size() > max_regrouped_rank)
       return false;
     list<node_id> reads;
-    for (const node_id inner : walk_(p_.nodes, id)) {
+    const list<node_id> walked = walk_(p_.nodes, id);
+    for (const node_id inner : walked) {
       if (p_.nodes[inner].op != opcode::read) continue;
       if (p_.nodes[inner].stage() == stage_) return false;
       reads.push(inner);

@@ -118,7 +118,8 @@ class reduction_lifter {
     bool is_named = false;
     bool is_long = false;
     bool is_long_row = false;
-    for (const node_id id : walk_(p_.nodes, chain.term)) {
+    const list<node_id> walked = walk_(p_.nodes, chain.term);
+    for (const node_id id : walked) {
       if (p_.nodes[id].op != opcode::read) continue;
       reads.push(id);
       reads_itself = reads_itself || p_.nodes[id].stage() == stage_;
@@ -167,12 +168,14 @@ class reduction_lifter {
 
   constexpr bool needs_fused_producer(node_id term) {
     list<node_id> roots{term};
-    for (int i = 0; i < roots.size() && !fused_producers_.empty(); ++i)
-      for (const node_id id : walk_(p_.nodes, roots[i])) {
+    for (int i = 0; i < roots.size() && !fused_producers_.empty(); ++i) {
+      const list<node_id> walked = walk_(p_.nodes, roots[i]);
+      for (const node_id id : walked) {
         if (p_.nodes[id].op != opcode::read) continue;
         if (fused_producers_.contains(p_.nodes[id].stage())) return true;
         for (const definition_id d : p_.stages[p_.nodes[id].stage()].definitions) roots.include(p_.definitions[d].root);
       }
+    }
     return false;
   }
 
@@ -180,7 +183,8 @@ class reduction_lifter {
     list<variable_id> used;
     list<variable_id> bound = chain.ranges;
     list<variable_id> free;
-    for (const node_id id : walk_(p_.nodes, chain.term)) {
+    const list<node_id> walked = walk_(p_.nodes, chain.term);
+    for (const node_id id : walked) {
       const node& n = p_.nodes[id];
       if (n.op == opcode::variable) used.push(n.variable());
       if (n.op == opcode::reduce) bound.push(reduced_variable(p_.nodes, n));
@@ -223,7 +227,8 @@ class reduction_lifter {
     list<node_id> all{first};
     for (int i = chosen.find(first) + 1; i < chosen.size() && all.size() < most_siblings; ++i) {
       bool is_ready = lifted[chosen[i]] == none && are_siblings(first, chosen[i]);
-      for (const node_id inner : walk_(p_.nodes, p_.nodes[chosen[i]].in[1]))
+      const list<node_id> walked = walk_(p_.nodes, p_.nodes[chosen[i]].in[1]);
+      for (const node_id inner : walked)
         is_ready =
             is_ready && !(p_.nodes[inner].op == opcode::reduce && chosen.contains(inner) && lifted[inner] == none);
       if (is_ready) all.push(chosen[i]);
