@@ -214,7 +214,7 @@ constexpr bool guards_reduction(const node_table& nodes, const node& n) {
   return n.op == opcode::select && nodes[n.in[1]].op == opcode::reduce;
 }
 
-// The reduce nodes of a definition that are not guarded.
+// The reduce nodes of a definition that are neither guarded nor optional.
 constexpr list<node_id> plain_reductions(const program& p, const dependences& deps) {
   list<node_id> all;
   for (const node_id id : deps.nodes) {

@@ -17,14 +17,6 @@ template <class Word> __global__ void add_to_checksum(unsigned long long* sum, c
   atomicAdd(sum, own);
 }
 
-// On the default stream. Its status is its own, whereas cudaGetLastError may give one that the user's code has left.
-template <class... Parameter>
-cudaError_t launch_kernel(void (*kernel)(Parameter...), unsigned blocks, unsigned threads,
-                          std::type_identity_t<Parameter>... given) {
-  void* arguments[] = {&given...};
-  return cudaLaunchKernel(reinterpret_cast<const void*>(kernel), dim3(blocks), dim3(threads), arguments, 0, nullptr);
-}
-
 struct device_memory {
   template <class T, int N> using view = device_view<T, N>;
   template <class T, int N> using buffer = device_buffer<T, N>;
@@ -48,7 +40,7 @@ struct device_memory {
   template <class T> static void add(T* to, const T* from, std::size_t count) {
     constexpr unsigned threads = 256, most_blocks = 4096;
     const auto blocks = static_cast<unsigned>(lesser<std::size_t>(count / threads + 1, most_blocks));
-    check_cuda(launch_kernel(add_elements<T>, blocks, threads, to, from, count),
+    check_cuda(launch_kernel(add_elements<T>, blocks, threads, nullptr, to, from, count),
                "two device_arrays of %zu elements cannot be added", count);
   }
 
@@ -58,9 +50,10 @@ struct device_memory {
     unsigned long long result = 0;
     const std::unique_ptr<void, void (*)(void*)> sum(take(sizeof result), give_back);
     zero(sum.get(), sizeof result);
-    check_cuda(launch_kernel(add_to_checksum<word>, blocks, threads, static_cast<unsigned long long*>(sum.get()),
-                             reinterpret_cast<const word*>(memory), bytes / sizeof(word)),
-               "the checksum of %zu bytes cannot be started", bytes);
+    check_cuda(
+        launch_kernel(add_to_checksum<word>, blocks, threads, nullptr, static_cast<unsigned long long*>(sum.get()),
+                      reinterpret_cast<const word*>(memory), bytes / sizeof(word)),
+        "the checksum of %zu bytes cannot be started", bytes);
     check_cuda(cudaMemcpy(&result, sum.get(), sizeof result, cudaMemcpyDeviceToHost),
                "the checksum of %zu bytes, or the work before it, failed", bytes);
     return result;

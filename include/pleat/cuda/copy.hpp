@@ -10,10 +10,11 @@
 namespace pleat {
 namespace detail {
 
+// Of a copy that has been simplified.
 inline bool is_dense(const array_copy& c, const int64* strides) {
   int64 count = 1;
   for (int d = 0; d < c.rank; count *= c.extents[d++])
-    if (c.extents[d] > 1 && strides[d] != count) return false;
+    if (strides[d] != count) return false;
   return true;
 }
 

@@ -67,10 +67,8 @@ class cuda_device final : public gpu_device {
                         : c.size == 2 ? copy_elements<std::uint16_t>
                         : c.size == 4 ? copy_elements<std::uint32_t>
                                       : copy_elements<std::uint64_t>;
-    void* parameters = const_cast<array_copy*>(&c);
     const auto blocks = static_cast<unsigned>(lesser<int64>(ceil_divide(c.count(), usual_block_threads), 1 << 16));
-    check_cuda(cudaLaunchKernel(reinterpret_cast<const void*>(kernel), dim3(blocks), dim3(usual_block_threads),
-                                &parameters, 0, stream_),
+    check_cuda(launch_kernel(kernel, blocks, usual_block_threads, stream_, c),
                "a copy of %lld elements cannot be launched", static_cast<long long>(c.count()));
   }
 

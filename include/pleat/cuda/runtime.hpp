@@ -3,6 +3,8 @@
 
 #include <cuda_runtime.h>
 
+#include <type_traits>
+
 #include "../core/message.hpp"
 
 namespace pleat {
@@ -21,6 +23,14 @@ template <class... Values> void check_cuda(cudaError_t status, const char* what,
   char cause[512];
   std::snprintf(cause, sizeof cause, what, values..., 0);
   fail("%s: %s", cause, cudaGetErrorString(status));
+}
+
+// Its status is its own, whereas cudaGetLastError may give one that the user's code has left.
+template <class... Parameter>
+cudaError_t launch_kernel(void (*kernel)(Parameter...), unsigned blocks, unsigned threads, cudaStream_t stream,
+                          std::type_identity_t<Parameter>... given) {
+  void* arguments[] = {&given...};
+  return cudaLaunchKernel(reinterpret_cast<const void*>(kernel), dim3(blocks), dim3(threads), arguments, 0, stream);
 }
 
 inline int current_device() {
