@@ -418,6 +418,45 @@ TEST_CASE("threads share a few points if an output in the same loop has a long s
   CHECK(counts.parallel_loops.load() == 1);
 }
 
+TEST_CASE("threads share the gradient of a sum over pairs, however few the bodies") {
+  graph g{support::test_machine};
+  const axis i{g, "i"};
+  const input<double, 1> place{g, "place"}, mass{g, "mass"};
+  const range j{g, "j", mass.begin(0), mass.end(0)};
+  const stage<double, 1> pull{g, "pull"};
+  const expr<double> span = place(j) - place(i);
+  pull(i) = sum(j, mass(j) * span / sqrt(span * span + 1));
+  g.output(pull);
+  detail::program& p = detail::access::program_of(g);
+  turn_into_gradient(p, {{detail::argument_id{0}, false}}, false);
+  CHECK_THAT(support::directives_for(p), ContainsSubstring(".grain(strip, 1)"));
+}
+
+TEST_CASE("a sum has fewer lanes if it has many reads for each of its values") {
+  using triple = vec<int, 3>;
+  const auto term = [](parts& p, const range& r) {
+    const input<triple, 1> triples{p.g, "triples"};
+    expr<triple> total = triples(p.x + r);
+    for (int i = 1; i < 8; ++i) total = total * 3 + triples(p.x + r + i);
+    return total;
+  };
+  const auto one_value = [&](parts& p) {
+    const range r{p.g, 0, 100};
+    const stage<int, 1> total{p.g, "total"};
+    const expr<triple> each = term(p, r);
+    total(p.x) = sum(r, each[0] + each[1] + each[2]);
+    p.g.output(total);
+  };
+  const auto three_values = [&](parts& p) {
+    const range r{p.g, 0, 100};
+    const stage<triple, 1> total{p.g, "total"};
+    total(p.x) = sum(r, term(p, r));
+    p.g.output(total);
+  };
+  CHECK_THAT(chosen(one_value), ContainsSubstring(".vectorize(x, 8)"));
+  CHECK_THAT(chosen(three_values), ContainsSubstring(".vectorize(x, 16)"));
+}
+
 TEST_CASE("the rows of a sum over a large window share their loads") {
   interpreted run(definition([](parts& p) {
     range i{p.g, -4, 5}, j{p.g, -4, 5};
