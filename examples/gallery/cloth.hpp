@@ -21,7 +21,7 @@ struct cloth {
     const auto places = edge_clamp(place), velocities = edge_clamp(velocity);
 
     expr<point> force = point{0, 0, -gravity};
-    for (const auto [i, j] : springs) {
+    for (const auto& [i, j] : springs) {
       const auto exists = x + i >= 0 && x + i < place.extent(0) && y + j >= 0 && y + j < place.extent(1);
       const auto span = select(exists, places(x + i, y + j) - place(x, y), point{1, 0, 0});
       const auto along = normalize(span);
