@@ -14,6 +14,17 @@ template <> inline constexpr bool says_where<support::emulator> = true;
 template <> struct elsewhere<support::emulator> {
   static constexpr bool on_device = false;
 
+  struct recorder final : step_recorder {
+    support::emulator::record* seen;
+
+    explicit recorder(const support::emulator& where) : seen(where.seen) {}
+    bool record(const std::function<void(const void*)>& /*make_calls*/) override {
+      if (seen != nullptr) ++seen->recordings;
+      return false;
+    }
+    void replay() override { fail("nothing was recorded"); }
+  };
+
   template <definition_function Def> static support::emulated_device make(const support::emulator& where) {
     return {where, runner<gpu_plan_of<Def>>(std::make_integer_sequence<int, gpu_plan_of<Def>.kernels.size()>{})};
   }

@@ -91,6 +91,7 @@ struct emulator {
     std::vector<kernel_launch> launches;
     int64 scratch_bytes = 0;
     int copies = 0;
+    int recordings = 0;  // Of steps, that were asked for.
   };
 
   device_limits limits{100 << 10};

@@ -32,6 +32,36 @@ constexpr void string(pleat::graph& g) {
   g.output_each_step(heard);
 }
 
+// A ring of three states, which nothing drives but perhaps the number of the step. Its middle stage needs scratch.
+template <bool IsDriven> constexpr void ring(pleat::graph& g) {
+  using namespace pleat;
+  const axis x{g, "x"};
+  const input<unsigned, 1> now{g, "now"}, before{g, "before"};
+  const stage<unsigned, 1> mixed{g, "mixed"}, next{g, "next"};
+  mixed(x) = 3 * now(x) + before(x);
+  expr<unsigned> drive = 1;
+  if (IsDriven) drive = cast<unsigned>(g.step());
+  next(x) = mixed(x) + mixed(size - 1 - x) * now(x) + drive;
+  mixed.compute_root();
+  g.carry(now, next);
+  g.carry(before, now);
+  g.output(next);
+}
+
+using ring_state = std::array<unsigned, size>;
+
+inline pleat::view<unsigned, 1> of(ring_state& state) { return {state.data(), {size}}; }
+
+inline ring_state ring_after(int count, bool is_driven, ring_state now, ring_state before) {
+  for (int step = 0; step < count; ++step) {
+    const auto mixed = [&](int x) { return 3 * now[x] + before[x]; };
+    ring_state next{};
+    for (int x = 0; x < size; ++x) next[x] = mixed(x) + mixed(size - 1 - x) * now[x] + (is_driven ? step : 1);
+    before = std::exchange(now, next);
+  }
+  return now;
+}
+
 using line = std::vector<double>;
 
 struct string_run {
@@ -92,6 +122,20 @@ TEST_CASE("time steps give what a loop gives") {
     tested::pipeline<string>(pleat::steps{count}, of(given.now), of(given.before), of(given.speed), given.drive,
                              of(given.now), traces_of(heard));
     CHECK(given.now == last);
+  }
+}
+
+TEST_CASE("a long run gives what a loop gives, whether or not its steps repeat") {
+  using namespace stepped;
+  tested::skip_if_absent();
+  ring_state now{2, 7, 1, 8, 2, 8};
+  ring_state before{3, 1, 4, 1, 5};
+  ring_state last{};
+  for (const int count : {61, 62, 131}) {
+    tested::pipeline<ring<false>>(pleat::steps{count}, of(now), of(before), of(last));
+    CHECK(last == ring_after(count, false, now, before));
+    tested::pipeline<ring<true>>(pleat::steps{count}, of(now), of(before), of(last));
+    CHECK(last == ring_after(count, true, now, before));
   }
 }
 

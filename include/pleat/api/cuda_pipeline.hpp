@@ -3,6 +3,7 @@
 
 #include "../cuda/block.hpp"
 #include "../cuda/copy.hpp"
+#include "../cuda/step_graph.hpp"
 #include "gpu_time_steps.hpp"
 
 #include "../core/begin.hpp"
@@ -17,6 +18,7 @@ template <class Definition, int Number, int Threads, int Words, class... Pointer
 __global__ void __launch_bounds__(Threads, 1)
     kernel([[maybe_unused]] const __grid_constant__ kernel_words<Words> words, [[maybe_unused]] Pointer... arrays) {
 #ifdef __CUDA_ARCH__
+  __builtin_assume(threadIdx.x < Threads);
   cuda_block block;
   char* const all[] = {arrays...};
   run_block(typename Definition::template kernel<Number>{}, all, words.at, block);
@@ -63,6 +65,7 @@ const void* const* kernel_addresses(std::integer_sequence<int, Number...>) {
 
 template <> struct elsewhere<gpu> {
   static constexpr bool on_device = true;
+  using recorder = cuda_step_graph;
 
   template <definition_function Def> static cuda_device make(gpu where) {
     return cuda_device(where,

@@ -27,7 +27,8 @@ template <class Where> struct steps_on {
 
   template <definition_function Step> static int run(const step_job& job, const Where& where) {
     auto memory = elsewhere<Where>::template make<Step>(where);
-    return run_steps_on_gpu(job, memory);
+    typename elsewhere<Where>::recorder recorder(where);
+    return run_steps_on_gpu(job, memory, recorder, &where);
   }
 };
 

@@ -33,10 +33,11 @@ inline cudaMemPool_t scratch_pool(int device) {
 
 }  // namespace detail
 
-// Gives the current device back the scratch memory that finished calls have left in pleat's pool.
+// Gives the current device back the scratch memory that finished calls have left in pleat's pool, or in graphs.
 inline void release_gpu_scratch() {
-  detail::check_cuda(cudaMemPoolTrimTo(detail::scratch_pool(detail::current_device()), 0),
-                     "scratch cannot be released");
+  const int device = detail::current_device();
+  detail::check_cuda(cudaMemPoolTrimTo(detail::scratch_pool(device), 0), "scratch cannot be released");
+  detail::check_cuda(cudaDeviceGraphMemTrim(device), "the scratch of CUDA graphs cannot be released");
 }
 
 }  // namespace pleat

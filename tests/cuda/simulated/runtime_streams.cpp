@@ -47,6 +47,12 @@ cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mo
   });
 }
 
+cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
+  return status_of([&](machine& m) {
+    *status = m.streams[stream].capture != nullptr ? cudaStreamCaptureStatusActive : cudaStreamCaptureStatusNone;
+  });
+}
+
 cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
   return status_of([&](machine& m) {
     *graph = nullptr;
@@ -63,6 +69,7 @@ cudaError_t cudaGraphInstantiate(cudaGraphExec_t* ready, cudaGraph_t graph, unsi
 
 cudaError_t cudaGraphLaunch(cudaGraphExec_t ready, cudaStream_t stream) {
   return status_of([&](machine& m) {
+    require(m.streams[stream].capture == nullptr, cudaErrorStreamCaptureUnsupported);
     for (const work& step : ready->steps) m.streams.enqueue(stream, step);
   });
 }
@@ -73,6 +80,11 @@ cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
 
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t ready) {
   return status_of([&](machine&) { delete ready; });
+}
+
+// Graphs take their memory from the pools here.
+cudaError_t cudaDeviceGraphMemTrim(int device) {
+  return status_of([&](machine&) { require(device >= 0 && device < device_count, cudaErrorInvalidDevice); });
 }
 
 cudaError_t cudaEventCreate(cudaEvent_t* event) {
