@@ -5,6 +5,19 @@
 
 namespace pleat {
 
+template <class T, int N> class device_view;
+
+namespace detail {
+
+// Of a view whose pointer is a GPU's.
+template <class T, int N> constexpr device_view<T, N> as_device_view(const view<T, N>& shape) {
+  device_view<T, N> result;
+  result.shape_ = shape;
+  return result;
+}
+
+}  // namespace detail
+
 // A view whose elements the host cannot reach, so it has no operator().
 template <class T, int N> class device_view {
  public:
@@ -33,18 +46,15 @@ template <class T, int N> class device_view {
   constexpr std::int64_t stride(int d) const { return shape_.stride(d); }
   constexpr std::int64_t byte_stride(int d) const { return shape_.byte_stride(d); }
 
-  constexpr device_view with_origin(detail::integers<N> origin) const { return like(shape_.with_origin(origin)); }
-  constexpr device_view crop(const box<N>& part) const { return like(shape_.crop(part)); }
+  constexpr device_view with_origin(detail::integers<N> origin) const {
+    return detail::as_device_view(shape_.with_origin(origin));
+  }
+  constexpr device_view crop(const box<N>& part) const { return detail::as_device_view(shape_.crop(part)); }
 
  private:
   template <class, int> friend class device_view;
   template <class, int> friend class device_buffer;
-
-  static constexpr device_view like(const view<T, N>& shape) {
-    device_view result;
-    result.shape_ = shape;
-    return result;
-  }
+  template <class U, int Rank> friend constexpr device_view<U, Rank> detail::as_device_view(const view<U, Rank>&);
 
   view<T, N> shape_;
 };

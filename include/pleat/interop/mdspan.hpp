@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "../core/view.hpp"
+#include "../cuda/device_view.hpp"
 
 namespace pleat {
 namespace detail {
@@ -41,6 +41,11 @@ template <detail::any_mdspan Mdspan> constexpr auto view_of(const Mdspan& array)
                 "mdspan(m.data_handle(), m.mapping())");
   if constexpr (is_strided && is_plain)
     return detail::view_of_mdspan(array, std::make_integer_sequence<int, static_cast<int>(Mdspan::rank())>());
+}
+
+// The same for an mdspan of a GPU's memory, such as a cuda::std::mdspan.
+template <detail::any_mdspan Mdspan> constexpr auto device_view_of(const Mdspan& array) {
+  return detail::as_device_view(pleat::view_of(array));
 }
 
 }  // namespace pleat

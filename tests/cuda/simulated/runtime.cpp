@@ -31,6 +31,8 @@ const char* cudaGetErrorString(cudaError_t error) {
   return message.c_str();
 }
 
+const char* cudaGetErrorName(cudaError_t error) { return cudaGetErrorString(error); }
+
 cudaError_t cudaGetDeviceCount(int* count) {
   *count = device_count;
   return cudaSuccess;

@@ -112,12 +112,16 @@ void** __cudaRegisterFatBinary(void* wrapper) {
 }
 
 void __cudaRegisterFatBinaryEnd(void** /*file*/) {}
+char __cudaInitModule(void** /*file*/) { return 1; }
 void __cudaUnregisterFatBinary(void** file) { delete reinterpret_cast<fat_binary*>(file); }
 
 void __cudaRegisterFunction(void** file, const char* stub, char* /*on_device*/, const char* name, int, uint3*, uint3*,
                             dim3*, dim3*, int*) {
   kernels().try_emplace(stub, registered_kernel{reinterpret_cast<fat_binary*>(file), name});
 }
+
+// The host cannot reach a variable here, so only its module need know of it.
+void __cudaRegisterVar(void** /*file*/, char*, char*, const char*, int, size_t, int, int) {}
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream) {
   pushed = {grid, block, shared_bytes, stream};
