@@ -31,7 +31,7 @@ constexpr void harris(pleat::graph& g) {
   g.output(out);
 
   if (g.target().is_gpu()) {
-    out.unroll(y, 8).gpu_tile(x, y, 64, 4);
+    out.vectorize(x).unroll(y, 4).gpu_tile(x, y, 16, 8);
     grey.compute_at(out, x).vectorize(x);
     for (const auto& f : {across, down}) f.compute_inline();
     return;

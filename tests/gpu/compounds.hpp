@@ -1,6 +1,8 @@
 // Compounds and short floats in compiled kernels. The file that includes this first says what `tested` is.
 #pragma once
 
+#include <algorithm>
+
 #include <catch2/catch_test_macros.hpp>
 
 #include <pleat/pleat.hpp>
@@ -24,6 +26,15 @@ constexpr void half_squares(pleat::graph& g) {
   out(i) = cast<bfloat16>(in(i)*in(i));
   g.output(out);
   g.specialize(in.extent(0) > 40, [&] { out.gpu_tile(i, 32); });
+}
+
+constexpr void shifted_colours(pleat::graph& g) {
+  using namespace pleat;
+  const axis x{g, "x"}, y{g, "y"};
+  const auto in = edge_clamp(input<vec<std::uint8_t, 3>, 2>{g, "in"});
+  const stage<vec<std::uint8_t, 3>, 2> out{g, "out"};
+  out(x, y) = vec{in(x + 1, y)[2], in(x, y)[0], in(x - 2, y)[1]};
+  g.output(out);
 }
 
 constexpr void place_of_least(pleat::graph& g) {
@@ -64,6 +75,23 @@ TEST_CASE("compiled kernels read, write and differentiate floats of 16 bits") {
       REQUIRE(float(out(i)) == float(bfloat16(float(in(i)) * float(in(i)))));
       REQUIRE(float(slope(i)) == float(float16(2 * float(in(i)) * float(out(i)))));
     }
+  }
+}
+
+TEST_CASE("compiled kernels move interleaved bytes, however their rows are aligned") {
+  tested::skip_if_absent();
+  using byte = std::uint8_t;
+  using rgb = pleat::vec<byte, 3>;
+  for (const auto& [in_width, out_width] : {std::pair{48, 48}, {48, 35}, {35, 32}}) {
+    pleat::buffer<rgb, 2> in{in_width, 4}, out{out_width, 4};
+    const auto at = [&, last = in_width - 1](int x, int y, int c) {
+      return static_cast<byte>(3 * std::clamp(x, 0, last) + c + 29 * y);
+    };
+    for (int y = 0; y < 4; ++y)
+      for (int x = 0; x < in_width; ++x) in(x, y) = rgb{at(x, y, 0), at(x, y, 1), at(x, y, 2)};
+    tested::pipeline<defined::shifted_colours>(pleat::view<const rgb, 2>(in), pleat::view<rgb, 2>(out));
+    for (int y = 0; y < 4; ++y)
+      for (int x = 0; x < out_width; ++x) REQUIRE(out(x, y) == rgb{at(x + 1, y, 2), at(x, y, 0), at(x - 2, y, 1)});
   }
 }
 

@@ -1,6 +1,8 @@
 // What GPU plans and their launches look like, so that an optimisation that does not fire fails a test.
-#include <catch2/catch_test_macros.hpp>
+#include <catch2/catch_template_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
+
+#include <random>
 
 #include "definitions.hpp"
 #include "gallery/readme_blur.hpp"
@@ -27,6 +29,34 @@ detail::int64 flags_of(const interpreted_gpu& made, int launch, int pass) {
   const detail::kernel_launch& l = made.seen.launches[launch];
   const detail::gpu_kernel& k = made.plan.kernels[l.kernel];
   return l.parameters[k.arrays + made.plan.sources.passes[k.passes.begin + pass].flags];
+}
+
+// Of each load and store.
+std::vector<int> widths_in(const interpreted_gpu& made, detail::slice code, int kernel = 0) {
+  const detail::gpu_kernel& k = made.plan.kernels[kernel];
+  std::vector<int> widths;
+  for (int at = code.begin; at < code.end; ++at)
+    if (const detail::instruction& i = made.plan.sources.code[k.code.begin + at];
+        i.op == opcode::load || i.op == opcode::store)
+      widths.push_back(made.plan.sources.accesses[k.accesses.begin + static_cast<int>(i.payload)].width);
+  return widths;
+}
+
+// Zeros, infinities, the least subnormals and random bits.
+template <class T> array floats_of_every_kind() {
+  using limits = std::numeric_limits<T>;
+  using word = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+  std::vector<T> values{limits::infinity(), limits::max(), limits::min()};
+  std::mt19937_64 bits(1);
+  for (word i = 0; i < 1000; ++i)
+    values.insert(values.end(), {std::bit_cast<T>(i), std::bit_cast<T>(static_cast<word>(bits()))});
+  const auto count = static_cast<int>(values.size());
+  array all(detail::element_of<T>, box_of({{-count, count}}));
+  for (int i = 0; i < count; ++i) {
+    all.set({i}, detail::to_raw(values[i]));
+    all.set({-1 - i}, detail::to_raw(-values[i]));
+  }
+  return all;
 }
 
 // in -> f and h -> out, with a schedule to be given.
@@ -120,17 +150,143 @@ TEST_CASE("the interior has no edges, and loads are wide where rows are aligned"
   for (const int width : {64, 65}) {
     CHECK(made.mismatch({filled(element::f32, {{0, width}, {0, 9}}), filled(element::f32, {{0, width}, {0, 9}})}) ==
           "");
-    CHECK(((flags_of(made, 0, 0) & detail::is_aligned) != 0) == (width == 64));
+    CHECK(((flags_of(made, 0, 0) & detail::can_be_wide) != 0) == (width == 64));
     const detail::int64 word = made.seen.launches[0].parameters[2 + made.plan.sources.axes[0].words + 2];
     CHECK(detail::from_bits<detail::stretch>(word).begin == 4);
     CHECK(detail::from_bits<detail::stretch>(word).end() == 60);
   }
 }
 
+TEST_CASE("a short stencil with a clamped or constant edge has no border") {
+  for (const bool is_constant : {false, true}) {
+    interpreted_gpu made([=](graph& g) {
+      const diamond d{g};
+      const stage<int, 2> edge = is_constant ? edge_constant(d.in, 7) : edge_clamp(d.in);
+      d.out(d.x, d.y) = edge(d.x - 2, d.y) + 3 * edge(d.x + 1, d.y - 1) + 5 * edge(d.x + 3, d.y + 2);
+      g.output(d.out);
+    });
+    for (const int side : {4, 24, 25}) {
+      CHECK(made.mismatch(square(side)) == "");
+      CHECK(flags_of(made, 0, 0) == (detail::is_live | (side == 25 ? detail::has_border : detail::can_be_wide)));
+    }
+    CHECK(made.mismatch({filled(element::i32, {{4, 12}, {4, 12}}), filled(element::i32, {{-4, 20}, {-4, 20}})}) == "");
+    CHECK(widths_in(made, made.plan.sources.passes[0].fast) == std::vector{4, 4, 4, 4});
+  }
+}
+
+TEST_CASE("interleaved elements move in wide pieces") {
+  interpreted_gpu made([](graph& g) {
+    const axis x{g}, y{g};
+    const input<vec<std::uint8_t, 3>, 2> in{g, "in"};
+    const input<vec<std::uint8_t, 4>, 1> palette{g, "palette"};
+    const stage<vec<std::uint8_t, 2>, 2> out{g};
+    const auto [red, green, blue] = in(x, y);
+    out(x, y) = vec{palette(red)[0] ^ palette(red)[3], green ^ blue};
+    g.output(out);
+  });
+  std::vector<int> widths = widths_in(made, made.plan.sources.passes[0].fast);
+  std::ranges::sort(widths);
+  CHECK(widths == std::vector{4, 4, 4, 4, 4, 8, 8});
+  CHECK(made.mismatch({filled(element::u8, {{0, 32}, {0, 8}, {0, 3}}, layout::compound),
+                       filled(element::u8, {{0, 256}, {0, 4}}, layout::compound),
+                       filled(element::u8, {{0, 32}, {0, 8}, {0, 2}}, layout::compound)}) == "");
+  CHECK(flags_of(made, 0, 0) == (detail::is_live | detail::can_be_wide));
+}
+
+TEMPLATE_TEST_CASE("no stencil of interleaved elements differs from the oracle", "", (vec<std::uint8_t, 2>),
+                   (vec<std::uint8_t, 3>), (vec<int, 4>), (vec<int, 6>)) {
+  using number = detail::first_number_of<TestType>;
+  constexpr int values = sizeof(TestType) / sizeof(number);
+  for (unsigned seed = 0; seed < 40; ++seed) {
+    CAPTURE(seed);
+    interpreted_gpu made([=](graph& g) {
+      std::mt19937 bits(seed);
+      const auto pick = [&](int count) { return static_cast<int>(bits() % count); };
+      const axis x{g}, y{g};
+      const input<TestType, 2> in{g, "in"};
+      const stage<TestType, 2> edges[] = {edge_clamp(in), edge_constant(in, TestType{}), edge_reflect(in)};
+      const stage<TestType, 2> out{g};
+      const expr<int> columns[] = {x, x, x, 2 * x, x / 2, y, 3 - x, cast<int>(edges[0](x, y)[1]) % 16};
+      const stage<TestType, 2>& edge = edges[pick(3)];
+      expr<TestType> total = edge(x, y);
+      for (int taps = 1 + pick(3); taps > 0; --taps) {
+        const expr<int> column = columns[pick(8)];
+        const int across = pick(7) - 3;
+        total = total ^ edge(column + across, y + (pick(3) - 1));
+      }
+      out(x, y) = total;
+      g.output(out);
+    });
+    for (const auto& [begin, end] : {std::pair{0, 32}, {-16, 48}, {3, 30}}) {
+      const array in = filled(detail::element_of<number>, {{0, 32}, {0, 8}, {0, values}}, layout::compound);
+      CHECK(made.mismatch({in, filled(in.type(), {{begin, end}, {0, 8}, {0, values}}, layout::compound)}) == "");
+    }
+  }
+}
+
+TEST_CASE("offsets are worked out in 32 bits only where they fit") {
+  interpreted_gpu made([](graph& g) {
+    const diamond d{g};
+    d.out(d.x, d.y) = d.in(d.x, d.y) + 1;
+    g.output(d.out);
+  });
+  for (const int top : {0, 1 << 28}) {
+    CHECK(made.mismatch({2, filled(element::i32, {{0, 16}, {top, top + 8}})}) == "");
+    CHECK(flags_of(made, 0, 0) == (detail::is_live | (top == 0 ? detail::can_be_wide : 0)));
+  }
+}
+
+TEST_CASE("a scatter loads its keys in wide pieces") {
+  interpreted_gpu made([](graph& g) {
+    const input<std::uint8_t, 2> in{g, "in"};
+    const axis x{g};
+    const range i{g, 0, in.end(0)}, j{g, 0, in.end(1)};
+    const stage<int, 1> counts{g};
+    counts(x) = 0;
+    counts(in(i, j)) += 1;
+    g.output(counts);
+  });
+  for (const int width : {5, 160, 171})
+    CHECK(made.mismatch({filled(element::u8, {{0, width}, {0, 70}}), filled(element::i32, {{0, 256}})}) == "");
+  CHECK(widths_in(made, made.plan.sources.passes.back().fast, 1).front() == 16);
+}
+
+TEST_CASE("a float's quotient by an odd number takes no division, and has the same bits") {
+  for (const element type : {element::f32, element::f64})
+    for (const int divisor : {3, 6, 7, 255, 65535}) {
+      const auto define = [=]<class T>(graph& g, T) {
+        const axis x{g};
+        const stage<T, 1> out{g};
+        out(x) = input<T, 1>{g, "in"}(x) / divisor;
+        g.output(out);
+      };
+      interpreted_gpu made([=](graph& g) { type == element::f32 ? define(g, 0.0f) : define(g, 0.0); });
+      CHECK(count_in(made, made.plan.sources.passes[0].fast, opcode::divide) == (divisor == 6 ? 1 : 0));
+      const array in = type == element::f32 ? floats_of_every_kind<float>() : floats_of_every_kind<double>();
+      CHECK(made.mismatch({in, in.blank()}) == "");
+    }
+}
+
+TEST_CASE("kernels that differ only in their weights share their code") {
+  interpreted_gpu made([](graph& g) {
+    const axis x{g};
+    stage<float, 1> last = input<float, 1>{g, "in"};
+    for (int i = 0; i < 6; ++i) {
+      const stage<float, 1> next{g};
+      next(x) = (i + 2.5f) * last(x) + (i + 0.25f) * last(x + 1);
+      last = next.compute_root();
+    }
+    g.output(last);
+  });
+  CHECK(made.mismatch({filled(element::f32, {{0, 46}}), filled(element::f32, {{0, 40}})}) == "");
+  CHECK(made.plan.kernels[3].original == 2);
+  CHECK(made.plan.kernels[4].original == 2);
+}
+
 TEST_CASE("scratch is aligned for wide loads, and used again; equal kernels share their code") {
   interpreted_gpu made(gallery::stencil_chain_of<6>);
   CHECK(made.mismatch({filled(element::u16, {{0, 45}, {0, 8}}), filled(element::u16, {{0, 45}, {0, 8}})}) == "");
-  CHECK((flags_of(made, 3, 0) & detail::is_aligned) != 0);
+  CHECK((flags_of(made, 3, 0) & detail::can_be_wide) != 0);
   CHECK(made.seen.scratch_bytes <= 2 * 2 * 80 * 32);
   CHECK(made.plan.kernels[5].original == 1);
 }
@@ -178,13 +334,13 @@ TEST_CASE("a scatter counts in shared memory only if its target is small") {
   for (const int bins : {16, 20000}) {
     interpreted_gpu made([bins](graph& g) {
       const axis x{g};
-      const range r{g, 0, 9000};
+      const range r{g, 0, 40000};
       const stage<int, 1> counts{g};
       counts(x) = 0;
       counts(input<int, 1>{g, "in"}(r) % bins) += 1;
       g.output(counts);
     });
-    CHECK(made.mismatch({filled(element::i32, {{0, 9000}}), filled(element::i32, {{0, bins}})}) == "");
+    CHECK(made.mismatch({filled(element::i32, {{0, 40000}}), filled(element::i32, {{0, bins}})}) == "");
     CHECK(made.seen.launches[1].shared_bytes == (bins == 16 ? 64 : 0));
     CHECK(made.seen.launches[1].blocks > 1);
   }

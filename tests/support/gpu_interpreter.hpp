@@ -42,12 +42,18 @@ template <class Point> class cell_interpreter {
         next += static_cast<int>(i.payload);
         continue;
       }
-      const bool has_result = i.op != opcode::store && i.op != opcode::scatter && i.op != opcode::assign;
-      for (int copy = 0; copy < copies_; ++copy) {
-        const int64 result = result_of(i, copy);
-        if (has_result) at(i.out, copy) = result;
-      }
+      // Straight code runs for one copy after another.
+      int last = next;
+      while (!takes_whole_cell(i) && last + 1 < end && !takes_whole_cell(source_.code[last + 1])) ++last;
+      for (int copy = 0; copy < copies_; ++copy)
+        for (const instruction& each : source_.code[{next, last + 1}]) run(each, copy);
+      next = last;
     }
+  }
+
+  void run(const instruction& i, int copy) {
+    const int64 result = result_of(i, copy);
+    if (i.op != opcode::store && i.op != opcode::scatter && i.op != opcode::assign) at(i.out, copy) = result;
   }
 
   void run_loop(const instruction& i, int body) {
@@ -66,18 +72,24 @@ template <class Point> class cell_interpreter {
     return index.offset + int64{index.rate} * (copy / index.every % index.count);
   }
 
+  static bool is_past_cell(const access_index& index, int copy) {
+    return index.past_cell != none && (constant_of(index, copy) < 0 || constant_of(index, copy) >= index.count);
+  }
+
   const memory_access& access_of(const instruction& i) const { return source_.accesses[static_cast<int>(i.payload)]; }
 
   char* address(const instruction& i, int copy) {
     const memory_access& a = access_of(i);
-    std::uint64_t bytes = 0;
+    std::uint64_t elements = 0;
     for (const access_index& index : source_.indices[a.indices]) {
-      const int64 stride = index.stride < 0 && index.is_unit && version_ <= version::narrow
-                               ? 1
-                               : amount_in(point_.block.words, index.stride);
       const int64 base = index.base == none ? 0 : at(index.base, index.is_own ? copy : 0);
-      bytes += static_cast<std::uint64_t>(base + constant_of(index, copy)) * stride * size_of(type_in(i.out));
+      const int64 whole = is_past_cell(index, copy) ? at(index.past_cell, copy) : base + constant_of(index, copy);
+      const bool is_dense = index.dense_stride != 0 && version_ <= version::narrow;
+      elements += static_cast<std::uint64_t>(whole) *
+                  (is_dense ? index.dense_stride : amount_in(point_.block.words, index.stride));
     }
+    const std::uint64_t bytes =
+        (version_ == version::wide ? static_cast<int>(elements) : elements) * size_of(type_in(i.out));
     if (a.array >= 0) return moved(point_.block.arrays[a.array], bytes);
     return moved(point_.block.shared, static_cast<unsigned>(point_.block.tiles[~a.array] + bytes));
   }
@@ -85,9 +97,15 @@ template <class Point> class cell_interpreter {
   // Reads the whole piece, so that a sanitizer sees how far it reaches.
   int64 load(const instruction& i, int copy) {
     const memory_access& a = access_of(i);
-    if (a.width == 1 || version_ > version::narrow || (version_ == version::narrow && a.array >= 0))
+    for (const access_index& index : source_.indices[a.indices])
+      if (index.loaded_before != none && copy / index.every % index.count > 0)
+        return at(index.loaded_before, copy - index.every);
+    if (a.width == 1 || version_ > version::narrow || (version_ == version::narrow && a.array >= 0) ||
+        is_past_cell(source_.indices[a.indices.begin], copy))
       return read_element(type_in(i.out), address(i, copy));
-    const auto offset = static_cast<int>(constant_of(source_.indices[a.indices.begin], copy));
+    int offset = 0;
+    for (const access_index& index : source_.indices[a.indices])
+      offset += index.dense_stride * static_cast<int>(index.dense_stride == 0 ? 0 : constant_of(index, copy));
     const int width = piece_width(offset, a.width, a.first, a.last), size = size_of(type_in(i.out));
     const int skipped = (offset & (width - 1)) * size;
     const char* const first = address(i, copy) - skipped;
@@ -105,7 +123,7 @@ template <class Point> class cell_interpreter {
     switch (i.op) {
       case opcode::constant: return i.payload;
       case opcode::uniform: return read_element(type, point_.block.words + i.payload);
-      case opcode::coordinate: return int64{point_.at[i.payload]} + copy / i.step % i.extra;
+      case opcode::coordinate: return int64{i.payload == none ? 0 : point_.at[i.payload]} + copy / i.step % i.extra;
       case opcode::cast: return convert(type, type_in(i.in[0]), operands[0]);
       case opcode::bit_cast: return with_bits_of(type, type_in(i.in[0]), operands[0]);
       case opcode::across_lanes:

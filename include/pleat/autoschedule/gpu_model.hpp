@@ -35,7 +35,7 @@ constexpr void give_to_blocks(program& p, definition_id d, const dependences& de
 
 // placement.hpp says what each member is for.
 struct gpu_model {
-  static constexpr unit_costs costs{.load = 2, .gather = 4, .cached = 16, .in_memory = 64, .step = 1024, .launch = 4e6};
+  static constexpr unit_costs costs{.load = 2, .gather = 4, .cached = 16, .in_memory = 64, .step = 1024, .launch = 4e7};
   static constexpr int near_bytes(const machine& target) { return target.shared_bytes; }
   static constexpr bool checks_uses_after_unrolling = false;
   static constexpr bool shares_loops_of_outputs = false;

@@ -75,7 +75,8 @@
 #endif
 
 // Everything in a GPU's kernel must be inlined, so that its shapes become constants and its values stay in registers.
-#ifdef __CUDA_ARCH__
+// Under -G nothing would then be simplified, and nvcc would run out of memory.
+#if defined(__CUDA_ARCH__) && !defined(__CUDACC_DEBUG__)
 #define PLEAT_IN_KERNEL PLEAT_ANYWHERE __forceinline__
 #define PLEAT_KERNEL_LAMBDA __attribute__((always_inline))
 #define PLEAT_KERNEL_UNROLL(times) _Pragma(PLEAT_STRING(unroll times))

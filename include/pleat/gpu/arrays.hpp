@@ -1,6 +1,8 @@
 // Where a call's arrays are in global memory: the caller's, and those in its one block of scratch.
 #pragma once
 
+#include <cmath>
+
 #include "../run/overlap.hpp"
 #include "device.hpp"
 
@@ -14,6 +16,15 @@ struct global_array {
   int64 strides[max_rank] = {};
   int64 offset = 0;  // In scratch.
   int64 bytes = 0;
+  double largest_offset = 0;  // From the origin to an element, in elements.
+
+  // Once it has its strides.
+  void find_largest_offset(const region& all) {
+    for (int d = 0; d < all.rank; ++d) {
+      const extremes indices{static_cast<double>(all.of[d].begin), all.of[d].end - 1.0};
+      largest_offset += indices.magnitude() * std::abs(static_cast<double>(strides[d]));
+    }
+  }
 
   std::uintptr_t address_of(const region& part, int size) const {
     std::uintptr_t address = origin;
@@ -26,6 +37,7 @@ inline global_array callers_array(const array_argument& given, int size) {
   global_array a;
   for (int d = 0; d < given.extent.rank; ++d) a.strides[d] = given.strides[d];
   a.origin = reinterpret_cast<std::uintptr_t>(given.data) - a.address_of(given.extent, size);
+  a.find_largest_offset(given.extent);
   return a;
 }
 
@@ -55,6 +67,7 @@ class scratch_layout {
     a.bytes = count * size;
     a.offset = take(a.bytes);
     a.origin = a.offset - a.address_of(padded, size);
+    a.find_largest_offset(padded);
     return a;
   }
 

@@ -32,7 +32,7 @@ PLEAT_IN_KERNEL void run_tree(const Pass& pass, const Place& place, Block& block
   const pass_shape shape = pass.shape();
   const unsigned sharers = shape.sharers;
   const unsigned groups = shape.threads / sharers;
-  const bool finishes = (place.words[shape.flags] & is_finishing) != 0;
+  const bool finishes = has_flag(shape, place, is_finishing);
   const int64 chunks = place.words[shape.flags + 1];
   const int64 chunk_size = place.words[shape.flags + 2] * groups;
   int64* const partials = reinterpret_cast<int64*>(place.arrays[shape.partials]);
@@ -73,9 +73,12 @@ PLEAT_IN_KERNEL void run_block(const Kernel& kernel, char* const* arrays, const 
   block_place<Kernel::variables, Kernel::passes> place{arrays, words, block.shared(), {}, {}};
   // The grid has one dimension, since the other two are short.
   const auto locate = [&](unsigned number, bool is_sequential) PLEAT_KERNEL_LAMBDA {
+    const auto is_counted = [&](const axis_shape& a)
+                                PLEAT_KERNEL_LAMBDA { return a.tiles != none && a.is_sequential == is_sequential; };
+    int digits = 0;
+    kernel.last_pass().each_axis([&](const axis_shape& a) PLEAT_KERNEL_LAMBDA { digits += is_counted(a) ? 1 : 0; });
     kernel.last_pass().each_axis([&](const axis_shape& a) PLEAT_KERNEL_LAMBDA {
-      if (a.tiles != none && a.is_sequential == is_sequential)
-        place.position[a.variable] = take_digit(number, words, ~a.tiles);
+      if (is_counted(a)) place.position[a.variable] = --digits == 0 ? number : take_digit(number, words, ~a.tiles);
     });
   };
   locate(block.index(), false);
@@ -89,7 +92,7 @@ PLEAT_IN_KERNEL void run_block(const Kernel& kernel, char* const* arrays, const 
       if (shape.tile != none) {
         unsigned corner = 0;
         pass.each_axis([&](const axis_shape& a) PLEAT_KERNEL_LAMBDA {
-          corner += static_cast<unsigned>(tile_start(a, place)) * static_cast<unsigned>(amount_in(words, a.stride));
+          corner += tile_start<unsigned>(a, place) * static_cast<unsigned>(amount_in(words, a.stride));
         });
         place.tiles[number] = static_cast<unsigned>(words[shape.tile]) - corner * size_of(shape.type);
       }

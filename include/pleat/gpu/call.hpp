@@ -141,6 +141,15 @@ class gpu_call {
     }
   }
 
+  // An output's values lie side by side, as they would in the caller's array.
+  list<int> order_in_scratch(int stage) const {
+    const stage_summary& about = bounds_.stages[stage];
+    list<int> order;
+    if (about.value_count > 1 && unplaced_.contains(stage)) order.push(about.rank);
+    for (int i = 0; i < about.stored_rank(); ++i) order.include(plan_.common.stages[stage].storage_order[i]);
+    return order;
+  }
+
   void prepare(int number) {
     const gpu_kernel& k = plan_.kernels[number];
     const int d = call_.definition_of(k);
@@ -150,9 +159,8 @@ class gpu_call {
     if (is_first) stages_.push(stage);
     if (const region window = regions_.window_of(stage);
         is_first && !window.empty && (last_uses_[stage] != INT_MAX || unplaced_.contains(stage))) {
-      arrays_[stage] =
-          scratch_.array_for(elements_of(bounds_.stages[stage], window), plan_.common.stages[stage].storage_order,
-                             bounds_.element_size(stage), call_.name_of(stage));
+      arrays_[stage] = scratch_.array_for(elements_of(bounds_.stages[stage], window), order_in_scratch(stage).begin(),
+                                          bounds_.element_size(stage), call_.name_of(stage));
       if (arrays_[stage].bytes > arrays_[largest_].bytes) largest_ = stage;
     }
     const auto first_launch = static_cast<int>(launches_.size());
@@ -182,6 +190,7 @@ class gpu_call {
 
   void add_launches(int number, const region& box) {
     constexpr int64 terms_per_thread = 8;
+    constexpr int64 terms_per_thread_of_copy = 64;
     constexpr int64 max_serial_chunks = 256;
     const gpu_kernel& k = plan_.kernels[number];
     const pass_shape& pass = last_pass(k);
@@ -194,7 +203,10 @@ class gpu_call {
         terms = a.is_range ? lesser(terms * box.of[a.variable].extent(), int64{1} << 30) : terms;
       least_terms = greater(least_terms, terms / max_serial_chunks);
     }
-    const block_grid grid(axes, box, k.cell_budget, call_.limits.enough_blocks, least_terms);
+    // Clearing and flushing a copy must be repaid by many terms.
+    const int64 terms_for_copy = greater(least_terms, terms_per_thread_of_copy * pass.threads);
+    const int64 cell_budget = copy.empty || !pass.has_interior ? k.cell_budget : terms_for_copy / pass.copies;
+    const block_grid grid(axes, box, cell_budget, call_.limits.enough_blocks, least_terms);
     if (grid.blocks() > call_.limits.blocks) return add_halves(number, box, grid.most_cut_variable());
 
     launches_.push_back({parameter_writer(call_, number, box, grid, copy).run(), 0});

@@ -14,7 +14,7 @@ struct axis_cut {
 class block_grid {
  public:
   // A block that shares its ranges with others should take at least `least_terms` of them.
-  block_grid(table<axis_shape> axes, const region& box, int cell_budget, int64 enough_blocks, int64 least_terms)
+  block_grid(table<axis_shape> axes, const region& box, int64 cell_budget, int64 enough_blocks, int64 least_terms)
       : axes_(axes), box_(box) {
     shape_open_tiles(cell_budget);
     for (const axis_shape& a : axes)

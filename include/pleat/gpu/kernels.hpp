@@ -69,7 +69,8 @@ template <const gpu_plan<table>& Plan, int Number> struct source_slice {
 
 template <class Source, int At> constexpr auto term_at() {
   constexpr access_index i = Source::indices.items[At];
-  return index_term<i.base, i.is_own, i.every, i.count, i.rate, i.offset, i.stride, i.is_unit>{};
+  return index_term<i.base, i.past_cell, i.loaded_before, i.is_own, i.every, i.count, i.rate, i.offset, i.stride,
+                    i.dense_stride>{};
 }
 
 template <class Source, int Number, int... D> constexpr auto access_at(std::integer_sequence<int, D...>) {
@@ -85,6 +86,7 @@ template <class Source, int At> constexpr auto thread_instruction_at() {
   constexpr instruction i = Source::code.items[At];
   // clang-format off
   if constexpr (i.op == opcode::load) return thread_load<i.out, access_type<Source, i.payload>>{};
+  else if constexpr (i.op == opcode::store) return value_store<i.in[0], access_type<Source, i.payload>>{};
   else if constexpr (i.op == opcode::scatter) return thread_scatter<i.in[0], access_type<Source, i.payload>, static_cast<opcode>(i.extra), i.step != 0>{};
   else if constexpr (i.count == 0) return thread_instruction<i.op, i.out, i.payload, i.extra, i.step>{};
   else if constexpr (i.count == 1) return thread_instruction<i.op, i.out, 0, 0, 0, i.in[0]>{};
@@ -93,12 +95,9 @@ template <class Source, int At> constexpr auto thread_instruction_at() {
   // clang-format on
 }
 
-template <class Source, int Begin, int... I> constexpr auto straight_code_from(std::integer_sequence<int, I...>) {
-  return straight_code<decltype(thread_instruction_at<Source, Begin + I>())...>{};
-}
-
-constexpr bool takes_whole_cell(const instruction& i) {
-  return i.op == opcode::loop || i.op == opcode::store || i.op == opcode::across_lanes;
+template <template <class...> class Code, class Source, int Begin, int... I>
+constexpr auto code_from(std::integer_sequence<int, I...>) {
+  return Code<decltype(thread_instruction_at<Source, Begin + I>())...>{};
 }
 
 // Where each loop, store and run of straight code begins, and last where they all end.
@@ -111,7 +110,9 @@ template <int Most> constexpr code_parts<Most> code_parts_of(const instruction* 
   code_parts<Most> parts{};
   for (int i = begin; i < end;) {
     parts.starts[parts.count++] = i;
-    if (takes_whole_cell(code[i]))
+    if (code[i].op == opcode::store)
+      i += code[i].step;
+    else if (takes_whole_cell(code[i]))
       i += 1 + (code[i].op == opcode::loop ? static_cast<int>(code[i].payload) : 0);
     else
       while (i < end && !takes_whole_cell(code[i])) ++i;
@@ -132,14 +133,14 @@ template <class Source, int Pass, int Begin, int End> struct compiled_code {
   template <int From, int To> static constexpr auto part() {
     constexpr instruction i = Source::code.items[From];
     if constexpr (i.op == opcode::store)
-      return cell_store<i.in[0], access_type<Source, i.payload>>{};
+      return code_from<cell_store, Source, From>(std::make_integer_sequence<int, To - From>{});
     else if constexpr (i.op == opcode::across_lanes)
       return across_cell<i.out, i.in[0], static_cast<opcode>(i.extra)>{};
     else if constexpr (i.op == opcode::loop)
       return cell_loop<i.out, i.extra, stride_along(Source::axes.items, Source::passes.items[Pass].axes, i.extra),
                        i.in[0], i.in[1], i.step, typename compiled_code<Source, Pass, From + 1, To>::type>{};
     else
-      return straight_code_from<Source, From>(std::make_integer_sequence<int, To - From>{});
+      return code_from<straight_code, Source, From>(std::make_integer_sequence<int, To - From>{});
   }
 
   template <int... I> static constexpr auto all(std::integer_sequence<int, I...>) {
@@ -153,16 +154,19 @@ struct slot_counts {
   int of[element_count];
 };
 
-constexpr slot_counts count_slots(const instruction* code, slice part) {
+constexpr slot_counts count_slots(const instruction* code, slice part, bool are_kept) {
   slot_counts counts{};
-  for (int i = part.begin; i < part.end; ++i) ++counts.of[static_cast<int>(type_in(code[i].out))];
+  for (int i = part.begin; i < part.end; ++i) {
+    int& count = counts.of[static_cast<int>(type_in(code[i].out))];
+    if (varies(code[i].out) == are_kept) count = greater(count, number_of(code[i].out) + 1);
+  }
   return counts;
 }
 
-template <class Source, int Begin, int End> struct compiled_frame {
-  static constexpr slot_counts counts = count_slots(Source::code.items, {Begin, End});
+template <class Source, int Begin, int End, bool AreKept> struct compiled_values {
+  static constexpr slot_counts counts = count_slots(Source::code.items, {Begin, End}, AreKept);
   template <int... Type>
-  static thread_frame<values_of_type<static_cast<element>(Type), counts.of[Type]>...> of(
+  static thread_values<values_of_type<static_cast<element>(Type), counts.of[Type]>...> of(
       std::integer_sequence<int, Type...>);
   using type = decltype(of(std::make_integer_sequence<int, element_count>{}));
 };
@@ -188,7 +192,9 @@ template <class Source, int Number> struct compiled_pass {
     constexpr slice code = Version == version::finish  ? about.finish
                            : Version == version::plain ? about.plain
                                                        : about.fast;
-    typename compiled_frame<Source, code.begin, code.end>::type frames[Version <= version::narrow ? about.copies : 1];
+    using kept = typename compiled_values<Source, code.begin, code.end, true>::type;
+    using temporaries = typename compiled_values<Source, code.begin, code.end, false>::type;
+    point_frame<kept, temporaries> frames[Version <= version::narrow ? about.copies : 1];
     compiled_code<Source, Number, code.begin, code.end>::type::template run<Version>(frames, point);
   }
 

@@ -43,6 +43,29 @@ template <opcode Op, class... T> PLEAT_IN_KERNEL auto in_thread(T... operands) {
 
 #ifdef __CUDA_ARCH__
 
+// These saturate as pleat's cast does, but without its branches.
+template <class To, class From> __device__ __forceinline__ To whole_part(From x) {
+  if constexpr (sizeof(To) == 8 && sizeof(From) == 4)
+    return std::is_signed_v<To> ? To(__float2ll_rz(x)) : To(__float2ull_rz(x));
+  else if constexpr (sizeof(To) == 8)
+    return std::is_signed_v<To> ? To(__double2ll_rz(x)) : To(__double2ull_rz(x));
+  else if constexpr (sizeof(To) == 4 && sizeof(From) == 4)
+    return std::is_signed_v<To> ? To(__float2int_rz(x)) : To(__float2uint_rz(x));
+  else if constexpr (sizeof(To) == 4)
+    return std::is_signed_v<To> ? To(__double2int_rz(x)) : To(__double2uint_rz(x));
+  else
+    return To(lesser<int>(greater<int>(whole_part<int>(x), lowest_of<To>), highest_of<To>));
+}
+
+template <class To, class From> __device__ __forceinline__ To converted(From x) {
+  if constexpr (!std::floating_point<From> || !std::integral<To> || std::same_as<To, bool>)
+    return operation<opcode::cast>::value<To>(x);
+  else if constexpr (sizeof(To) == 8 || sizeof(From) == 8)
+    return whole_part<To>(is_a_nan(x) ? From{0} : x);  // Only the narrow instructions make a NaN 0.
+  else
+    return whole_part<To>(x);
+}
+
 // An element narrower than 32 bits shares a word with others, so a call keeps such targets in padded scratch.
 template <opcode Op, class T> __device__ __forceinline__ void combine_by_swapping(T* target, T value) {
   using word = std::conditional_t<sizeof(T) == 8, unsigned long long, unsigned>;
@@ -85,6 +108,8 @@ template <opcode Op, class T> __device__ __forceinline__ void combine_atomically
 }
 
 #else
+
+template <class To, class From> PLEAT_IN_KERNEL To converted(From x) { return operation<opcode::cast>::value<To>(x); }
 
 // A test's threads take turns.
 template <opcode Op, class T> PLEAT_IN_KERNEL void combine_atomically(T* target, T value) {

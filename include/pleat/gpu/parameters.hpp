@@ -79,16 +79,21 @@ class parameter_writer {
     bool is_dense = true;
     bool are_rows_aligned = true;
     for (const assumption& each : call_.plan.assumptions[notes.assumptions]) check(each, is_dense, are_rows_aligned);
-    words_[pass.flags] = is_live | (are_rows_aligned ? is_aligned : 0);
+    const bool is_wide = are_rows_aligned && has_short_offsets();
+    const bool has_cells = is_dense && (is_wide || pass.has_wide_loads);
+    words_[pass.flags] = is_live | (is_wide ? can_be_wide : 0);
 
     wide_interval inside[max_variables];
     for (int v = 0; v < box.rank; ++v)
-      inside[v] = {box.of[v].begin, is_dense ? box.of[v].end - 1 : box.of[v].begin - int64{1}};
+      inside[v] = {box.of[v].begin, has_cells ? box.of[v].end - 1 : box.of[v].begin - int64{1}};
     for (const guard& g : call_.plan.common.guards[notes.guards]) {
       const int v = variable_for(g, source_.axes[pass.axes]);
       obey(call_.regions, g, box, v, inside[v]);
     }
-    for (const axis_shape& a : source_.axes[pass.axes]) write_axis(a, box.of[a.variable], inside[a.variable]);
+    for (const axis_shape& a : source_.axes[pass.axes]) {
+      write_axis(a, box.of[a.variable], inside[a.variable]);
+      if (!a.is_range && words_[a.words + 2] != words_[a.words + 1]) words_[pass.flags] |= has_border;
+    }
     if (pass.tile != none) place_tile(number, call_.stage_of(notes.definition));
     if (pass.partials == none) return;
     words_[pass.flags + 1] = grid_.chunks();
@@ -97,14 +102,23 @@ class parameter_writer {
       words_[pass.flags + 3] = take_shared(pass.threads / warp_size * int64{sizeof(int64)}, result_.stage);
   }
 
+  bool has_short_offsets() const {
+    for (const gpu_descriptor& descriptor : descriptors())
+      if (descriptor.array >= 0 && call_.arrays[descriptor.stage].largest_offset > max_short_offset) return false;
+    return true;
+  }
+
   void check(assumption made, bool& is_dense, bool& are_rows_aligned) const {
     const int stage = descriptors()[made.descriptor].stage;
     const int size = size_of(call_.summary(stage).stored_type);
     const global_array& array = call_.arrays[stage];
     const int* order = call_.plan.common.stages[stage].storage_order;
     std::uintptr_t steps = array.origin;
-    for (int i = 1; i < call_.summary(stage).stored_rank(); ++i) steps |= array.strides[order[i]] * size;
-    is_dense = is_dense && array.strides[order[0]] == 1;
+    const int pitch = descriptors()[made.descriptor].pitch;
+    const int rank = call_.summary(stage).rank;
+    for (int i = 1; i < (pitch == 1 ? call_.summary(stage).stored_rank() : rank); ++i)
+      steps |= array.strides[order[i]] * size;
+    is_dense = is_dense && array.strides[order[0]] == pitch && (pitch == 1 || array.strides[rank] == 1);
     are_rows_aligned = are_rows_aligned && steps % (static_cast<std::uintptr_t>(made.width) * size) == 0;
   }
 

@@ -22,10 +22,6 @@ template <class T> PLEAT_IN_KERNEL T from_bits(int64 bits) {
   return value;
 }
 
-inline int64 bits_of(element type, int64 value) {
-  return type == element::f32 ? to_bits(from_raw<float>(value)) : value;
-}
-
 // An interval, as a kernel tests it: with one wrapping subtraction.
 struct stretch {
   int begin;

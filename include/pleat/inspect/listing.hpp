@@ -141,7 +141,8 @@ class listing_writer {
       parts.insert(parts.end(), in.begin() + 1, in.begin() + 1 + offsets);
     } else {
       for (const access_index& each : b.on_gpu.indices[b.on_gpu.accesses[static_cast<int>(i.payload)].indices])
-        parts.push_back(offset_by(each.base == none ? phrase{} : value(each.base), each.offset));
+        parts.push_back(said(offset_by(each.base == none ? phrase{} : value(each.base), each.offset),
+                             each.past_cell == none ? phrase{} : said(" or past the cell ", value(each.past_cell))));
     }
     return said(w_.stage(b.accesses.at(at).stage), "[", listed(parts), "], ", b.accesses.at(at).kind);
   }
@@ -172,8 +173,10 @@ class listing_writer {
         const int variable = plan_.kernel_loops[b.on_cpu->loops.begin + static_cast<int>(i.payload) / 2].variable;
         return said(i.payload % 2 == 0 ? "the begin of " : "the end of ", w_.variable_of(b.definition, variable));
       }
-      case opcode::coordinate: return said(w_.variable_of(b.definition, static_cast<int>(i.payload)));
-      case opcode::counter: return said(in[0], varies(i.out) ? " + lane" : "");
+      case opcode::coordinate:
+        return i.payload == none ? said("the place in the cell")
+                                 : said(w_.variable_of(b.definition, static_cast<int>(i.payload)));
+      case opcode::counter: return said(in[0], b.on_cpu != nullptr && varies(i.out) ? " + lane" : "");
       case opcode::cast: return said(i.payload == cast_saturates ? "saturate(" : "cast(", in[0], ")");
       case opcode::products: return said("sum of products(", listed(in), ")");
       case opcode::high_product: return said(i.extra != 0 ? "rounded " : "", "high half of product(", listed(in), ")");

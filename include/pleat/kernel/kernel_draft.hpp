@@ -6,6 +6,8 @@
 
 namespace pleat::detail {
 
+constexpr bool is_weight(const instruction& i) { return i.op == opcode::constant && is_float(type_in(i.out)); }
+
 class kernel_draft {
  public:
   constexpr kernel_draft(const program& p, const schedule& chosen, uniform_list& all_uniforms)
@@ -41,6 +43,7 @@ class kernel_draft {
     for (const int d : storage_order(stage))
       descriptor.strides[d] = !is_callers && d == storage_order(stage)[0] ? 1 : ~new_words(1);
     if (p_.stages[stage].value_count > 1) descriptor.strides[p_.stages[stage].rank] = ~new_words(1);
+    if (is_callers && p_.stages[stage].rank > 0) descriptor.pitch = p_.stages[stage].value_count;
     return descriptors.push(descriptor);
   }
 
@@ -53,6 +56,16 @@ class kernel_draft {
       has_any = has_any || each.may_alias;
     }
     for (gpu_descriptor& each : descriptors) each.may_alias = each.may_alias || (has_any && each.stage == written);
+  }
+
+  // An instruction reads a parameter as fast as a constant. Those past `max_words` stay as they are.
+  constexpr void pass_weights_as_words(int max_words) {
+    for (instruction& i : source.code) {
+      if (!is_weight(i) || words + arrays >= max_words) continue;
+      terms.push({new_words(1), none, bits_of(type_in(i.out), i.payload)});
+      i.op = opcode::uniform;
+      i.payload = terms.back().word;
+    }
   }
 
  private:

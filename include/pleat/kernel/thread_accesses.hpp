@@ -2,18 +2,21 @@
 // them for each point of a cell, and the compiler can see which are the same.
 #pragma once
 
+#include "cell_edges.hpp"
 #include "cell_shape.hpp"
 #include "kernel_draft.hpp"
 #include "open_loops.hpp"
 
 namespace pleat::detail {
 
-// One index of an access, whose base has no slot yet.
+// One index of an access, whose values have no slots yet.
 struct placed_index {
   access_index index = {};
   node_id base = no_node;
-  unsigned variables = 0;  // A bit for each coordinate that it depends on.
-  int follows = none;      // A coordinate that is a term of it.
+  node_id past_cell = no_node;
+  node_id limit = no_node;  // The end of the region that acts there.
+  unsigned variables = 0;   // A bit for each coordinate that it depends on.
+  int follows = none;       // A coordinate that is a term of it.
   bool is_multiple = false;
 };
 
@@ -63,7 +66,7 @@ class thread_accesses {
     node_id bases = graph_.no_pin();
     for (const int d : draft_.storage_order(read.stage())) {
       access.indices.push(place(read.in[d], draft_.descriptors[descriptor].strides[d]));
-      bases = graph_.pin_both(bases, access.indices.back().base);
+      bases = graph_.pin_both(graph_.pin_both(bases, access.indices.back().base), access.indices.back().past_cell);
     }
     if (p_.stages[read.stage()].value_count > 1) {
       const node_id value = make_constant(graph_.nodes, element::i32, read.which_value());
@@ -82,9 +85,12 @@ class thread_accesses {
                            bool may_collide) {
     const opcode op = may_collide ? opcode::scatter : opcode::store;
     const int extra = static_cast<int>(may_collide ? combine : opcode::assign);
+    list<node_id> encoded;  // First, so that nothing comes between the stores.
+    for (int k = 0; k < targets.size(); ++k)
+      encoded.push(to_memory(graph_.nodes, p_.stages[stage_], targets[k].type, values[k]));
     for (int k = 0; k < targets.size(); ++k) {
       const location& at = targets[k];
-      node_id value = to_memory(graph_.nodes, p_.stages[stage_], at.type, values[k]);
+      node_id value = encoded[k];
       if (combine != opcode::assign && !may_collide) value = make(graph_.nodes, combine, load_target(at, pin), value);
       latest_ = graph_.add(op, at.type, {value, graph_.pin_both(at.bases, pin)}, at.access, extra);
       graph_.effects.push(latest_);
@@ -105,7 +111,8 @@ class thread_accesses {
     while (coordinates_.size() <= id) {
       const node& n = graph_.nodes[coordinates_.next_id()];
       // An accumulator's later values are not among its operands.
-      unsigned all = n.op == opcode::coordinate ? 1U << n.payload : n.op == opcode::accumulator ? ~0U : 0;
+      unsigned all = n.op == opcode::accumulator ? ~0U : 0;
+      if (n.op == opcode::coordinate) all = 1U << (n.payload == none ? n.extra : n.payload);
       for (int i = 0; i < n.count; ++i) all |= coordinates_[n.in[i]];
       coordinates_.push(all);
     }
@@ -134,8 +141,14 @@ class thread_accesses {
 
   // The points of a cell share an index's base if only one coordinate moves it, at a constant rate.
   constexpr placed_index place(node_id id, amount stride) {
+    if (const node edge = graph_.nodes[id]; is_pinned_edge(edge)) {
+      placed_index result = place(edge.in[0], stride);
+      result.past_cell = with_one_side(graph_.nodes, edge);
+      result.limit = edge.in[reach_of(graph_.nodes, edge) < 0 ? 1 : 2];
+      return result;
+    }
     const affine form = affine_of(graph_.nodes, id);
-    placed_index result{{none, false, 1, 1, 0, form.offset, stride, false}, base_of(form)};
+    placed_index result{{none, none, none, false, 1, 1, 0, form.offset, stride, 0}, base_of(form)};
     if (result.base == none) return result;
     result.variables = coordinates_in(result.base);
     result.is_multiple = form.count == 1;

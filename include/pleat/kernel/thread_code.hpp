@@ -3,7 +3,9 @@
 #pragma once
 
 #include "assignments.hpp"
-#include "shifts.hpp"
+#include "cheap_divisions.hpp"
+#include "kept_slots.hpp"
+#include "shared_loads.hpp"
 #include "wide_accesses.hpp"
 
 namespace pleat::detail {
@@ -21,6 +23,7 @@ constexpr open_loops open_thread_loops(program& p, const dependences& deps, cons
       value = graph.add(opcode::counter, element::i32, {nest.innermost}, 1);
     }
     nest.jammed.push({make_variable(p.nodes, deps.variables[v].id), value, 1, false});
+    nest.jammed.push({make_place_in_cell(p.nodes, v), make_place_in_cell(graph.nodes, v), 1, false});
   }
   return nest;
 }
@@ -49,7 +52,7 @@ class thread_coder {
     code_builder s(*this, true, is_fast && cell.copies > 1);
     const bool has_ranges = s.graph.depth() > 0;
     if (has_ranges && shares != sharing::atomics && works_on_one_element(p_, d_, deps_)) s.nest.carrying_scope = 1;
-    s.writer.write(d_, deps_, traversal{}(p_.nodes, with_shifts(p_.nodes, order)), shares != sharing::never);
+    s.writer.write(d_, deps_, traversal{}(p_.nodes, with_cheap_divisions(p_.nodes, order)), shares != sharing::never);
     return lay_out(s, is_fast);
   }
 
@@ -117,7 +120,9 @@ class thread_coder {
     access_recorder recorder(p_, draft_, cell, layout, is_fast, may_meet_neighbours ? stage_ : no_stage, assumptions);
     list<int> loop_ends{made.end};
     list<int> loops{none};
+    list<list<stable_load>> runs(1, {});
     for (int at = made.begin; at < made.end; ++at) {
+      if (loop_ends.back() == at || takes_whole_cell(code()[at])) runs.push({});
       while (loop_ends.back() == at) {
         loop_ends.pop();
         loops.pop();
@@ -127,17 +132,23 @@ class thread_coder {
       if (i.op == opcode::uniform) {
         i.payload = draft_.word_for(number);
       } else if (i.op == opcode::coordinate) {
-        i.extra = cell.counts[number];
-        i.step = cell.every[number];
+        const int variable = number == none ? i.extra : number;
+        i.extra = cell.counts[variable];
+        i.step = cell.every[variable];
       } else if (i.op == opcode::load || i.op == opcode::store || i.op == opcode::scatter) {
-        i.payload = recorder.record(s.accesses.made[number], i.op != opcode::load, loops.back());
+        const thread_access& access = s.accesses.made[number];
+        i.payload = recorder.record(access, i.op != opcode::load, loops.back());
+        if (i.op == opcode::load && draft_.descriptors[access.descriptor].stage != stage_)
+          runs.back().push({&access, draft_.source.accesses.back().indices, i.out});
       } else if (i.op == opcode::loop && !is_branch(i)) {
         i.step = steps_to_unroll(at, is_fast ? cell.copies : 1);
         loop_ends.push(at + 1 + number);
         loops.push(at);
       }
     }
-    recorder.finish();
+    recorder.finish(made);
+    for (const list<stable_load>& loads : runs) share_loads(loads, is_fast ? cell.copies : 1, draft_.source.indices);
+    mark_kept_slots(draft_.source, made);
     return made;
   }
 

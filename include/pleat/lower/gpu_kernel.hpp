@@ -58,7 +58,6 @@ class gpu_kernel_builder {
                    max_parameter_words, "; use compute_root on some of the stages that it reads");
     draft.note_aliases(stage_);
     k.arrays = draft.arrays;
-    k.words = draft.words;
     k.shares = tiles_.shares;
     return k;
   }

@@ -1,7 +1,6 @@
 // Adds passes to a GPU kernel: their code, and the barriers between them.
 #pragma once
 
-#include "../kernel/interior.hpp"
 #include "../kernel/regroup.hpp"
 #include "../kernel/thread_code.hpp"
 
@@ -17,18 +16,19 @@ class pass_builder {
   // Axes with nothing said of their tiles yet: those with threads first, and ranges last.
   constexpr list<axis_shape> axes_for(definition_id d, const tiling& t) {
     const dependences& deps = deps_[d];
+    const auto is_free = [&](int v) { return deps.variables[v].independent || t.of[v].is_scattered_in_cells; };
     list<int> order;
     for (const int v : t.order)
-      if (deps.variables[v].independent) order.push(v);
-    for (const bool independent : {true, false})
+      if (is_free(v)) order.push(v);
+    for (const bool free : {true, false})
       for (int v = 0; v < deps.variables.size(); ++v)
-        if (deps.variables[v].independent == independent) order.include(v);
+        if (is_free(v) == free) order.include(v);
 
     list<axis_shape> axes;
     int sharers = 1;
     for (const int v : order) {
-      axis_shape a{v, !deps.variables[v].independent, t.shares == sharing::never ? t.of[v].copies : 1};
-      if (a.is_range) a.copies = t.shares == sharing::never ? 1 : t.of[v].threads;
+      axis_shape a{v, !is_free(v), t.has_cells() ? t.of[v].copies : 1};
+      if (a.is_range) a.copies = t.has_cells() ? 1 : t.of[v].threads;
       while (a.is_range && sharers * a.copies > threads_) a.copies /= 2;
       if (a.is_range) sharers *= a.copies;
       a.words = draft_.new_words(3);
@@ -46,13 +46,12 @@ class pass_builder {
     pass_shape shape = shape_for(d, axes, t.shares == sharing::tree ? 4 : 1);
     const int first_access = draft_.source.accesses.size();
     shape.may_idle = role != pass_role::own || t.shares == sharing::atomics;
-    shape.has_interior = t.shares == sharing::never && shape.free_axes > 0;
+    shape.has_interior = t.has_cells() && shape.free_axes > 0;
+    shape.has_thread_per_cell = shape.has_thread_per_cell || (t.is_open && t.shares != sharing::atomics);
 
     interior inside;
     if (shape.has_interior) {
-      unsigned free = 0;
-      for (const axis_shape& a : axes) free |= a.is_range ? 0 : 1U << a.variable;
-      inside = interior_of(p_, d, deps_[d], free, summaries_);
+      inside = cell_interior_finder(p_, d, deps_[d], axes, summaries_).run();
       if (coder.cell.copies > 1) inside.nodes = with_stencils_regrouped(p_.nodes, inside.nodes);
       shape.fast = coder.definition(inside.nodes, t.shares, true);
       shape.copies = coder.cell.copies;
@@ -90,10 +89,13 @@ class pass_builder {
     shape.threads = threads_;
     shape.combine = deps_[d].combine;
     shape.type = p_.stages[p_.definitions[d].stage].stored_type();
+    int64 cells = 1;
     for (const axis_shape& a : axes) {
       shape.sharers *= a.is_range ? a.copies : 1;
       shape.free_axes += a.is_range ? 0 : 1;
+      if (!a.is_range) cells = a.cells < 0 ? INT_MAX : lesser<int64>(cells * a.cells, INT_MAX);
     }
+    shape.has_thread_per_cell = cells <= threads_ / shape.sharers;
     return shape;
   }
 

@@ -36,17 +36,39 @@ template <class T> constexpr bool is_at(const list<T>& all, slice part, const li
   return true;
 }
 
-// Kernels with the same source are compiled once.
-constexpr void add_kernel(gpu_plan<list>& out, gpu_kernel k, const kernel_draft& draft) {
+// The first kernel that has the draft's source, or else the number of the next.
+constexpr int original_of(const gpu_plan<list>& out, const kernel_draft& draft, amount steps, bool ignores_weights) {
+  const kernel_source<list>& all = out.sources;
+  const kernel_source<list>& own = draft.source;
+  const auto has_same_code = [&](slice code) {
+    if (code.size() != own.code.size()) return false;
+    for (int i = 0; i < code.size(); ++i) {
+      const instruction& theirs = all.code[code.begin + i];
+      if (theirs != own.code[i] && !(ignores_weights && is_weight(theirs) && is_weight(own.code[i]))) return false;
+    }
+    return true;
+  };
+  for (int number = 0; number < out.kernels.size(); ++number) {
+    const gpu_kernel& other = out.kernels[number];
+    if (other.original != number || other.steps != steps || other.words != draft.words || other.arrays != draft.arrays)
+      continue;
+    if (has_same_code(other.code) && is_at(all.passes, other.passes, own.passes) &&
+        is_at(all.axes, other.axes, own.axes) && is_at(all.accesses, other.accesses, own.accesses) &&
+        is_at(all.indices, other.indices, own.indices))
+      return number;
+  }
+  return out.kernels.size();
+}
+
+// Kernels with the same source are compiled once. So are all but the first of those that differ only in their weights.
+constexpr void add_kernel(gpu_plan<list>& out, gpu_kernel k, kernel_draft& draft) {
   kernel_source<list>& all = out.sources;
   const kernel_source<list>& own = draft.source;
-  const auto is_alike = [&](const gpu_kernel& other) {
-    return is_at(all.code, other.code, own.code) && is_at(all.passes, other.passes, own.passes) &&
-           is_at(all.axes, other.axes, own.axes) && is_at(all.accesses, other.accesses, own.accesses) &&
-           is_at(all.indices, other.indices, own.indices) && other.steps == k.steps && other.words == k.words &&
-           other.arrays == k.arrays;
-  };
-  while (k.original < out.kernels.size() && !is_alike(out.kernels[k.original])) ++k.original;
+  const bool is_new = original_of(out, draft, k.steps, false) == out.kernels.size();
+  if (is_new && original_of(out, draft, k.steps, true) < out.kernels.size())
+    draft.pass_weights_as_words(max_parameter_words);
+  k.words = draft.words;
+  k.original = original_of(out, draft, k.steps, false);
   if (k.original < out.kernels.size()) {
     const gpu_kernel& same = out.kernels[k.original];
     k.passes = same.passes;

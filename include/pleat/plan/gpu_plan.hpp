@@ -11,6 +11,11 @@ namespace pleat::detail {
 // its reciprocal.
 using amount = int;
 
+// A word that holds this raw value.
+constexpr int64 bits_of(element type, int64 value) {
+  return type == element::f32 ? std::bit_cast<std::uint32_t>(from_raw<float>(value)) : value;
+}
+
 // One variable of a pass. In the kernel's own passes its tile starts at
 //   phase + copies * (start + cells * the block's position), or along a range start + cells * that position;
 // and in a producer's at
@@ -39,8 +44,12 @@ struct axis_shape {
 
 inline constexpr int max_passes = 64;
 
+// The widest version of a pass works out offsets in 32 bits, so needs every element to be this near its array's origin.
+inline constexpr int max_short_step = 1 << 20;
+inline constexpr int max_short_offset = INT_MAX - max_short_step;
+
 // A pass's word of flags.
-enum pass_flag : std::uint8_t { is_live = 1, is_aligned = 2, is_finishing = 4 };
+enum pass_flag : std::uint8_t { is_live = 1, can_be_wide = 2, is_finishing = 4, has_border = 8 };
 
 // What the code of one pass is generated from.
 struct pass_shape {
@@ -58,6 +67,7 @@ struct pass_shape {
   bool waits = false;   // For every thread to finish the passes before.
   bool may_idle = false;
   bool has_interior = false;
+  bool has_thread_per_cell = false;
   bool has_wide_loads = false;  // Of global memory, so that it needs a version without.
   opcode combine = opcode::assign;
   element type = element::i32;
@@ -67,14 +77,16 @@ struct pass_shape {
 
 // base + rate * (copy / every % count) + offset. The base is the first copy's, unless each has its own.
 struct access_index {
-  slot base;  // Or none.
+  slot base;           // Or none.
+  slot past_cell;      // If there is one, it is the whole index for the copies that would reach out of their cell.
+  slot loaded_before;  // If there is one, the copy before along this index has loaded the value there.
   bool is_own;
   int every;
   int count;
   int rate;
   int64 offset;
   amount stride;
-  bool is_unit;  // Fast code takes its stride to be 1.
+  int dense_stride;  // What fast code takes the stride to be, unless this is 0.
 
   friend constexpr bool operator==(const access_index&, const access_index&) = default;
 };
@@ -83,12 +95,17 @@ struct access_index {
 struct memory_access {
   int array;      // Or, in shared memory, the complement of the pass that places the tile.
   slice indices;  // Innermost first.
-  int width;      // If more than 1, it moves aligned pieces of this many elements,
+  int width;      // If more than 1, it moves aligned pieces of this many numbers,
   int first;      // which lie between these offsets from the innermost base.
   int last;
 
   friend constexpr bool operator==(const memory_access&, const memory_access&) = default;
 };
+
+// Other instructions run for one point of a cell after another.
+constexpr bool takes_whole_cell(const instruction& i) {
+  return i.op == opcode::loop || i.op == opcode::store || i.op == opcode::across_lanes;
+}
 
 // What a pass does for its kernel.
 enum class pass_role : std::uint8_t {
@@ -108,7 +125,7 @@ struct pass_notes {
   slice assumptions;
 };
 
-// Fast code takes the descriptor's first stride to be 1, and wide loads take its rows to be aligned.
+// Fast code takes the descriptor's rows to be dense, and wide loads take them to be aligned.
 struct assumption {
   int descriptor;
   int width;
@@ -124,6 +141,7 @@ struct gpu_descriptor {
   int64 elements;          // Of a tile whose size is constant; else 0.
   int alignment;           // Of a tile's rows, in elements.
   bool may_alias = false;  // It is an output, or an input that may be that output's very memory.
+  int pitch = 1;           // Numbers from one point of a dense row to the next.
 };
 
 // Adds a multiple of an interval op's value to a word; or, with no op, a constant.

@@ -52,12 +52,13 @@ inline constexpr int max_operands = 2 + max_phases;
 //   accumulate    the next value of `out`
 //   across_lanes  the lanes                                     the opcode that combines
 //
-// A GPU's code is for one point, and nothing in it varies. Its accesses keep their indices in a table:
+// A GPU's code is for one point, and a slot varies only to say that each point keeps it. Indices are in a table:
 //   uniform                                   which word
 //   coordinate                                which variable    its copies in a cell; the step is those between two
+//                                             or none, for the point's place in its cell
 //   loop          as above                    its body's length which variable, or none; the step is how far to unroll
 //   load                                      which access
-//   store         the value                   which access
+//   store         the value                   which access      (the step counts the stores that are one, from it on)
 //   scatter       the value                   which access      the opcode that combines; a step skips neutral values
 //   assign        a thread's total
 //   across_lanes  as above, for the points of a cell

@@ -19,6 +19,15 @@ constexpr int64 dependent_steps(const program& p, const dependences& deps, int o
   return steps;
 }
 
+// How many points a thread can take side by side before their code is too long. It is a power of two.
+// `size` is that of each value.
+constexpr int room_in_cell(const program& p, const dependences& deps, int size) {
+  const int words = (deps.assignments * lesser(size, 4) + 3) / 4;
+  const int room = lesser(4096 / deps.nodes.size() / deps.assignments, 16 / words);
+  return room < 2 || has_uneven_loops(p.nodes, deps) ? 1
+                                                     : static_cast<int>(std::bit_floor(static_cast<unsigned>(room)));
+}
+
 // The independent variables, in the order that their dimensions are stored.
 constexpr list<int> in_storage_order(const dependences& deps, const placement& place) {
   list<int> order;
@@ -44,10 +53,57 @@ constexpr void share_ranges(const program& p, definition_id d, const dependences
   if (chosen != none) t.of[chosen].threads = t.order.empty() ? usual_block_threads : warp_size;
 }
 
+// The sizes of the numbers that a definition reads in rows along a variable.
+constexpr list<int> sizes_read_along(const program& p, const dependences& deps, int v) {
+  list<int> sizes;
+  for (const node_id id : deps.reads)
+    if (runs_along_rows(p, {id}, deps.variables[v].id)) sizes.include(size_of(p.stored_type_of(p.nodes[id])));
+  return sizes;
+}
+
+// As many as the widest load or store moves, of the largest of these.
+constexpr int copies_for(const list<int>& sizes) {
+  int largest = 1;
+  for (const int size : sizes) largest = greater(largest, size);
+  return sizes.empty() ? 1 : widest_access / largest;
+}
+
+// A scatter's long ranges are cut into cells, so that it loads wide pieces. The short ones stay loops.
+constexpr void scatter_in_cells(const program& p, const dependences& deps, tiling& t) {
+  int along_rows = none;
+  for (int v = 0; v < deps.variables.size(); ++v)
+    if (t.of[v].threads > 1 && dependent_steps(p, deps, v) >= warp_size) along_rows = v;
+  if (along_rows == none || has_uneven_loops(p.nodes, deps)) return;
+
+  t.order.insert(0, t.vector_variable = along_rows);
+  for (int v = 0; v < deps.variables.size(); ++v) {
+    t.of[v].is_scattered_in_cells = dependent_steps(p, deps, v) >= warp_size;
+    if (t.of[v].is_scattered_in_cells) t.order.include(v);
+  }
+  t.of[along_rows].copies =
+      lesser(copies_for(sizes_read_along(p, deps, along_rows)), room_in_cell(p, deps, sizeof(int)));
+}
+
+constexpr bool has_gathers(const program& p, const dependences& deps) {
+  for (const node_id id : deps.reads)
+    if (p.nodes[id].count > 0 && (p.nodes[p.nodes[id].in[0]].depends & on_data) != 0) return true;
+  return false;
+}
+
+constexpr bool reads_several_rows(const program& p, const dependences& deps) {
+  per_stage<node_id> rows(p.stages.size(), no_node);
+  for (const node_id id : deps.reads) {
+    const node& read = p.nodes[id];
+    if (read.count < 2) continue;
+    if (rows[read.stage()] != none && rows[read.stage()] != read.in[1]) return true;
+    rows[read.stage()] = read.in[1];
+  }
+  return false;
+}
+
 // A thread needs several loads in flight to keep memory busy, and a stencil's rows share theirs.
 constexpr void choose_cell(const program& p, const dependences& deps, const stage_summary& stage, tiling& t) {
-  int room = lesser(4096 / deps.nodes.size(), 16) / deps.assignments;
-  if (has_uneven_loops(p.nodes, deps)) room = 1;
+  int room = room_in_cell(p, deps, size_of(stage.type));
   list<int> long_axes;
   for (const int v : t.order) {
     const int dimension = deps.variables[v].dimension;
@@ -58,9 +114,14 @@ constexpr void choose_cell(const program& p, const dependences& deps, const stag
   }
   if (long_axes.empty() || room < 2) return;
   room = static_cast<int>(std::bit_floor(static_cast<unsigned>(room)));
-  // Neighbouring threads' words already make whole transactions, at any alignment.
-  if (const int size = size_of(stage.type); long_axes.size() == 1 || size < 4)
-    room /= t.of[t.vector_variable = long_axes[0]].copies = lesser(room, size == 8 ? 2 : 4);
+  list<int> sizes = sizes_read_along(p, deps, long_axes[0]);
+  // A gather loads one number at a time, so neighbouring threads had better take neighbouring points.
+  const bool gathers = sizes.empty() || has_gathers(p, deps);
+  sizes.push(size_of(stage.type));
+  int along_row = copies_for(sizes);
+  if (long_axes.size() > 1 && (gathers || reads_several_rows(p, deps))) along_row = lesser(along_row, 4);
+  if (long_axes.size() > 1 && gathers && size_of(stage.type) >= 4) along_row = 1;
+  if (along_row > 1) room /= t.of[t.vector_variable = long_axes[0]].copies = lesser(room, along_row);
   if (long_axes.size() > 1) t.of[long_axes[1]].copies = lesser(room, 4);
 }
 
@@ -78,6 +139,7 @@ constexpr tiling default_tiling(const program& p, definition_id d, const depende
     choose_cell(p, deps, stage, t);
   else
     t.threads = int64{2} * warp_size;  // A scan has few threads, which should spread over every multiprocessor.
+  if (t.shares == sharing::atomics) scatter_in_cells(p, deps, t);
   return t;
 }
 

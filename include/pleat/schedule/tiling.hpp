@@ -9,6 +9,7 @@ namespace pleat::detail {
 inline constexpr int warp_size = 32;
 inline constexpr int max_block_threads = 1024;
 inline constexpr int usual_block_threads = 256;
+inline constexpr int widest_access = 16;  // Bytes.
 inline constexpr int all_of_it = 0;
 
 // What happens when several threads work on one element.
@@ -24,6 +25,7 @@ struct variable_tiling {
   int64 tile = all_of_it;  // In points.
   int copies = 1;          // Points in a cell, or all_of_it. Along a range that keeps its order, steps to unroll.
   int threads = 1;
+  bool is_scattered_in_cells = false;  // A range whose steps are atomic, and so can be cut up as an axis is.
 };
 
 // The tiles and cells of one definition.
@@ -34,6 +36,13 @@ struct tiling {
   int64 threads = 1;
   sharing shares = sharing::never;
   bool is_open = false;  // The call gives tiles whatever shape fits its extents.
+
+  // Whether a thread may take several points side by side.
+  constexpr bool has_cells() const {
+    for (const variable_tiling& each : of)
+      if (each.is_scattered_in_cells) return true;
+    return shares == sharing::never;
+  }
 };
 
 constexpr int innermost_position(const nest& n, loop_mode mode) {
