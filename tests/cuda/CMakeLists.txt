@@ -44,3 +44,19 @@ set_source_files_properties(stencils.cu photographs.cu PROPERTIES
   COMPILE_OPTIONS -Xptxas=--warn-on-spills,--warn-on-local-memory-usage,--warning-as-error)
 
 add_test(NAME cuda/wide_loads COMMAND ${CMAKE_COMMAND} "-Dcompile=${nvcc_to_ptx}" -P ${CMAKE_CURRENT_SOURCE_DIR}/ptx/wide_loads.cmake)
+
+# Under -G, nvcc runs out of memory if a kernel is inlined whole.
+add_test(NAME cuda/debug_build COMMAND ${nvcc_to_ptx} -G ${CMAKE_CURRENT_SOURCE_DIR}/ptx/harris.cu -o harris.ptx)
+set_tests_properties(cuda/debug_build PROPERTIES TIMEOUT 120)
+
+# What the machine code does, where the toolkit has its disassembler.
+find_program(PLEAT_NVDISASM nvdisasm HINTS ${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT}/bin ${PROJECT_SOURCE_DIR}/build/deps/nvdisasm/bin)
+if(PLEAT_NVDISASM)
+  cmake_path(GET PLEAT_NVDISASM PARENT_PATH disassembler_folder)
+  cmake_path(GET CMAKE_CUDA_COMPILER PARENT_PATH nvcc_folder)
+  foreach(name IN ITEMS beside_hand stencils photographs)
+    add_test(NAME cuda/work/${name} COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/work/check.py $<TARGET_FILE:test_simulated_${name}>)
+    set_tests_properties(cuda/work/${name} PROPERTIES ENVIRONMENT_MODIFICATION
+      "PATH=path_list_prepend:${disassembler_folder};PATH=path_list_prepend:${nvcc_folder}")
+  endforeach()
+endif()

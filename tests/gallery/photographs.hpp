@@ -19,10 +19,9 @@
 using pleat::box;
 using support::disagreement, support::noise;
 
-TEST_CASE("photographs") {
+inline void check_photographs(int w, int h) {
   tested::skip_if_absent();
   using std::uint16_t, std::uint8_t;
-  const auto [w, h] = GENERATE(std::pair{1, 1}, std::pair{7, 5}, std::pair{301, 139});
   const box<3> colour{{0, w}, {0, h}, {0, 3}};
   CHECK(disagreement<float>(tested::pipeline<gallery::bilateral_grid>, reference::bilateral_grid,
                             box<2>{{0, w}, {0, h}}, 1e-5, noise<float>(-0.1, 1.1, w, h), 0.1f) < 1e-3);
@@ -34,3 +33,10 @@ TEST_CASE("photographs") {
                               noise<uint16_t>(0, 1024, w + 32, h + 48), noise<float>(-0.5, 1.5, 4, 3),
                               noise<float>(0, 1, 4, 3), 3700.0f, 2.0f, 50.0f, 1.0f, 25, 1023) < 1e-3);
 }
+
+TEST_CASE("photographs") {
+  const auto [w, h] = GENERATE(std::pair{1, 1}, std::pair{7, 5}, std::pair{301, 139});
+  check_photographs(w, h);
+}
+
+TEST_CASE("photographs on aligned rows", "[counted]") { check_photographs(512, 128); }

@@ -1,14 +1,15 @@
 #include "kernel.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
+#include <fstream>
 
-#include "checked_memory.hpp"
+#include "work_counter.hpp"
 
 namespace simulated {
 namespace {
 
-constexpr int warp_size = 32;
 constexpr bits undefined = 0xCDCDCDCDCDCDCDCD;
 
 // One call of a function.
@@ -36,8 +37,14 @@ void set_place(frame& f, int first_register, bits number, const extents& all) {
 
 class kernel_run {
  public:
-  kernel_run(const launch& l, device_memory& memory, bits& clock)
-      : launch_(l), parameters_(l.parameters), global_(memory, l.device), shared_(l.shared_bytes), clock_(clock) {
+  // `counter` may be null.
+  kernel_run(const launch& l, device_memory& memory, bits& clock, work_counter* counter)
+      : launch_(l),
+        parameters_(l.parameters),
+        global_(memory, l.device),
+        shared_(l.shared_bytes),
+        clock_(clock),
+        counter_(counter) {
     for (int number = 0; number < static_cast<int>(volume(l.block)); ++number) {
       thread& t = threads_.emplace_back(thread{number, {l.kernel, std::vector<bits>(l.kernel->registers, undefined)}});
       t.local.assign(l.kernel->local_bytes, poison);
@@ -71,6 +78,7 @@ class kernel_run {
     for (bool goes_on = true; goes_on; goes_on = finish_shuffles() || finish_barrier())
       for (thread& t : threads_)
         if (t.waits_at == action::compute) advance(t);
+    if (counter_ != nullptr) counter_->finish_block();
   }
 
   void advance(thread& t) {
@@ -132,6 +140,7 @@ class kernel_run {
 
   action run_until_it_waits(thread& t, frame& f) {
     while (true) {
+      if (counter_ != nullptr && &f == &t.kernel) counter_->run(t.number, f.next);
       const instruction& i = f.code->code[f.next++];
       f.registers[clock_value] = ++clock_;
       if (((f[i.predicate] & 1) != 0) == i.is_predicate_negated) continue;
@@ -164,10 +173,16 @@ class kernel_run {
     if (address % bytes != 0) fail(bytes, " bytes at 0x", std::hex, address, " are misaligned");
     const bits offset = address % window_size;
     switch (address - offset) {
-      case shared_window: return shared_.at(offset, bytes, how, t.number);
+      case shared_window:
+        // Atomics meet wherever the data sends them.
+        if (counter_ != nullptr && how != access::atomic)
+          counter_->touch_shared(t.number, t.kernel.next - 1, offset, bytes);
+        return shared_.at(offset, bytes, how, t.number);
       case local_window: return within(t.local, offset, bytes, "local memory");
       case parameter_window: return within(parameters_, offset, bytes, "the parameters");
-      default: return global_.at(address, bytes, how);
+      default:
+        if (counter_ != nullptr) counter_->touch_global(address, how);
+        return global_.at(address, bytes, how);
     }
   }
 
@@ -238,11 +253,19 @@ class kernel_run {
   global_memory global_;
   shared_memory shared_;
   bits& clock_;
+  work_counter* counter_;
   std::vector<thread> threads_;
 };
 
 }  // namespace
 
-void run_kernel(const launch& l, device_memory& memory, bits& clock) { kernel_run(l, memory, clock).run(); }
+void run_kernel(const launch& l, device_memory& memory, bits& clock) {
+  const char* const counts = std::getenv("PLEAT_SIMULATED_COUNTS");
+  if (counts == nullptr) return kernel_run(l, memory, clock, nullptr).run();
+  work_counter counter(l);
+  kernel_run(l, memory, clock, &counter).run();
+  std::ofstream file(counts, std::ios::app);
+  counter.write(file);
+}
 
 }  // namespace simulated

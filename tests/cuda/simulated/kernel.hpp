@@ -8,6 +8,8 @@
 
 namespace simulated {
 
+inline constexpr int warp_size = 32;
+
 using extents = std::array<bits, 3>;
 
 inline bits volume(const extents& e) { return e[0] * e[1] * e[2]; }
@@ -22,6 +24,7 @@ struct launch {
 };
 
 // Adds one to `clock` for each instruction of each thread. Throws a fault.
+// If PLEAT_SIMULATED_COUNTS names a file, it adds a line of counts to that.
 void run_kernel(const launch& l, device_memory& memory, bits& clock);
 
 }  // namespace simulated
