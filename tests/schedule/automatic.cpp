@@ -433,16 +433,16 @@ TEST_CASE("threads share the gradient of a sum over pairs, however few the bodie
 }
 
 TEST_CASE("a sum has fewer lanes if it has many reads for each of its values") {
-  using triple = vec<int, 3>;
+  using triple = vec<float, 3>;
   const auto term = [](parts& p, const range& r) {
     const input<triple, 1> triples{p.g, "triples"};
     expr<triple> total = triples(p.x + r);
-    for (int i = 1; i < 8; ++i) total = total * 3 + triples(p.x + r + i);
+    for (int i = 1; i < 8; ++i) total = total * 0.5f + triples(p.x + r + i);
     return total;
   };
   const auto one_value = [&](parts& p) {
     const range r{p.g, 0, 100};
-    const stage<int, 1> total{p.g, "total"};
+    const stage<float, 1> total{p.g, "total"};
     const expr<triple> each = term(p, r);
     total(p.x) = sum(r, each[0] + each[1] + each[2]);
     p.g.output(total);
