@@ -54,7 +54,7 @@ add_library(pleat::reports ALIAS pleat_reports)
 set_target_properties(pleat_reports PROPERTIES EXPORT_NAME reports)
 target_link_libraries(pleat_reports INTERFACE pleat $<BUILD_INTERFACE:pleat_report_library>)
 
-# For .cu files. nvcc evaluates a pipeline, and then its host compiler does so again.
+# For .cu files, whose pipelines the host compiler evaluates.
 add_library(pleat_cuda INTERFACE)
 add_library(pleat::cuda ALIAS pleat_cuda)
 set_target_properties(pleat_cuda PROPERTIES EXPORT_NAME cuda)
@@ -73,7 +73,7 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wall> $<$<COMPILE_LANGUAGE:CXX>:-Wextra>)
 
-if(PLEAT_USE_CUDA AND (PLEAT_BUILD_EXAMPLES OR PLEAT_BUILD_TESTS OR PLEAT_GPU_ONLY))
+if(PLEAT_USE_CUDA AND (PLEAT_BUILD_EXAMPLES OR PLEAT_BUILD_TESTS OR PLEAT_BUILD_BENCH OR PLEAT_GPU_ONLY))
   include(cuda)
 endif()
 

@@ -32,6 +32,9 @@ add_subdirectory(time)
 add_subdirectory(gradients)
 add_subdirectory(peers)
 add_subdirectory(tape)
+if(CMAKE_CUDA_COMPILER)
+  add_subdirectory(cu_file)
+endif()
 
 # One target runs them all in turn, so that no two share the machine, nor one with the compiler.
 get_property(benchmarks GLOBAL PROPERTY pleat_benchmarks)

@@ -6,7 +6,8 @@ endif()
 
 add_library(pleat::native INTERFACE IMPORTED GLOBAL)
 target_link_libraries(pleat::native INTERFACE pleat::pleat)
-target_compile_options(pleat::native INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-march=native>)
+target_compile_options(pleat::native INTERFACE
+  $<$<COMPILE_LANGUAGE:CXX>:-march=native> $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-march=native>)
 
 # Linux gives the cache that one core reaches, as in 32768K. sysconf adds up all those of an AMD processor.
 function(pleat_define_cache_size macro index)

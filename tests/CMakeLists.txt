@@ -86,8 +86,9 @@ function(pleat_add_random_programs test file)
 endfunction()
 
 # For tests that call nvcc themselves. Small pipelines need no other flag.
-set(nvcc_to_ptx ${CMAKE_CUDA_COMPILER} -std=c++20 -arch=sm_80 --ptx
+set(nvcc ${CMAKE_CUDA_COMPILER} -std=c++20 -arch=sm_80 --Werror=all-warnings
     "-I$<JOIN:$<TARGET_PROPERTY:test_prelude,INCLUDE_DIRECTORIES>,$<COMMA>>")
+set(nvcc_to_ptx ${nvcc} --ptx)
 
 foreach(folder IN LISTS folders)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)

@@ -39,6 +39,9 @@ foreach(file RANGE 1 ${PLEAT_CUDA_RANDOM_FILES})
 endforeach()
 add_cuda_tests(random_cases)
 
+string(REPLACE " " "," host_flags "-O2 ${CMAKE_CXX_FLAGS}")
+set_source_files_properties(on_the_cpu.cu PROPERTIES COMPILE_OPTIONS -Xcompiler=${host_flags})
+
 # The gallery's kernels keep everything in registers.
 set_source_files_properties(stencils.cu photographs.cu PROPERTIES
   COMPILE_OPTIONS -Xptxas=--warn-on-spills,--warn-on-local-memory-usage,--warning-as-error)

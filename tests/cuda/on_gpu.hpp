@@ -85,6 +85,14 @@ struct tested {
   }
 
   template <pleat::detail::definition_function Def> static void run(support::arrays& given) {
+    if constexpr (pleat::detail::is_host_compiler<Def>)
+      run_on_mirrors<Def>(given);
+    else
+      pleat::detail::device_code<pleat::gpu>::instantiate<Def>();
+  }
+
+ private:
+  template <pleat::detail::definition_function Def> static void run_on_mirrors(support::arrays& given) {
     using namespace support;
     mirrors on_device;
     std::vector<array_argument> arguments = arguments_of(given);

@@ -2,6 +2,19 @@
 
 #include "time/everywhere.hpp"
 
+// Only the simulated device has it.
+[[gnu::weak]] extern int simulated_graph_launches;
+
+TEST_CASE("a long run is replayed as a CUDA graph") {
+  using namespace stepped;
+  if (&simulated_graph_launches == nullptr) SKIP("a real device does not count its graphs");
+  ring_state now{2, 7, 1, 8}, before{}, last{};
+  const int earlier = simulated_graph_launches;
+  tested::pipeline<ring<false>>(pleat::steps{240}, of(now), of(before), of(last));
+  CHECK(last == ring_after(240, false, now, before));
+  CHECK(simulated_graph_launches - earlier >= 15);
+}
+
 TEST_CASE("a long run can be captured in the caller's own graph") {
   using namespace stepped;
   tested::skip_if_absent();

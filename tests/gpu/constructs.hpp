@@ -97,6 +97,13 @@ TEST_CASE("scans, and scatters whose last write wins") {
                                      blank(element::i32, {{1, 6}})}) == "");
 }
 
+TEST_CASE("prefix scans in warps, and over several blocks") {
+  tested::skip_if_absent();
+  const auto [w, h] = GENERATE(std::pair{1, 1}, std::pair{70, 19}, std::pair{9000, 2});
+  CHECK(mismatch<defined::prefixes>({filled(element::i32, {{0, w}, {0, h}}), blank(element::i64, {{0, w}, {0, h}}),
+                                     blank(element::i32, {{0, w}})}) == "");
+}
+
 TEST_CASE("a matrix product through shared tiles, and with its totals in registers") {
   tested::skip_if_absent();
   const auto [m, n, k] = GENERATE(std::tuple{1, 1, 0}, std::tuple{40, 19, 21});

@@ -91,6 +91,21 @@ constexpr void in_order(graph& g) {
   g.output(scanned, last);
 }
 
+// A summed-area table, and the greatest so far of a long row.
+constexpr void prefixes(graph& g) {
+  axis x{g, "x"}, y{g, "y"};
+  input<int, 2> in{g, "in"};
+  range i{g, "i", 1, in.end(0)}, j{g, "j", 1, in.end(1)};
+  stage<std::int64_t, 2> area{g, "area"};
+  stage<int, 1> record{g, "record"};
+  area(x, y) = in(x, y);
+  area(i, y) += area(i - 1, y);
+  area(x, j) += area(x, j - 1);
+  record(x) = -7;
+  record(i) = max(record(i - 1), in(i, 0) + i);
+  g.output(area, record);
+}
+
 constexpr void stepped_product(graph& g) {
   axis i{g, "i"}, j{g, "j"}, ii{g, "ii"}, ji{g, "ji"}, ki{g, "ki"};
   input<float, 2> a{g, "a"}, b{g, "b"};

@@ -52,7 +52,7 @@ TEST_CASE("no GPU schedule changes a result") { CHECK(fuzz_as_asked(2000, on_gpu
 TEST_CASE("the fuzzer catches a missing barrier") {
   const fuzz_result result = fuzz(0, 2000, on_gpu([](gpu_plan<list>& built) {
                                     for (const gpu_kernel& k : built.kernels)
-                                      if (k.shares == sharing::never)
+                                      if (built.sources.passes[k.passes.end - 1].shares == sharing::never)
                                         built.sources.passes[k.passes.end - 1].waits = false;
                                   }));
   CHECK_THAT(result.report, ContainsSubstring("shrunk to") && ContainsSubstring(", not "));

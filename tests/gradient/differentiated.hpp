@@ -46,13 +46,15 @@ class differentiated {
     return destinations_in(all);
   }
 
-  direction_of_change on_gpu(const arrays& given) {
+  direction_of_change on_gpu(const arrays& given, const emulator& where = {}) {
     arrays all = with_destinations(given);
     interpreted_gpu gpu(reverse_);
     REQUIRE(gpu.refusal() == "");
-    run_interpreted(borrowed(gpu.plan), all, {});
+    run_interpreted(borrowed(gpu.plan), all, where);
     return destinations_in(all);
   }
+
+  gpu_plan<list> plan_for_gpu() const { return interpreted_gpu(reverse_).plan; }
 
   // Both back ends must give just these.
   void expect(const arrays& given, const std::vector<numbers>& expected) {
@@ -62,7 +64,9 @@ class differentiated {
 
   // Beside the oracle.
   std::string mismatch(const arrays& given) { return mismatch_of(on_cpu(given), given); }
-  std::string mismatch_on_gpu(const arrays& given) { return mismatch_of(on_gpu(given), given); }
+  std::string mismatch_on_gpu(const arrays& given, const emulator& where = {}) {
+    return mismatch_of(on_gpu(given, where), given);
+  }
 
   int64 bytes_held() const { return cpu.counts().most_bytes_held; }
 

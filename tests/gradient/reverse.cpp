@@ -399,6 +399,28 @@ TEST_CASE("a history is as long as its own loops, and as wide as a tile") {
   CHECK(linear.points_of("the history of") == 0);
 }
 
+TEST_CASE("a recurrence at each point of a range is run again a few times, and not once for each tile") {
+  differentiated made(
+      [](graph& g) {
+        const axis i{g};
+        const input<double, 1> a{g, "a"};
+        const range t{g, 0, 5}, inside{g, 1, a.end(0) - 1};
+        const stage<double, 1> s{g, "s"};
+        s(i) = a(i);
+        s(inside) = tanh(s(inside) * a(inside) + t);
+        g.output(s);
+      },
+      {0});
+  const auto points_for = [&](int width) {
+    const arrays given{random_doubles({{0, width}}, 1), random_doubles({{0, width}}, 2)};
+    CHECK(made.mismatch(given) == "");
+    CHECK(made.mismatch_on_gpu(given) == "");
+    return made.points_of("the history of");
+  };
+  const detail::int64 few = points_for(128);
+  CHECK(points_for(1280) <= 11 * few);
+}
+
 TEST_CASE("a scan keeps no history, since its steps' values are still there") {
   differentiated network(
       [](graph& g) {

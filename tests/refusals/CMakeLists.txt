@@ -57,8 +57,8 @@ endforeach()
 if(CMAKE_CUDA_COMPILER)
   foreach(source IN ITEMS devices.cu mistakes.cpp)
     cmake_path(GET source STEM topic)
-    add_refusals(refusals/nvcc/${topic} ${CMAKE_CURRENT_SOURCE_DIR}/${source} "(not nvcc|g.. 12 and clang)" 0
-                 ${nvcc_to_ptx} -x cu -o ${topic}.ptx)
+    add_refusals(refusals/nvcc/${topic} ${CMAKE_CURRENT_SOURCE_DIR}/${source} "(not nvcc|g.. 12 and clang)" 30
+                 ${nvcc} -x cu -c -Xcompiler=-fsyntax-only -o ${topic}.o)
   endforeach()
 endif()
 

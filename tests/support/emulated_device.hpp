@@ -48,7 +48,7 @@ class emulated_block {
   char* shared() const { return shared_.data(); }
 
   template <class Function> void each_thread(Function f) { phases_.push_back({f, 0}); }
-  void shuffle_down(int lanes) { phases_.push_back({{}, lanes}); }
+  void shuffle(int lanes, int /*size*/) { phases_.push_back({{}, lanes}); }
 
   // A shuffle holds back only its own warp. Between two, each of that warp's threads runs alone.
   void barrier() {
@@ -66,7 +66,7 @@ class emulated_block {
         if (last == phases_.end()) break;
         thread_registers* const warp = &registers_[std::size_t{group} * warp_size];
         for (int lane = 0; lane < warp_size; ++lane)
-          warp[lane].received = warp[lane + last->shuffle < warp_size ? lane + last->shuffle : lane].total;
+          warp[lane].received = warp[(lane + last->shuffle + warp_size) % warp_size].total;
         first = last + 1;
       }
     phases_.clear();

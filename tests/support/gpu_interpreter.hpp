@@ -157,7 +157,7 @@ template <class Point> class cell_interpreter {
 
 struct interpreted_pass {
   static constexpr int variables = max_variables;
-  static constexpr bool may_be_tree = true, may_have_interior = true, may_have_wide_loads = true;
+  static constexpr bool may_be_tree = true, may_be_scan = true, may_have_interior = true, may_have_wide_loads = true;
 
   const kernel_source<table>* source;
   int number;
@@ -186,9 +186,10 @@ struct interpreted_gpu_kernel {
   static constexpr int variables = max_variables, passes = max_passes;
 
   kernel_source<table> source;
-  amount step_count;
+  const gpu_kernel& about;
 
-  amount steps() const { return step_count; }
+  amount steps() const { return about.steps; }
+  tile_memory tiles() const { return about.tiles; }
   interpreted_pass last_pass() const { return {&source, source.passes.size() - 1}; }
   template <class Function> void each_pass(Function f) const {
     for (int number = 0; number < source.passes.size(); ++number) f(interpreted_pass{&source, number});

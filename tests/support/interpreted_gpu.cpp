@@ -30,7 +30,7 @@ void run_interpreted(const gpu_plan<table>& plan, arrays& given, const emulator&
   emulated_device device(where, [&](const kernel_launch& l, emulated_block& block) {
     if (before_block) before_block(l);
     const gpu_kernel& k = plan.kernels[l.kernel];
-    run_emulated(interpreted_gpu_kernel{source_of(plan, k), k.steps}, l, block);
+    run_emulated(interpreted_gpu_kernel{source_of(plan, k), k}, l, block);
   });
   run_gpu_plan(plan, interpreting_back_end(), arguments_of(given).data(), device, watch);
 }

@@ -34,6 +34,12 @@ struct dependences {
   std::uint64_t sums = 0;  // A bit for each assignment that only adds terms, if there are any.
 
   constexpr bool is_sum(int assignment) const { return (sums >> assignment % 64 & 1) != 0; }
+  constexpr bool has_axis_in(int dimension) const {
+    for (const free_variable v : variables)
+      if (v.dimension == dimension) return true;
+    return false;
+  }
+
   constexpr bool only_adds() const { return self_reads.empty() && std::countr_one(sums) >= lesser(assignments, 64); }
 
   constexpr int position_of(variable_id variable) const {

@@ -6,6 +6,7 @@
 #include <boost/hana/length.hpp>
 
 #include "../analysis/summaries.hpp"
+#include "compiler_role.hpp"
 
 namespace pleat::detail {
 
@@ -25,23 +26,27 @@ constexpr capacities each_table(int capacity) {
 // Tables are kept with room to spare, since running the passes again to learn their size doubles the cost; only those
 // that outgrow this pay it. g++ gives the room away, clang spends time on each spare item, and nvcc far more.
 // Unoptimised, g++ writes it all to the object file if the definition is static.
-#if defined(__CUDACC__)
-inline constexpr capacities first_capacity = each_table(0);
-#elif defined(__clang__) || !defined(__OPTIMIZE__)
-inline constexpr capacities first_capacity = each_table(8192);
+#if defined(__clang__) || !defined(__OPTIMIZE__)
+inline constexpr int host_capacity = 8192;
 #else
-inline constexpr capacities first_capacity = each_table(400000);
+inline constexpr int host_capacity = 400000;
 #endif
+
+template <auto Def> inline constexpr capacities first_capacity = each_table(is_host_compiler<Def> ? host_capacity : 0);
 
 template <class T, int Capacity> struct oversized {
   int count = 0;
   T items[Capacity + 1] = {};
 
-#ifdef __CUDACC__  // nvcc leaves members of the spare items uninitialised.
-  constexpr oversized() {
+  constexpr oversized()
+    requires is_host_compiler<Capacity>
+  = default;
+  // nvcc leaves members of the spare items uninitialised.
+  constexpr oversized()
+    requires(!is_host_compiler<Capacity>)
+  {
     for (T& item : items) item = T{};
   }
-#endif
 
   constexpr void assign(const list<T>& all) {
     for (const T& item : all) items[count++] = item;
@@ -61,6 +66,7 @@ template <capacities Room, class Tables> constexpr auto room_for(const Tables& b
 template <class Tables, capacities Room> struct kept_tables {
   decltype(room_for<Room>(std::declval<Tables>())) parts;
   oversized<char, 1024> refusal;
+  capacities counts{};
   capacities capacity_needed = Room;  // If it is not Room, `parts` is empty.
 
   constexpr kept_tables(const Tables& built, program& p) : parts() {
@@ -73,9 +79,11 @@ template <class Tables, capacities Room> struct kept_tables {
         refuse(p, "the plan has a table of ", size, " entries; unroll less, or define PLEAT_MAX_NODES to be larger");
     }
     if (!p.refused() && !fits) capacity_needed = sizes;
-    if (!p.refused() && fits)
+    if (!p.refused() && fits) {
+      counts = sizes;
       built.unpack(
           [&](const auto&... from) { boost::hana::unpack(parts, [&](auto&... to) { (to.assign(from), ...); }); });
+    }
     while (p.refusal.size() > 1000) p.refusal.pop();
     refusal.assign(p.refusal);
   }
@@ -83,16 +91,15 @@ template <class Tables, capacities Room> struct kept_tables {
 
 // Only these exact copies reach the object file.
 template <class T, int Count> struct exact {
+  static constexpr int count = Count;
   T items[Count + 1];
 };
 
 // Local to the file, like all that is named after a definition.
 inline namespace {
 
-// nvcc pays for the whole of a constant in each evaluation that touches it, so only these touch the oversized one.
-template <const auto& Kept>
-inline constexpr auto counts_in =
-    boost::hana::unpack(Kept.parts, [](const auto&... each) { return exact<int, sizeof...(each)>{{each.count...}}; });
+// nvcc pays for the whole of a constant wherever it is named, so the oversized one is never named once for each table.
+template <const auto& Kept> inline constexpr capacities counts_in = Kept.counts;
 
 template <int Count, class T, int Capacity> constexpr exact<T, Count> trimmed(const oversized<T, Capacity>& all) {
   exact<T, Count> copy{};
@@ -100,21 +107,24 @@ template <int Count, class T, int Capacity> constexpr exact<T, Count> trimmed(co
   return copy;
 }
 
+template <capacities Counts, std::size_t... Part> constexpr auto each_trimmed(const auto& kept) {
+  return boost::hana::make_basic_tuple(trimmed<Counts.of[Part]>(boost::hana::at_c<Part>(kept.parts))...);
+}
+
 template <const auto& Kept, std::size_t... Part>
-inline constexpr auto all_trimmed =
-    boost::hana::make_basic_tuple(trimmed<counts_in<Kept>.items[Part]>(boost::hana::at_c<Part>(Kept.parts))...);
+inline constexpr auto all_trimmed = each_trimmed<counts_in<Kept>, Part...>(Kept);
 
 template <const auto& Kept> inline constexpr std::size_t table_count = decltype(boost::hana::length(Kept.parts))::value;
 
 template <const auto& Kept> constexpr auto last_table() {
   constexpr std::size_t last = table_count<Kept> - 1;
-  return trimmed<counts_in<Kept>.items[last]>(boost::hana::at_c<last>(Kept.parts));
+  return trimmed<counts_in<Kept>.of[last]>(boost::hana::at_c<last>(Kept.parts));
 }
 
 template <class Borrowed, const auto& Kept, std::size_t... Part>
 constexpr Borrowed constant_tables(std::index_sequence<Part...>) {
   return boost::hana::unpack(all_trimmed<Kept, Part...>, [](const auto&... each) {
-    return tables_from<Borrowed>(table(each.items, counts_in<Kept>.items[Part])...);
+    return tables_from<Borrowed>(table(each.items, each.count)...);
   });
 }
 

@@ -4,6 +4,7 @@
 #include "../cuda/block.hpp"
 #include "../cuda/copy.hpp"
 #include "../cuda/step_graph.hpp"
+#include "gpu_code.hpp"
 #include "gpu_time_steps.hpp"
 
 #include "../core/begin.hpp"
@@ -27,12 +28,6 @@ __global__ void __launch_bounds__(Threads, 1)
 
 template <bool MayAlias> using array_pointer = std::conditional_t<MayAlias, char*, char* __restrict__>;
 
-constexpr bool may_alias(const gpu_plan<table>& plan, const gpu_kernel& k, int array) {
-  for (const gpu_descriptor& each : plan.descriptors[k.descriptors])
-    if (each.array == array && each.may_alias) return true;
-  return false;
-}
-
 }  // namespace PLEAT_ISA
 
 // nvcc's stubs cannot spell a function as a template argument, but can a type that holds one. It is local to the file,
@@ -40,7 +35,7 @@ constexpr bool may_alias(const gpu_plan<table>& plan, const gpu_kernel& k, int a
 namespace local {
 namespace {
 template <definition_function Def> struct of {
-  template <int Number> using kernel = compiled_gpu_kernel<gpu_plan_of<Def>, Number>;
+  template <int Number> using kernel = compiled_gpu_kernel<gpu_code_of<Def>, Number>;
 };
 }  // namespace
 }  // namespace local
@@ -49,31 +44,53 @@ inline namespace {
 
 template <definition_function Def, int Number, int... Array>
 const void* kernel_address(std::integer_sequence<int, Array...>) {
-  constexpr gpu_kernel k = kernels_of<gpu_plan_of<Def>>.items[Number];
-  using source = source_slice<gpu_plan_of<Def>, k.original>;
-  constexpr int threads = source::passes.items[0].threads;
-  return reinterpret_cast<const void*>(
-      &kernel<local::of<Def>, k.original, threads, k.words, array_pointer<may_alias(gpu_plan_of<Def>, k, Array)>...>);
+  constexpr gpu_kernel k = kernels_of<gpu_code_of<Def>>.items[Number];
+  return reinterpret_cast<const void*>(&kernel<local::of<Def>, k.original, k.threads, k.words,
+                                               array_pointer<(k.aliased & bit_for_array(Array)) != 0>...>);
 }
 
 template <definition_function Def, int... Number>
 const void* const* kernel_addresses(std::integer_sequence<int, Number...>) {
   static const void* const all[] = {kernel_address<Def, Number>(
-      std::make_integer_sequence<int, kernels_of<gpu_plan_of<Def>>.items[Number].arrays>{})...};
+      std::make_integer_sequence<int, kernels_of<gpu_code_of<Def>>.items[Number].arrays>{})...};
   return all;
 }
+
+template <definition_function Def> const void* const* kernel_addresses() {
+  return kernel_addresses<Def>(std::make_integer_sequence<int, gpu_code_of<Def>.kernels.size()>{});
+}
+
+#ifdef __CUDA_ARCH__
+template <> struct device_code<gpu> {
+  // The host's compiler reports a refusal.
+  template <definition_function Def> static void instantiate() {
+    if constexpr (is_evaluated<gpu_code_within<Def>>)
+      if constexpr (gpu_code_of<Def>.kernels.size() > 0) {
+        kernel_addresses<Def>();
+        instantiate_specialized<Def>(std::make_integer_sequence<int, gpu_code_of<Def>.specializations.size()>{});
+      }
+  }
+
+ private:
+  template <definition_function Def, int... I> static void instantiate_specialized(std::integer_sequence<int, I...>) {
+    (kernel_addresses<specialized<Def, I + 1>>(), ...);
+  }
+};
+#endif
 
 template <> struct elsewhere<gpu> {
   static constexpr bool on_device = true;
   using recorder = cuda_step_graph;
 
   template <definition_function Def> static cuda_device make(gpu where) {
-    return cuda_device(where,
-                       kernel_addresses<Def>(std::make_integer_sequence<int, gpu_plan_of<Def>.kernels.size()>{}));
+    return cuda_device(where, kernel_addresses<Def>());
   }
 
   template <definition_function Def, class... Given> static auto call(gpu where, Given&&... given) {
-    return call_on_gpu<Def, elsewhere>(where, std::forward<Given>(given)...);
+    if constexpr (is_host_compiler<Def>)
+      return call_on_gpu<Def, elsewhere>(where, std::forward<Given>(given)...);
+    else
+      device_code<gpu>::instantiate<Def>();
   }
 };
 

@@ -11,13 +11,18 @@
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
-template <capacities Capacity> constexpr kept_tables<gpu_plan<list>, Capacity> planned_for_gpu(program& p) {
+constexpr compilation compiled_for_gpu(program& p) {
   compilation c = start_compilation(std::move(p));  // nvcc leaks it if this is nested in the next call.
   c = run_passes(gpu_passes, std::move(c));
+  return c;
+}
+
+template <capacities Capacity> constexpr kept_tables<gpu_plan<list>, Capacity> planned_for_gpu(program& p) {
+  compilation c = compiled_for_gpu(p);
   return {make_gpu_plan(c), c.p};
 }
 
-template <definition_function Def, capacities Capacity = first_capacity>
+template <definition_function Def, capacities Capacity = first_capacity<Def>>
 inline constexpr auto gpu_plan_within =
     the_definition_and_its_helpers_must_be_constexpr<planned_for_gpu<Capacity>>(Def, any_gpu);
 

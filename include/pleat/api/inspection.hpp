@@ -33,7 +33,7 @@ template <template <class> class Table> struct printout {
 
 inline namespace PLEAT_ISA {
 
-template <definition_function Def, bool IsGpu, capacities Capacity = first_capacity>
+template <definition_function Def, bool IsGpu, capacities Capacity = first_capacity<Def>>
 inline constexpr auto printout_within = [] {
   graph g{IsGpu ? any_gpu : host};
   Def(g);

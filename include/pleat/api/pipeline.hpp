@@ -62,13 +62,13 @@ template <capacities Capacity> constexpr kept_tables<plan<list>, Capacity> plann
   return {built, c.p};
 }
 
-template <definition_function Def, capacities Capacity = first_capacity>
+template <definition_function Def, capacities Capacity = first_capacity<Def>>
 inline constexpr auto plan_within = the_definition_and_its_helpers_must_be_constexpr<planned<Capacity>>(Def);
 
 template <definition_function Def>
 inline constexpr const auto& kept_plan = plan_within<Def, plan_within<Def>.capacity_needed>;
 
-template <definition_function Def, label Input, capacities Capacity = first_capacity>
+template <definition_function Def, label Input, capacities Capacity = first_capacity<Def>>
 inline constexpr auto requirement_within = [] {
   graph g{host};
   Def(g);
@@ -126,6 +126,11 @@ template <const plan<table>& Plan> constexpr auto labels_of() {
 // Another back end's header specialises this, and says_where, for the type of its first argument.
 template <class Where> struct elsewhere;
 
+// All that nvcc's own compilers need of a call is its kernels for a device, if it has any.
+template <class Where> struct device_code {
+  template <definition_function> static void instantiate() {}
+};
+
 // Calls f again, with steps{} and whatever says where made one argument.
 template <class Function, class First, class Second, class... Given>
 auto with_steps_joined(const Function& f, First&& first, Second&& second, Given&&... given) {
@@ -152,7 +157,9 @@ template <definition_function Def> struct compiled_pipeline {
   auto operator()(cpu where, Given&&... given) const
     requires(!has_steps<Given...>)
   {
-    if constexpr (!is_evaluated<plan_within<Def>>) {
+    if constexpr (!is_host_compiler<Def>) {
+      return;
+    } else if constexpr (!is_evaluated<plan_within<Def>>) {
       return;
     } else if constexpr (!is_accepted<kept_plan<Def>>) {
       return refusal<kept_plan<Def>>();
@@ -177,6 +184,8 @@ template <definition_function Def> struct compiled_pipeline {
     static_assert(!is_misplaced, "pleat: cpu{} or gpu{} says where the pipeline runs; make it the first argument");
     if constexpr (says_where<std::remove_cvref_t<First>>)
       return elsewhere<std::remove_cvref_t<First>>::template call<Def>(first, std::forward<Given>(given)...);
+    else if constexpr (!is_host_compiler<Def>)
+      return;
     else if constexpr (!is_evaluated<plan_within<Def>>)
       return;
     else if constexpr (!is_accepted<kept_plan<Def>>)

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "../ir/text.hpp"
+#include "compiler_role.hpp"
 
 #ifdef __CUDACC__
 // nvcc prints a string in a template argument letter by letter, but prints what constant evaluation passes to this.
@@ -66,8 +67,12 @@ template <label... Lines> struct refused;
 // To write refusal<Kept>() is the error. Its result has no type, which keeps compilers quiet about the uses of that.
 #if defined(__CUDACC__)
 template <const auto& Kept> constexpr auto refusal() {
-  constexpr bool is_reported = (std::__report_constexpr_value(line_of<Kept, 0>().data()), true);
-  static_assert(!is_reported, "pleat: this is refused, for the reason printed above");
+  if constexpr (is_host_compiler<Kept.refusal.count>) {
+    return refused<line_of<Kept, 0>()>::see_above;
+  } else {
+    constexpr bool is_reported = (std::__report_constexpr_value(line_of<Kept, 0>().data()), true);
+    static_assert(!is_reported, "pleat: this is refused, for the reason printed above");
+  }
 }
 #elif defined(__clang__)
 template <const auto& Kept, int... Line>

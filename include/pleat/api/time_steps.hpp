@@ -94,7 +94,10 @@ inline namespace {
 
 template <class Where> struct elsewhere<stepping<Where>> {
   template <definition_function Def, class... Given> static auto call(const stepping<Where>& first, Given&&... given) {
-    if constexpr (!is_evaluated<step_tables_within<Def, usual_step_capacity>>) {
+    if constexpr (!is_host_compiler<Def>) {
+      device_code<Where>::template instantiate<one_step<Def>>();
+      return 0;
+    } else if constexpr (!is_evaluated<step_tables_within<Def, usual_step_capacity>>) {
       return;
     } else if constexpr (!is_accepted<kept_step_tables<Def>>) {
       return refusal<kept_step_tables<Def>>();
@@ -111,7 +114,12 @@ template <class Where> struct elsewhere<stepping<Where>> {
   template <definition_function Def, bool KeepsOutputs, std::uint64_t Accumulated, int... Named, class... Given>
   static auto call_gradient(const stepping<Where>& first, Given&&... given) {
     constexpr definition_function whole = gradient_definition<outline<Def>, KeepsOutputs, Accumulated, Named...>;
-    if constexpr (!is_accepted<kept_step_tables<Def, Named...>>) {
+    if constexpr (!is_host_compiler<Def>) {
+      device_code<Where>::template instantiate<one_step<Def>>();
+      device_code<Where>::template instantiate<backward_step<Def, Named...>>();
+      device_code<Where>::template instantiate<totals_of_steps<Def, Named...>>();
+      return 0;
+    } else if constexpr (!is_accepted<kept_step_tables<Def, Named...>>) {
       return refusal<kept_step_tables<Def, Named...>>();
     } else if constexpr (!is_accepted<kept_plan<whole>>) {
       return refusal<kept_plan<whole>>();

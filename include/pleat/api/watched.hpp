@@ -35,17 +35,27 @@ template <> struct instruments_for<gpu> {
   static constexpr bool on_device = true;
 
   template <definition_function Def> static cuda_instruments make(gpu where) {
-    return {where, kernel_addresses<Def>(std::make_integer_sequence<int, gpu_plan_of<Def>.kernels.size()>{})};
+    return {where, kernel_addresses<Def>()};
   }
 };
 #endif
 
 inline namespace {
 
+template <class Record, class Where> struct device_code<watched<Record, Where>> {
+  template <definition_function Def> static void instantiate() {
+    device_code<Where>::template instantiate<Def>();  // Not every call in a run of steps is watched.
+    device_code<Where>::template instantiate<definition_for<Record, Def>>();
+  }
+};
+
 template <class Record, class Where> struct elsewhere<watched<Record, Where>> {
   template <definition_function Def, class... Given>
   static auto call(const watched<Record, Where>& first, Given&&... given) {
-    return run<definition_for<Record, Def>>(*first.record, first.where, std::forward<Given>(given)...);
+    if constexpr (is_host_compiler<Def>)
+      return run<definition_for<Record, Def>>(*first.record, first.where, std::forward<Given>(given)...);
+    else
+      device_code<watched<Record, Where>>::template instantiate<Def>();
   }
 
  private:

@@ -20,13 +20,15 @@
 #define PLEAT_FAST_MATH 0
 #endif
 
+#ifdef __CUDACC__
+#pragma nv_diagnostic push
+#pragma nv_diag_suppress 1675  // nvcc does not know g++'s pragmas, but passes them on.
+#endif
+
 // g++ inlines no function that has these options into one that lacks them, unless it is forced to.
 #if defined(__clang__) && !defined(__CUDACC__)
 #pragma float_control(precise, on, push)
 #elif PLEAT_FAST_MATH && !defined(__clang__)
-#ifdef __CUDACC__
-#pragma nv_diag_suppress 1675  // nvcc does not know these pragmas, but passes them on.
-#endif
 #pragma GCC push_options
 #pragma GCC optimize("no-unsafe-math-optimizations", "no-associative-math", "no-reciprocal-math")
 #pragma GCC optimize("no-finite-math-only", "signed-zeros", "no-allow-store-data-races")
@@ -60,19 +62,19 @@
 #endif
 
 // For the small functions of kernels, which GPU kernels call too.
-#if defined(__CUDACC__)
-#define PLEAT_ANYWHERE __host__ __device__
-#elif PLEAT_FAST_MATH && defined(__OPTIMIZE__)
-#define PLEAT_ANYWHERE [[gnu::always_inline]]
+#if PLEAT_FAST_MATH && defined(__OPTIMIZE__) && !defined(__CUDA_ARCH__)
+#define PLEAT_ANYWHERE [[gnu::always_inline]] PLEAT_HOST_AND_DEVICE
 #else
-#define PLEAT_ANYWHERE
+#define PLEAT_ANYWHERE PLEAT_HOST_AND_DEVICE
 #endif
 
 #ifdef __CUDACC__
-#define PLEAT_UNROLL
+#define PLEAT_HOST_AND_DEVICE __host__ __device__
 #else
-#define PLEAT_UNROLL _Pragma("GCC unroll 16")
+#define PLEAT_HOST_AND_DEVICE
 #endif
+
+#define PLEAT_UNROLL _Pragma("GCC unroll 16")
 
 // Everything in a GPU's kernel must be inlined, so that its shapes become constants and its values stay in registers.
 // Under -G nothing would then be simplified, and nvcc would run out of memory.
@@ -101,10 +103,7 @@
   DEFINE(>>=, >>, shift_right)
 
 // PLEAT_VECTOR_BYTES is 0 where kernels are plain loops, which the compiler is left to vectorise.
-#if defined(__CUDACC__)
-#define PLEAT_VECTOR_BYTES 0
-#define PLEAT_FAMILY nvcc_
-#elif defined(__AVX512BW__) && defined(__AVX512DQ__)
+#if defined(__AVX512BW__) && defined(__AVX512DQ__)
 #define PLEAT_VECTOR_BYTES 64
 #define PLEAT_FAMILY avx512_
 #elif defined(__AVX2__)
@@ -113,7 +112,7 @@
 #elif defined(__SSE2__)
 #define PLEAT_VECTOR_BYTES 16
 #define PLEAT_FAMILY sse_
-#elif defined(__aarch64__)
+#elif defined(__aarch64__) && !defined(__CUDACC__)  // NEON is untested under nvcc.
 #define PLEAT_VECTOR_BYTES 16
 #define PLEAT_FAMILY neon_
 #else
@@ -183,7 +182,8 @@
 
 #define PLEAT_BUILD PLEAT_JOIN_4(PLEAT_FAMILY, PLEAT_FEATURES,                                        \
     PLEAT_DIGIT(__EXCEPTIONS, __NO_INLINE__, PLEAT_SANITIZED),                                        \
-    PLEAT_DIGIT(PLEAT_FAST_MATH, __FINITE_MATH_ONLY__, __FAST_MATH__))
+    PLEAT_JOIN(PLEAT_DIGIT(PLEAT_FAST_MATH, __FINITE_MATH_ONLY__, __FAST_MATH__),                     \
+               PLEAT_IF(__CUDACC__, _nvcc, )))
 // clang-format on
 
 // The same namespace, hidden from other shared libraries: g++ makes a visible constant unique in the process, and its

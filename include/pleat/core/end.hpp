@@ -9,9 +9,10 @@
 #endif
 #elif PLEAT_FAST_MATH && !defined(__clang__)
 #pragma GCC pop_options
-#ifdef __CUDACC__
-#pragma nv_diag_default 1675
 #endif
+
+#ifdef __CUDACC__
+#pragma nv_diagnostic pop
 #endif
 
 #undef PLEAT_ANYWHERE
@@ -23,6 +24,7 @@
 #undef PLEAT_FAST_MATH
 #undef PLEAT_FEATURES
 #undef PLEAT_HAS_FMA
+#undef PLEAT_HOST_AND_DEVICE
 #undef PLEAT_IF
 #undef PLEAT_INLINE
 #undef PLEAT_IN_KERNEL

@@ -3,7 +3,7 @@
 
 #include "lanes.hpp"
 
-#if defined(__AVX2__) && !defined(__CUDACC__)
+#ifdef __AVX2__
 #include "../core/xsimd.hpp"
 #endif
 

@@ -3,7 +3,7 @@
 
 #include "weave.hpp"
 
-#if defined(__AVX512F__) && !defined(__CUDACC__)
+#ifdef __AVX512F__
 #include "../core/xsimd.hpp"
 #endif
 

@@ -3,7 +3,7 @@
 
 #include "lanes.hpp"
 
-#if (defined(__SSE2__) || defined(__aarch64__)) && !defined(__CUDACC__)
+#if defined(__SSE2__) || (defined(__aarch64__) && !defined(__CUDACC__))
 #include "../core/xsimd.hpp"
 #endif
 

@@ -39,10 +39,23 @@ template <class T> using unsigned_element = type_of<integer_of(sizeof(T), false)
 template <int N> using lane_numbers = std::make_integer_sequence<int, N>;
 
 // Lane i of the result is lane Pick::at(i) of a and b laid end to end, or anything if that is -1.
-template <class Pick, class V, int... I>
-PLEAT_INLINE auto shuffled([[maybe_unused]] V a, [[maybe_unused]] V b, std::integer_sequence<int, I...>) {
-#ifndef __CUDACC__  // nvcc drops the dots, and its kernels have no lanes.
+template <class Pick, class V, int... I> PLEAT_INLINE auto shuffled(V a, V b, std::integer_sequence<int, I...>) {
+#ifndef __CUDACC__
   return __builtin_shufflevector(a, b, Pick::at(I)...);
+#else  // nvcc drops the dots.
+#define PLEAT_2(i) Pick::at(i), Pick::at(i + 1)
+#define PLEAT_8(i) PLEAT_2(i), PLEAT_2(i + 2), PLEAT_2(i + 4), PLEAT_2(i + 6)
+#define PLEAT_32(i) PLEAT_8(i), PLEAT_8(i + 8), PLEAT_8(i + 16), PLEAT_8(i + 24)
+  if constexpr (sizeof...(I) == 1) return __builtin_shufflevector(a, b, Pick::at(0));
+  if constexpr (sizeof...(I) == 2) return __builtin_shufflevector(a, b, PLEAT_2(0));
+  if constexpr (sizeof...(I) == 4) return __builtin_shufflevector(a, b, PLEAT_2(0), PLEAT_2(2));
+  if constexpr (sizeof...(I) == 8) return __builtin_shufflevector(a, b, PLEAT_8(0));
+  if constexpr (sizeof...(I) == 16) return __builtin_shufflevector(a, b, PLEAT_8(0), PLEAT_8(8));
+  if constexpr (sizeof...(I) == 32) return __builtin_shufflevector(a, b, PLEAT_32(0));
+  if constexpr (sizeof...(I) == 64) return __builtin_shufflevector(a, b, PLEAT_32(0), PLEAT_32(32));
+#undef PLEAT_2
+#undef PLEAT_8
+#undef PLEAT_32
 #endif
 }
 

@@ -19,7 +19,13 @@ class cuda_block {
 
   template <class Function> __device__ __forceinline__ void each_thread(Function f) { f(threadIdx.x, registers_); }
   __device__ void barrier() const { __syncthreads(); }
-  __device__ void shuffle_down(int lanes) { registers_.received = __shfl_down_sync(~0U, registers_.total, lanes); }
+  __device__ void shuffle(int lanes, int size) {
+    const auto from = static_cast<int>((threadIdx.x + lanes) % warp_size);
+    if (size <= 4)
+      registers_.received = __shfl_sync(~0U, static_cast<unsigned>(registers_.total), from);
+    else
+      registers_.received = __shfl_sync(~0U, registers_.total, from);
+  }
 
  private:
   thread_registers registers_{};

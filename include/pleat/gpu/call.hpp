@@ -65,7 +65,9 @@ class gpu_call {
  private:
   struct prepared_launch {
     kernel_launch launch;
-    int64 partials;  // In scratch.
+    int64 workspace = 0;  // In scratch. It holds the blocks' tiles, and then their totals.
+    int64 tile_bytes = 0;
+    int64 partial_bytes = 0;
   };
 
   friend round_walker<gpu_call>;
@@ -78,12 +80,15 @@ class gpu_call {
   void compute(int stage, slice ordinals) {
     for (const int d : regions_.definitions_of(stage)[ordinals])
       for (int i = launches_of_[d].begin; i < launches_of_[d].end; ++i) {
-        auto& [l, partials] = launches_[static_cast<std::size_t>(i)];
+        kernel_launch& l = launches_[i].launch;
         const gpu_kernel& k = plan_.kernels[l.kernel];
         for (const gpu_descriptor& descriptor : plan_.descriptors[k.descriptors])
           if (descriptor.array >= 0)
             l.parameters[descriptor.array] = static_cast<int64>(arrays_[descriptor.stage].origin);
-        if (k.shares == sharing::tree) l.parameters[last_pass(k).partials] = static_cast<int64>(block_ + partials);
+        const auto workspace = static_cast<int64>(block_ + launches_[i].workspace);
+        if (k.tiles.array != none) l.parameters[k.tiles.array] = workspace;
+        if (const int array = own_pass(plan_, k).partials; array != none)
+          l.parameters[array] = workspace + launches_[i].tile_bytes;
         device_.launch(l);
         if (watch_ != nullptr) watch_->launched(call_, l);
       }
@@ -104,11 +109,9 @@ class gpu_call {
 
   void swap(const iteration_summary& about) { std::swap(arrays_[about.state].origin, arrays_[about.next].origin); }
 
-  const pass_shape& last_pass(const gpu_kernel& k) const { return plan_.sources.passes[k.passes.end - 1]; }
-
   bool has_narrow_atomics(int stage) const {
     for (const gpu_kernel& k : plan_.kernels)
-      if (k.shares == sharing::atomics && call_.stage_of(call_.definition_of(k)) == stage)
+      if (own_pass(plan_, k).shares == sharing::atomics && call_.stage_of(call_.definition_of(k)) == stage)
         return bounds_.element_size(stage) < 4;
     return false;
   }
@@ -166,6 +169,7 @@ class gpu_call {
     const auto first_launch = static_cast<int>(launches_.size());
     if (!box.empty) add_launches(number, box);
     launches_of_[d] = {first_launch, static_cast<int>(launches_.size())};
+    take_workspace(launches_of_[d], stage);
     if (const table<definition_id> all = regions_.definitions_of(stage);
         d == all[all.size() - 1] && !regions_.stored(stage).empty)
       launches_.back().launch.completes_stage = true;
@@ -177,7 +181,7 @@ class gpu_call {
   region copy_for(const gpu_kernel& k, const region& box) const {
     constexpr int64 max_bytes = 32 << 10;
     constexpr int64 terms_per_element = 16;
-    if (k.shares != sharing::atomics) return {};
+    if (own_pass(plan_, k).shares != sharing::atomics) return {};
     const int d = call_.definition_of(k);
     const region touched = regions_.touched(bounds_.footprints[bounds_.definitions[d].own_footprint], box);
     const bool has_producers = plan_.notes[k.notes.begin].role == pass_role::producer;
@@ -193,12 +197,12 @@ class gpu_call {
     constexpr int64 terms_per_thread_of_copy = 64;
     constexpr int64 max_serial_chunks = 256;
     const gpu_kernel& k = plan_.kernels[number];
-    const pass_shape& pass = last_pass(k);
+    const pass_shape& pass = own_pass(plan_, k);
     const region copy = copy_for(k, box);
     // With no other thread to share them, one adds up all the chunks' totals.
     int64 least_terms = terms_per_thread * greater<int64>(pass.sharers, copy.points());
     const table<axis_shape> axes = source_of(plan_, k).axes[pass.axes];
-    if (int64 terms = 1; k.shares == sharing::tree && pass.sharers == 1) {
+    if (int64 terms = 1; pass.shares == sharing::tree && pass.sharers == 1) {
       for (const axis_shape& a : axes)
         terms = a.is_range ? lesser(terms * box.of[a.variable].extent(), int64{1} << 30) : terms;
       least_terms = greater(least_terms, terms / max_serial_chunks);
@@ -206,11 +210,31 @@ class gpu_call {
     // Clearing and flushing a copy must be repaid by many terms.
     const int64 terms_for_copy = greater(least_terms, terms_per_thread_of_copy * pass.threads);
     const int64 cell_budget = copy.empty || !pass.has_interior ? k.cell_budget : terms_for_copy / pass.copies;
-    const block_grid grid(axes, box, cell_budget, call_.limits.enough_blocks, least_terms);
-    if (grid.blocks() > call_.limits.blocks) return add_halves(number, box, grid.most_cut_variable());
+    // A scan's chunks must be in one launch.
+    const int64 enough_blocks = lesser(call_.limits.enough_blocks, call_.limits.blocks);
+    const block_grid grid(axes, box, cell_budget, enough_blocks, least_terms);
+    // Tiles in scratch are held only for as many blocks as keep the device busy.
+    const int64 most_blocks = k.tiles.array == none ? call_.limits.blocks : enough_blocks;
+    if (grid.blocks() > most_blocks) return add_halves(number, box, grid.most_cut_variable());
 
-    launches_.push_back({parameter_writer(call_, number, box, grid, copy).run(), 0});
-    if (k.shares == sharing::tree && grid.chunks() > 1) add_finish(k, grid);
+    prepared_launch& first =
+        launches_.emplace_back(prepared_launch{parameter_writer(call_, number, box, grid, copy).run()});
+    if (k.tiles.array != none) first.tile_bytes = grid.blocks() * first.launch.parameters[k.arrays + k.tiles.bytes];
+    if (!combines_totals(pass.shares) || grid.chunks() == 1) return;
+    first.partial_bytes = grid.blocks() * (pass.threads / pass.sharers) * int64{sizeof(int64)};
+    add_finish(k, grid);
+  }
+
+  // One kernel's launches take turns with it.
+  void take_workspace(slice launches, int stage) {
+    int64 bytes = 0;
+    for (int i = launches.begin; i < launches.end; ++i)
+      bytes = greater(bytes, launches_[i].tile_bytes + launches_[i].partial_bytes);
+    if (bytes == 0) return;
+    const int64 offset = scratch_.take(bytes);
+    for (int i = launches.begin; i < launches.end; ++i) launches_[i].workspace = offset;
+    const bool runs_again = bounds_.stages[stage].iteration != none;
+    if (!runs_again) scratch_.give_back(offset);
   }
 
   void add_halves(int number, const region& box, int variable) {
@@ -223,16 +247,13 @@ class gpu_call {
     }
   }
 
+  // Follows the launch whose blocks leave their totals.
   void add_finish(const gpu_kernel& k, const block_grid& grid) {
-    const pass_shape& tree = last_pass(k);
-    const int64 partials = scratch_.take(grid.blocks() * (tree.threads / tree.sharers) * int64{sizeof(int64)});
-    const bool runs_again = bounds_.stages[call_.stage_of(call_.definition_of(k))].iteration != none;
-    if (!runs_again) scratch_.give_back(partials);
-    launches_.back().partials = partials;
+    const pass_shape& own = own_pass(plan_, k);
     prepared_launch finish = launches_.back();
-    finish.launch.blocks = grid.blocks() / grid.chunks();
+    if (own.shares == sharing::tree) finish.launch.blocks = grid.blocks() / grid.chunks();
     for (const pass_shape& pass : plan_.sources.passes[k.passes])
-      finish.launch.parameters[k.arrays + pass.flags] = &pass == &tree ? is_finishing : 0;
+      finish.launch.parameters[k.arrays + pass.flags] = &pass == &own ? is_finishing : 0;
     launches_.push_back(std::move(finish));
   }
 

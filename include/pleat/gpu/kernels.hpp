@@ -12,7 +12,7 @@ namespace pleat::detail {
 // The plan is touched once for each group of kernels, and a group only to give each kernel its own copy of its source.
 inline constexpr int kernels_per_group = 8;
 
-template <const gpu_plan<table>& Plan>
+template <const auto& Plan>
 inline constexpr auto kernels_of = copy_of<Plan.kernels.size()>(Plan.kernels, {0, Plan.kernels.size()});
 
 // Where the sources of a group's own kernels are, as if they were one kernel's.
@@ -32,7 +32,7 @@ template <int Count> constexpr gpu_kernel span_of_group(const own_table<gpu_kern
   return span;
 }
 
-template <const gpu_plan<table>& Plan, int Group> struct source_group {
+template <const auto& Plan, int Group> struct source_group {
   static constexpr gpu_kernel span = span_of_group(kernels_of<Plan>, Group);
 
   struct tables {
@@ -54,7 +54,7 @@ template <int Count, class T, int All> constexpr own_table<T, Count> part_of(con
 }
 
 // Of a kernel that is its own original.
-template <const gpu_plan<table>& Plan, int Number> struct source_slice {
+template <const auto& Plan, int Number> struct source_slice {
   using group = source_group<Plan, Number / kernels_per_group>;
   static constexpr gpu_kernel kernel = kernels_of<Plan>.items[Number];
   static constexpr auto passes =
@@ -175,7 +175,8 @@ template <class Source, int Number> struct compiled_pass {
   static constexpr pass_shape about = Source::passes.items[Number];
   static constexpr int axis_count = about.axes.size();
   static constexpr int variables = axis_count + 1;
-  static constexpr bool may_be_tree = about.partials != none;
+  static constexpr bool may_be_tree = about.shares == sharing::tree;
+  static constexpr bool may_be_scan = about.shares == sharing::scan;
   static constexpr bool may_have_interior = about.has_interior;
   static constexpr bool may_have_wide_loads = about.has_wide_loads;
 
@@ -218,13 +219,17 @@ template <class Source, int Number> struct compiled_pass {
   }
 };
 
-template <const gpu_plan<table>& Plan, int Number> struct compiled_gpu_kernel {
+template <const auto& Plan, int Number> struct compiled_gpu_kernel {
   using source = source_slice<Plan, Number>;
   static constexpr int passes = source::kernel.passes.size();
   static constexpr int variables = compiled_pass<source, passes - 1>::variables;
   static constexpr amount step_count = source::kernel.steps;
 
   PLEAT_IN_KERNEL static amount steps() { return step_count; }
+  PLEAT_IN_KERNEL static tile_memory tiles() {
+    constexpr tile_memory copy = source::kernel.tiles;
+    return copy;
+  }
   PLEAT_IN_KERNEL static auto last_pass() { return compiled_pass<source, passes - 1>{}; }
   template <class Function> PLEAT_IN_KERNEL static void each_pass(Function f) {
     each_pass(f, std::make_integer_sequence<int, passes>{});

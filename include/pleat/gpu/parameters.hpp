@@ -35,7 +35,7 @@ class parameter_writer {
         result_{number,
                 call.name_of(call.stage_of(call.definition_of(k_))),
                 grid.blocks(),
-                source_.passes[0].threads,
+                k_.threads,
                 0,
                 k_.arrays,
                 std::vector<int64>(static_cast<std::size_t>(k_.arrays + k_.words))},
@@ -54,7 +54,9 @@ class parameter_writer {
     if (grid_.steps() > INT_MAX)
       fail("%s has a block loop over 2^31 tiles or more; make its tiles longer", result_.stage);
     if (k_.steps < 0) words_[~k_.steps] = grid_.steps();
+    has_short_offsets_ = has_short_offsets();
     for (int number = 0; number < source_.passes.size(); ++number) write_pass(number);
+    if (k_.tiles.array != none) words_[k_.tiles.bytes] = ceil_divide(std::exchange(result_.shared_bytes, 0), 256) * 256;
     return std::move(result_);
   }
 
@@ -79,7 +81,7 @@ class parameter_writer {
     bool is_dense = true;
     bool are_rows_aligned = true;
     for (const assumption& each : call_.plan.assumptions[notes.assumptions]) check(each, is_dense, are_rows_aligned);
-    const bool is_wide = are_rows_aligned && has_short_offsets();
+    const bool is_wide = are_rows_aligned && has_short_offsets_;
     const bool has_cells = is_dense && (is_wide || pass.has_wide_loads);
     words_[pass.flags] = is_live | (is_wide ? can_be_wide : 0);
 
@@ -94,7 +96,7 @@ class parameter_writer {
       write_axis(a, box.of[a.variable], inside[a.variable]);
       if (!a.is_range && words_[a.words + 2] != words_[a.words + 1]) words_[pass.flags] |= has_border;
     }
-    if (pass.tile != none) place_tile(number, call_.stage_of(notes.definition));
+    if (pass.tile != none) place_tile(number, call_.stage_of(notes.definition), box);
     if (pass.partials == none) return;
     words_[pass.flags + 1] = grid_.chunks();
     words_[pass.flags + 2] = grid_.blocks() / grid_.chunks();
@@ -148,26 +150,35 @@ class parameter_writer {
       if (const int v = a.follows[i]; v != none) words_[a.words] += a.rates[i] * (grid_[v].start / grid_[v].cells);
   }
 
-  void place_tile(int number, int stage) {
+  // A tile in scratch is no larger than the box.
+  void place_tile(int number, int stage, const region& box) {
+    constexpr int64 too_many = int64{1} << 31;
     const pass_shape& pass = source_.passes[number];
     int64 count = 1;
+    int64 visited = 1;
     for (int i = 0; i < pass.axes.size(); ++i)
       for (const axis_shape& a : source_.axes[pass.axes]) {
         if (a.variable != call_.plan.common.stages[stage].storage_order[i]) continue;
         if (a.stride < 0) words_[~a.stride] = count;
-        count = lesser(amount_in(words_, a.stride) * amount_in(words_, a.cells) * a.copies, int64{1} << 30);
+        const int64 whole = amount_in(words_, a.cells) * a.copies;
+        const int64 held = k_.tiles.array == none ? whole : lesser(whole, box.of[a.variable].extent());
+        count = lesser(amount_in(words_, a.stride) * lesser(held, too_many), too_many);
+        visited = lesser(visited * lesser(whole, too_many), too_many);
       }
     const stage_summary& summary = call_.summary(stage);
     for (const gpu_descriptor& descriptor : descriptors())
       if (descriptor.array == ~number && summary.value_count > 1 && descriptor.strides[summary.rank] < 0)
         words_[~descriptor.strides[summary.rank]] = count;
     words_[pass.tile] = take_shared(count * summary.bytes_per_point(), call_.name_of(stage));
+    if (visited == too_many || result_.shared_bytes > UINT_MAX)
+      fail("%s needs 2^31 values or 4 GB for one block, which is the limit on a GPU; take fewer steps",
+           call_.name_of(stage));
   }
 
   int64 take_shared(int64 bytes, const char* name) {
     const int64 offset = ceil_divide(result_.shared_bytes, 16) * 16;
     result_.shared_bytes = offset + ceil_divide(bytes, 4) * 4;
-    if (result_.shared_bytes > call_.limits.shared_bytes)
+    if (k_.tiles.array == none && result_.shared_bytes > call_.limits.shared_bytes)
       fail(
           "%s brings the shared memory of a block of %s to %lld bytes, but this device has %lld; make the tile "
           "smaller, "
@@ -185,6 +196,7 @@ class parameter_writer {
   const region& copy_;
   kernel_launch result_;
   int64* words_;
+  bool has_short_offsets_ = false;
 };
 
 }  // namespace pleat::detail

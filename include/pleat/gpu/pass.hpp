@@ -46,6 +46,12 @@ template <class Number, class Place> PLEAT_IN_KERNEL Number tile_start(const axi
   return number(a.grain * floor_divide(sum, a.divisor));
 }
 
+// Of the points of a tile, along one axis.
+template <class Place> PLEAT_IN_KERNEL unsigned first_computed(const axis_shape& a, const Place& place) {
+  const stretch all = from_bits<stretch>(place.words[a.words + 1]);
+  return static_cast<unsigned>(greater<int64>(tile_start<int64>(a, place), all.begin));
+}
+
 template <class Place> PLEAT_IN_KERNEL bool has_flag(const pass_shape& shape, const Place& place, pass_flag flag) {
   return (static_cast<unsigned>(place.words[shape.flags]) & flag) != 0;
 }
@@ -73,6 +79,23 @@ template <class Pass, class Place> class pass_runner {
         run_cells<version::narrow>();
       if (has_flag(shape, point_.block, has_border) && meets_border()) run_border();
     }
+  }
+
+  // These two are for a scan, whose code has no loop along its one range.
+  PLEAT_IN_KERNEL unsigned steps() const {
+    unsigned count = 0;
+    pass_.each_axis([&](const axis_shape& a) PLEAT_KERNEL_LAMBDA {
+      if (a.is_range) count = point_.steps[a.variable];
+    });
+    return count;
+  }
+
+  template <version Version> PLEAT_IN_KERNEL void run_step(unsigned step) {
+    if (step >= steps()) return;
+    pass_.each_axis([&](const axis_shape& a) PLEAT_KERNEL_LAMBDA {
+      if (a.is_range) point_.at[a.variable] = static_cast<int>(point_.at[a.variable] + step * a.copies);
+    });
+    run_cells<Version>();
   }
 
   template <version Version> PLEAT_IN_KERNEL void run_cells() {

@@ -55,8 +55,6 @@ class recurrence {
     return true;
   }
 
-  constexpr bool is_kept(int dimension) const { return (kept_ >> dimension & 1) != 0; }
-
   // Then each value that a step saw is still in the stage, or in the earlier one.
   constexpr bool writes_each_element_once() const { return deps_.is_plain && moves_with_every_step(target_); }
 
@@ -129,6 +127,8 @@ class recurrence {
     node_list indices = {};
     node_id condition = no_node;
   };
+
+  constexpr bool is_kept(int dimension) const { return (kept_ >> dimension & 1) != 0; }
 
   constexpr list<place_written> places_written(const replacements& values) const {
     const auto known = [&](node_id id) { return id == none || values[id] == none ? id : values[id]; };

@@ -83,35 +83,56 @@ class stage_reverser {
   }
 
  private:
-  // Each group of contributions has a history of its own, which `contributions()` makes anew. It stands
-  // above its callers, or clang would not have instantiated it in time.
+  // Each group of contributions has a history of its own, which `contributions()` makes anew. Returns false if they had
+  // to share one for all points. It stands above its callers, or clang would not have instantiated it in time.
   template <class Function>
-  constexpr void pay_in_tiles(const loop_list& across, const loop_list& along, Function contributions) {
+  constexpr bool pay_in_tiles(const loop_list& across, const loop_list& along, Function contributions) {
     list<bool> is_paid;
     for (int next = 0; next != none; next = is_paid.find(false)) {
       const stage_id first_fused_producer = b_.p.stages.next_id();
       const list<contribution> all = contributions();
-      if (all.empty()) return;
+      if (all.empty()) return true;
+      if (b_.p.target.is_gpu && !suits_blocks(b_, all, across, along)) {
+        loop_list loops = across;
+        loops.append(along);
+        pay(loops, all);
+        return false;
+      }
       is_paid.grow_to(all.size(), false);
+      list<contribution> collected = all;
+      for (contribution& each : collected)
+        if (has_total_at_each_point(each, along)) each.indices = ids_of(across);
+      list<int> numbers;
       list<contribution> group;
       for (int i = next; i < all.size(); ++i)
-        if (!is_paid[i] && (i == next || are_collected_together(b_, all[next], all[i]))) {
-          group.push(all[i]);
+        if (!is_paid[i] && (i == next || are_collected_together(b_, collected[next], collected[i]))) {
+          numbers.push(i);
+          group.push(collected[i]);
           is_paid[i] = true;
         }
-      const stage_id collected = collect_in_tiles(b_, across, along, group, first_fused_producer);
+      const stage_id sums = collect_in_tiles(b_, across, along, group, first_fused_producer);
       for (int value = 0; value < group.size(); ++value) {
-        account& theirs = accounts_[group[value].to];
-        theirs.add_anywhere(b_, b_.read(collected, theirs.axes(), value));
+        const contribution& owed = all[numbers[value]];
+        if (has_total_at_each_point(owed, along)) {
+          pay(across, {{owed.to, owed.indices, b_.read(sums, ids_of(across), value)}});
+        } else {
+          account& theirs = accounts_[owed.to];
+          theirs.add_anywhere(b_, b_.read(sums, theirs.axes(), value));
+        }
       }
     }
+    return true;
   }
 
-  constexpr loop_list loops_of(const dependences& deps, bool independent, bool dependent) {
+  constexpr bool has_total_at_each_point(const contribution& c, const loop_list& along) {
+    return b_.p.target.is_gpu && stays_at_one_element(b_, c, along);
+  }
+
+  constexpr loop_list loops_of(const dependences& deps, bool axes, bool ranges) {
     loop_list loops;
     for (const free_variable v : deps.variables) {
       const node_id id = make_variable(b_.p.nodes, v.id);
-      if (v.independent ? independent : dependent)
+      if (v.dimension != none ? axes : ranges)
         loops.push(v.dimension == none ? b_.loop_of(id) : loop_variable{id, region_[v.dimension], false});
     }
     return loops;
@@ -143,8 +164,10 @@ class stage_reverser {
       values.set(value, b_.read(stage_, operands_of(b_.p.target_of(d))));
     const auto contributions = [&] { return to_others(sweep(b_, active_, values).run(roots, seeds)); };
     const bool is_product = b_[value].op == opcode::reduce && b_[value].combiner() == opcode::multiply;
-    if (is_product && has_tiles(deps)) return pay_in_tiles(loops, {}, contributions);
-    pay(loops, contributions());
+    if (is_product && !loops.empty())
+      pay_in_tiles(loops, {}, contributions);
+    else
+      pay(loops, contributions());
   }
 
   // What a sum owes to its own stage is in the seed already.
@@ -174,9 +197,10 @@ class stage_reverser {
           b_.p, b_.subject, "has an update that must run in order, and uses its own elements along a range whose ",
           "ends vary or in a loop, which has no gradient; give the range fixed ends, and select the terms");
     const auto contributions = [&] { return steps.reverse(seed_, active_); };
-    const bool is_tiled = has_tiles(deps) && !steps.writes_each_element_once();
+    // A tile would run all of a range, so only axes are cut.
+    bool is_tiled = deps.axis_count() > 0 && !steps.writes_each_element_once();
     if (is_tiled)
-      pay_in_tiles(loops_of(deps, true, false), loops_of(deps, false, true), contributions);
+      is_tiled = pay_in_tiles(loops_of(deps, true, false), loops_of(deps, false, true), contributions);
     else
       pay(loops_of(deps, true, true), contributions());
     if (!active_.has({earlier})) return;
@@ -187,16 +211,11 @@ class stage_reverser {
     loop_list across;
     loop_list along;
     for (int dimension = 0; dimension < axes.size(); ++dimension)
-      (steps.is_kept(dimension) ? across : along).push({axes[dimension], region_[dimension], false});
+      (deps.has_axis_in(dimension) ? across : along).push({axes[dimension], region_[dimension], false});
     pay_in_tiles(across, along, [&] {
       contributions();
       return list<contribution>{{{earlier}, axes, steps.left_for_earlier(axes)}};
     });
-  }
-
-  // On a GPU the whole grid is in flight.
-  constexpr bool has_tiles(const dependences& deps) {
-    return !b_.p.target.is_gpu && !loops_of(deps, true, false).empty();
   }
 
   // Whether two contributions go to numbers of one element, and can be summed in the same loops.

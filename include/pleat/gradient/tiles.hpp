@@ -19,6 +19,40 @@ constexpr bool are_collected_together(const builder& b, const contribution& x, c
   return true;
 }
 
+// Whether all the steps at one point owe to the same element, which is known without any stage in the tile.
+constexpr bool stays_at_one_element(builder& b, const contribution& c, const loop_list& along) {
+  node_list steps = ids_of(along);
+  steps.append(ids_of(c.scope));
+  for (const node_id index : c.indices) {
+    if ((b[index].depends & on_data) != 0) return false;
+    const node_list variables = b.variables_in(index);
+    for (const node_id v : variables)
+      if (steps.contains(v)) return false;
+  }
+  return true;
+}
+
+// Whether different points owe to different elements.
+constexpr bool keeps_points_apart(const builder& b, const contribution& c, const loop_list& across) {
+  node_list alone;
+  for (const node_id index : c.indices) {
+    const affine form = affine_of(b.p.nodes, without_idle_edge(b, index));
+    if (form.count == 1 && form.coefficients[0] != 0) alone.push(form.atoms[0]);
+  }
+  for (const loop_variable& each : across)
+    if (!alone.contains(each.id)) return false;
+  return true;
+}
+
+// A GPU's blocks could share an element only by atomics, whose order varies. So each point must have elements to
+// itself, or else a total that is passed on afterwards.
+constexpr bool suits_blocks(builder& b, const list<contribution>& all, const loop_list& across,
+                            const loop_list& along) {
+  for (const contribution& each : all)
+    if (!stays_at_one_element(b, each, along) && !keeps_points_apart(b, each, across)) return false;
+  return across.size() < max_rank;
+}
+
 // `across` are the loops that the history is kept for each point of, and `along` the rest. The stages from
 // `first_fused_producer` on are computed in the tiles. Returns a stage with a value for each of `group`.
 constexpr stage_id collect_in_tiles(builder& b, const loop_list& across, loop_list along,
@@ -62,8 +96,11 @@ constexpr stage_id collect_in_tiles(builder& b, const loop_list& across, loop_li
   order.append(tiles);
   all.push({directive_kind::split, stage, 1, {tiles[0], tiles[0], within}, true, tile_width});
   all.push({directive_kind::reorder, stage, 1, order});
-  all.push({directive_kind::vectorize, stage, 1, {within}});
-  for (const variable_id loop : tiles) all.push({directive_kind::parallel, stage, 1, {loop}});
+  const bool is_gpu = b.p.target.is_gpu;
+  all.push({is_gpu ? directive_kind::gpu_threads : directive_kind::vectorize, stage, 1, {within}});
+  for (const variable_id loop : tiles)
+    all.push({is_gpu ? directive_kind::gpu_blocks : directive_kind::parallel, stage, 1, {loop}});
+  b.p.stages[stage].has_tiles_in_scratch = is_gpu;
   for (stage_id fused_producer = first_fused_producer; fused_producer < stage; ++fused_producer)
     all.push({directive_kind::compute_at, fused_producer, 0, {tiles[0]}, false, 0, 0, stage});
   return stage;

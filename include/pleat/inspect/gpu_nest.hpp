@@ -37,9 +37,10 @@ class gpu_nest_writer : nest_writer {
     const pass_shape& own = source.passes[source.passes.size() - 1];
     int depth = 1;
     out_.add(depth++, keyword("launch"), " blocks of ", own.threads, " threads",
-             k.shares == sharing::tree      ? ", which share each total"
-             : k.shares == sharing::atomics ? ", which scatter atomically"
-                                            : "");
+             own.shares == sharing::tree      ? ", which share each total"
+             : own.shares == sharing::scan    ? ", whose warps each scan a row"
+             : own.shares == sharing::atomics ? ", which scatter atomically"
+                                              : "");
     for (const bool is_sequential : {false, true})
       for (int i = own.axes.end - 1; i >= own.axes.begin; --i)
         if (const axis_shape& a = source.axes[i]; a.tiles != none && a.is_sequential == is_sequential)
@@ -55,7 +56,8 @@ class gpu_nest_writer : nest_writer {
         out_.add(depth, "if ", w_.stage(w_.stage_of(d)), " is small, each block scatters into a copy in shared memory");
       if (notes.role > pass_role::own) continue;
       if (pass.waits) out_.add(depth, keyword("barrier"));
-      if (notes.role == pass_role::producer) start(notes.definition, "shared", depth);
+      if (notes.role == pass_role::producer)
+        start(notes.definition, k.tiles.array == none ? "shared" : "the block's part of global", depth);
       write_pass(source.axes[pass.axes], notes.definition, notes.role == pass_role::producer ? depth + 1 : depth);
     }
   }

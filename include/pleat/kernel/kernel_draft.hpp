@@ -48,14 +48,17 @@ class kernel_draft {
   }
 
   // Once it has all its descriptors. `written` is the stage that it writes to global memory.
-  constexpr void note_aliases(stage_id written) {
-    if (!p_.outputs.contains(written)) return;
-    bool has_any = false;
-    for (gpu_descriptor& each : descriptors) {
-      each.may_alias = p_.stages[each.stage].is_destination || p_.stages[each.stage].outputs_in_place != 0;
-      has_any = has_any || each.may_alias;
+  constexpr std::uint64_t aliased_arrays(stage_id written) const {
+    if (!p_.outputs.contains(written)) return 0;
+    std::uint64_t inputs = 0;
+    std::uint64_t output = 0;
+    for (const gpu_descriptor& each : descriptors) {
+      if (each.array < 0) continue;
+      const stage_info& stage = p_.stages[each.stage];
+      if (stage.is_destination || stage.outputs_in_place != 0) inputs |= bit_for_array(each.array);
+      if (each.stage == written) output = bit_for_array(each.array);
     }
-    for (gpu_descriptor& each : descriptors) each.may_alias = each.may_alias || (has_any && each.stage == written);
+    return inputs == 0 ? 0 : inputs | output;
   }
 
   // An instruction reads a parameter as fast as a constant. Those past `max_words` stay as they are.

@@ -56,7 +56,17 @@ class thread_coder {
     return lay_out(s, is_fast);
   }
 
-  // Combines the total of a tree into its element.
+  // Hands the term of one step of a prefix scan to the warp.
+  constexpr slice scan_term() {
+    code_builder s(*this, false, false);
+    const list<node_id> order = term_of_prefix_scan(p_, d_, deps_);
+    s.expressions.companions.note_reductions(p_, order);
+    s.writer.start_turn(0);
+    s.accesses.store_totals({}, s.expressions.in_each_copy(order.back()), opcode::assign, no_node, true);
+    return lay_out(s, false);
+  }
+
+  // Puts the total of a tree or a scan into its element.
   constexpr slice finish() {
     code_builder s(*this, false, false);
     const node_id total = s.graph.add(opcode::across_threads, p_.stages[stage_].stored_type(), {});

@@ -45,6 +45,7 @@ class gpu_kernel_builder {
     pass_builder passes(p_, c_.deps, c_.summaries, draft, c_.out, threads);
     gpu_kernel k{};
     const list<axis_shape> axes = cut(passes.axes_for(d_, tiles_), threads, k);
+    if (has_tiles_in_scratch()) k.tiles = {draft.arrays++, draft.new_words(1)};
     add_producers(passes, axes);
     if (p_.refused()) return {};
 
@@ -56,9 +57,9 @@ class gpu_kernel_builder {
       refuse_stage(p_, stage_, "would be a kernel of ", draft.source.passes.size(), " definitions and ",
                    draft.words + draft.arrays, " parameters, but the limits are ", max_passes, " and ",
                    max_parameter_words, "; use compute_root on some of the stages that it reads");
-    draft.note_aliases(stage_);
     k.arrays = draft.arrays;
-    k.shares = tiles_.shares;
+    k.aliased = draft.aliased_arrays(stage_);
+    k.threads = threads;
     return k;
   }
 
@@ -68,6 +69,10 @@ class gpu_kernel_builder {
   }
 
  private:
+  constexpr bool has_tiles_in_scratch() const {
+    return p_.stages[stage_].has_tiles_in_scratch && !fused_producers_.empty();
+  }
+
   constexpr tiling own_tiling() {
     const nest& n = c_.chosen.nests[d_];
     const int threads = outermost_position(n, loop_mode::threads);
@@ -122,7 +127,7 @@ class gpu_kernel_builder {
 
   // Says how each axis is cut into tiles. Producers' tiles follow only those whose size is constant.
   constexpr list<axis_shape> cut(list<axis_shape> axes, int threads, gpu_kernel& k) {
-    const bool is_tree = tiles_.shares == sharing::tree;
+    const bool has_groups = combines_totals(tiles_.shares);
     int groups = threads;
     int all_copies = 1;
     for (const axis_shape& a : axes) groups /= a.is_range ? a.copies : 1;
@@ -140,8 +145,8 @@ class gpu_kernel_builder {
         size_cell(a, all_copies);
         if (p_.refused()) return axes;
         cells = a.is_pinned ? 1 : ceil_divide(cells, a.copies);
-        // In a tree, each group of threads has one cell.
-        if (is_tree && cells != all_of_it)
+        // In a tree or a scan, each group of threads has one cell.
+        if (has_groups && cells != all_of_it)
           cells = fused_producers_.empty() ? all_of_it : lesser<int64>(asked.threads, groups / known_cells);
         if ((tiles_.is_open && !a.is_pinned) || cells * known_cells > max_tile_cells) cells = all_of_it;
         known_cells *= greater<int64>(cells, 1);
@@ -149,7 +154,8 @@ class gpu_kernel_builder {
       a.cells = cells != all_of_it ? static_cast<int>(cells) : ~draft.new_words(2);
       a.tiles = draft.new_words(2);
     }
-    k.cell_budget = static_cast<int>((tiles_.is_open || is_tree ? groups : max_tile_cells) / known_cells);
+    const int most_cells = has_tiles_in_scratch() ? INT_MAX : max_tile_cells;
+    k.cell_budget = static_cast<int>((tiles_.is_open || has_groups ? groups : most_cells) / known_cells);
     return axes;
   }
 
@@ -194,7 +200,8 @@ class gpu_kernel_builder {
 
   // For a tile that the next pass places.
   constexpr int add_descriptor(const shared_tile& tile) {
-    return draft.descriptors.push(descriptor_of(tile, p_.stages[tile.stage], draft.source.passes.size(), draft));
+    return draft.descriptors.push(
+        descriptor_of(tile, p_.stages[tile.stage], draft.source.passes.size(), has_tiles_in_scratch(), draft));
   }
 
   constexpr void add_producer(pass_builder& passes, const shared_tile& tile, const list<tiling>& tilings) {
@@ -203,7 +210,7 @@ class gpu_kernel_builder {
     for (const tile_dimension& each : tile.dimensions)
       least = lesser<int64>(least * lesser<int64>(greater<int64>(each.extent, 1), INT_MAX), INT_MAX);
     shared_bytes_ += least;
-    if (shared_bytes_ > max_shared_bytes)
+    if (shared_bytes_ > max_shared_bytes && !has_tiles_in_scratch())
       return refuse_stage(p_, tile.stage, "brings the shared memory of a block of ", stage_name(p_, stage_), " to ",
                           shared_bytes_, " bytes, but no device has more than ", max_shared_bytes,
                           "; make the tile smaller, or use compute_root");

@@ -43,7 +43,8 @@ class pass_builder {
   constexpr pass_shape& add_definition(definition_id d, const tiling& t, const list<axis_shape>& axes, int descriptor,
                                        pass_role role) {
     thread_coder coder(p_, draft_, d, deps_[d], axes, t, descriptor);
-    pass_shape shape = shape_for(d, axes, t.shares == sharing::tree ? 4 : 1);
+    pass_shape shape = shape_for(d, axes, combines_totals(t.shares) ? 4 : 1);
+    shape.shares = t.shares;
     const int first_access = draft_.source.accesses.size();
     shape.may_idle = role != pass_role::own || t.shares == sharing::atomics;
     shape.has_interior = t.has_cells() && shape.free_axes > 0;
@@ -59,8 +60,13 @@ class pass_builder {
     }
     // For a single point, fast code differs from plain only by the edges that it lacks.
     const bool serves_both = shape.has_interior && inside.guards.empty();
-    shape.plain = serves_both ? shape.fast : coder.definition(deps_[d].nodes, t.shares, false);
-    if (t.shares == sharing::tree) {
+    if (t.shares == sharing::scan) {
+      shape.plain = coder.scan_term();
+      shape.combine = prefix_operation_of(p_, d, deps_[d]);
+    } else {
+      shape.plain = serves_both ? shape.fast : coder.definition(deps_[d].nodes, t.shares, false);
+    }
+    if (combines_totals(t.shares)) {
       shape.finish = coder.finish();
       shape.partials = draft_.arrays++;
     }

@@ -37,7 +37,8 @@ template <class T> constexpr bool is_at(const list<T>& all, slice part, const li
 }
 
 // The first kernel that has the draft's source, or else the number of the next.
-constexpr int original_of(const gpu_plan<list>& out, const kernel_draft& draft, amount steps, bool ignores_weights) {
+constexpr int original_of(const gpu_plan<list>& out, const gpu_kernel& k, const kernel_draft& draft,
+                          bool ignores_weights) {
   const kernel_source<list>& all = out.sources;
   const kernel_source<list>& own = draft.source;
   const auto has_same_code = [&](slice code) {
@@ -50,7 +51,8 @@ constexpr int original_of(const gpu_plan<list>& out, const kernel_draft& draft, 
   };
   for (int number = 0; number < out.kernels.size(); ++number) {
     const gpu_kernel& other = out.kernels[number];
-    if (other.original != number || other.steps != steps || other.words != draft.words || other.arrays != draft.arrays)
+    if (other.original != number || other.steps != k.steps || other.tiles != k.tiles || other.words != draft.words ||
+        other.arrays != draft.arrays)
       continue;
     if (has_same_code(other.code) && is_at(all.passes, other.passes, own.passes) &&
         is_at(all.axes, other.axes, own.axes) && is_at(all.accesses, other.accesses, own.accesses) &&
@@ -64,11 +66,12 @@ constexpr int original_of(const gpu_plan<list>& out, const kernel_draft& draft, 
 constexpr void add_kernel(gpu_plan<list>& out, gpu_kernel k, kernel_draft& draft) {
   kernel_source<list>& all = out.sources;
   const kernel_source<list>& own = draft.source;
-  const bool is_new = original_of(out, draft, k.steps, false) == out.kernels.size();
-  if (is_new && original_of(out, draft, k.steps, true) < out.kernels.size())
+  k.original = original_of(out, k, draft, false);
+  if (k.original == out.kernels.size() && original_of(out, k, draft, true) < out.kernels.size()) {
     draft.pass_weights_as_words(max_parameter_words);
+    k.original = original_of(out, k, draft, false);
+  }
   k.words = draft.words;
-  k.original = original_of(out, draft, k.steps, false);
   if (k.original < out.kernels.size()) {
     const gpu_kernel& same = out.kernels[k.original];
     k.passes = same.passes;

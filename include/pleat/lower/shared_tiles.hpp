@@ -122,8 +122,9 @@ class tile_finder {
   list<list<envelope>> needs_;
 };
 
-// The pass numbered `pass` places it. Strides are constants up to the first extent that is not.
-constexpr gpu_descriptor descriptor_of(const shared_tile& tile, const stage_info& stage, int pass,
+// The pass numbered `pass` places it. Strides are constants up to the first extent that is not. In scratch, the call
+// chooses them all.
+constexpr gpu_descriptor descriptor_of(const shared_tile& tile, const stage_info& stage, int pass, bool is_in_scratch,
                                        kernel_draft& draft) {
   const int size = size_of(stage.stored_type());
   gpu_descriptor descriptor{tile.stage, ~pass, {}, 1, 1};
@@ -133,7 +134,7 @@ constexpr gpu_descriptor descriptor_of(const shared_tile& tile, const stage_info
   for (const int d : draft.storage_order(tile.stage)) {
     const tile_dimension& each = tile.dimensions[d];
     descriptor.strides[d] = next_stride();
-    int64 extent = each.extent;
+    int64 extent = is_in_scratch ? 0 : each.extent;
     if (d == draft.storage_order(tile.stage)[0]) {
       const int64 aligned = each.grain | each.phase;
       descriptor.alignment = static_cast<int>(aligned & -aligned);

@@ -55,20 +55,21 @@ enum pass_flag : std::uint8_t { is_live = 1, can_be_wide = 2, is_finishing = 4, 
 struct pass_shape {
   slice axes = {};    // Those that are not ranges come first, from the one that neighbouring threads run along.
   slice fast = {};    // Code for a whole cell of the interior, with unit strides.
-  slice plain = {};   // For any one point.
-  slice finish = {};  // Combines a tree's total into its element.
-  int flags = 0;      // A word. A tree's next three hold its chunks, the blocks in each, and where its warps meet.
+  slice plain = {};   // For any one point. A scan's gives the term of one step.
+  slice finish = {};  // Puts the total of a tree or a scan into its element.
+  int flags = 0;      // A word. Their next three hold the chunks, the blocks in each, and where a tree's warps meet.
   int threads = 1;
   int sharers = 1;  // Neighbouring threads that have the same cell, and take turns along its ranges.
   int copies = 1;
   int free_axes = 0;
   int tile = none;      // The word that says where its stage is in shared memory, if it is that stage's first.
-  int partials = none;  // The array in which a tree's blocks leave their totals.
+  int partials = none;  // The array in which the blocks of a tree or a scan leave their totals.
   bool waits = false;   // For every thread to finish the passes before.
   bool may_idle = false;
   bool has_interior = false;
   bool has_thread_per_cell = false;
   bool has_wide_loads = false;  // Of global memory, so that it needs a version without.
+  sharing shares = sharing::never;
   opcode combine = opcode::assign;
   element type = element::i32;
 
@@ -138,10 +139,9 @@ struct gpu_descriptor {
   stage_id stage;
   int array;  // As in an access.
   amount strides[max_rank];
-  int64 elements;          // Of a tile whose size is constant; else 0.
-  int alignment;           // Of a tile's rows, in elements.
-  bool may_alias = false;  // It is an output, or an input that may be that output's very memory.
-  int pitch = 1;           // Numbers from one point of a dense row to the next.
+  int64 elements;  // Of a tile whose size is constant; else 0.
+  int alignment;   // Of a tile's rows, in elements.
+  int pitch = 1;   // Numbers from one point of a dense row to the next.
 };
 
 // Adds a multiple of an interval op's value to a word; or, with no op, a constant.
@@ -166,13 +166,26 @@ template <template <class> class Table> struct kernel_source {
   Table<access_index> indices;
 };
 
+// Where a kernel's blocks keep their tiles, if not in shared memory.
+struct tile_memory {
+  int array = none;
+  int bytes = none;  // The word that says how many each block has.
+
+  friend constexpr bool operator==(tile_memory, tile_memory) = default;
+};
+
+// Arrays past the 63rd share a bit.
+constexpr std::uint64_t bit_for_array(int array) { return std::uint64_t{1} << lesser(array, 63); }
+
 // One launch's code and parameters, as parts of the plan's tables.
 struct gpu_kernel {
   int original;  // The first kernel with the same source.
   int arrays;
+  std::uint64_t aliased;  // A bit for an output, and for each input that may be that output's very memory.
   int words;
+  int threads;
   amount steps;  // Tiles that each block takes in order.
-  sharing shares;
+  tile_memory tiles;
   int cell_budget;  // For the axes whose cells the call chooses.
   slice passes, axes, code, accesses, indices;
   slice notes, descriptors, terms, uniforms;
@@ -200,6 +213,10 @@ template <template <class> class Table> struct gpu_plan {
 constexpr kernel_source<table> source_of(const gpu_plan<table>& plan, const gpu_kernel& k) {
   const kernel_source<table>& all = plan.sources;
   return {all.passes[k.passes], all.axes[k.axes], all.code[k.code], all.accesses[k.accesses], all.indices[k.indices]};
+}
+
+constexpr const pass_shape& own_pass(const gpu_plan<table>& plan, const gpu_kernel& k) {
+  return plan.sources.passes[k.passes.end - 1];
 }
 
 // A kernel's own definition is its last pass.

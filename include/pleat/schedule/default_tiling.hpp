@@ -1,6 +1,7 @@
 // The tiling of a definition that has neither gpu_blocks nor gpu_threads.
 #pragma once
 
+#include "../analysis/scans.hpp"
 #include "../analysis/summaries.hpp"
 #include "tiling.hpp"
 
@@ -51,6 +52,18 @@ constexpr void share_ranges(const program& p, definition_id d, const dependences
     if (chosen == none || merit(v) >= merit(chosen)) chosen = v;
   }
   if (chosen != none) t.of[chosen].threads = t.order.empty() ? usual_block_threads : warp_size;
+}
+
+// Warps share a long prefix scan along rows. Across rows, a thread for each column already moves memory in order.
+constexpr bool suits_warps(const program& p, definition_id d, const dependences& deps, const placement& place) {
+  return dependent_steps(p, deps) >= int64{2} * warp_size && prefix_operation_of(p, d, deps) != opcode::assign &&
+         scan_of(p, d, deps).dimension == place.storage_order[0] && !has_uneven_loops(p.nodes, deps);
+}
+
+constexpr void share_scan(tiling& t) {
+  t.shares = sharing::scan;
+  t.of.back().threads = warp_size;
+  if (t.order.empty()) t.threads = warp_size;
 }
 
 // The sizes of the numbers that a definition reads in rows along a variable.
@@ -133,6 +146,8 @@ constexpr tiling default_tiling(const program& p, definition_id d, const depende
   const int64 steps = dependent_steps(p, deps);
   if (deps.combine != opcode::assign && steps > (t.order.empty() ? warp_size : steps_worth_sharing))
     share_ranges(p, d, deps, t);
+  else if (suits_warps(p, d, deps, place))
+    share_scan(t);
   else if (t.order.empty())
     t.threads = 1;
   else if (t.order.size() == deps.variables.size() || !ranges_move_target(p, d, deps))

@@ -12,8 +12,11 @@ inline constexpr int usual_block_threads = 256;
 inline constexpr int widest_access = 16;  // Bytes.
 inline constexpr int all_of_it = 0;
 
-// What happens when several threads work on one element.
-enum class sharing : std::uint8_t { never, tree, atomics };
+// What happens when several threads take steps that depend on each other.
+enum class sharing : std::uint8_t { never, tree, scan, atomics };
+
+// Whether threads combine their totals with each other, and not in memory.
+constexpr bool combines_totals(sharing shares) { return shares == sharing::tree || shares == sharing::scan; }
 
 // A tree carries one total for each thread.
 constexpr sharing way_to_share(const program& p, definition_id d, const dependences& deps) {

@@ -27,7 +27,7 @@ formula atomic_formula(mnemonic m) {
 action action_of(const mnemonic& m, const std::vector<operand_group>& operands) {
   static const std::map<std::string_view, action> by_name{{"ld", action::load},   {"st", action::store},
                                                           {"ret", action::leave}, {"bar", action::barrier},
-                                                          {"trap", action::trap}, {"shfl.down", action::shuffle_down}};
+                                                          {"trap", action::trap}, {"shfl.idx", action::shuffle}};
   if (by_name.contains(m.name)) return by_name.at(m.name);
   if (m.name.starts_with("atom.") || m.name.starts_with("red.")) return action::atomic;
   if (m.name == "mov" && operands[0].size() > 1) return action::unpack;

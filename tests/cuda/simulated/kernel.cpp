@@ -106,7 +106,7 @@ class kernel_run {
   bool finish_shuffles() {
     std::vector<std::pair<thread*, bits>> received;
     for (thread& t : threads_)
-      if (t.waits_at == action::shuffle_down) received.emplace_back(&t, shuffled_for(t));
+      if (t.waits_at == action::shuffle) received.emplace_back(&t, shuffled_for(t));
     for (const auto& [t, value] : received) {
       t->kernel.set(t->kernel.last().results[0], value);
       t->waits_at = action::compute;
@@ -114,7 +114,7 @@ class kernel_run {
     return !received.empty();
   }
 
-  // The operands are the value, how many lanes down, the last lane and the mask of a segment, and the members.
+  // The operands are the value, the lane to take it from, the last lane and the mask of a segment, and the members.
   bits shuffled_for(thread& t) {
     const instruction& i = t.kernel.last();
     const int lane = t.number % warp_size;
@@ -129,13 +129,13 @@ class kernel_run {
     const bits limits = t.kernel[i.sources[2]];
     const bits segment = limits >> 8 & 31;
     const bits last = (lane & segment) | (limits & 31 & ~segment);
-    const int wanted = lane + static_cast<int>(t.kernel[i.sources[1]] & 31);
+    const auto wanted = static_cast<int>((lane & segment) | (t.kernel[i.sources[1]] & 31 & ~segment));
     const bool is_in_range = static_cast<bits>(wanted) <= last;
     if (i.results.size() > 1) t.kernel.set(i.results[1], is_in_range);
     const int source = is_in_range ? wanted : lane;
     if (source >= lanes || (members >> source & 1) == 0) return undefined;
     const thread& theirs = threads_[first + source];
-    return theirs.waits_at == action::shuffle_down ? theirs.kernel[theirs.kernel.last().sources[0]] : undefined;
+    return theirs.waits_at == action::shuffle ? theirs.kernel[theirs.kernel.last().sources[0]] : undefined;
   }
 
   action run_until_it_waits(thread& t, frame& f) {
@@ -157,7 +157,7 @@ class kernel_run {
         case action::trap: fail("the kernel traps");
         case action::leave:
         case action::barrier:
-        case action::shuffle_down: return i.does;
+        case action::shuffle: return i.does;
       }
     }
   }

@@ -35,7 +35,7 @@ __global__ void wait_apart(volatile int* out) {
 }
 
 __global__ void shuffle_apart(int* out) {
-  if (threadIdx.x % 2 == 0) out[threadIdx.x] = __shfl_down_sync(~0U, threadIdx.x, 2);
+  if (threadIdx.x % 2 == 0) out[threadIdx.x] = __shfl_sync(~0U, threadIdx.x, 2);
   __syncthreads();
 }
 

@@ -42,7 +42,7 @@ enum class action : std::uint8_t {
   call,
   leave,
   barrier,
-  shuffle_down,
+  shuffle,
   trap,
 };
 

@@ -5,6 +5,8 @@
 
 using namespace simulated;
 
+int simulated_graph_launches = 0;  // For tests to read.
+
 struct CUgraphExec_st : CUgraph_st {};
 
 struct CUevent_st {
@@ -71,6 +73,7 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t ready, cudaStream_t stream) {
   return status_of([&](machine& m) {
     require(m.streams[stream].capture == nullptr, cudaErrorStreamCaptureUnsupported);
     for (const work& step : ready->steps) m.streams.enqueue(stream, step);
+    ++simulated_graph_launches;
   });
 }
 

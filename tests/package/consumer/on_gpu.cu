@@ -1,10 +1,6 @@
 // A pipeline compiled by nvcc for both targets. It runs on the GPU only if it is given an argument.
 #include <pleat/cuda.hpp>
 
-#ifdef XSIMD_VERSION_MAJOR
-#error "nvcc cannot compile xsimd, so a .cu file must never include it"
-#endif
-
 constexpr void neighbour_sum(pleat::graph& g) {
   pleat::axis x{g, "x"};
   pleat::input<float, 1> in{g, "in"};
