@@ -99,6 +99,8 @@ const std::map<std::string_view, rule> rules{
     {"popc", [](const integers& x) -> wide { return std::popcount(static_cast<bits>(x.a)); }},
     {"prmt", permuted_bytes},
     {"bfi", with_field},
+    {"dp2a.lo.unsigned",
+     [](const integers& x) { return x.c + (x.a & 0xFFFF) * (x.b & 0xFF) + (x.a >> 16) * (x.b >> 8 & 0xFF); }},
 
     {"setp.eq", [](const integers& x) -> wide { return x.a == x.b; }},
     {"setp.ne", [](const integers& x) -> wide { return x.a != x.b; }},

@@ -50,6 +50,8 @@ mnemonic::mnemonic(std::string_view spelling) {
       name += part;
     }
   }
+  if (name.starts_with("dp") && types[0].kind == 'u' && types[1].kind == 'u')
+    name += ".unsigned";  // Each has its own sign.
 }
 
 }  // namespace simulated
