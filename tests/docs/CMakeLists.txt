@@ -61,7 +61,7 @@ if(CMAKE_CUDA_COMPILER)
   extract_blocks(tutorial.cu ${docs}/tutorial.md)
   add_executable(tutorial_on_gpu ${CMAKE_CURRENT_BINARY_DIR}/tutorial.cu)
   target_link_libraries(tutorial_on_gpu PRIVATE image pleat::cuda)
-  # Its pipelines for the CPU need twice this cap if their kernels read the whole plan, and not their own slices.
+  # Stops a compiler that would take all of the machine's memory.
   set_target_properties(tutorial_on_gpu PROPERTIES CUDA_COMPILER_LAUNCHER "prlimit;--as=11000000000")
 
   extract_blocks(snippets.cu ${pages})
