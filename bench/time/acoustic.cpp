@@ -20,9 +20,13 @@ static constexpr void acoustic_loss(graph& g) {
 
 int main() {
   using namespace bench;
-  const cube::volume at_rest{size, size, size}, damping = cube::damping_layer();
-  const cube::volume truth = cube::rock(0.03f, 20), guess = cube::rock(0, 20);
-  cube::volume observed{size, size, count}, slopes{size, size, size};
+  using volume = buffer<float, 3>;
+  const volume at_rest{size, size, size};
+  volume damping{size, size, size}, truth{size, size, size}, guess{size, size, size};
+  volume observed{size, size, count}, slopes{size, size, size};
+  cube::fill_damping(damping);
+  cube::fill_rock(truth, 0.03f, 20);
+  cube::fill_rock(guess, 0, 20);
   buffer<float, 1> ones{count};
   std::fill_n(ones.data(), count, 1.0f);
   save("acoustic_truth", truth);

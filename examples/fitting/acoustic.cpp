@@ -2,71 +2,87 @@
 #include "gallery/acoustic.hpp"
 
 #include "fitting/report.hpp"
+#include "fitting/volumes.hpp"
 
 namespace {
 
 using namespace pleat;
 
-constexpr int size = 40, count = 130, points = size * size * size;
-constexpr cpu where{.flush_denormals = true};
+constexpr int size = 40, count = 130;
 using cube = gallery::acoustic<size, 7, 32>;
-using volume = cube::volume;
 constexpr auto acoustic = cube::definition;
 
-volume rock(float excess) { return cube::rock(excess, size / 2); }
+const cpu where{.flush_denormals = true};
+using volume = buffer<float, 3>;
+volume zeros(int depth = size) { return volume{size, size, depth}; }
+view<float, 3> own_part(volume& all) { return all; }
 
-volume moved(const volume& speed, const volume& direction, float distance) {
-  volume result{size, size, size};
-  for (int i = 0; i < points; ++i) result.data()[i] = speed.data()[i] + distance * direction.data()[i];
+volume rock(float excess) {
+  volume speed = zeros();
+  cube::fill_rock(own_part(speed), excess, size / 2);
+  return speed;
+}
+
+volume moved(const volume& from, const volume& direction, float distance) {
+  volume result = zeros(from.extent(2));
+  pipeline<fitting::moved>(where, from, direction, distance, result);
   return result;
 }
 
+double inner_product(const volume& a, const volume& b) {
+  double total = 0;
+  pipeline<fitting::inner_product>(where, a, b, total);
+  return total;
+}
+
 struct survey {
-  volume at_rest{size, size, size};
-  volume damping = cube::damping_layer();
-  volume observed = traces_of(rock(0.03f));
-  volume residuals{size, size, count};  // Of the last misfit.
+  volume at_rest = zeros();
+  volume damping = zeros();
+  volume observed = zeros(count);
 
-  volume traces_of(const volume& speed) const {
-    volume traces{size, size, count};
+  survey() {
+    cube::fill_damping(own_part(damping));
+    observed = residuals(rock(0.03f));
+  }
+
+  volume residuals(const volume& speed) const {
+    volume traces = zeros(count);
     pipeline<acoustic>(where, steps{count}, at_rest, at_rest, speed, damping, traces);
-    return traces;
+    return moved(traces, observed, -1);
   }
 
-  double misfit(const volume& speed) {
-    residuals = traces_of(speed);
-    double total = 0;
-    for (int i = 0; i < size * size * count; ++i) {
-      residuals.data()[i] -= observed.data()[i];
-      total += 0.5 * residuals.data()[i] * residuals.data()[i];
-    }
-    return total;
+  double misfit(const volume& speed) const {
+    const volume misses = residuals(speed);
+    return inner_product(misses, misses) / 2;
   }
 
-  volume slopes_at(const volume& speed) {
-    misfit(speed);
-    volume slopes{size, size, size};
-    gradient<acoustic, "speed">(where, steps{count}, at_rest, at_rest, speed, damping, residuals, slopes);
+  volume slopes_at(const volume& speed) const {
+    volume slopes = zeros();
+    gradient<acoustic, "speed">(where, steps{count}, at_rest, at_rest, speed, damping, residuals(speed), slopes);
     return slopes;
   }
 };
 
 // Against central differences, towards the truth.
-bool has_right_slope(survey& shot) {
-  const volume guess = rock(0), direction = moved(rock(0.03f), guess, -1), slopes = shot.slopes_at(guess);
-  double slope = 0;
-  for (int i = 0; i < points; ++i) slope += double{direction.data()[i]} * slopes.data()[i];
+bool has_right_slope(const survey& shot) {
+  const volume guess = rock(0), direction = moved(rock(0.03f), guess, -1);
+  const double slope = inner_product(direction, shot.slopes_at(guess));
   const double by_differences =
       (shot.misfit(moved(guess, direction, 0.05f)) - shot.misfit(moved(guess, direction, -0.05f))) / 0.1;
   std::printf("Towards the truth the slope is %.6g, and central differences give %.6g\n", slope, by_differences);
   return std::abs(by_differences / slope - 1) < 0.002;
 }
 
-view<const float, 2> middle_plane(const volume& v) { return {&v(0, size / 2, 0), {size, size}, {1, v.stride(2)}}; }
+void draw(const volume& found, const volume& truth) {
+  buffer<float, 2> left{size, size}, right{size, size};
+  pipeline<fitting::middle_plane>(where, found, left);
+  pipeline<fitting::middle_plane>(where, truth, right);
+  fitting::write_side_by_side("acoustic.png", {fitting::as_colour(left), fitting::as_colour(right)}, 0.345f, 0.38f);
+}
 
 bool invert() {
   constexpr int descents = 16;
-  survey shot;
+  const survey shot;
   volume speed = rock(0);
   const double first = shot.misfit(speed);
   double loss = first;
@@ -78,10 +94,7 @@ bool invert() {
     loss = shot.misfit(speed);
     fitting::show_progress(descent, descents, loss);
   }
-  const volume truth = rock(0.03f);
-  fitting::write_side_by_side("acoustic.png",
-                              {fitting::as_colour(middle_plane(speed)), fitting::as_colour(middle_plane(truth))},
-                              0.345f, 0.38f);
+  draw(speed, rock(0.03f));
   return has_right_slope(shot) && loss < first / 4;
 }
 

@@ -9,7 +9,6 @@ namespace gallery {
 
 // The source is in the middle of one plane, and receivers fill another.
 template <int Size, int SourceDepth, int ReceiverDepth> struct acoustic {
-  using volume = pleat::buffer<float, 3>;
   static constexpr int layer = SourceDepth - 1;
 
   // Returns what the receivers hear.
@@ -42,29 +41,28 @@ template <int Size, int SourceDepth, int ReceiverDepth> struct acoustic {
 
   static constexpr void definition(pleat::graph& g) { g.output_each_step(step(g)); }
 
-  // A layer round the cube damps what would be reflected.
-  static volume damping_layer() {
-    volume damping{Size, Size, Size};
-    for (int z = 0; z < Size; ++z)
-      for (int y = 0; y < Size; ++y)
-        for (int x = 0; x < Size; ++x) {
-          const int from_outside = std::min({x, y, z, Size - 1 - x, Size - 1 - y, Size - 1 - z});
-          const float depth = static_cast<float>(std::max(layer - from_outside, 0)) / layer;
-          damping(x, y, z) = 0.15f * depth * depth;
-        }
-    return damping;
+  // These two fill any part of the cube. A layer round it damps what would be reflected.
+  static void fill_damping(pleat::view<float, 3> damping) {
+    fill(damping, [](int x, int y, int z) {
+      const int from_outside = std::min({x, y, z, Size - 1 - x, Size - 1 - y, Size - 1 - z});
+      const float depth = static_cast<float>(std::max(layer - from_outside, 0)) / layer;
+      return 0.15f * depth * depth;
+    });
   }
 
   // Even rock, with a round pocket that is faster by `excess`.
-  static volume rock(float excess, int pocket_depth) {
-    volume speed{Size, Size, Size};
-    for (int z = 0; z < Size; ++z)
-      for (int y = 0; y < Size; ++y)
-        for (int x = 0; x < Size; ++x) {
-          const double distance = std::hypot(x - 0.5 * Size - 3, y - 0.5 * Size, z - pocket_depth);
-          speed(x, y, z) = 0.35f + excess * static_cast<float>(std::exp(-distance * distance / 24));
-        }
-    return speed;
+  static void fill_rock(pleat::view<float, 3> speed, float excess, int pocket_depth) {
+    fill(speed, [&](int x, int y, int z) {
+      const double distance = std::hypot(x - 0.5 * Size - 3, y - 0.5 * Size, z - pocket_depth);
+      return 0.35f + excess * static_cast<float>(std::exp(-distance * distance / 24));
+    });
+  }
+
+ private:
+  static void fill(pleat::view<float, 3> part, const auto& value_at) {
+    for (int z = part.begin(2); z < part.end(2); ++z)
+      for (int y = part.begin(1); y < part.end(1); ++y)
+        for (int x = part.begin(0); x < part.end(0); ++x) part(x, y, z) = value_at(x, y, z);
   }
 };
 

@@ -188,10 +188,10 @@ TEST_CASE("a checksum sees each element of a view, and nothing between them") {
   std::vector<float> memory(std::size_t{2} * size, 1);
   for (const int stride : {1, 2}) {
     const view<const float, 1> seen{memory.data(), {size}, {stride}};
-    const std::uint64_t before = checksum_of<host_memory>(seen);
+    const std::uint64_t before = fingerprint_of<host_memory>(seen);
     for (int i = 0; i < 2 * size; ++i) {
       memory[i] = -1;
-      CHECK((checksum_of<host_memory>(seen) != before) == (i % stride == 0 && i / stride < size));
+      CHECK((fingerprint_of<host_memory>(seen) != before) == (i % stride == 0 && i / stride < size));
       memory[i] = 1;
     }
   }

@@ -4,6 +4,7 @@
 
 #include <pleat/pleat.hpp>
 
+#include "gallery/acoustic.hpp"
 #include "gallery/heat.hpp"
 #include "support/interpreted.hpp"
 
@@ -58,4 +59,34 @@ TEST_CASE("with no schedule, a star on a volume reads its input in place, and as
   CHECK(run.instructions(opcode::load_inside, "next") == 2);
   CHECK(run.instructions(opcode::prefetch, "next") == 1);
   CHECK(run.scalar_points("next") == 0);
+}
+
+TEST_CASE("with no schedule, so does the wide star of a wave") {
+  interpreted run([](graph& g) {
+    gallery::acoustic<160, 11, 28>::definition(g);
+    detail::turn_into_one_step(detail::access::program_of(g));
+  });
+  CHECK(run.instructions(opcode::load_inside, "next") >= 8);
+}
+
+TEST_CASE("the inner rows of a wide star do not test its edge") {
+  interpreted run([](graph& g) {
+    const axis x{g, "x"}, y{g, "y"};
+    const input<int, 2> in{g, "in"};
+    const stage<int, 2> out{g, "out"};
+    const auto padded = edge_constant(in, 3).compute_inline();
+    expr<int> total = padded(x + 1, x - y);
+    for (int i = -4; i <= 4; ++i) total = 3 * total + padded(x, y + i) + padded(x - 1, 20 - 2 * y + i);
+    out(x, y) = total;
+    g.output(out);
+  });
+  const array in = array(element::i32, box_of({{-30, 40}, {-20, 32}})).randomize(1);
+  for (const int rows : {1, 9, 40})
+    CHECK(run.mismatch({in, array(element::i32, box_of({{-3, 14}, {-rows, rows}}))}) == "");
+
+  const auto& tables = run.tables();
+  const auto selects_in = [&](int kernel) {
+    return std::ranges::count(tables.code[tables.kernels[kernel].code], opcode::select, &detail::instruction::op);
+  };
+  CHECK(selects_in(1) + 8 <= selects_in(2));  // The kernel before them works out the uniforms.
 }

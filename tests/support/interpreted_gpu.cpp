@@ -25,12 +25,19 @@ compilation after_pass(std::string_view name, program p) {
 
 std::string printed(const compilation& c) { return text_of(c); }
 
-void run_interpreted(const gpu_plan<table>& plan, arrays& given, const emulator& where,
-                     const std::function<void(const kernel_launch&)>& before_block, gpu_watcher* watch) {
-  emulated_device device(where, [&](const kernel_launch& l, emulated_block& block) {
-    if (before_block) before_block(l);
+emulated_device::kernel_runner interpreter_for(const gpu_plan<table>& plan) {
+  return [&plan](const kernel_launch& l, emulated_block& block) {
     const gpu_kernel& k = plan.kernels[l.kernel];
     run_emulated(interpreted_gpu_kernel{source_of(plan, k), k}, l, block);
+  };
+}
+
+void run_interpreted(const gpu_plan<table>& plan, arrays& given, const emulator& where,
+                     const std::function<void(const kernel_launch&)>& before_block, gpu_watcher* watch) {
+  const emulated_device::kernel_runner interpret = interpreter_for(plan);
+  emulated_device device(where, [&](const kernel_launch& l, emulated_block& block) {
+    if (before_block) before_block(l);
+    interpret(l, block);
   });
   run_gpu_plan(plan, interpreting_back_end(), arguments_of(given).data(), device, watch);
 }

@@ -20,6 +20,8 @@ gpu_plan<list> gpu_plan_for(program& p);
 compilation after_pass(std::string_view name, program p);
 std::string printed(const compilation& c);
 
+emulated_device::kernel_runner interpreter_for(const gpu_plan<table>& plan);
+
 // `before_block` may throw, to give up.
 void run_interpreted(const gpu_plan<table>& plan, arrays& given, const emulator& where,
                      const std::function<void(const kernel_launch&)>& before_block = {}, gpu_watcher* watch = nullptr);

@@ -3,6 +3,7 @@
 
 #include <pleat/gradient/time_steps.hpp>
 #include <pleat/time/run_steps.hpp>
+#include <pleat/transform/over_ranks.hpp>
 
 #include "interpreted.hpp"
 
@@ -11,24 +12,32 @@ namespace support {
 class interpreted_steps {
  public:
   // `named` are the positions of the inputs and params that a gradient is in.
-  explicit interpreted_steps(const definition_code& define, const list<int>& named = {})
+  explicit interpreted_steps(const definition_code& define, const list<int>& named = {}, bool is_over_ranks = false)
       : has_gradient_(!named.empty()),
-        forward_([&](pleat::graph& g) { turn_into_one_step(defined(define, g)); }),
+        is_over_ranks_(is_over_ranks),
+        forward_(prepared([&](pleat::graph& g) { turn_into_one_step(defined(define, g)); })),
         outline_([&](pleat::graph& g) { write_whole_outline(define, named, access::program_of(g)); }) {
     pleat::graph own{test_machine};
     about_ = step_tables_of(defined(define, own), named);
     if (!has_gradient_) return;
-    backward_ =
-        std::make_unique<interpreted>([&](pleat::graph& g) { turn_into_backward_step(defined(define, g), named); });
+    backward_ = std::make_unique<interpreted>(
+        prepared([&](pleat::graph& g) { turn_into_backward_step(defined(define, g), named); }));
     totals_ = std::make_unique<interpreted>(
-        [&](pleat::graph& g) { write_totals(access::program_of(own), about_, access::program_of(g)); });
+        prepared([&](pleat::graph& g) { write_totals(access::program_of(own), about_, access::program_of(g)); }));
   }
+
+  const plan<table>& outline() const { return outline_.tables(); }
 
   // Tiles are made to fit a cache of this size.
   int cache_bytes = 1 << 30;
 
   // For a gradient, `given` has the inputs and params, the cotangents, the outputs, and then the destinations.
   int run(const pleat::steps& run, arrays& given, int threads = 1) {
+    return run_with(run, arguments_of(given), [&](const step_job& job) { return run_steps(job, pleat::cpu{threads}); });
+  }
+
+  int run_with(const pleat::steps& run, const std::vector<array_argument>& arguments,
+               const std::function<int(const step_job&)>& run_job) {
     back_end machine = interpreting_back_end();
     machine.poisons = true;
     machine.work_per_thread = machine.terms_per_total = machine.scattered_terms_per_total = 1;
@@ -38,7 +47,6 @@ class interpreted_steps {
     forward.watch = (forward_counts_ = std::make_unique<tally>(forward_.tables())).get();
 
     const step_tables<table> about = borrowed(about_);
-    const std::vector<array_argument> arguments = arguments_of(given);
     step_job job{&about, &outline_.tables(), arguments.data(), run, {{&forward_.tables(), &forward}}};
     if (has_gradient_) {
       if (!backward_->refusal().empty()) throw std::logic_error(backward_->refusal());
@@ -46,7 +54,7 @@ class interpreted_steps {
       job.backward = {{&backward_->tables(), &backward}};
       job.totals = {{&totals_->tables(), &machine}};
     }
-    return run_steps(job, pleat::cpu{threads});
+    return run_job(job);
   }
 
   // Of the last run.
@@ -56,6 +64,13 @@ class interpreted_steps {
   int64 backward_tiles() const { return backward_counts_->calls - backward_counts_->whole_calls; }
 
  private:
+  definition_code prepared(const definition_code& define) const {
+    return [&](pleat::graph& g) {
+      define(g);
+      if (is_over_ranks_) prepare_for_ranks(access::program_of(g), true);
+    };
+  }
+
   static program& defined(const definition_code& define, pleat::graph& g) {
     define(g);
     return access::program_of(g);
@@ -70,6 +85,7 @@ class interpreted_steps {
   }
 
   bool has_gradient_;
+  bool is_over_ranks_;
   interpreted forward_;
   interpreted outline_;
   std::unique_ptr<interpreted> backward_;

@@ -88,9 +88,11 @@ struct bounds_evaluator {
   extremes* values;  // One for each op.
   region* boxes;     // For each definition, where its variables run.
   region* needs;     // For each stage, what the whole call reads of it.
-  // For a part of a time step, what each op that reads an input can give. Updates are then trimmed to what is wanted.
+  // For a part of a call, what each op that reads an input can give. Updates are then trimmed to what is wanted, and a
+  // stage with a bound is computed over all of that.
   const extremes* surveyed = nullptr;
-  int most_rounds = INT_MAX;  // Of an iteration, that bounds follow. Estimates can make do with a few.
+  const bool* is_supplied = nullptr;  // For each stage, whether the part reads it as it would an input.
+  int most_rounds = INT_MAX;          // Of an iteration, that bounds follow. Estimates can make do with a few.
 
   constexpr table<definition_id> definitions_of(int stage) const {
     return tables->stage_definitions[tables->stages[stage].definitions];
@@ -252,10 +254,10 @@ struct bounds_evaluator {
       if (iteration != none && !tables->is_within(stage, iteration)) continue;
       if (s.role == iteration_role::next && s.iteration != iteration)
         grow_for_rounds(order[slice{0, i + 1}], s.iteration);
-      if (s.kind == stage_kind::helper && !needs[stage].empty)
+      if ((s.kind == stage_kind::helper || surveyed != nullptr) && !needs[stage].empty)
         for (int d = 0; s.promised >> d != 0; ++d)
           if (s.is_promised(d) && covers(s.promises[d], needs[stage].of[d])) needs[stage].of[d] = s.promises[d];
-      ask(stage, needs[stage]);
+      ask(stage, is_supplied != nullptr && is_supplied[stage] ? region{} : needs[stage]);
       for (const definition_id d : definitions_of(stage))
         for (const footprint& f : tables->footprints[tables->definitions[d].footprints])
           needs[f.stage].include(touched(f, boxes[d]));

@@ -63,15 +63,14 @@ constexpr scan scan_of(const program& p, definition_id d, const dependences& dep
 }
 
 // The operation of a scan of integers that only combines terms with its last step, or else assign.
-constexpr opcode prefix_operation_of(const program& p, definition_id d, const dependences& deps) {
+constexpr opcode prefix_operation_of(const program& p, definition_id d, const dependences& deps, const scan& s) {
   if (deps.self_reads.size() != 1 || deps.assignments != 1 || !is_integer(p.target_of(d).type)) return opcode::assign;
-  const scan s = scan_of(p, d, deps);
   if (!s.exists() || steps_back(p.nodes, s, p.target_of(d), p.nodes[deps.self_reads[0]]) != 1) return opcode::assign;
   return combination_of(p.nodes, deps.nodes, deps.self_reads[0], p.value_of(d)).op;
 }
 
 // What one step of that adds, as a traversal. The first step's term includes the value that it starts from.
-constexpr list<node_id> term_of_prefix_scan(program& p, definition_id d, const dependences& deps) {
+constexpr list<node_id> term_of_prefix_scan(program& p, definition_id d, const dependences& deps, opcode op) {
   const node_id last = deps.self_reads[0];
   const element type = p.nodes[last].type;
   const variable_id range = deps.variables.back().id;
@@ -83,7 +82,7 @@ constexpr list<node_id> term_of_prefix_scan(program& p, definition_id d, const d
   const node_id start = substitute(p.nodes, under_last, at_first_step);
 
   const node_id is_first = make(p.nodes, opcode::equal, step, p.variables[range].begin);
-  const node_id nothing = make_constant(p.nodes, type, identity_of(prefix_operation_of(p, d, deps), type));
+  const node_id nothing = make_constant(p.nodes, type, identity_of(op, type));
   replacements alone;
   alone.set(last, make(p.nodes, opcode::select, is_first, start, nothing));
   const list<node_id> under_value = walk(p.nodes, p.value_of(d));

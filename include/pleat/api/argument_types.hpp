@@ -44,7 +44,7 @@ constexpr expectation expected_at(const plan<table>& tables, int position) {
   return expected_of_piece(tables, first_piece_at(tables, position));
 }
 
-enum class form : std::uint8_t { number, array, pointer, other };
+enum class form : std::uint8_t { number, array, distributed_array, pointer, other };
 
 // What the checks need to know of an argument's C++ type.
 struct offer {
@@ -62,6 +62,8 @@ template <class Given> constexpr offer offer_of() {
     using T = typename Plain::value_type;
     constexpr bool is_writable = !std::is_const_v<std::remove_pointer_t<decltype(std::declval<Given&>().data())>>;
     return {form::array, numbers_of<T>.types[0], name_of_element<T>, Plain::rank, is_writable, is_on_device<Plain>};
+  } else if constexpr (is_distributed<Plain>) {
+    return {form::distributed_array};
   } else if constexpr (is_storable<Plain>) {
     return {form::number, numbers_of<Plain>.types[0], name_of_element<Plain>, 0, std::is_same_v<Given, Plain&>};
   } else {
@@ -87,6 +89,8 @@ constexpr text objection(const plan<table>& tables, expectation wanted, offer gi
     return {};
   }
   if (given.is == form::number && wanted.rank > 0) return joined("is an array, but is given a number; ", in_order);
+  if (given.is == form::distributed_array)
+    return joined("is given a distributed array; make mpi{} the first argument, or pass its local() block");
   if (given.is == form::pointer || given.is == form::other)
     return joined("takes a view or a buffer, but is given ", given.is == form::pointer ? "a pointer" : "another type",
                   "; wrap the memory, as in ", runs_on_device ? "device_view" : "view", "<T, ", wanted.rank,

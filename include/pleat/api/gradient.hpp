@@ -78,9 +78,14 @@ constexpr argument_order<Most> order_of_arguments(int arguments, int outputs, bo
   return order;
 }
 
+// Makes the checks that come before a call. Where processes share the call, each must learn of the others' errors.
+template <class Where> struct checker {
+  static void run(const Where&, const auto& check) { check(); }
+};
+
 // Of rank 0 for a number. The call itself refuses any that have the wrong rank.
 template <class Given> region region_given(const Given& given) {
-  if constexpr (is_array<Given> || is_temporary_view<Given>)
+  if constexpr (is_array<Given> || is_temporary_view<Given> || is_distributed<Given>)
     return region_of(given.region());
   else
     return {0, false};
@@ -197,14 +202,20 @@ template <definition_function Def, bool KeepsOutputs, label... Names> class comp
           (std::uint64_t{0} | ... |
            (std::uint64_t{is_accumulated<std::remove_cvref_t<Given>>} << greater(Position - first_destination, 0)));
       const region regions[] = {region_given(unwrapped(given))...};
-      int name = 0;
-      ((check_destination<Names>(regions[first_destination + name], regions[about.named[name]]), ++name), ...);
-      for (int i = 0; KeepsOutputs && i < about.outputs; ++i)
-        check_cotangent(regions[about.arguments + about.outputs + i], regions[about.arguments + i], i);
+      checker<std::remove_cvref_t<decltype(where)>>::run(where, [&regions] { check_regions(regions); });
       using places = std::make_integer_sequence<int, sizeof...(Given) + std::popcount(accumulated)>;
       const auto all = boost::hana::basic_tuple<forwarded<Given>...>(forwarded<Given>{&given}...);
       return call_in_order<accumulated>(where, all, std::make_integer_sequence<int, names>{}, places{});
     }
+  }
+
+  static void check_regions(const region* regions) {
+    constexpr const auto& about = interface_of<Def, Names...>;
+    const region* const destinations = regions + about.arguments + about.outputs * (KeepsOutputs ? 2 : 1);
+    int name = 0;
+    ((check_destination<Names>(destinations[name], regions[about.named[name]]), ++name), ...);
+    for (int i = 0; KeepsOutputs && i < about.outputs; ++i)
+      check_cotangent(regions[about.arguments + about.outputs + i], regions[about.arguments + i], i);
   }
 
   template <std::uint64_t Accumulated, int... Name, int... Place, class... Given>

@@ -114,27 +114,30 @@ template <class Where> struct elsewhere<stepping<Where>> {
   template <definition_function Def, bool KeepsOutputs, std::uint64_t Accumulated, int... Named, class... Given>
   static auto call_gradient(const stepping<Where>& first, Given&&... given) {
     constexpr definition_function whole = gradient_definition<outline<Def>, KeepsOutputs, Accumulated, Named...>;
+    constexpr definition_function forward = one_step<Def>;
+    constexpr definition_function backward = backward_step<Def, Named...>;
+    constexpr definition_function totals = totals_of_steps<Def, Named...>;
     if constexpr (!is_host_compiler<Def>) {
-      device_code<Where>::template instantiate<one_step<Def>>();
-      device_code<Where>::template instantiate<backward_step<Def, Named...>>();
-      device_code<Where>::template instantiate<totals_of_steps<Def, Named...>>();
+      device_code<Where>::template instantiate<forward>();
+      device_code<Where>::template instantiate<backward>();
+      device_code<Where>::template instantiate<totals>();
       return 0;
     } else if constexpr (!is_accepted<kept_step_tables<Def, Named...>>) {
       return refusal<kept_step_tables<Def, Named...>>();
     } else if constexpr (!is_accepted<kept_plan<whole>>) {
       return refusal<kept_plan<whole>>();
-    } else if constexpr (!is_accepted<place::template kept<one_step<Def>>()>) {
-      return refusal<place::template kept<one_step<Def>>()>();
-    } else if constexpr (!is_accepted<place::template kept<backward_step<Def, Named...>>()>) {
-      return refusal<place::template kept<backward_step<Def, Named...>>()>();
+    } else if constexpr (!is_accepted<place::template kept<forward>()>) {
+      return refusal<place::template kept<forward>()>();
+    } else if constexpr (!is_accepted<place::template kept<backward>()>) {
+      return refusal<place::template kept<backward>()>();
     } else {
       step_job job{&step_tables_for<Def, Named...>,
                    nullptr,
                    nullptr,
                    first.run,
-                   place::template call_for<one_step<Def>, false>(first.where),
-                   place::template call_for<backward_step<Def, Named...>, true>(first.where),
-                   place::template call_for<totals_of_steps<Def, Named...>, false>(first.where),
+                   place::template call_for<forward, false>(first.where),
+                   place::template call_for<backward, true>(first.where),
+                   place::template call_for<totals, false>(first.where),
                    KeepsOutputs,
                    Accumulated};
       return run<Def, whole>(job, first.where, std::forward<Given>(given)...);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "loops.hpp"
+#include "placement_costs.hpp"
 
 #include "../core/begin.hpp"
 
@@ -47,7 +48,10 @@ struct cpu_model {
     const int lanes = s.parts[d].lanes;
     const double share = lanes == none ? 1 : share_inside_edges(s, d, lanes);
     const bool is_edge = s.p.stages[stage].kind == stage_kind::edge;
-    if (share >= 1 || (is_edge && lanes == 0 && can_be_masked(s, stage))) return 0;
+    if (share >= 1) return 0;
+    // The masks then take the place of the edge's own operations.
+    if (is_edge && lanes == 0 && can_be_masked(s, stage))
+      return cost_of_loads(s, stage) - s.reads[stage].evaluations * s.reads[stage].operations;
 
     double cost = (1 - share) * s.reads[stage].exposure * s.p.target.vector_bytes / 4;
     for (const int g : s.reads[stage].groups) cost += is_edge ? cost_of_not_streaming(s, s.result.groups[g]) : 0;

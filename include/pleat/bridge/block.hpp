@@ -8,10 +8,10 @@
 #include <mutex>
 
 #include "../api/arguments.hpp"
+#include "../core/checksum.hpp"
 #include "../run/cpu.hpp"
 #include "../run/storage.hpp"
 #include "../tape/registry.hpp"
-#include "checksum.hpp"
 
 namespace pleat::detail::taping {
 

@@ -19,7 +19,7 @@ template <class View> bool is_dense(const View& values) {
 }
 
 // Of a view's region and values.
-template <class Memory, class View> std::uint64_t checksum_of(const View& values) {
+template <class Memory, class View> std::uint64_t fingerprint_of(const View& values) {
   using T = typename View::value_type;
   const std::size_t bytes = dense_array<T, View::rank>(nullptr, values.region()).bytes;
   const std::uint64_t of_region = checksum_of(values.region());

@@ -36,11 +36,11 @@ template <class View, class Memory> struct kept_borrowed {
   std::optional<std::uint64_t> checksum = {};  // At the call.
 
   View value() const { return view; }
-  void keep(recording<double>&) { checksum = checksum_of<Memory>(view); }
-  std::uint64_t fingerprint() const { return checksum ? *checksum : checksum_of<Memory>(view); }
+  void keep(recording<double>&) { checksum = fingerprint_of<Memory>(view); }
+  std::uint64_t fingerprint() const { return checksum ? *checksum : fingerprint_of<Memory>(view); }
 
   void check_is_unchanged() const {
-    if (checksum_of<Memory>(view) != checksum)
+    if (fingerprint_of<Memory>(view) != checksum)
       fail(
           "a borrowed input of ad::pipeline has changed since the call; leave it as it is until the last sweep, or "
           "pass it without ad::borrow, to have it copied");
@@ -53,7 +53,7 @@ template <class T, int N, class Memory> struct kept_view {
   std::shared_ptr<block<T, N, Memory>> copy = nullptr;
 
   auto value() const { return view; }
-  std::uint64_t fingerprint() const { return checksum_of<Memory>(view); }
+  std::uint64_t fingerprint() const { return fingerprint_of<Memory>(view); }
   void keep(recording<double>&) {
     copy = std::make_shared<block<T, N, Memory>>(view.region());
     Memory::copy(view, copy->all());

@@ -197,10 +197,10 @@ template <definition_function Def> class recorded_pipeline {
     static const std::uint64_t of_definition = taping::shared_registry().new_serial();
     std::uint64_t all = of_definition;
     if constexpr (is_stepping<Where>) {
-      all = taping::mixed(all, static_cast<unsigned>(where.run.count));
-      all = taping::mixed(all, static_cast<unsigned>(where.run.first));
+      all = mixed(all, static_cast<unsigned>(where.run.count));
+      all = mixed(all, static_cast<unsigned>(where.run.first));
     }
-    ((all = taping::mixed(all, kept.fingerprint())), ...);
+    ((all = mixed(all, kept.fingerprint())), ...);
     return all;
   }
 

@@ -47,7 +47,8 @@ struct array_copy {
   array_copy simplified() const {
     int order[max_rank];
     std::iota(order, order + rank, 0);
-    std::sort(order, order + rank, [&](int a, int b) { return std::llabs(to_strides[a]) < std::llabs(to_strides[b]); });
+    const auto is_shorter = [&](int a, int b) { return std::llabs(to_strides[a]) < std::llabs(to_strides[b]); };
+    for (int i = 0; i < rank; ++i) std::swap(order[i], *std::min_element(order + i, order + rank, is_shorter));
     array_copy result{to, from, size, 0, {}, {}, {}, narrows};
     for (int i = 0; i < rank; ++i)
       if (const int d = order[i]; extents[d] != 1) result.add_dimension(extents[d], to_strides[d], from_strides[d]);
@@ -94,15 +95,20 @@ struct array_copy {
       static_cast<any*>(to)[at.to] = static_cast<const any*>(from)[at.from];
   }
 
-  template <class T> void copy_rows() const {
+  template <class T> void copy_row(offsets row) const {
     const int64 length = rank == 0 ? 1 : extents[0];
-    for (int64 first = 0, end = count(); first < end; first += length) {
-      const offsets row = offsets_of(first);
-      if (has_dense_rows()) {
-        std::memcpy(static_cast<T*>(to) + row.to, static_cast<const T*>(from) + row.from, length * sizeof(T));
-        continue;
-      }
+    if (has_dense_rows())
+      std::memcpy(static_cast<T*>(to) + row.to, static_cast<const T*>(from) + row.from, length * sizeof(T));
+    else
       for (int64 i = 0; i < length; ++i) copy_at<T>({row.to + i * to_strides[0], row.from + i * from_strides[0]});
+  }
+
+  template <class T> void copy_rows() const {
+    const int64 rows = rank < 2 ? 1 : extents[1];
+    const int64 in_a_plane = rank == 0 ? 1 : extents[0] * rows;
+    for (int64 first = 0, end = count(); first < end; first += in_a_plane) {
+      const offsets plane = offsets_of(first);
+      for (int64 j = 0; j < rows; ++j) copy_row<T>({plane.to + j * to_strides[1], plane.from + j * from_strides[1]});
     }
   }
 };

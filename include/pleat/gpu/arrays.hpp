@@ -41,6 +41,15 @@ inline global_array callers_array(const array_argument& given, int size) {
   return a;
 }
 
+// Innermost first. An output's values lie side by side, as they would in the caller's array.
+inline list<int> order_in_scratch(const plan<table>& tables, int stage, bool is_output) {
+  const stage_summary& about = tables.bounds.stages[stage];
+  list<int> order;
+  if (about.value_count > 1 && is_output) order.push(about.rank);
+  for (int i = 0; i < about.stored_rank(); ++i) order.include(tables.stages[stage].storage_order[i]);
+  return order;
+}
+
 // Hands out parts of a block whose size is known only afterwards. What is given back is used again.
 class scratch_layout {
  public:

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../run/admission.hpp"
+#include "../run/planned_part.hpp"
 #include "../run/rounds.hpp"
 #include "parameters.hpp"
 
@@ -44,6 +45,23 @@ class gpu_call {
   void run(const back_end& on_host, gpu_watcher* watch) {
     admission(plan_.common, given_, regions_, uniforms_.begin()).run(on_host);
     bind_callers_arrays();
+    compute_outputs(watch);
+  }
+
+  void run_planned(const planned_part& part) {
+    part.copy_to(plan_.common, regions_, uniforms_.begin());
+    bind_callers_arrays();
+    for (const int stage : bounds_.order)
+      if (array_argument numbers = part.stored[stage]; !numbers.extent.empty) {
+        numbers.extent = elements_of(bounds_.stages[stage], numbers.extent);
+        arrays_[stage] = callers_array(numbers, bounds_.element_size(stage));
+        stored_already_.push(stage);
+      }
+    compute_outputs(nullptr);
+  }
+
+ private:
+  void compute_outputs(gpu_watcher* watch) {
     for (int number = 0; number < plan_.kernels.size(); ++number) prepare(number);
 
     const auto block =
@@ -62,7 +80,6 @@ class gpu_call {
     }
   }
 
- private:
   struct prepared_launch {
     kernel_launch launch;
     int64 workspace = 0;  // In scratch. It holds the blocks' tiles, and then their totals.
@@ -144,15 +161,6 @@ class gpu_call {
     }
   }
 
-  // An output's values lie side by side, as they would in the caller's array.
-  list<int> order_in_scratch(int stage) const {
-    const stage_summary& about = bounds_.stages[stage];
-    list<int> order;
-    if (about.value_count > 1 && unplaced_.contains(stage)) order.push(about.rank);
-    for (int i = 0; i < about.stored_rank(); ++i) order.include(plan_.common.stages[stage].storage_order[i]);
-    return order;
-  }
-
   void prepare(int number) {
     const gpu_kernel& k = plan_.kernels[number];
     const int d = call_.definition_of(k);
@@ -160,9 +168,11 @@ class gpu_call {
     const region& box = regions_.boxes[d];
     const bool is_first = regions_.definitions_of(stage)[0] == d;
     if (is_first) stages_.push(stage);
-    if (const region window = regions_.window_of(stage);
-        is_first && !window.empty && (last_uses_[stage] != INT_MAX || unplaced_.contains(stage))) {
-      arrays_[stage] = scratch_.array_for(elements_of(bounds_.stages[stage], window), order_in_scratch(stage).begin(),
+    const bool has_memory =
+        stored_already_.contains(stage) || (last_uses_[stage] == INT_MAX && !unplaced_.contains(stage));
+    if (const region window = regions_.window_of(stage); is_first && !window.empty && !has_memory) {
+      arrays_[stage] = scratch_.array_for(elements_of(bounds_.stages[stage], window),
+                                          order_in_scratch(plan_.common, stage, unplaced_.contains(stage)).begin(),
                                           bounds_.element_size(stage), call_.name_of(stage));
       if (arrays_[stage].bytes > arrays_[largest_].bytes) largest_ = stage;
     }
@@ -284,10 +294,11 @@ class gpu_call {
   owned_bounds_evaluator regions_;
   list<int64> uniforms_;
   list<global_array> arrays_;
-  list<int> last_uses_;      // Kernels.
-  list<int> unplaced_;       // Outputs.
-  list<int> stages_;         // That have kernels, in order.
-  list<slice> launches_of_;  // Each definition.
+  list<int> last_uses_;       // Kernels.
+  list<int> unplaced_;        // Outputs.
+  list<int> stored_already_;  // Stages.
+  list<int> stages_;          // That have kernels, in order.
+  list<slice> launches_of_;   // Each definition.
   call_state call_;
   scratch_layout scratch_;
   std::vector<prepared_launch> launches_;

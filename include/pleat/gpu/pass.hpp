@@ -46,10 +46,14 @@ template <class Number, class Place> PLEAT_IN_KERNEL Number tile_start(const axi
   return number(a.grain * floor_divide(sum, a.divisor));
 }
 
+// By all the blocks together.
+PLEAT_IN_KERNEL stretch computed_along(const axis_shape& a, const int64* words) {
+  return from_bits<stretch>(words[a.words + 1]);
+}
+
 // Of the points of a tile, along one axis.
 template <class Place> PLEAT_IN_KERNEL unsigned first_computed(const axis_shape& a, const Place& place) {
-  const stretch all = from_bits<stretch>(place.words[a.words + 1]);
-  return static_cast<unsigned>(greater<int64>(tile_start<int64>(a, place), all.begin));
+  return static_cast<unsigned>(greater<int64>(tile_start<int64>(a, place), computed_along(a, place.words).begin));
 }
 
 template <class Place> PLEAT_IN_KERNEL bool has_flag(const pass_shape& shape, const Place& place, pass_flag flag) {
@@ -124,7 +128,7 @@ template <class Pass, class Place> class pass_runner {
   template <class Number> PLEAT_IN_KERNEL Number start(const axis_shape& a) const {
     return tile_start<Number>(a, point_.block);
   }
-  PLEAT_IN_KERNEL stretch computed(const axis_shape& a) const { return from_bits<stretch>(words_[a.words + 1]); }
+  PLEAT_IN_KERNEL stretch computed(const axis_shape& a) const { return computed_along(a, words_); }
   PLEAT_IN_KERNEL stretch interior(const axis_shape& a) const { return from_bits<stretch>(words_[a.words + 2]); }
   PLEAT_IN_KERNEL int64 length(const axis_shape& a) const {
     return amount_in(words_, a.cells) * (a.is_range ? 1 : a.copies);

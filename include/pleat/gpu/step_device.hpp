@@ -31,6 +31,10 @@ class gpu_step_device final : public step_device {
   gpu_step_device(gpu_device& memory, step_recorder& recorder, const void* where)
       : memory_(memory), recorder_(recorder), where_(where) {}
 
+  array_stock stock_like(const stage_summary& stage, const array_argument& like) const override {
+    return stock_for(stage, like.extent);
+  }
+
   void* allocate(int64 bytes) override {
     return bytes == 0 ? nullptr : memory_.take_scratch(bytes, "the carried state");
   }

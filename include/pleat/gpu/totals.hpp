@@ -13,6 +13,20 @@ struct thread_registers {
   int64 received;
 };
 
+// Where blocks leave their totals, if a range is cut into chunks. Each group of threads has one.
+struct partial_totals {
+  int64* all;
+  int64 chunks;
+  int64 chunk_size;
+  int64 first;  // Of this block's.
+};
+
+template <class Place, class Block>
+PLEAT_IN_KERNEL partial_totals partials_of(const pass_shape& shape, unsigned groups, const Place& place, Block& block) {
+  return {reinterpret_cast<int64*>(place.arrays[shape.partials]), place.words[shape.flags + 1],
+          place.words[shape.flags + 2] * groups, int64{block.index()} * groups};
+}
+
 // Leaves the total of each group of so many lanes with its first.
 template <class Pass, class Block> PLEAT_IN_KERNEL void combine_in_warps(const Pass& pass, int lanes, Block& block) {
   PLEAT_KERNEL_UNROLL(5)
@@ -29,19 +43,15 @@ template <class Pass, class Place, class Block>
 PLEAT_IN_KERNEL void run_tree(const Pass& pass, const Place& place, Block& block) {
   const pass_shape shape = pass.shape();
   const unsigned sharers = shape.sharers;
-  const unsigned groups = shape.threads / sharers;
   const bool finishes = has_flag(shape, place, is_finishing);
-  const int64 chunks = place.words[shape.flags + 1];
-  const int64 chunk_size = place.words[shape.flags + 2] * groups;
-  int64* const partials = reinterpret_cast<int64*>(place.arrays[shape.partials]);
-  const int64 first_partial = int64{block.index()} * groups;
+  const partial_totals partials = partials_of(shape, shape.threads / sharers, place, block);
 
   block.each_thread([=](unsigned thread, thread_registers& r) PLEAT_KERNEL_LAMBDA {
     r.total = pass.neutral();
     if (!finishes) return pass_runner(pass, place, thread, r.total).run();
     PLEAT_KERNEL_UNROLL(4)
-    for (int64 chunk = thread % sharers; chunk < chunks; chunk += sharers)
-      r.total = pass.combine(r.total, partials[chunk * chunk_size + first_partial + thread / sharers]);
+    for (int64 chunk = thread % sharers; chunk < partials.chunks; chunk += sharers)
+      r.total = pass.combine(r.total, partials.all[chunk * partials.chunk_size + partials.first + thread / sharers]);
   });
   combine_in_warps(pass, lesser(static_cast<int>(sharers), +warp_size), block);
   if (sharers > warp_size) {
@@ -58,8 +68,8 @@ PLEAT_IN_KERNEL void run_tree(const Pass& pass, const Place& place, Block& block
   }
   block.each_thread([=](unsigned thread, thread_registers& r) PLEAT_KERNEL_LAMBDA {
     if (thread % sharers != 0) return;
-    if (chunks > 1 && !finishes)
-      partials[first_partial + thread / sharers] = r.total;
+    if (partials.chunks > 1 && !finishes)
+      partials.all[partials.first + thread / sharers] = r.total;
     else
       pass_runner(pass, place, thread, r.total).template run_cells<version::finish>();
   });
@@ -82,18 +92,15 @@ template <class Pass, class Block> PLEAT_IN_KERNEL void scan_in_warps(const Pass
 template <class Pass, class Place, class Block>
 PLEAT_IN_KERNEL void run_scan(const Pass& pass, const Place& place, Block& block) {
   const pass_shape shape = pass.shape();
-  const unsigned warps = shape.threads / warp_size;
   const bool finishes = has_flag(shape, place, is_finishing);
-  const bool stores = finishes || place.words[shape.flags + 1] == 1;
-  const int64 chunk_size = place.words[shape.flags + 2] * warps;
-  int64* const partials = reinterpret_cast<int64*>(place.arrays[shape.partials]);
-  const int64 first_partial = int64{block.index()} * warps;
+  const partial_totals partials = partials_of(shape, shape.threads / warp_size, place, block);
+  const bool stores = finishes || partials.chunks == 1;
 
   block.each_thread([=](unsigned thread, thread_registers& r) PLEAT_KERNEL_LAMBDA {
     r.total = pass.neutral();
-    const int64 nearest = first_partial + thread / warp_size - (thread % warp_size + 1) * chunk_size;
-    for (int64 at = nearest; finishes && at >= 0; at -= warp_size * chunk_size)
-      r.total = pass.combine(r.total, partials[at]);
+    const int64 nearest = partials.first + thread / warp_size - (thread % warp_size + 1) * partials.chunk_size;
+    for (int64 at = nearest; finishes && at >= 0; at -= warp_size * partials.chunk_size)
+      r.total = pass.combine(r.total, partials.all[at]);
   });
   scan_in_warps(pass, block);
   block.shuffle(-1, size_of(shape.type));
@@ -114,7 +121,7 @@ PLEAT_IN_KERNEL void run_scan(const Pass& pass, const Place& place, Block& block
     });
   }
   block.each_thread([=](unsigned thread, thread_registers& r) PLEAT_KERNEL_LAMBDA {
-    if (!stores && thread % warp_size == 0) partials[first_partial + thread / warp_size] = r.received;
+    if (!stores && thread % warp_size == 0) partials.all[partials.first + thread / warp_size] = r.received;
   });
 }
 

@@ -92,7 +92,7 @@ class stage_reverser {
       const stage_id first_fused_producer = b_.p.stages.next_id();
       const list<contribution> all = contributions();
       if (all.empty()) return true;
-      if (b_.p.target.is_gpu && !suits_blocks(b_, all, across, along)) {
+      if (next == 0 && b_.p.target.is_gpu && !suits_blocks(b_, all, across, along)) {
         loop_list loops = across;
         loops.append(along);
         pay(loops, all);

@@ -7,7 +7,7 @@
 namespace pleat::detail {
 
 constexpr quantity quantity_of(const program& p, argument_id a) {
-  return {p.arguments[a].stage, p.arguments[a].stage == none ? a : no_argument};
+  return {p.arguments[a].stage, p.arguments[a].stage == none ? a : no_argument_id};
 }
 
 // The gradient of one step is in each carried input that has floats, and in those of `named` that are not carried.
@@ -68,8 +68,12 @@ constexpr step_tables<list> step_tables_of(program& p, const list<int>& named) {
   if (p.refused()) return tables;
   const dependence_table deps = validated_dependences(p);
   if (p.refused()) return tables;
-  tables.facts.push({p.step, moving_read_finder(p, deps).run()});
   add_adjoints(p, named, tables);
+  moving_read_finder moving(p, deps);
+  for (const auto& each : tables.adjoints)
+    if (const stage_id input = p.arguments[argument_id{each.argument}].stage; input != none)
+      moving.differentiate(input);
+  tables.facts.push({p.step, moving.run()});
   return tables;
 }
 

@@ -85,7 +85,7 @@ constexpr void turn_into_gradient(program& p, const list<destination>& destinati
   list<bool> are_rounded;
   for (const destination each : destinations) {
     const argument source = p.arguments[each.argument];
-    for (const quantity piece : pieces_of(p, {source.stage, source.stage == none ? each.argument : no_argument})) {
+    for (const quantity piece : pieces_of(p, {source.stage, source.stage == none ? each.argument : no_argument_id})) {
       wanted.push({piece});
       are_rounded.push(each.is_rounded);
       if (!each.accumulates) continue;

@@ -34,7 +34,7 @@ class gpu_nest_writer : nest_writer {
 
   void write_kernel(const gpu_kernel& k, definition_id d) {
     const kernel_source<table> source = source_of(plan_, k);
-    const pass_shape& own = source.passes[source.passes.size() - 1];
+    const pass_shape& own = own_pass(plan_, k);
     int depth = 1;
     out_.add(depth++, keyword("launch"), " blocks of ", own.threads, " threads",
              own.shares == sharing::tree      ? ", which share each total"

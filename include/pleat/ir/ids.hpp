@@ -18,7 +18,7 @@ inline constexpr node_id no_node{none};
 inline constexpr stage_id no_stage{none};
 inline constexpr definition_id no_definition{none};
 inline constexpr variable_id no_variable{none};
-inline constexpr argument_id no_argument{none};
+inline constexpr argument_id no_argument_id{none};
 
 constexpr void operator++(node_id& id) { id = node_id{id + 1}; }
 constexpr void operator++(stage_id& id) { id = stage_id{id + 1}; }

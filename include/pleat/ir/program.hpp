@@ -197,16 +197,16 @@ struct directive {
 // What has an adjoint: one value of a stage, or a param.
 struct quantity {
   stage_id stage = no_stage;
-  argument_id param = no_argument;
+  argument_id param = no_argument_id;
   int value = 0;
 
-  constexpr bool is_param() const { return param != no_argument; }
+  constexpr bool is_param() const { return param != no_argument_id; }
   friend constexpr bool operator==(quantity, quantity) = default;
 };
 
 // For a read or a param node.
 constexpr quantity quantity_at(const node& n) {
-  if (n.op == opcode::read) return {n.stage(), no_argument, n.which_value()};
+  if (n.op == opcode::read) return {n.stage(), no_argument_id, n.which_value()};
   return {no_stage, n.argument()};
 }
 
@@ -261,7 +261,7 @@ struct program {
   list<iteration> iterations = {};
   list<carry> carries = {};
   list<int> outputs_of_each_step = {};  // Positions among the outputs.
-  argument_id step = no_argument;       // The param that counts the time steps, which no call gives.
+  argument_id step = no_argument_id;    // The param that counts the time steps, which no call gives.
   bool takes_steps = false;
   list<stage_id> queries = {};  // Stages of rank 0 that a call does not compute, but first works out the needs of.
   list<node_id> queried_ends = {};

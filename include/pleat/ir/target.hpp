@@ -22,6 +22,7 @@ struct machine {
   int cache_bytes = 1 << 20;        // That one core has to itself.
   int last_cache_bytes = 32 << 20;  // That the cores share.
   int shared_bytes = 32 << 10;      // Of a GPU's shared memory, that one block may plan on.
+  bool has_ranks = false;           // Whether processes share the call.
 
   // Of elements of 4 and 8 bytes.
   constexpr bool masks_loads() const { return vector_bytes >= 32; }

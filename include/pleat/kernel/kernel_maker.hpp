@@ -132,6 +132,7 @@ class kernel_maker {
 
     if (has_lanes) add_interleaved_kernels(d, shape, weights);
     if (weights.empty()) add_continuing_kernels(d, shape);
+    if (weights.empty() && has_lanes) add_kernel_for_inner_rows(d, shape, inside);
     const int first = out_.kernels.size();
     const int native = p_.target.vector_bytes / number_size_of(p_.stages[p_.definitions[d].stage]);
     const bool is_wide = has_lanes && shape.lanes * shape.vector_copies > native;
@@ -177,10 +178,23 @@ class kernel_maker {
     return add_kernel(d, shape, {deps_[d].nodes, {}}, weights);
   }
 
-  constexpr interior interior_along(definition_id d, int vector_variable) {
+  constexpr interior interior_along(definition_id d, int vector_variable, bool and_across = false) {
     dependences masked = deps_[d];
     masked.nodes = edge_masker(p_, d, deps_[d], vector_variable).run();
-    return interior_of(p_, d, masked, 1U << vector_variable, summaries_);
+    return interior_of(p_, d, masked, and_across ? ~0U : 1U << vector_variable, summaries_);
+  }
+
+  // A constant edge across the rows costs a branch for each read and vector, which would be most of a wide star's time.
+  constexpr void add_kernel_for_inner_rows(definition_id d, const kernel_shape& shape, const interior& along_rows) {
+    constexpr int many_tests = 8;
+    int tests = 0;
+    for (const node_id id : along_rows.nodes)
+      if (p_.nodes[id].op == opcode::inside && !p_.nodes[id].is_pinned()) ++tests;
+    if (tests < many_tests || p_.stages[p_.definitions[d].stage].definitions[0] != d) return;
+
+    interior inside = interior_along(d, shape.vector_variable, true);
+    inside.nodes = with_stencils_regrouped(p_.nodes, inside.nodes);
+    if (inside.guards.size() > along_rows.guards.size()) add_kernel(d, shape, inside, {});
   }
 
   constexpr void add_interleaved_kernels(definition_id d, const kernel_shape& given, const list<node_id>& weights) {

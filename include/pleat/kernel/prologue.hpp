@@ -18,7 +18,7 @@ constexpr void add_prologue(program& p, uniform_list& uniforms, plan<list>& out)
   }
   out.kernels[0] = {emitter(graph, out.code).run(), {}, {}, {}, 1, none, INT_MAX, false, false, false, {}};
 
-  per_stage<argument_id> argument_of(p.stages.size(), no_argument);
+  per_stage<argument_id> argument_of(p.stages.size(), no_argument_id);
   for (const argument& each : p.arguments) {
     const text name = joined(each.stage == none ? "param '" : "input '", each.label, "'");
     const bool is_destination = each.stage != none && p.stages[each.stage].is_destination;
@@ -36,7 +36,7 @@ constexpr void add_prologue(program& p, uniform_list& uniforms, plan<list>& out)
     else
       out.uniforms.push({n.op,
                          n.type,
-                         n.op == opcode::param ? n.argument() : no_argument,
+                         n.op == opcode::param ? n.argument() : no_argument_id,
                          n.op == opcode::measured ? n.stage() : no_stage,
                          {}});
   }

@@ -57,9 +57,9 @@ class thread_coder {
   }
 
   // Hands the term of one step of a prefix scan to the warp.
-  constexpr slice scan_term() {
+  constexpr slice scan_term(opcode op) {
     code_builder s(*this, false, false);
-    const list<node_id> order = term_of_prefix_scan(p_, d_, deps_);
+    const list<node_id> order = term_of_prefix_scan(p_, d_, deps_, op);
     s.expressions.companions.note_reductions(p_, order);
     s.writer.start_turn(0);
     s.accesses.store_totals({}, s.expressions.in_each_copy(order.back()), opcode::assign, no_node, true);

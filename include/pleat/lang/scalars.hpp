@@ -84,7 +84,7 @@ template <class T> class param : public expression<T> {
   }
 
   graph* owner_ = nullptr;
-  detail::argument_id id_ = detail::no_argument;
+  detail::argument_id id_ = detail::no_argument_id;
 };
 
 // Each of its numbers is a param of the graph.
@@ -116,7 +116,7 @@ template <detail::compound X> class param<X> : public expr<X> {
   constexpr graph* owner() const { return owner_; }
 
   graph* owner_ = nullptr;
-  detail::argument_id id_ = detail::no_argument;
+  detail::argument_id id_ = detail::no_argument_id;
 };
 
 }  // namespace pleat

@@ -61,8 +61,8 @@ class pass_builder {
     // For a single point, fast code differs from plain only by the edges that it lacks.
     const bool serves_both = shape.has_interior && inside.guards.empty();
     if (t.shares == sharing::scan) {
-      shape.plain = coder.scan_term();
-      shape.combine = prefix_operation_of(p_, d, deps_[d]);
+      shape.plain = coder.scan_term(t.prefix_operation);
+      shape.combine = t.prefix_operation;
     } else {
       shape.plain = serves_both ? shape.fast : coder.definition(deps_[d].nodes, t.shares, false);
     }

@@ -224,6 +224,14 @@ template <template <class> class Table> struct plan {
   }
 };
 
+// `preferred`, if the guard's index moves with that; else another variable that it moves with.
+constexpr int variable_narrowed_by(const guard& g, int preferred) {
+  int found = none;
+  for (int i = 0; i < g.index.count; ++i)
+    if (g.index.sources[i] < 0 && g.index.coefficients[i] != 0 && found != preferred) found = ~g.index.sources[i];
+  return found;
+}
+
 // Narrows `along` to where the guard's index stays within its bounds.
 constexpr void obey(const bounds_evaluator& state, const guard& g, const region& box, int variable,
                     wide_interval& along) {

@@ -1,6 +1,7 @@
 // What every call does before it writes anything: works out its uniforms and regions, and checks its arguments.
 #pragma once
 
+#include "array_parts.hpp"
 #include "overlap.hpp"
 #include "uniforms.hpp"
 
@@ -33,8 +34,9 @@ inline bool is_in_place(const plan<table>& tables, const array_argument* given, 
   return false;
 }
 
-// With a dimension for the stage's values.
-inline array_argument numbers_in(array_argument array, const stage_summary& stage) {
+// Those in this process's memory, with a dimension for the stage's values.
+inline array_argument numbers_in(const array_argument& given, const stage_summary& stage) {
+  array_argument array = held_here(given, size_of(stage.type));
   array.extent = elements_of(stage, array.extent);
   return array;
 }
@@ -84,7 +86,7 @@ class admission {
       if (outputs_[i].extent.empty) continue;
       if (outputs_[i].data == nullptr) fail("output %d, %s, has a null pointer", i, name_of(stage));
       const array_argument own = numbers_in(outputs_[i], bounds().stages[stage]);
-      if (!lattice::is_injective(own))
+      if (!own.extent.empty && !lattice::is_injective(own))
         fail("output %d, %s, has strides that put two elements at one address", i, name_of(stage));
       for (int a = 0; a < tables_.arguments.size() + i; ++a) {
         const int other =

@@ -15,6 +15,14 @@
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
+// Whether the kernels of an output can write, and those of its readers read, an array with these strides.
+inline bool can_compute_in(const plan<table>& tables, int stage, const array_argument& array) {
+  const stage_summary& about = tables.bounds.stages[stage];
+  const bool suits_updates =
+      array.extent.rank == 0 || array.strides[0] == greater(tables.stages[stage].layout.stride(0), 1);
+  return (about.definitions.size() == 1 || suits_updates) && !about.is_stored_wide();
+}
+
 class call {
  public:
   // `given` holds the inputs and params, then the outputs.
@@ -39,10 +47,21 @@ class call {
   }
 
   // Its arrays are parts of those of `whole`, which has passed the checks, and whose shapes the definition sees.
-  void run_part_of(const array_argument* whole, const extremes* surveyed) {
+  // `stored` has the array of each stage that is supplied.
+  void run_part_of(const array_argument* whole, const extremes* surveyed, const bool* is_supplied = nullptr,
+                   const array_argument* stored = nullptr) {
     admission(tables_, whole, here_.state, here_.uniforms).find_uniforms(here_.machine);
     driver_.use_survey(surveyed);
+    driver_.take_as_supplied(is_supplied);
+    stored_ = stored;
     admission(tables_, given_, here_.state, here_.uniforms).find_regions(here_.machine);
+    compute_outputs();
+  }
+
+  void run_planned(const planned_part& part) {
+    driver_.follow(part);
+    stored_ = part.stored;
+    is_planned_ = true;
     compute_outputs();
   }
 
@@ -57,7 +76,7 @@ class call {
   void start_rounds(const iteration_summary& about) const { driver_.start_rounds(about); }
   void swap(const iteration_summary& about) const { driver_.swap(about); }
   void finish(int place) const {
-    if (bounds().stages[stage_at(place)].rank == 0) take_measurement(stage_at(place));
+    if (bounds().stages[stage_at(place)].rank == 0 && !is_planned_) take_measurement(stage_at(place));
     driver_.release(visits()[count() - 1 - place].releases);
   }
 
@@ -97,13 +116,17 @@ class call {
 
   // edge_constant loads from an empty input and throws the value away, so that gets one element at every coordinate.
   void bind(store& s, const array_argument& array, int stage) const {
+    bind(s, array, stage, size_of(bounds().stages[stage].type));
+  }
+
+  void bind(store& s, const array_argument& array, int stage, int size) const {
     static constexpr int64 stand_in[max_numbers] = {};
     s.window = array.extent;
     for (int d = 0; d < bounds().stages[stage].stored_rank(); ++d) {
       s.at.strides[d] = array.extent.empty ? 0 : array.strides[d];
       s.at.masks[d] = -1;
     }
-    anchor(s, array.extent.empty ? stand_in : array.data, size_of(bounds().stages[stage].type));
+    anchor(s, array.extent.empty ? stand_in : array.data, size);
   }
 
   void bind_arrays() const {
@@ -115,22 +138,23 @@ class call {
       }
     for (int i = 0; i < bounds().outputs.size(); ++i) {
       const int stage = bounds().outputs[i];
-      const bool updates_can_run_there = bounds().stages[stage].definitions.size() == 1 ||
-                                         outputs_[i].extent.rank == 0 ||
-                                         outputs_[i].strides[0] == greater(tables_.stages[stage].layout.stride(0), 1);
       // Written in place, it would spoil what its own updates, or other outputs, have yet to read.
       here_.stores[stage].is_in_place = is_in_place(tables_, given_, i);
       const bool is_last = bounds().outputs.size() == 1 && bounds().stages[stage].definitions.size() == 1;
       if (here_.stores[stage].is_in_place && !is_last) continue;
-      if (here_.state.stored(stage) == outputs_[i].extent && updates_can_run_there &&
-          !bounds().stages[stage].is_stored_wide())
+      if (here_.state.stored(stage) == outputs_[i].extent && can_compute_in(tables_, stage, outputs_[i]))
         bind(here_.stores[stage], outputs_[i], stage);
     }
+    if (stored_ == nullptr) return;
+    for (const int stage : bounds().order)
+      if (!stored_[stage].extent.empty) bind(here_.stores[stage], stored_[stage], stage, bounds().element_size(stage));
   }
 
   const plan<table>& tables_;
   const array_argument* given_;
   const array_argument* outputs_;
+  const array_argument* stored_ = nullptr;  // For each stage, any memory that it has already.
+  bool is_planned_ = false;
   driver driver_;
   const workplace& here_;
 };

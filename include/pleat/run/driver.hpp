@@ -3,6 +3,7 @@
 
 #include "cursor.hpp"
 #include "external.hpp"
+#include "planned_part.hpp"
 #include "task_windows.hpp"
 #include "team.hpp"
 #include "work_sharing.hpp"
@@ -39,6 +40,8 @@ class driver {
   const workplace& here() const { return here_; }
 
   void use_survey(const extremes* surveyed) { here_.state.surveyed = surveyed; }
+  void take_as_supplied(const bool* is_supplied) { here_.state.is_supplied = is_supplied; }
+  void follow(const planned_part& part) { part.copy_to(here_.tables, here_.state, here_.uniforms); }
 
   static void clear(store& s) {
     s.at = {};

@@ -8,11 +8,17 @@
 
 namespace pleat::detail {
 
+// What this process holds of an array that several share.
+struct held_part {
+  region here;
+};
+
 // An argument of a call, with its type erased.
 struct array_argument {
   const void* data = nullptr;  // Of the first element, or of a param.
   region extent = {};
   int64 strides[max_rank] = {};
+  const held_part* held = nullptr;  // If there is one, only that part has memory, and `data` may lie outside it.
 };
 
 inline namespace PLEAT_ISA {
@@ -22,12 +28,14 @@ template <class T, int N> inline constexpr bool is_array<view<T, N>> = true;
 template <class T, int N> inline constexpr bool is_array<buffer<T, N>> = true;
 
 template <class A> inline constexpr bool is_on_device = false;
+template <class A> inline constexpr bool is_distributed = false;
 
 // Its strides count in `unit` bytes. The one after the last is that of the units within an element.
 template <class Array> array_argument erased(const Array& given, int64 unit = stride_unit<typename Array::value_type>) {
   array_argument out{given.data(), region_of(given.region())};
   for (int d = 0; d < Array::rank; ++d) out.strides[d] = given.byte_stride(d) / unit;
   out.strides[Array::rank] = 1;
+  if constexpr (requires { given.held(); }) out.held = given.held();
   return out;
 }
 

@@ -79,6 +79,13 @@ class launcher {
     if (k.required != none && here_.uniforms[k.required] == 0) return {};
     region core = box;
     if (const int v = k.continues_along; v != none) core.set(v, int64{box.of[v].begin} + 1, box.of[v].end);
+    for (const guard& g : here_.tables.guards[guards])
+      if (const int v = variable_narrowed_by(g, k.vector_variable); v != k.vector_variable) {
+        wide_interval rows{core.of[v].begin, core.of[v].end - 1};
+        obey(here_.state, g, box, v, rows);
+        if (rows.lo > rows.hi) return {};
+        core.set(v, rows.lo, rows.hi + 1);
+      }
     if (core.empty) return {};
     for (const kernel_loop& l : loops_of(k)) {
       const interval all = core.of[l.variable];
@@ -86,7 +93,8 @@ class launcher {
       if (l.block == 1 || l.is_fixed) continue;
       wide_interval part{all.begin, all.end - 1};
       if (l.variable == k.vector_variable)
-        for (const guard& g : here_.tables.guards[guards]) obey(here_.state, g, box, l.variable, part);
+        for (const guard& g : here_.tables.guards[guards])
+          if (variable_narrowed_by(g, l.variable) == l.variable) obey(here_.state, g, box, l.variable, part);
       int64 begin = part.lo;
       int64 end = part.hi + 1;
       if (l.alignment > 1) {

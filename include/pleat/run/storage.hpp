@@ -59,6 +59,26 @@ inline void anchor(store& s, const void* first, int size) {
   s.is_near = reach < INT_MAX;
 }
 
+// Sets the strides of a stage in scratch, and returns how many elements that takes. `order` is innermost first.
+inline int64 lay_out(const plan<table>& tables, int stage, const region& window, const int* order, int64* strides) {
+  const int64 line = 64 / tables.bounds.element_size(stage);
+  const region elements = elements_of(tables.bounds.stages[stage], window);
+  const int row = window.rank > 0 && order[0] == window.rank ? 1 : 0;  // Interleaved values come before it.
+  const bool pads = !tables.stages[stage].is_dense && window.rank > 0 && window.of[order[row]].extent() >= 4 * line;
+  const array_layout& layout = tables.stages[stage].layout;
+  int64 count = 1;
+  for (int i = 0; i < elements.rank; ++i) {
+    const int d = order[i];
+    const int64 extent = greater<int64>(elements.of[d].extent(), i == 0 && d == layout.dense ? layout.channels : 0);
+    strides[d] = count;
+    if (__builtin_mul_overflow(count, extent, &count) || count > int64{1} << 44)
+      fail("%s needs more than 2^44 elements of storage", &tables.bounds.names[tables.bounds.stages[stage].name]);
+    // An odd number of cache lines keeps rows and planes from competing for the same few sets.
+    if (pads && i >= row && i + 1 < elements.rank) count = (ceil_divide(count, line) | 1) * line;
+  }
+  return count;
+}
+
 class stage_allocator {
  public:
   stage_allocator(const plan<table>& tables, const back_end& machine, scratch& memory, watcher* watch)
@@ -68,22 +88,9 @@ class stage_allocator {
   [[gnu::noinline]] void allocate(store& s, int stage, const region& window, const int* order,
                                   unsigned rings = 0) const {
     const int size = tables_.bounds.element_size(stage);
-    const int64 line = 64 / size;
-    const region elements = elements_of(tables_.bounds.stages[stage], window);
-    const int row = window.rank > 0 && order[0] == window.rank ? 1 : 0;  // Interleaved values come before it.
-    const bool pads = !tables_.stages[stage].is_dense && window.rank > 0 && window.of[order[row]].extent() >= 4 * line;
-    int64 count = 1;
-    for (int i = 0; i < elements.rank; ++i) {
-      const int d = order[i];
-      const array_layout& layout = tables_.stages[stage].layout;
-      const int64 extent = greater<int64>(elements.of[d].extent(), i == 0 && d == layout.dense ? layout.channels : 0);
-      s.at.strides[d] = count;
-      s.at.masks[d] = (rings >> d & 1) != 0 ? static_cast<int>(extent - 1) : -1;
-      if (__builtin_mul_overflow(count, extent, &count) || count > int64{1} << 44)
-        fail("%s needs more than 2^44 elements of storage", &tables_.bounds.names[tables_.bounds.stages[stage].name]);
-      // An odd number of cache lines keeps rows and planes from competing for the same few sets.
-      if (pads && i >= row && i + 1 < elements.rank) count = (ceil_divide(count, line) | 1) * line;
-    }
+    const int64 count = lay_out(tables_, stage, window, order, s.at.strides);
+    for (int d = 0; d < tables_.bounds.stages[stage].stored_rank(); ++d)
+      s.at.masks[d] = (rings >> d & 1) != 0 ? static_cast<int>(window.of[d].extent() - 1) : -1;
     const int64 stagger = count * size >= 16384 ? (stage * 9 % 32) * 64 : 0;
     s.window = window;
     s.stage = stage;

@@ -55,12 +55,15 @@ constexpr void share_ranges(const program& p, definition_id d, const dependences
 }
 
 // Warps share a long prefix scan along rows. Across rows, a thread for each column already moves memory in order.
-constexpr bool suits_warps(const program& p, definition_id d, const dependences& deps, const placement& place) {
-  return dependent_steps(p, deps) >= int64{2} * warp_size && prefix_operation_of(p, d, deps) != opcode::assign &&
-         scan_of(p, d, deps).dimension == place.storage_order[0] && !has_uneven_loops(p.nodes, deps);
+// Returns the scan's operation, or else assign.
+constexpr opcode scan_for_warps(const program& p, definition_id d, const dependences& deps, const placement& place) {
+  if (dependent_steps(p, deps) < int64{2} * warp_size || has_uneven_loops(p.nodes, deps)) return opcode::assign;
+  const scan s = scan_of(p, d, deps);
+  return s.exists() && s.dimension == place.storage_order[0] ? prefix_operation_of(p, d, deps, s) : opcode::assign;
 }
 
-constexpr void share_scan(tiling& t) {
+constexpr void share_scan(tiling& t, opcode op) {
+  t.prefix_operation = op;
   t.shares = sharing::scan;
   t.of.back().threads = warp_size;
   if (t.order.empty()) t.threads = warp_size;
@@ -146,8 +149,8 @@ constexpr tiling default_tiling(const program& p, definition_id d, const depende
   const int64 steps = dependent_steps(p, deps);
   if (deps.combine != opcode::assign && steps > (t.order.empty() ? warp_size : steps_worth_sharing))
     share_ranges(p, d, deps, t);
-  else if (suits_warps(p, d, deps, place))
-    share_scan(t);
+  else if (const opcode op = scan_for_warps(p, d, deps, place); op != opcode::assign)
+    share_scan(t, op);
   else if (t.order.empty())
     t.threads = 1;
   else if (t.order.size() == deps.variables.size() || !ranges_move_target(p, d, deps))

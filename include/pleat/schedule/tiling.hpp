@@ -38,7 +38,8 @@ struct tiling {
   int vector_variable = none;
   int64 threads = 1;
   sharing shares = sharing::never;
-  bool is_open = false;  // The call gives tiles whatever shape fits its extents.
+  opcode prefix_operation = opcode::assign;  // If warps share a scan.
+  bool is_open = false;                      // The call gives tiles whatever shape fits its extents.
 
   // Whether a thread may take several points side by side.
   constexpr bool has_cells() const {

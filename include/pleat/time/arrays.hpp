@@ -1,6 +1,7 @@
-// The arrays that a run of time steps makes for itself, and parts of any array.
+// The arrays that a run of time steps makes for itself, and one step's part of any array.
 #pragma once
 
+#include "../run/array_parts.hpp"
 #include "../run/storage.hpp"
 #include "step_job.hpp"
 
@@ -28,28 +29,14 @@ inline const stage_summary& summary_at(const plan<table>& tables, int piece) {
   return tables.bounds.stages[stage_at(tables, piece)];
 }
 
-inline array_argument moved_by(array_argument array, int64 bytes) {
-  array.data = at_address<const void>(reinterpret_cast<std::uintptr_t>(array.data) + static_cast<std::uint64_t>(bytes));
-  return array;
-}
-
-// What lies in `box`, of an array whose numbers have this size.
-inline array_argument part_of(const array_argument& whole, const region& box, int size) {
-  array_argument part = whole;
-  part.extent.restrict_to(box);
-  int64 offset = 0;
-  for (int d = 0; d < part.extent.rank && !part.extent.empty; ++d)
-    offset += (int64{part.extent.of[d].begin} - whole.extent.of[d].begin) * whole.strides[d];
-  return moved_by(part, offset * size);
-}
-
 // The step still sees its shape, but does not compute it.
 inline array_argument left_out(array_argument output) {
   output.extent.empty = true;
   return output;
 }
 
-// Of an array whose last dimension is the step. It is left out if the array lacks that step.
+// Of an array whose last dimension is the step. It is left out if the array lacks that step, and else its extent keeps
+// the step just past its rank.
 inline array_argument at_step(const array_argument& all, int step, int size) {
   const int last = all.extent.rank - 1;
   region one = all.extent;
@@ -77,12 +64,6 @@ inline void copy_array(const back_end& machine, const stage_summary& stage, cons
   stage_allocator::for_each_plane(sides[0].at, sides[1].at, elements_of(stage, to.extent), size,
                                   machine.copy[__builtin_ctz(static_cast<unsigned>(size))]);
 }
-
-// Some arrays of one shape, at even distances in an array_store.
-struct array_stock {
-  array_argument first = {};  // Its address counts from the start of the store.
-  int64 pitch = 0;
-};
 
 // With values side by side, as kernels expect of an argument, and with long rows padded as those of scratch are.
 inline array_stock stock_for(const stage_summary& stage, const region& extent) {

@@ -32,11 +32,11 @@ class backward_stepper {
     zeros_ = store.add({.pitch = zero_bytes}, 1);
     for (int i = 0; i < about_.adjoints.size(); ++i) {
       const stage_summary& adjoint = summary_at(frames_.tables(), frames_.tables().arguments.size() + i);
-      adjoints_[i] = store.add(stock_for(adjoint, region_of(i)), is_summed(i) ? 1 : 2);
+      adjoints_[i] = store.add(device_.stock_like(adjoint, shape_of(i)), is_summed(i) ? 1 : 2);
     }
     for (int i = 0; i < about_.destinations.size(); ++i) {
       const int adjoint = about_.destinations[i].adjoint;
-      const array_stock total = stock_for(summary_at(totals_frames_.tables(), 3 * i + 1), region_of(adjoint));
+      const array_stock total = device_.stock_like(summary_at(totals_frames_.tables(), 3 * i + 1), shape_of(adjoint));
       totals_[i] = store.add(total, is_summed(adjoint) && job_.run.count > steps_in_a_sum ? 1 : 0);
     }
   }
@@ -91,10 +91,13 @@ class backward_stepper {
   bool is_summed(int adjoint) const { return about_.adjoints[adjoint].carry == none; }
 
   // A param's is a single point.
-  region region_of(int adjoint) const {
+  array_argument shape_of(int adjoint) const {
     const int argument = about_.adjoints[adjoint].argument;
-    return stage_at(frames_.tables(), argument) == none ? region{0, false} : forward_.arguments()[argument].extent;
+    if (stage_at(frames_.tables(), argument) == none) return {nullptr, {0, false}};
+    return forward_.arguments()[argument];
   }
+
+  region region_of(int adjoint) const { return shape_of(adjoint).extent; }
 
   array_argument zeros_over(const region& extent) const { return {store_->at(zeros_, 0).data, extent}; }
 

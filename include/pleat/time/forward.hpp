@@ -23,7 +23,7 @@ class forward_stepper {
         arguments_(with_room_for_the_step(job, notes)),
         copies_(make_items<array_stock>(notes, step_.arguments.size())),
         frames_(job.forward, about_.facts[0].step_argument, notes),
-        pool_(about_, step_, arguments_, notes),
+        pool_(about_, step_, arguments_, device, notes),
         observes_(job.keeps_outputs) {}
 
   state_pool& pool() { return pool_; }
@@ -51,7 +51,7 @@ class forward_stepper {
     for (const carry_summary& each : about_.carries)
       if (is_overwritten(each.argument))
         copies_[each.argument] =
-            store.add(stock_for(summary_at(step_, each.argument), arguments_[each.argument].extent), 1);
+            store.add(device_.stock_like(summary_at(step_, each.argument), arguments_[each.argument]), 1);
   }
 
   void prepare() {

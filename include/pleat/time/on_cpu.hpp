@@ -15,6 +15,10 @@ class cpu_step_device final : public step_device {
       : job_(job), where_(where), helpers_(where, memory), known_(known), notes_(memory.between_steps()) {}
   ~cpu_step_device() override { notes_.reclaim(); }
 
+  array_stock stock_like(const stage_summary& stage, const array_argument& like) const override {
+    return stock_for(stage, like.extent);
+  }
+
   void* allocate(int64 bytes) override {
     void* const memory = notes_.take(static_cast<std::size_t>(bytes));
     if (job_.forward.usual.machine->poisons) std::memset(memory, poison, static_cast<std::size_t>(bytes));
@@ -32,17 +36,23 @@ class cpu_step_device final : public step_device {
     const denormal_flusher flushing(where_.flush_denormals);
     const typical_step step{*call.usual.tables, *call.usual.machine, frame, uses};
     const time_tiling tiling = tiling_chooser(step, count, helpers_, notes_).run();
-    if (tiling.depth > 1)
-      stepper_of(call) = new (notes_.take_array<tiled_stepper>(1)) tiled_stepper(step, tiling, helpers_, notes_);
+    if (tiling.depth == 1) return 1;
+    auto* const recorded = new (notes_.take_array<record_plan>(1)) record_plan(step, tiling.surveyed, notes_);
+    if (!recorded->is_sparse()) return 1;
+    stepper_of(call) =
+        new (notes_.take_array<tiled_stepper>(1)) tiled_stepper(step, tiling, *recorded, helpers_, notes_);
     return tiling.depth;
   }
 
   void run(const step_call& call, const array_argument* frames, int count) override {
     if (call.call_elsewhere != nullptr) return call.call_elsewhere(call.where, frames);
     const denormal_flusher flushing(where_.flush_denormals);
-    if (count > 1) return stepper_of(call)->run(frames, count);
-    const plan_with_kernels chosen = call.choose != nullptr ? call.choose(frames) : call.usual;
-    run_in(*chosen.tables, *chosen.machine, frames, helpers_, known_);
+    const int whole = count > 1 ? stepper_of(call)->count_unsuited(frames, count) : 1;
+    for (int step = 0; step < whole; ++step, frames += frame_size(*call.usual.tables)) {
+      const plan_with_kernels chosen = call.choose != nullptr ? call.choose(frames) : call.usual;
+      run_in(*chosen.tables, *chosen.machine, frames, helpers_, known_);
+    }
+    if (whole < count) stepper_of(call)->run(frames, count - whole);
   }
 
  private:

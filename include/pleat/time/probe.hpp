@@ -1,6 +1,8 @@
 // Finds what a part of a time step needs, by working out its bounds.
 #pragma once
 
+#include <utility>
+
 #include "../run/admission.hpp"
 #include "../run/raw_elements.hpp"
 #include "arrays.hpp"
@@ -10,6 +12,24 @@
 
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
+
+inline constexpr int64 sparse_share = 8;  // What is at most one part in this many of the grid is sparse.
+
+inline double volume_of(const region& box) {
+  double points = box.empty ? 0 : 1;
+  for (int d = 0; d < box.rank; ++d) points *= static_cast<double>(box.of[d].extent());
+  return points;
+}
+
+// Roughly, in operations.
+inline double work_in(const plan<table>& tables, const bounds_evaluator& state) {
+  double all = 0;
+  for (const int stage : tables.bounds.order)
+    for (const int d : state.definitions_of(stage))
+      if (const plan_definition& each = tables.definitions[d]; each.kernels.size() > 0)
+        all += volume_of(state.boxes[d]) * each.cost;
+  return all;
+}
 
 // A step, and what its arguments are to the others.
 struct typical_step {
@@ -33,15 +53,18 @@ inline void restrict_to_tile(const plan<table>& tables, const step_use* uses, co
   }
 }
 
-// Likewise, with only the other outputs. Returns whether there is any.
-inline bool restrict_to_observed(const plan<table>& tables, const step_use* uses, const array_argument* frame,
+// Likewise, with only the other outputs.
+inline void restrict_to_observed(const plan<table>& tables, const step_use* uses, const array_argument* frame,
                                  array_argument* part) {
-  bool has_any = false;
-  for (int piece = 0; piece < frame_size(tables); ++piece) {
+  for (int piece = 0; piece < frame_size(tables); ++piece)
     part[piece] = uses[piece] == step_use::tiled ? left_out(frame[piece]) : frame[piece];
-    has_any = has_any || (uses[piece] == step_use::observed && !frame[piece].extent.empty);
-  }
-  return has_any;
+}
+
+// Whether it has any of those.
+inline bool observes(const plan<table>& tables, const step_use* uses, const array_argument* frame) {
+  for (int piece = 0; piece < frame_size(tables); ++piece)
+    if (uses[piece] == step_use::observed && !frame[piece].extent.empty) return true;
+  return false;
 }
 
 inline extremes extremes_in(const array_argument& array, element type, int value) {
@@ -54,6 +77,10 @@ inline extremes extremes_in(const array_argument& array, element type, int value
   return found;
 }
 
+inline bool can_survey(const array_argument& input, int64 most_points) {
+  return !input.extent.empty && input.extent.points() <= most_points && input.held == nullptr;
+}
+
 // For each interval op that reads a constant input, what that input holds. So sources and receivers are known to lie
 // where they do. An input of more than `most_points` is taken to hold anything.
 inline const extremes* survey(const typical_step& step, int64 most_points, scratch& notes) {
@@ -63,7 +90,7 @@ inline const extremes* survey(const typical_step& step, int64 most_points, scrat
     found[i] = ops[i].known;
     for (int a = 0; a < step.tables.arguments.size() && ops[i].op == opcode::read; ++a) {
       const array_argument& input = step.frame[a];
-      if (step.tables.arguments[a].stage == ops[i].in[0] && !input.extent.empty && input.extent.points() <= most_points)
+      if (step.tables.arguments[a].stage == ops[i].in[0] && can_survey(input, most_points))
         found[i] = extremes_in(input, ops[i].type, ops[i].in[1]);
     }
   }
@@ -78,47 +105,35 @@ class step_probe {
     regions_.state.surveyed = surveyed;
   }
 
-  // These two return false if that part would break a promise of bound().
-  bool ask_for_tile(const region& box) {
-    restrict_to_tile(step_.tables, step_.uses, step_.frame, box, part_);
-    return find_needs();
+  // To another step, which has passed the checks.
+  void turn_to(const array_argument* frame) {
+    step_.frame = frame;
+    const extremes* const surveyed = std::exchange(regions_.state.surveyed, nullptr);
+    admission(step_.tables, frame, regions_.state, regions_.uniforms).find_uniforms(step_.machine);
+    regions_.state.surveyed = surveyed;
   }
-  bool ask_for_observed() {
+
+  void ask_for_tile(const region& box) {
+    restrict_to_tile(step_.tables, step_.uses, step_.frame, box, part_);
+    find_needs();
+  }
+  void ask_for_observed(const bool* is_supplied) {
     restrict_to_observed(step_.tables, step_.uses, step_.frame, part_);
-    return find_needs();
+    regions_.state.is_supplied = is_supplied;
+    find_needs();
+    regions_.state.is_supplied = nullptr;
   }
 
   const region& need_of(int piece) const { return regions_.state.needs[stage_at(step_.tables, piece)]; }
 
-  // Roughly, in operations.
-  double work() const {
-    double all = 0;
-    for (const int stage : step_.tables.bounds.order)
-      for (const int d : regions_.state.definitions_of(stage))
-        if (const plan_definition& each = step_.tables.definitions[d]; each.kernels.size() > 0)
-          all += volume_of(regions_.state.boxes[d]) * each.cost;
-    return all;
-  }
-
-  static double volume_of(const region& box) {
-    double points = box.empty ? 0 : 1;
-    for (int d = 0; d < box.rank; ++d) points *= static_cast<double>(box.of[d].extent());
-    return points;
-  }
+  double work() const { return work_in(step_.tables, regions_.state); }
 
  private:
-  bool find_needs() const {
+  void find_needs() const {
     admission(step_.tables, part_, regions_.state, regions_.uniforms).find_regions(step_.machine);
-    for (const int stage : step_.tables.bounds.order) {
-      const stage_summary& s = step_.tables.bounds.stages[stage];
-      const region& need = regions_.state.needs[stage];
-      for (int d = 0; d < s.rank && !need.empty; ++d)
-        if (s.is_promised(d) && need.of[d] != s.promises[d]) return false;
-    }
-    return true;
   }
 
-  const typical_step& step_;
+  typical_step step_;
   borrowed_bounds regions_;
   array_argument* part_;
 };

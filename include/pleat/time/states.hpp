@@ -18,7 +18,8 @@ struct carried_value {
 class state_pool {
  public:
   // `arguments` are those that the first step is given.
-  state_pool(const step_tables<table>& about, const plan<table>& step, const array_argument* arguments, scratch& notes)
+  state_pool(const step_tables<table>& about, const plan<table>& step, const array_argument* arguments,
+             const step_device& device, scratch& notes)
       : carries_(about.carries),
         step_(step),
         arguments_(arguments),
@@ -26,7 +27,7 @@ class state_pool {
         buffers_(make_items<buffers>(notes, carries_.size())),
         next_(make_states(1)) {
     for (int c = 0; c < carries_.size(); ++c) {
-      buffers_[c].stock = stock_for(summary_at(step, carries_[c].argument), arguments[carries_[c].argument].extent);
+      buffers_[c].stock = device.stock_like(summary_at(step, carries_[c].argument), arguments[carries_[c].argument]);
       if (const int source = computed_source_of(c); source != none) ++buffers_[source].in_a_state;
     }
   }

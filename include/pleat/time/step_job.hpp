@@ -52,6 +52,12 @@ enum class step_use : std::uint8_t {
 
 inline namespace PLEAT_ISA {
 
+// Some arrays of one shape, at even distances in an array_store.
+struct array_stock {
+  array_argument first = {};  // Its address counts from the start of the store.
+  int64 pitch = 0;
+};
+
 inline constexpr int max_steps_at_once = 64;
 
 // A frame is the arguments of one call.
@@ -62,6 +68,8 @@ class step_device {
   step_device& operator=(const step_device&) = delete;
   virtual ~step_device() = default;
 
+  // For arrays of this stage with the shape of `like`.
+  virtual array_stock stock_like(const stage_summary& stage, const array_argument& like) const = 0;
   // It is called once, and the memory lasts as long as the device.
   virtual void* allocate(int64 bytes) = 0;
   virtual void clear(void* memory, int64 bytes) = 0;

@@ -32,6 +32,8 @@ class progress_ref {
     requires std::is_object_v<Function>
   [[gnu::always_inline]] progress_ref(Function* function) : object_(function), report_(detail::report_to<Function>) {}
 
+  [[gnu::always_inline]] explicit operator bool() const { return object_ != nullptr; }
+
   // Whether the run is to go on.
   [[gnu::always_inline]] bool report(int done, int total) const {
     return object_ == nullptr || report_(object_, done, total);

@@ -20,8 +20,6 @@ struct time_tiling {
   int parts = 1;  // That threads share, along the dimension `parted`.
   int parted = 0;
   const extremes* surveyed = nullptr;
-  // For each argument, the part of a state that is kept from each step, for the outputs that are not on the grid.
-  const region* recorded = nullptr;
 };
 
 class tiling_chooser {
@@ -30,10 +28,29 @@ class tiling_chooser {
       : step_(step), count_(count), helpers_(helpers), notes_(notes) {}
 
   time_tiling run() {
-    if (count_ < least_depth || !find_grid() || bytes_of_grid() <= step_.machine.cache_bytes) return {};
+    if (!find_grid() || !may_pay()) return {};
     result_.surveyed = survey(step_, result_.grid.points() / sparse_share, notes_);
+    return choose();
+  }
+
+  // For a part of the grid.
+  time_tiling run_within(const region& box, const extremes* surveyed) {
+    if (!find_grid()) return {};
+    result_.grid.restrict_to(box);
+    result_.surveyed = surveyed;
+    return may_pay() ? choose() : time_tiling{};
+  }
+
+  static constexpr int least_depth = 3;
+
+ private:
+  static constexpr int64 too_far = INT_MAX;
+
+  bool may_pay() const { return count_ >= least_depth && bytes_of_grid() > step_.machine.cache_bytes; }
+
+  time_tiling choose() {
     step_probe probe(step_, result_.surveyed, notes_);
-    if (!find_recorded(probe) || !probe.ask_for_tile(result_.grid)) return {};
+    probe.ask_for_tile(result_.grid);
     const double work = probe.work();
 
     const int workers = helpers_.workers_for(static_cast<int64>(lesser(work, 1e15)) / step_.machine.work_per_thread);
@@ -53,13 +70,8 @@ class tiling_chooser {
     return {};
   }
 
- private:
-  static constexpr int least_depth = 3;
-  static constexpr int64 sparse_share = 8;  // What is at most one part in this many of the grid is sparse.
-  static constexpr int64 too_far = INT_MAX;
-
   int64 extent(int d) const { return result_.grid.of[d].extent(); }
-  double bytes_of_grid() const { return step_probe::volume_of(result_.grid) * bytes_per_point_; }
+  double bytes_of_grid() const { return volume_of(result_.grid) * bytes_per_point_; }
 
   // The hull of the states, if they have one rank.
   bool find_grid() {
@@ -81,31 +93,19 @@ class tiling_chooser {
     return has_state && grid.rank > 0;
   }
 
-  bool find_recorded(step_probe& probe) {
-    if (!probe.ask_for_observed()) return false;
-    auto* const recorded = make_items<region>(notes_, step_.size());
-    for (int piece = 0; piece < step_.size(); ++piece) {
-      if (step_.uses[piece] != step_use::state) continue;
-      recorded[piece] = probe.need_of(piece);
-      if (step_probe::volume_of(recorded[piece]) * sparse_share > step_probe::volume_of(result_.grid)) return false;
-    }
-    result_.recorded = recorded;
-    return true;
-  }
-
   // Every slice of the grid is tried, since an edge may reach further than the middle does. A long dimension gets
   // thick slices, within which anything may be reached.
   int64 reach_along(int d, step_probe& probe) const {
     constexpr int64 short_row = 4096;  // It is better left whole.
     constexpr double points_per_probe = 65536;
     if (d == 0 && result_.grid.rank > 1 && extent(d) <= short_row) return too_far;
-    const double affordable = step_probe::volume_of(result_.grid) * count_ / points_per_probe;
+    const double affordable = volume_of(result_.grid) * count_ / points_per_probe;
     const int64 thickness = ceil_divide(extent(d), static_cast<int64>(lesser(greater(affordable, 256.0), 8192.0)));
     int64 reach = 0;
     for (int64 begin = result_.grid.of[d].begin; begin < result_.grid.of[d].end; begin += thickness) {
       region slice = result_.grid;
       slice.set(d, begin, lesser<int64>(begin + thickness, slice.of[d].end));
-      if (!probe.ask_for_tile(slice)) return too_far;
+      probe.ask_for_tile(slice);
       for (int piece = 0; piece < step_.size(); ++piece) {
         if (step_.uses[piece] != step_use::state || probe.need_of(piece).empty) continue;
         const interval need = probe.need_of(piece).of[d];
@@ -176,9 +176,10 @@ class tiling_chooser {
       const int64 begin = tile.of[d].begin + (extent(d) - size) / 2;
       tile.set(d, begin, begin + size);
     }
-    const double share = step_probe::volume_of(tile) / step_probe::volume_of(result_.grid);
+    const double share = volume_of(tile) / volume_of(result_.grid);
     const double of_a_call = static_cast<double>(step_.machine.work_per_thread) / 8;
-    return probe.ask_for_tile(tile) && probe.work() + of_a_call <= most_work * whole_work * share;
+    probe.ask_for_tile(tile);
+    return probe.work() + of_a_call <= most_work * whole_work * share;
   }
 
   const typical_step& step_;

@@ -109,10 +109,9 @@ class reduction_lifter {
   }
 
   // Unasked, only if a range is long: and several points share the reduction, or the range runs along rows and no axis
-  // does, or the axes are too few to fill the machine.
+  // does, or the axes are too few to fill the machine, or ranks could share it.
   constexpr bool is_worth_lifting(node_id reduction) {
     const reduction_chain chain = chain_at(p_, reduction);
-    const bool has_few_axes = deps_.variables.size() <= (p_.target.is_gpu ? 1 : 0) || has_few_points();
     list<node_id> reads;
     bool reads_itself = false;
     bool is_named = false;
@@ -124,6 +123,8 @@ class reduction_lifter {
       reads.push(id);
       reads_itself = reads_itself || p_.nodes[id].stage() == stage_;
     }
+    const bool has_few_axes = deps_.variables.size() <= (p_.target.is_gpu ? 1 : 0) || has_few_points() ||
+                              (p_.target.has_ranks && !is_window(reads, chain));
     for (const variable_id r : chain.ranges) {
       is_named = is_named || named_.contains(p_.variables[r].handle);
       if (!is_long_range(p_, r)) continue;
@@ -137,6 +138,15 @@ class reduction_lifter {
     if (is_long && is_shared(chain, is_in_a_loop(reduction))) return true;
     return is_left_open_ && is_long_row && ordinal_of(p_, d_) == 0 && free_in(chain).size() <= deps_.variables.size() &&
            (has_few_axes || !suits_lanes(deps_.variables[0].id, reads_along(p_.nodes, reads, chain.ranges)));
+  }
+
+  // Whether some index moves both with the ranges and with the point being computed.
+  constexpr bool is_window(const list<node_id>& reads, const reduction_chain& chain) const {
+    list<node_id> indices;
+    for (const node_id id : reads)
+      for (int d = 0; d < p_.nodes[id].count; ++d) indices.include(p_.nodes[id].in[d]);
+    const list<node_id> along_ranges = reads_along(p_.nodes, indices, chain.ranges);
+    return !reads_along(p_.nodes, along_ranges, own_variables()).empty();
   }
 
   // Whether lanes had better run along this axis than along the ranges, with which these reads move. Elements of

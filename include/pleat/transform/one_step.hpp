@@ -11,7 +11,7 @@ namespace pleat::detail {
 constexpr argument_id argument_of(const program& p, stage_id stage) {
   for (argument_id a{}; a < p.arguments.size(); ++a)
     if (p.arguments[a].stage == stage) return a;
-  return no_argument;
+  return no_argument_id;
 }
 
 constexpr int carry_into(const program& p, stage_id input) {
@@ -25,6 +25,12 @@ class moving_read_finder {
  public:
   constexpr moving_read_finder(program& p, const dependence_table& deps)
       : p_(p), deps_(deps), uses_step_(p.stages.size(), false), uses_state_(p.stages.size(), false) {}
+
+  // The adjoint of such an input is computed in the tiles of the state's, from wherever the input is read.
+  constexpr void differentiate(stage_id input) {
+    for (const carry& each : p_.carries)
+      if (p_.stages[each.input].rank == p_.stages[input].rank) uses_state_[input] = true;
+  }
 
   constexpr bool run() {
     if (p_.step == none) return false;

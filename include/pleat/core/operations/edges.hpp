@@ -66,6 +66,15 @@ template <int Gap> struct mirrors_region {
 
 template <> struct operation<opcode::edge_wrap> : repeats_region {
   static constexpr signature about{"edge_wrap", 3, domain::coordinates};
+  // Just past one end, it needs only what is as near to the other.
+  static constexpr extremes bounds(element type, const extremes* in) {
+    const extremes all = repeats_region::bounds(type, in);
+    if (!in[1].is_point() || !in[2].is_point()) return all;
+    const double period = in[2].lo - in[1].lo;
+    const double shift = in[0].lo < in[1].lo ? period : -period;
+    const extremes moved{in[0].lo + shift, in[0].hi + shift};
+    return moved.lo >= in[1].lo && moved.hi < in[2].lo && in[0].lo <= in[0].hi ? moved : all;
+  }
   template <class T> PLEAT_ANYWHERE static constexpr T value(T i, T begin, T end) {
     if (begin <= i && i < end) return i;
     return T(begin + position_in_period(int64(i) - begin, int64(end) - begin));

@@ -5,11 +5,11 @@
 #include <cstdint>
 #include <cstring>
 
-#include "../core/box.hpp"
+#include "box.hpp"
 
-#include "../core/begin.hpp"
+#include "begin.hpp"
 
-namespace pleat::detail::taping {
+namespace pleat::detail {
 
 // One-to-one in either argument, so a change of one word always shows. The factor is 2^64 over the golden ratio.
 PLEAT_ANYWHERE constexpr std::uint64_t mixed(std::uint64_t so_far, std::uint64_t word) {
@@ -60,6 +60,6 @@ template <int N> std::uint64_t checksum_of(const box<N>& region) {
   return all;
 }
 
-}  // namespace pleat::detail::taping
+}  // namespace pleat::detail
 
-#include "../core/end.hpp"
+#include "end.hpp"
