@@ -8,6 +8,7 @@ option(PLEAT_BUILD_BENCH "Build the benchmarks, fetching their peers" OFF)
 option(PLEAT_GPU_ONLY "Build the tests, benchmarks and example that run on a GPU, which need only Catch2" OFF)
 option(PLEAT_INSTALL "Install pleat, as a parent project must if it exports targets that link it" ${PROJECT_IS_TOP_LEVEL})
 option(PLEAT_USE_CUDA "Look for nvcc, and build the project's .cu files if it is there" ON)
+option(PLEAT_USE_MPI "Look for MPI, and add pleat::mpi if it is there" ON)
 
 list(PREPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(dependencies)
@@ -63,6 +64,10 @@ list(TRANSFORM gcc_caps PREPEND -Xcompiler=)
 list(TRANSFORM clang_caps PREPEND -Xcompiler=)
 target_compile_options(pleat_cuda INTERFACE
   "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:$<IF:$<CXX_COMPILER_ID:GNU>,${gcc_caps},${clang_caps}>>")
+
+if(PLEAT_USE_MPI)
+  include(mpi)
+endif()
 
 if(PLEAT_INSTALL)
   include(install)

@@ -35,6 +35,9 @@ add_subdirectory(tape)
 if(CMAKE_CUDA_COMPILER)
   add_subdirectory(cu_file)
 endif()
+if(TARGET pleat::mpi)
+  add_subdirectory(mpi)
+endif()
 
 # One target runs them all in turn, so that no two share the machine, nor one with the compiler.
 get_property(benchmarks GLOBAL PROPERTY pleat_benchmarks)

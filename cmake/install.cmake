@@ -10,7 +10,7 @@ install(TARGETS pleat pleat_cuda pleat_precompiled pleat_reports EXPORT pleat-ta
 install(EXPORT pleat-targets NAMESPACE pleat:: DESTINATION ${package_dir})
 install(DIRECTORY src DESTINATION ${package_dir})
 install(FILES cmake/pleat-config.cmake cmake/FindHana.cmake cmake/dispatch.cmake cmake/isolate.cmake cmake/library.cmake
-              cmake/native.cmake ${PROJECT_BINARY_DIR}/pleat-config-version.cmake DESTINATION ${package_dir})
+              cmake/mpi.cmake cmake/native.cmake ${PROJECT_BINARY_DIR}/pleat-config-version.cmake DESTINATION ${package_dir})
 install(FILES LICENSE TYPE DOC)
 
 if(PROJECT_IS_TOP_LEVEL)

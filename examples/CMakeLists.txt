@@ -21,6 +21,6 @@ set_target_properties(sharpen PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINA
 target_link_libraries(sharpen PRIVATE image pleat::pleat)
 add_custom_target(demo COMMAND sharpen WORKING_DIRECTORY ${PROJECT_BINARY_DIR} USES_TERMINAL)
 
-if(PLEAT_BUILD_EXAMPLES OR PLEAT_TEST_SLOW)
+if(PLEAT_BUILD_EXAMPLES OR PLEAT_TEST_SLOW OR PLEAT_TEST_MPI)
   add_subdirectory(fitting)
 endif()

@@ -3,6 +3,7 @@
 set(PLEAT_TEST_SUBSET "" CACHE STRING "Folders and files under tests/ to build; all of them if empty")
 option(PLEAT_TEST_INTEROP "Test against OpenCV, oneTBB, mdspan and DLPack; the first two must be installed" OFF)
 option(PLEAT_TEST_OPENCV "Test <pleat/ops.hpp> against the newest OpenCV, which is installed from conda-forge" OFF)
+option(PLEAT_TEST_MPI "Test calls across ranks, with the MPI that FindMPI finds" OFF)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ON)
 include(Catch)
 
@@ -52,6 +53,9 @@ list(REMOVE_ITEM folders support)
 if(NOT PLEAT_TEST_OPENCV)
   list(REMOVE_ITEM folders opencv)
 endif()
+if(NOT PLEAT_TEST_MPI)
+  list(REMOVE_ITEM folders mpi)
+endif()
 
 # Other folders use these libraries too, whether or not interop/ is in the subset.
 if(PLEAT_TEST_INTEROP)
@@ -85,10 +89,22 @@ function(pleat_add_random_programs test file)
   target_link_libraries(${test} PRIVATE test_prelude random_programs)
 endfunction()
 
+# extract_blocks(<source to make> <page>...) takes the code from pages of the manual.
+set(extract ${CMAKE_CURRENT_SOURCE_DIR}/docs/extract.cmake)
+function(extract_blocks source)
+  add_custom_command(OUTPUT ${source} DEPENDS ${ARGN} ${extract} VERBATIM
+    COMMAND ${CMAKE_COMMAND} "-Dpages=${ARGN}" -Doutput=${source} -P ${extract})
+endfunction()
+
 # For tests that call nvcc themselves. Small pipelines need no other flag.
 set(nvcc ${CMAKE_CUDA_COMPILER} -std=c++20 -arch=sm_80 --Werror=all-warnings
     "-I$<JOIN:$<TARGET_PROPERTY:test_prelude,INCLUDE_DIRECTORIES>,$<COMMA>>")
 set(nvcc_to_ptx ${nvcc} --ptx)
+
+# For those that call the host's compiler on <pleat/mpi.hpp>.
+list(TRANSFORM MPI_CXX_COMPILE_DEFINITIONS PREPEND -D OUTPUT_VARIABLE mpi_flags)
+list(TRANSFORM MPI_CXX_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE mpi_folders)
+list(APPEND mpi_flags ${mpi_folders})
 
 foreach(folder IN LISTS folders)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)

@@ -44,10 +44,10 @@ def pulse() -> Any:
     return result
 
 
-def operator(equations: list[Any]) -> Callable[[], None]:
-    """The sizes of its blocks are searched for once, before any run is timed."""
-    compiled = dv.Operator(equations, subs=grid.spacing_map)
-    tuned = compiled.arguments(time_m=1, time_M=STEPS, autotune=("aggressive", "preemptive"))
+def operator(equations: list[Any], searched: slice = slice(None)) -> Callable[[], None]:
+    """The sizes of its blocks are searched for once, on some of the equations, before any run is timed."""
+    compiled, tried = (dv.Operator(each, subs=grid.spacing_map) for each in (equations, equations[searched]))
+    tuned = tried.arguments(time_m=1, time_M=STEPS, autotune=("aggressive", "preemptive"))
     blocks = {name: value for name, value in tuned.items() if "_blk" in name}
 
     def run() -> None:

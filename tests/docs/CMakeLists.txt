@@ -1,15 +1,8 @@
 # The manual's code, taken from the pages themselves: see extract.cmake.
 
 set(docs ${PROJECT_SOURCE_DIR}/docs)
-set(extract ${CMAKE_CURRENT_SOURCE_DIR}/extract.cmake)
 set(faulty ${CMAKE_CURRENT_SOURCE_DIR}/faulty)
 set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)  # clang-tidy runs before anything is extracted.
-
-# extract_blocks(<source to make> <page>...)
-function(extract_blocks source)
-  add_custom_command(OUTPUT ${source} DEPENDS ${ARGN} ${extract} VERBATIM
-    COMMAND ${CMAKE_COMMAND} "-Dpages=${ARGN}" -Doutput=${source} -P ${extract})
-endfunction()
 
 # The tutorial is a program, and is run. The Catch2 program beside it checks what it prints and draws.
 extract_blocks(tutorial.cpp ${docs}/tutorial.md)
@@ -31,7 +24,7 @@ target_include_directories(test_docs PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 # The other pages are only checked, and as one file, so that a pipeline which several of them call is worked out once.
 file(GLOB pages CONFIGURE_DEPENDS ${docs}/*.md)
-list(REMOVE_ITEM pages ${docs}/tutorial.md)
+list(REMOVE_ITEM pages ${docs}/tutorial.md ${docs}/mpi.md)  # tests/mpi runs the second.
 if(NOT PLEAT_TEST_INTEROP)
   list(REMOVE_ITEM pages ${docs}/arrays.md ${docs}/opencv.md ${docs}/projects.md)
 endif()
@@ -41,7 +34,8 @@ extract_blocks(wrong_code.cpp ${faulty}/wrong_code.md)
 add_custom_target(extracted_snippets ALL DEPENDS snippets.cpp wrong_code.cpp)
 
 add_library(snippet_libraries INTERFACE)
-target_link_libraries(snippet_libraries INTERFACE pleat::pleat Eigen3::Eigen $<TARGET_NAME_IF_EXISTS:interop_libraries>)
+target_link_libraries(snippet_libraries INTERFACE pleat::pleat Eigen3::Eigen $<TARGET_NAME_IF_EXISTS:interop_libraries>
+                      $<$<BOOL:${PLEAT_TEST_MPI}>:pleat::mpi>)
 
 # Other libraries are system ones, whose warnings are not ours. A fragment does not use all that it declares, and a
 # main() in a namespace has no implicit return.
@@ -85,6 +79,10 @@ find_program(CLANG_QUERY NAMES clang-query-19 clang-query)
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CLANG_QUERY)
   set(root ${PROJECT_SOURCE_DIR}/include)
   file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${root} ${root}/pleat/*.hpp ${root}/pleat/interop/*.hpp)
+  list(FILTER headers EXCLUDE REGEX mpi_cuda)
+  if(NOT PLEAT_TEST_MPI)
+    list(FILTER headers EXCLUDE REGEX "/mpi")
+  endif()
   list(TRANSFORM headers REPLACE "/cuda.hpp" "/cuda/device_view.hpp")
   if(NOT PLEAT_TEST_INTEROP)
     list(FILTER headers EXCLUDE REGEX "dlpack|opencv|tbb")

@@ -25,15 +25,21 @@ else()
 endif()
 set(needs_nvcc "^(cuda[./]|api/cuda_pipeline|bridge/device_memory)")
 set(needs_interop "^(tbb|interop/(dlpack|opencv))\\.hpp")
+set(left_out "mpi_cuda")  # tests/mpi/on_gpu.cu starts with it.
+if(NOT PLEAT_TEST_MPI)
+  set(left_out "^(api/)?mpi[./_]")
+endif()
+list(FILTER headers EXCLUDE REGEX ${left_out})
 
 add_library(layout_libraries INTERFACE)
-target_link_libraries(layout_libraries INTERFACE pleat::pleat Eigen3::Eigen $<TARGET_NAME_IF_EXISTS:interop_libraries>)
+target_link_libraries(layout_libraries INTERFACE pleat::pleat Eigen3::Eigen $<TARGET_NAME_IF_EXISTS:interop_libraries>
+                      $<$<BOOL:${PLEAT_TEST_MPI}>:pleat::mpi>)
 set(includes "$<TARGET_PROPERTY:layout_libraries,INTERFACE_INCLUDE_DIRECTORIES>")
 # Named by -isystem, the compiler's own folder would come before the C++ library's, and break its #include_next.
 set(others "$<FILTER:$<REMOVE_DUPLICATES:${includes}>,EXCLUDE,^(/usr|${PROJECT_SOURCE_DIR})/include$>")
 separate_arguments(flags NATIVE_COMMAND "${CMAKE_CXX_FLAGS}")
 set(host_compiler ${CMAKE_CXX_COMPILER} -std=c++20 ${flags} -Wall -Wextra -Wshadow -Wconversion -Werror
-    -I${PROJECT_SOURCE_DIR}/include "$<$<BOOL:${others}>:-isystem$<JOIN:${others},$<SEMICOLON>-isystem>>")
+    ${mpi_flags} -I${PROJECT_SOURCE_DIR}/include "$<$<BOOL:${others}>:-isystem$<JOIN:${others},$<SEMICOLON>-isystem>>")
 
 file(GENERATE OUTPUT options CONTENT "$<JOIN:$<TARGET_PROPERTY:test_prelude,COMPILE_OPTIONS>, >"
      CONDITION $<COMPILE_LANGUAGE:CXX>)
@@ -54,7 +60,7 @@ endforeach()
 
 # Every header that any compiler here can read, twice over and in reverse order.
 file(GLOB_RECURSE every_header CONFIGURE_DEPENDS RELATIVE ${root} ${root}/*.hpp)
-list(FILTER every_header EXCLUDE REGEX "${needs_nvcc}|${needs_interop}|^core/(begin|end)\\.hpp|^tape/eigen/")
+list(FILTER every_header EXCLUDE REGEX "${needs_nvcc}|${needs_interop}|${left_out}|^core/(begin|end)\\.hpp|^tape/eigen/")
 list(REVERSE every_header)
 list(TRANSFORM every_header REPLACE "(.+)" "#include <pleat/\\1>\n")
 list(JOIN every_header "" every_header)

@@ -1,4 +1,9 @@
 // Instantiates a part of everything, to be compiled with warnings that users' projects turn on.
+// The system's headers define macros with short names in lower case, such as no_argument.
+#include <getopt.h>
+#include <sys/sysmacros.h>
+#include <termios.h>
+
 #include <pleat/bridge.hpp>
 #include <pleat/inspect.hpp>
 

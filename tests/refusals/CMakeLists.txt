@@ -48,6 +48,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GRE
   string(APPEND left_out "|g.. 12 and clang")
 endif()
 
+if(PLEAT_TEST_MPI)
+  add_refusals(refusals/ranks ${CMAKE_CURRENT_SOURCE_DIR}/mpi/ranks.cpp "(${left_out})" 30 ${host_compiler} ${mpi_flags})
+endif()
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 foreach(source IN LISTS sources)
   cmake_path(GET source STEM topic)

@@ -56,3 +56,8 @@ if(WITH_CUDA)
   add_executable(on_gpu on_gpu.cu)
   target_link_libraries(on_gpu PRIVATE pleat::cuda)
 endif()
+
+if(WITH_MPI)
+  add_executable(ranks ranks.cpp)
+  target_link_libraries(ranks PRIVATE pleat::mpi)
+endif()

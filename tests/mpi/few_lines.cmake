@@ -1,0 +1,20 @@
+# The acoustic inversion across ranks has fewer than ten lines that the one for a single machine lacks, and the reverse.
+
+file(READ ${folder}/acoustic.cpp single)
+file(READ ${folder}/acoustic_mpi.cpp shared)
+foreach(name IN ITEMS single shared)
+  string(REGEX REPLACE "[][;]" "," ${name} "${${name}}")
+  string(REPLACE "\n" ";" ${name} "${${name}}")
+endforeach()
+
+set(added ${shared})
+set(removed ${single})
+list(REMOVE_ITEM added ${single})
+list(REMOVE_ITEM removed ${shared})
+foreach(name IN ITEMS added removed)
+  list(LENGTH ${name} count)
+  message(STATUS "${count} lines are ${name}")
+  if(count EQUAL 0 OR count GREATER_EQUAL 10)
+    message(FATAL_ERROR "These lines are ${name}: ${${name}}")
+  endif()
+endforeach()
