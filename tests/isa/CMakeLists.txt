@@ -72,4 +72,11 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)  # clang chooses shuffles for itself.
   add_test(NAME "isa/AVX2 code avoids the slow instructions" COMMAND ${CMAKE_OBJDUMP} -d $<TARGET_OBJECTS:isa_cheap_shuffles>)
   set_tests_properties("isa/AVX2 code avoids the slow instructions" PROPERTIES PASS_REGULAR_EXPRESSION "vpmovsxwd"
                        FAIL_REGULAR_EXPRESSION "vp?gather|vperm(d|q|ps) |vperm2[if]128 +\\$0x31|vpsrldq|vpunpcklwd|vpcmpgtw")
+
+  add_library(isa_few_lanes OBJECT few_lanes.cpp)
+  target_link_libraries(isa_few_lanes PRIVATE pleat::pleat)
+  target_compile_options(isa_few_lanes PRIVATE -O2 -march=x86-64-v4)
+  add_test(NAME "isa/a few lanes fill a register without the stack" COMMAND ${CMAKE_OBJDUMP} -d $<TARGET_OBJECTS:isa_few_lanes>)
+  set_tests_properties("isa/a few lanes fill a register without the stack" PROPERTIES PASS_REGULAR_EXPRESSION "zmm"
+                       FAIL_REGULAR_EXPRESSION "%rsp")
 endif()

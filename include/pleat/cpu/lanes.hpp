@@ -122,8 +122,8 @@ template <class T, int N, int Width> PLEAT_INLINE lanes<T, Width> repeated(const
     return v;
   else if constexpr (N == 1)
     return broadcast<T, Width>(v);
-  else
-    return shuffled<pick_repeated<N>>(v, v, lane_numbers<Width>{});
+  else  // g++ would go through memory to more than double a vector.
+    return repeated<T, 2 * N, Width>(shuffled<pick_repeated<N>>(v, v, lane_numbers<2 * N>{}));
 }
 
 template <class T, int N, int Width> PLEAT_INLINE lanes<T, N> first_lanes(const lanes<T, Width>& all) {

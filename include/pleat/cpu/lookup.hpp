@@ -47,7 +47,7 @@ PLEAT_INLINE lanes<T, N> permuted_from(const T* entries, const lanes<Index, N>& 
     return {permuted_from<T, Index, N / 2, Count>(entries, low_half<Index, N>(indices)),
             permuted_from<T, Index, N / 2, Count>(entries, high_half<Index, N>(indices))};
   } else {
-    const auto widened = [](lanes<Bits, N> v) { return shuffled<pick_repeated<N>>(v, v, lane_numbers<n>{}); };
+    const auto widened = [](lanes<Bits, N> v) { return repeated<Bits, N, n>(v); };
     const auto shift = broadcast<Index, N>(__builtin_ctz(unsigned{2 * n}));
     const auto pair =
         widened(plainly_converted<Bits, Index, N>(operate<opcode::shift_right, Index, N>(indices, shift, shift)));
