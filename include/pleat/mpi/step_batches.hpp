@@ -98,21 +98,33 @@ class batch_stepper {
     return together_.size() == 1 ? 1 : together_.agree_on_least(steps);
   }
 
-  // Each step leaves more of the block to be done without tiles.
   int choose_tiles(const typical_step& step, int count) {
-    constexpr double least_share_in_tiles = 0.75;  // At the last step.
     interior_ = intersection(step_->interior(), reach_.shrunk(block(), block(), 1));
     time_tiling tiling;
     if (!interior_.empty)
       tiling = tiling_chooser(step, count, *context_.machine.threads(), context_.on_host)
                    .run_within(interior_, step_->bounds().surveyed());
-    while (tiling.depth > 1 && volume_of(done_by_tiles(tiling.depth - 1)) < least_share_in_tiles * volume_of(block()))
-      --tiling.depth;
+    tiling.depth = best_depth_up_to(tiling.depth);
     const int depth = together_.agree_on_least(block().empty ? max_steps_at_once : tiling.depth);
     if (depth < tiling_chooser::least_depth) return 1;
     if (!block().empty) walker_.emplace(tiling, *context_.machine.threads(), context_.on_host);
     parts_.resize(static_cast<std::size_t>(size_) * tiling.parts);
     return depth;
+  }
+
+  // Every step on a tile but the first finds it in the cache, and each leaves more of the block to be done without
+  // tiles. This is the depth at which most points are found there.
+  int best_depth_up_to(int deepest) const {
+    double most = 0.4;  // A smaller share does not repay the calls.
+    double in_tiles = volume_of(interior_);
+    int best = 1;
+    for (int depth = 2; depth <= deepest; ++depth) {
+      in_tiles += volume_of(done_by_tiles(depth - 1));
+      const double share = in_tiles / (depth * volume_of(block())) * (depth - 1) / depth;
+      if (share > most) best = depth;
+      most = greater(most, share);
+    }
+    return best;
   }
 
   region done_by_tiles(int step) const { return reach_.shrunk(interior_, block(), step); }

@@ -156,6 +156,7 @@ class tiling_chooser {
       }
       if (longest == none) return 1;
       size[longest] -= ceil_divide(size[longest], 8);
+      if (size[longest] > 2) size[longest] -= size[longest] % 2;  // Kernels often take two rows or planes at once.
     }
 
     double misses = 0;
