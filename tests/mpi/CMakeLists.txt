@@ -6,7 +6,7 @@ endif()
 set(PLEAT_MPI_RANKS "1;2;3;4;5;6;7;8" CACHE STRING "The numbers of ranks that the tests run on")
 
 add_library(mpi_main OBJECT main.cpp)
-target_link_libraries(mpi_main PUBLIC pleat::mpi Catch2::Catch2)
+target_link_libraries(mpi_main PUBLIC pleat::mpi Catch2::Catch2 ${CMAKE_DL_LIBS})
 
 add_executable(test_mpi calls.cpp errors.cpp files.cpp fuzz.cpp spread.cpp time_steps.cpp traffic.cpp)
 target_link_libraries(test_mpi PRIVATE mpi_main test_prelude random_programs)
