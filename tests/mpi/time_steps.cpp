@@ -68,8 +68,7 @@ TEST_CASE("steps across ranks give the bits of one process") {
   choices pick(1);
   for (const wave_case& each : cases) {
     CAPTURE(each.name);
-    arrays expected = inputs();
-    expected.insert(expected.end(), {{element::f32, grid}, {element::f32, traces}});
+    arrays expected = arrays_of_run();
     const arrays blank = expected;
     interpreted_steps(each).run({step_count}, expected);
 
@@ -91,13 +90,7 @@ TEST_CASE("a gradient through time across ranks is that of one process") {
   choices pick(2);
   for (const wave_case& each : cases) {
     CAPTURE(each.name);
-    arrays expected = inputs();
-    expected.insert(expected.end(), {field(4),
-                                     field(5, traces),
-                                     {element::f32, grid},
-                                     {element::f32, traces},
-                                     {element::f32, grid},
-                                     {element::f32, grid}});
+    arrays expected = arrays_of_gradient();
     const arrays blank = expected;
     interpreted_steps(each, {0, 2}).run({step_count}, expected);
 

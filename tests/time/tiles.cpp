@@ -10,8 +10,7 @@ TEST_CASE("tiles in time give the bits of whole steps") {
   for (const wave_case& each : cases) {
     CAPTURE(each.name);
     interpreted_steps wave(each);
-    arrays expected = inputs();
-    expected.insert(expected.end(), {{element::f32, grid}, {element::f32, traces}});
+    arrays expected = arrays_of_run();
     const arrays blank = expected;
     wave.run({step_count}, expected);
     CHECK(wave.forward_tiles() == 0);
@@ -31,13 +30,7 @@ TEST_CASE("tiles in time give the bits of a whole gradient") {
   for (const wave_case& each : cases) {
     CAPTURE(each.name);
     interpreted_steps wave(each, {0, 2});
-    arrays expected = inputs();
-    expected.insert(expected.end(), {field(4),
-                                     field(5, traces),
-                                     {element::f32, grid},
-                                     {element::f32, traces},
-                                     {element::f32, grid},
-                                     {element::f32, grid}});
+    arrays expected = arrays_of_gradient();
     const arrays blank = expected;
     wave.run({step_count}, expected);
 

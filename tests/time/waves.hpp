@@ -104,6 +104,24 @@ inline arrays inputs() {
   return {field(1), field(2), filled({element::f32, grid}, 3, 1, 5), support::array_of({60, 62, 61, 60})};
 }
 
+inline arrays arrays_of_run() {
+  arrays all = inputs();
+  all.insert(all.end(), {{element::f32, grid}, {element::f32, traces}});
+  return all;
+}
+
+// For the value and the gradient in `now` and `speed`.
+inline arrays arrays_of_gradient() {
+  arrays all = inputs();
+  all.insert(all.end(), {field(4),
+                         field(5, traces),
+                         {element::f32, grid},
+                         {element::f32, traces},
+                         {element::f32, grid},
+                         {element::f32, grid}});
+  return all;
+}
+
 // Its gradient in `pulse` needs nothing of the later steps. The receivers read past the grid.
 inline void short_pulse(graph& g) {
   const axis x{g, "x"}, y{g, "y"};

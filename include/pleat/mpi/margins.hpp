@@ -14,18 +14,22 @@
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
-// How far a step reads the states from their middle point. A halo that proves to be deeper is copied as others are.
-inline point reach_in_the_middle(const step_job& job) {
+// The first step's arguments, with the shapes of its carried outputs. `step` must last as long as they do.
+inline std::vector<array_argument> first_frame_of(const step_job& job, const int64& step) {
   const plan<table>& tables = *job.forward.usual.tables;
   const int inputs = tables.arguments.size();
-  const int64 first_step = job.run.first;
   std::vector<array_argument> frame(frame_size(tables));
   const array_argument* given = job.given;
-  for (int a = 0; a < inputs; ++a)
-    frame[a] = a == job.about->facts[0].step_argument ? array_argument{&first_step} : *given++;
-  const table<carry_summary> carries = job.about->carries;
-  for (int c = 0; c < carries.size(); ++c) frame[inputs + c] = frame[carries[c].argument];
+  for (int a = 0; a < inputs; ++a) frame[a] = a == job.about->facts[0].step_argument ? array_argument{&step} : *given++;
+  for (int c = 0; c < job.about->carries.size(); ++c) frame[inputs + c] = frame[job.about->carries[c].argument];
+  return frame;
+}
 
+// How far a step reads the states from their middle point. A halo that proves to be deeper is copied as others are.
+inline point reach_in_the_middle(const step_job& job, const std::vector<array_argument>& frame) {
+  const plan<table>& tables = *job.forward.usual.tables;
+  const int inputs = tables.arguments.size();
+  const table<carry_summary> carries = job.about->carries;
   part_bounds bounds(job.forward.usual);
   bounds.start(frame.data());
   point reach{};
@@ -49,11 +53,11 @@ class state_margins {
  public:
   state_margins(const step_job& job, const division_limits& limits, int halo_steps) {
     if (halo_steps > 1) return;
-    const point reach = reach_in_the_middle(job);
-    const int step_argument = job.about->facts[0].step_argument;
+    const int64 first_step = job.run.first;
+    const std::vector<array_argument> frame = first_frame_of(job, first_step);
+    const point reach = reach_in_the_middle(job, frame);
     for (const carry_summary& each : job.about->carries) {
-      const bool follows_step = step_argument != none && each.argument > step_argument;
-      const array_argument& state = job.given[follows_step ? each.argument - 1 : each.argument];
+      const array_argument& state = frame[each.argument];
       if (state.held == nullptr || state.extent.empty) continue;
       block_layout layout = layout_of(state);
       for (int d = 0; d < layout.whole.rank; ++d)
