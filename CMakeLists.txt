@@ -5,6 +5,7 @@ option(PLEAT_BUILD_EXAMPLES "Build the demo program" OFF)
 option(PLEAT_BUILD_TESTS "Build the tests" OFF)
 option(PLEAT_TEST_SLOW "Add the tests that take longest to compile" OFF)
 option(PLEAT_BUILD_BENCH "Build the benchmarks, fetching their peers" OFF)
+option(PLEAT_BUILD_PYTHON "Build what Python modules need, with the interpreter's nanobind and jaxlib" OFF)
 option(PLEAT_GPU_ONLY "Build the tests, benchmarks and example that run on a GPU, which need only Catch2" OFF)
 option(PLEAT_INSTALL "Install pleat, as a parent project must if it exports targets that link it" ${PROJECT_IS_TOP_LEVEL})
 option(PLEAT_USE_CUDA "Look for nvcc, and build the project's .cu files if it is there" ON)
@@ -14,6 +15,7 @@ list(PREPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(dependencies)
 include(dispatch)
 include(library)
+include(python)
 
 find_package(Threads REQUIRED)
 pleat_require(Hana)
@@ -67,6 +69,10 @@ target_compile_options(pleat_cuda INTERFACE
 
 if(PLEAT_USE_MPI)
   include(mpi)
+endif()
+
+if(PLEAT_BUILD_PYTHON)
+  add_subdirectory(python)
 endif()
 
 if(PLEAT_INSTALL)

@@ -9,8 +9,9 @@ install(DIRECTORY include/pleat TYPE INCLUDE)
 install(TARGETS pleat pleat_cuda pleat_precompiled pleat_reports EXPORT pleat-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT pleat-targets NAMESPACE pleat:: DESTINATION ${package_dir})
 install(DIRECTORY src DESTINATION ${package_dir})
-install(FILES cmake/pleat-config.cmake cmake/FindHana.cmake cmake/dispatch.cmake cmake/isolate.cmake cmake/library.cmake
-              cmake/mpi.cmake cmake/native.cmake ${PROJECT_BINARY_DIR}/pleat-config-version.cmake DESTINATION ${package_dir})
+install(FILES cmake/pleat-config.cmake cmake/FindHana.cmake cmake/dispatch.cmake cmake/isolate.cmake cmake/levels.cmake
+              cmake/library.cmake cmake/mpi.cmake cmake/native.cmake cmake/python.cmake
+              ${PROJECT_BINARY_DIR}/pleat-config-version.cmake DESTINATION ${package_dir})
 install(FILES LICENSE TYPE DOC)
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -11,6 +11,7 @@ include(${CMAKE_CURRENT_LIST_DIR}/pleat-targets.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/dispatch.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/library.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/native.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/python.cmake)
 
 pleat_add_libraries(${CMAKE_CURRENT_LIST_DIR}/src "$<TARGET_PROPERTY:pleat::pleat,INTERFACE_INCLUDE_DIRECTORIES>")
 set_property(TARGET pleat::pleat APPEND PROPERTY INTERFACE_LINK_LIBRARIES pleat_library)

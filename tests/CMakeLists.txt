@@ -49,7 +49,7 @@ else()
 endif()
 list(TRANSFORM folders REPLACE "/.*" "")
 list(REMOVE_DUPLICATES folders)
-list(REMOVE_ITEM folders support)
+list(REMOVE_ITEM folders python support)  # pytest runs the first.
 if(NOT PLEAT_TEST_OPENCV)
   list(REMOVE_ITEM folders opencv)
 endif()

@@ -2,23 +2,14 @@
 #pragma once
 
 #include <array>
-#include <string_view>
 #include <type_traits>
 #include <utility>
 
-#include "core/xsimd.hpp"
+#include "cpu/levels.hpp"
 #include "pleat.hpp"
 
 namespace pleat {
 namespace detail {
-
-enum class isa_level : std::uint8_t { sse4_2, avx2, avx512 };
-
-inline isa_level best_level() {
-  const auto has = xsimd::available_architectures();
-  if (!has.fma3_avx2) return isa_level::sse4_2;
-  return has.avx512cd && has.avx512dq && has.avx512bw ? isa_level::avx512 : isa_level::avx2;
-}
 
 // A file is built once for each level, and each build defines its own level's entry. cmake/isolate.cmake, which knows
 // it by name, hides every other function of the higher builds.
@@ -35,16 +26,6 @@ template <auto Function, class... Given> struct dispatch_entry<isa_level::PLEAT_
 #endif
 
 }  // namespace detail
-
-// The build that a dispatched library runs here: "sse4.2", "avx2" or "avx512"; or "" if it is not an x86-64.
-inline std::string_view dispatched_level() {
-#ifdef __x86_64__
-  constexpr std::string_view names[] = {"sse4.2", "avx2", "avx512"};
-  return names[static_cast<int>(detail::best_level())];
-#else
-  return "";
-#endif
-}
 
 // Calls the best build of a function that is defined in this file, and is neither static nor in an unnamed namespace.
 // Static itself, since its meaning depends on how the file is built.

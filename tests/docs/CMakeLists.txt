@@ -24,7 +24,7 @@ target_include_directories(test_docs PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 # The other pages are only checked, and as one file, so that a pipeline which several of them call is worked out once.
 file(GLOB pages CONFIGURE_DEPENDS ${docs}/*.md)
-list(REMOVE_ITEM pages ${docs}/tutorial.md ${docs}/mpi.md)  # tests/mpi runs the second.
+list(REMOVE_ITEM pages ${docs}/tutorial.md ${docs}/mpi.md ${docs}/python.md)  # tests/mpi and tests/python run theirs.
 if(NOT PLEAT_TEST_INTEROP)
   list(REMOVE_ITEM pages ${docs}/arrays.md ${docs}/opencv.md ${docs}/projects.md)
 endif()

@@ -44,7 +44,20 @@ outcome run_with_outputs(const runner& planned, const arrays& given, std::size_t
   return compared_with_oracle(written, forward, may_fuse);
 }
 
-enum class asks_for { gradient, second_order, values_too, rules };
+// Gives each half of the last `destinations` arrays in a call of its own, where the others are empty and have no
+// memory.
+void run_in_halves(const runner& planned, const arrays& given, std::size_t destinations) {
+  for (const std::size_t half : {0, 1}) {
+    arrays some;
+    for (std::size_t a = 0; a < given.size(); ++a) {
+      const bool is_left_out = a + destinations >= given.size() && a % 2 == half;
+      some.push_back(is_left_out ? array(given[a].type(), {given[a].extent().rank, true}) : array::alias_of(given[a]));
+    }
+    planned(some);
+  }
+}
+
+enum class asks_for { gradient, second_order, values_too, rules, halves };
 
 struct gradient_case {
   bool is_gpu = false;
@@ -81,7 +94,9 @@ struct gradient_case {
     const runner with_outputs = [&](arrays& given) {
       values = run_with_outputs(planned, given, wanted.size(), written, target.has_fma);
     };
-    const runner call = in_order_of_plan(what == asks_for::values_too ? with_outputs : planned, wanted);
+    const runner in_halves = [&](arrays& given) { run_in_halves(planned, given, wanted.size()); };
+    const runner chosen = what == asks_for::values_too ? with_outputs : what == asks_for::halves ? in_halves : planned;
+    const runner call = in_order_of_plan(chosen, wanted);
     const outcome slopes = check_random_gradient(
         written, {wanted, call, target.has_fma, is_second_order, runner_for(forward_plan, 1)}, pick);
     return values.failure.empty() ? slopes : values;
@@ -104,6 +119,12 @@ TEST_CASE("no gradient that comes with its outputs differs from the oracle's, no
 
 TEST_CASE("no gradient through a custom adjoint differs from the oracle's") {
   CHECK(fuzz_as_asked(300, gradient_case{false, asks_for::rules}) == "");
+}
+
+// Python asks so for only the gradients that are wanted.
+TEST_CASE("no gradient differs from the oracle's when other destinations are empty") {
+  CHECK(fuzz_as_asked(300, gradient_case{false, asks_for::halves}) == "");
+  CHECK(fuzz_as_asked(150, gradient_case{true, asks_for::halves}) == "");
 }
 
 TEST_CASE("each function has the oracle's first and second derivatives") {

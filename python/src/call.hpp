@@ -1,0 +1,65 @@
+// One call of a function or its gradient: checks each argument, and erases it for the plan.
+#pragma once
+
+#include <memory_resource>
+#include <span>
+
+#include "numbers.hpp"
+
+namespace pleat::detail::python {
+
+// An array of any framework, with its axes in Python's order.
+struct tensor {
+  const void* data;
+  number_type type;
+  std::span<const int64> shape;
+  const int64* strides;  // In elements; null if it is dense.
+  int device;            // on_host, or a CUDA device.
+};
+
+struct call_options {
+  steps run;
+  int threads;
+  void* stream;
+};
+
+// Is given the inputs and params, then the outputs; or for a gradient, the cotangents and then the destinations.
+class call {
+ public:
+  call(const function& called, bool is_gradient, const call_options& options);
+
+  // How many arguments it takes, and what the next must be.
+  std::size_t size() const;
+  const argument& next() const;
+  bool is_next_written() const;
+  bool is_next_a_param() const { return next().summary.is == role::param && !is_next_written(); }
+
+  void add(const tensor& given);
+  void add(const given_number& given);
+
+  // For a destination that is not wanted. It has an empty region, so nothing is computed for it.
+  void skip();
+
+  void run() const;
+
+ private:
+  void check_shape(const tensor& given) const;
+  void check_device(int device);
+  void add_array(const tensor& given);
+  void add_param(const tensor& given);
+  void add_number(const given_number& given);
+  void add_pieces(const array_argument& array);
+
+  const function& called_;
+  bool is_gradient_;
+  call_request request_;
+  std::size_t position_ = 0;
+  const argument* first_array_ = nullptr;
+
+  // A usual call takes nothing from the heap.
+  std::byte room_[4096];
+  std::pmr::monotonic_buffer_resource memory_{room_, sizeof room_};
+  std::pmr::vector<array_argument> pieces_{&memory_};
+};
+
+}  // namespace pleat::detail::python
