@@ -18,7 +18,7 @@ pleat_find_python_package(jaxlib_folder jaxlib)
 find_package(nanobind 3 CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
-nanobind_add_module(python_runtime NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN pleat ${sources})
+nanobind_add_module(python_runtime NOMINSIZE LTO NB_SUPPRESS_WARNINGS NB_DOMAIN pleat ${sources})
 add_library(pleat::python_runtime ALIAS python_runtime)
 target_include_directories(python_runtime PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(python_runtime SYSTEM PRIVATE ${jaxlib_folder}/include)

@@ -34,8 +34,11 @@ int least_positive(int a, int b) { return a > 0 && b > 0 ? lesser(a, b) : greate
 }  // namespace
 
 call::call(const function& called, bool is_gradient, const call_options& options)
-    : called_(called), is_gradient_(is_gradient) {
-  if (is_gradient && called.exported.run_gradient == nullptr) fail("it has no gradient");
+    : called_(called),
+      entry_(is_gradient ? called.exported.run_gradient : called.exported.run),
+      takes_(is_gradient ? called.gradient_slots : called.slots),
+      next_(takes_.begin()) {
+  if (entry_ == nullptr) fail("it has no gradient");
   if (options.threads < 0) fail("threads is %d; give 1 or more, or 0 for one on each core", options.threads);
   request_.run = options.run;
   request_.where = called.exported.settings.where;
@@ -44,21 +47,9 @@ call::call(const function& called, bool is_gradient, const call_options& options
   pieces_.reserve(size());
 }
 
-std::size_t call::size() const {
-  const int destinations = is_gradient_ ? called_.exported.takes.differentiated.size() : 0;
-  return called_.arguments.size() + called_.outputs.size() + destinations;
-}
-
 const argument& call::next() const {
-  if (position_ >= size()) fail("it is given more than its %zu arrays", size());
-  if (position_ < called_.arguments.size()) return called_.arguments[position_];
-  const std::size_t output = position_ - called_.arguments.size();
-  if (output < called_.outputs.size()) return called_.outputs[output];
-  return called_.arguments[called_.exported.takes.differentiated[static_cast<int>(output - called_.outputs.size())]];
-}
-
-bool call::is_next_written() const {
-  return position_ >= called_.arguments.size() + (is_gradient_ ? called_.outputs.size() : 0);
+  if (next_ == takes_.end()) fail("it is given more than its %zu arrays", size());
+  return *next_->about;
 }
 
 void call::add(const tensor& given) {
@@ -70,26 +61,27 @@ void call::add(const tensor& given) {
     add_param(given);
   else
     add_array(given);
-  ++position_;
+  ++next_;
 }
 
 void call::add(const given_number& given) {
   check_shape({});
   add_number(given);
   if (next().is_complex) add_number({0});
-  ++position_;
+  ++next_;
 }
 
 void call::skip() {
-  add_pieces({nullptr, {next().summary.rank, true}});
-  ++position_;
+  pieces_.emplace_back().extent.rank = next().summary.rank;
+  split_last_piece();
+  ++next_;
 }
 
 void call::run() const {
-  if (position_ != size()) fail("it is given %zu of its %zu arrays", position_, size());
+  if (next_ != takes_.end()) fail("it is given fewer than its %zu arrays", size());
   call_request request = request_;
   request.arguments = pieces_.data();
-  enter(is_gradient_ ? called_.exported.run_gradient : called_.exported.run, request);
+  enter(entry_, request);
 }
 
 void call::check_shape(const tensor& given) const {
@@ -122,7 +114,10 @@ void call::add_array(const tensor& given) {
 
   const int rank = wanted.summary.rank;
   const int units = wanted.is_complex ? 2 : 1;  // Of pleat's strides, in one of the array's elements.
-  array_argument array{given.data, {rank, false}};
+  array_argument& array = pieces_.emplace_back();
+  array.data = given.data;
+  array.extent.rank = rank;
+  array.extent.empty = false;
   for (int d = 0; d < rank; ++d) {
     const int axis = rank - 1 - d;
     const int64 begin = wanted.summary.is_of_each_step && axis == 0 ? request_.run.first : wanted.origin[d];
@@ -137,20 +132,18 @@ void call::add_array(const tensor& given) {
   if (!array.extent.empty && wanted.has_last_axis && stride_of(given, rank) != 1)
     fail("the numbers of %s do not lie side by side along its last axis; copy it", wanted.name.c_str());
 
-  const int alignment = given.type.bits / 8 / units;
-  if (!array.extent.empty && reinterpret_cast<std::uintptr_t>(given.data) % alignment != 0)
+  const int alignment = given.type.bits / (wanted.is_complex ? 16 : 8);
+  if (!array.extent.empty && (reinterpret_cast<std::uintptr_t>(given.data) & (alignment - 1)) != 0)
     fail("%s is not aligned to %d bytes; copy it", wanted.name.c_str(), alignment);
-  add_pieces(array);
+  split_last_piece();
 }
 
 // The gradient in a param is a piece for each of its numbers.
-void call::add_pieces(const array_argument& array) {
+void call::split_last_piece() {
   const argument_summary& wanted = next().summary;
-  const int count = wanted.is == role::param ? wanted.numbers : 1;
-  for (int piece = 0; piece < count; ++piece) {
-    const int64 offset = int64{piece} * size_of(wanted.number);
-    pieces_.push_back(array);
-    pieces_.back().data = static_cast<const char*>(array.data) + offset;
+  for (int piece = 1; wanted.is == role::param && piece < wanted.numbers; ++piece) {
+    array_argument& added = pieces_.emplace_back(pieces_.back());
+    if (added.data != nullptr) added.data = static_cast<const char*>(added.data) + size_of(wanted.number);
   }
 }
 
@@ -174,7 +167,7 @@ void call::add_param(const tensor& given) {
 
 void call::add_number(const given_number& given) {
   int64* const raw = std::pmr::polymorphic_allocator<>(&memory_).new_object<int64>(raw_param(given, next()));
-  pieces_.push_back({raw});
+  pieces_.emplace_back().data = raw;
 }
 
 }  // namespace pleat::detail::python

@@ -23,15 +23,15 @@ struct call_options {
   void* stream;
 };
 
-// Is given the inputs and params, then the outputs; or for a gradient, the cotangents and then the destinations.
+// Is given an array or a number for each slot, in order.
 class call {
  public:
   call(const function& called, bool is_gradient, const call_options& options);
 
   // How many arguments it takes, and what the next must be.
-  std::size_t size() const;
+  std::size_t size() const { return takes_.size(); }
   const argument& next() const;
-  bool is_next_written() const;
+  bool is_next_written() const { return next_->is_written; }
   bool is_next_a_param() const { return next().summary.is == role::param && !is_next_written(); }
 
   void add(const tensor& given);
@@ -42,18 +42,22 @@ class call {
 
   void run() const;
 
+  // It lasts as long as the call.
+  std::pmr::memory_resource& memory() { return memory_; }
+
  private:
   void check_shape(const tensor& given) const;
   void check_device(int device);
   void add_array(const tensor& given);
   void add_param(const tensor& given);
   void add_number(const given_number& given);
-  void add_pieces(const array_argument& array);
+  void split_last_piece();
 
   const function& called_;
-  bool is_gradient_;
+  entry<call_request> entry_;
+  std::span<const slot> takes_;
+  std::span<const slot>::iterator next_;
   call_request request_;
-  std::size_t position_ = 0;
   const argument* first_array_ = nullptr;
 
   // A usual call takes nothing from the heap.

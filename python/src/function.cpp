@@ -70,6 +70,14 @@ function::function(const exported_function& from) : exported(from), name(from.na
   for (const argument_summary& each : from.takes.arguments)
     (each.is == role::output ? outputs : arguments).push_back(argument_of(each, from.takes));
   for (const python_settings::origin& each : from.settings.origins) place(each);
+
+  for (const argument& each : arguments) slots.push_back({&each, false});
+  gradient_slots = slots;
+  for (const argument& each : outputs) {
+    slots.push_back({&each, true});
+    gradient_slots.push_back({&each, false});
+  }
+  for (const int position : from.takes.differentiated) gradient_slots.push_back({&arguments[position], true});
 }
 
 void function::place(const python_settings::origin& given) {

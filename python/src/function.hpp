@@ -30,8 +30,16 @@ struct argument {
   int axes() const { return summary.rank + (has_last_axis ? 1 : 0); }
 };
 
+// One place among the arguments of a call. A cotangent is like its output, and a destination like its input or param.
+struct slot {
+  const argument* about;
+  bool is_written;
+};
+
 struct function {
   explicit function(const exported_function& from);
+  function(const function&) = delete;
+  function& operator=(const function&) = delete;
 
   // One of pleat's messages, after the function's name, with Python's names and its order of axes.
   std::string reworded(std::string message) const;
@@ -41,6 +49,8 @@ struct function {
   std::string doc;
   std::vector<argument> arguments;  // The inputs and params.
   std::vector<argument> outputs;
+  std::vector<slot> slots;  // The arguments, then the outputs.
+  std::vector<slot> gradient_slots;  // The arguments, the cotangents, then the destinations.
   std::string mistake;  // In its settings, if there is one.
 
  private:

@@ -31,13 +31,7 @@ given_number integer_of(nb::handle given, const argument& wanted) {
                    nb::str(type).c_str() + " that DLPack cannot describe; copy it to that type");
 }
 
-any_array borrowed_array(nb::handle given, const argument& wanted, bool is_written) {
-  if (nb::ndarray<> array; is_written && nb::try_cast(given, array, false) && array.is_valid()) return any_array(array);
-  if (any_array array; !is_written && nb::try_cast(given, array, false) && array.is_valid()) return array;
-  fail_to_borrow(given, wanted);
-}
-
-int device_of(const any_array& array, const argument& wanted) {
+int device_of(const auto& array, const argument& wanted) {
   switch (array.device_type()) {
     case nb::device::cpu::value:
     case nb::device::cuda_host::value:
@@ -48,6 +42,21 @@ int device_of(const any_array& array, const argument& wanted) {
       fail("%s is on a device of DLPack's type %d; copy it to the host", wanted.name.c_str(), array.device_type());
   }
 }
+
+// Keeps arrays alive for a call.
+template <class Array> class borrowed_arrays {
+ public:
+  borrowed_arrays(std::size_t most, std::pmr::memory_resource& memory) : all_(&memory) { all_.reserve(most); }
+
+  tensor add(nb::handle given, const argument& wanted) {
+    Array& array = all_.emplace_back();
+    if (!nb::try_cast(given, array, false) || !array.is_valid()) fail_to_borrow(given, wanted);
+    return {array.data(), array.dtype(), {array.shape_ptr(), array.ndim()}, array.stride_ptr(), device_of(array, wanted)};
+  }
+
+ private:
+  std::pmr::vector<Array> all_;
+};
 
 // Lets Python's signal handlers stop a long run of steps, as that of Ctrl-C does.
 class signal_watch {
@@ -77,8 +86,8 @@ void make_call(const function& called, bool is_gradient, const nb::tuple& given,
   signal_watch signals;
   options.run.progress = &signals;
   call pending(called, is_gradient, options);
-  std::vector<any_array> borrowed;
-  borrowed.reserve(given.size());
+  borrowed_arrays<any_array> read(given.size(), pending.memory());
+  borrowed_arrays<nb::ndarray<>> written(given.size(), pending.memory());
 
   for (const nb::handle each : given) {
     const argument& wanted = pending.next();
@@ -89,9 +98,7 @@ void make_call(const function& called, bool is_gradient, const nb::tuple& given,
     } else if (is_gradient && pending.is_next_written() && each.is_none()) {
       pending.skip();
     } else {
-      const any_array& array = borrowed.emplace_back(borrowed_array(each, wanted, pending.is_next_written()));
-      const std::span shape{array.shape_ptr(), array.ndim()};
-      pending.add(tensor{array.data(), array.dtype(), shape, array.stride_ptr(), device_of(array, wanted)});
+      pending.add(pending.is_next_written() ? written.add(each, wanted) : read.add(each, wanted));
     }
   }
 

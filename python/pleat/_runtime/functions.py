@@ -13,14 +13,24 @@ from . import _native
 from .calls import call, torch_operator
 from .declarations import PREAMBLE, docstring_of, header_of
 from .shapes import model_of
-from .signature import Options, Signature
+from .signature import Argument, Options, Signature
 
 
 def is_plain(signature: Signature) -> bool:
     """Whether NumPy's arrays and Python's numbers can go straight to the extension, and give the outputs' shapes."""
-    if signature.takes_steps or any(each.matrix for each in (*signature.arguments, *signature.outputs)):
+    arrays = (*signature.arguments, *signature.outputs)
+    if signature.takes_steps or any(each.matrix or each.dtype == "bfloat16" for each in arrays):
         return False
     return all(each.rank == 0 or model_of(signature, each) is not None for each in signature.outputs)
+
+
+def shape_source(signature: Signature, output: Argument) -> str:
+    if output.rank == 0:
+        return str(output.last_axis)
+    model = signature.arguments[model_of(signature, output) or 0]
+    if model.last_axis == output.last_axis:
+        return f"{model.name}.shape"
+    return f"{model.name}.shape[:{output.rank}] + {output.last_axis}"
 
 
 def shortcut_of(signature: Signature) -> list[str]:
@@ -32,10 +42,7 @@ def shortcut_of(signature: Signature) -> list[str]:
             conditions.append(f"{each.name}.strides[-1:] == ({each.name}.itemsize,)")
     lines = [f"if {' and '.join(conditions)}:"]
     for i, each in enumerate(signature.outputs):
-        model = model_of(signature, each)
-        points = "()" if model is None else f"{signature.arguments[model].name}.shape[:{each.rank}]"
-        shape = f"{points} + {each.last_axis}" if each.last_axis else points
-        lines.append(f"    _out{i} = _empty({shape}, {each.dtype!r})")
+        lines.append(f"    _out{i} = _empty({shape_source(signature, each)}, _dtype{i})")
     results = [f"_out{i}" for i in range(len(signature.outputs))]
     given = ", ".join([*(each.name for each in signature.arguments), *results])
     lines.append(f"    _run(_handle, ({given},), threads, 1, 0, 0, 0)")
@@ -46,8 +53,7 @@ def shortcut_of(signature: Signature) -> list[str]:
 def function_for(signature: Signature) -> Any:
     given = ", ".join(each.name for each in signature.arguments)
     options = ", ".join(Options._fields) if signature.takes_steps else "threads"
-    body = shortcut_of(signature) if is_plain(signature) else []
-    body.append(f"return _call(_signature, [{given}], shape, out, _Options({options}))")
+    body = [f"return _call(_signature, [{given}], shape, out, _Options({options}))"]
 
     # No argument's name starts with an underscore.
     scope: dict[str, Any] = {
@@ -61,6 +67,9 @@ def function_for(signature: Signature) -> Any:
         "_signature": signature,
         "_type": type,
     }
+    if is_plain(signature):
+        body = shortcut_of(signature) + body
+        scope |= {f"_dtype{i}": np.dtype(each.dtype) for i, each in enumerate(signature.outputs)}
     source = PREAMBLE + "\n    ".join([header_of(signature), *body])
     exec(compile(source, f"<{signature.module}.{signature.name}>", "exec"), scope)
     function = scope[signature.name]

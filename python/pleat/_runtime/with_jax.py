@@ -122,7 +122,7 @@ def compute(signature: Signature, arguments: Sequence[Any], asked: Asked, option
         raise TypeError(f"{signature.name}: {', '.join(Options._fields)} must be static under jax.jit")
     arrays = [as_array(signature, each, given) for each, given in zip(signature.arguments, arguments, strict=True)]
     shapes = tuple(output_shapes(signature, arrays, asked, options.steps))
-    return differentiable(Call(signature, shapes, options), *arrays)
+    return list(differentiable(Call(signature, shapes, options), *arrays))
 
 
 def write(signature: Signature, arguments: Sequence[Any], out: Sequence[Any], options: Options) -> None:
