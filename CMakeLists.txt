@@ -38,6 +38,13 @@ target_compile_options(pleat INTERFACE
   "$<$<COMPILE_LANG_AND_ID:CXX,Clang,AppleClang>:${clang_caps}>"
   "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-std=c++20;${nvcc_caps}>")  # CMake 3.25 rejects cuda_std_20.
 
+if(MINGW)
+  # g++ keeps AVX's vectors on a stack that Windows aligns only to 16 bytes.
+  target_compile_options(pleat INTERFACE "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wa,-muse-unaligned-vector-move,-mbig-obj>")
+elseif(EMSCRIPTEN)
+  target_link_options(pleat INTERFACE -sSTACK_SIZE=2MB)  # A long kernel could overrun the usual 64 kB unnoticed.
+endif()
+
 # Each target that links this parses pleat.hpp once, with its own flags, for all its files and every later edit.
 add_library(pleat_precompiled INTERFACE)
 add_library(pleat::precompiled ALIAS pleat_precompiled)

@@ -12,6 +12,7 @@ function(pleat_add_dispatched_library name)
     return()
   endif()
 
+  string(REGEX MATCH "-fuse-ld=[^ ]+" linker "${CMAKE_EXE_LINKER_FLAGS}")
   foreach(level IN LISTS levels)
     pleat_level_options(options ${level})
     set(build ${name}_${level})
@@ -31,7 +32,7 @@ function(pleat_add_dispatched_library name)
     set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/isolate.cmake)
     add_custom_command(OUTPUT ${isolated} DEPENDS ${build} $<TARGET_OBJECTS:${build}> ${script} VERBATIM
       COMMAND ${CMAKE_COMMAND} "-Dobjects=$<TARGET_OBJECTS:${build}>" -Doutput=${isolated} -Dlibrary=${name}
-              -Dcompiler=${CMAKE_CXX_COMPILER} -Dnm=${CMAKE_NM} -Dobjcopy=${CMAKE_OBJCOPY} -P ${script})
+              -Dcompiler=${CMAKE_CXX_COMPILER} -Dlinker=${linker} -Dnm=${CMAKE_NM} -Dobjcopy=${CMAKE_OBJCOPY} -P ${script})
     target_sources(${name} PRIVATE ${isolated})
   endforeach()
 endfunction()

@@ -6,7 +6,7 @@
 cmake_minimum_required(VERSION 3.25)
 
 execute_process(COMMAND_ERROR_IS_FATAL ANY
-                COMMAND ${compiler} -r -nostdlib -Wl,--force-group-allocation ${objects} -o ${output}.whole)
+                COMMAND ${compiler} ${linker} -r -nostdlib -Wl,--force-group-allocation ${objects} -o ${output}.whole)
 execute_process(COMMAND_ERROR_IS_FATAL ANY COMMAND ${nm} --defined-only --format=sysv ${output}.whole
                 OUTPUT_VARIABLE symbols)
 

@@ -4,6 +4,12 @@
 
 # pleat_add_static_library(<name> <sources> <folder of headers> <the macro that tells the headers of it>)
 function(pleat_add_static_library name sources headers macro)
+  # Emscripten cannot link files that differ in their flags for threads or for exceptions, so each has its own copy.
+  if(EMSCRIPTEN)
+    add_library(${name} INTERFACE)
+    return()
+  endif()
+
   add_library(${name} STATIC EXCLUDE_FROM_ALL ${sources})
   target_include_directories(${name} PRIVATE ${headers})
   target_compile_features(${name} PRIVATE cxx_std_20)

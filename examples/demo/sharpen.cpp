@@ -57,7 +57,7 @@ int main(int argc, char** argv) try {
   const double milliseconds = sharpen(photo).count();
   image::write_png(photo, output);
   std::printf("Sharpened %d x %d pixels in %.2f ms\nWrote %s\n", photo.width, photo.height, milliseconds,
-              fs::absolute(output).c_str());
+              fs::absolute(output).string().c_str());
   return 0;
 } catch (const std::bad_alloc&) {
   std::fputs("sharpen: there is not enough memory for a picture of this size\n", stderr);

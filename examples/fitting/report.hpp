@@ -38,7 +38,7 @@ inline void write_side_by_side(const char* name, const std::vector<pleat::view<c
       for (int x = 0; x < all.width; ++x)
         all(x, y, c) = (pictures[x / width](x % width, y, c) - black) / (white - black);
   image::write_png(all, name);
-  std::printf("Wrote %s\n", std::filesystem::absolute(name).c_str());
+  std::printf("Wrote %s\n", std::filesystem::absolute(name).string().c_str());
 }
 
 // Runs an example, which returns whether it met its own check.

@@ -21,7 +21,7 @@ using file_handle = std::unique_ptr<std::FILE, file_closer>;
 [[noreturn]] void throw_errno() { throw std::runtime_error(std::strerror(errno)); }
 
 file_handle open(const fs::path& path, const char* mode) {
-  file_handle file(std::fopen(path.c_str(), mode));
+  file_handle file(std::fopen(path.string().c_str(), mode));
   if (!file) throw_errno();
   return file;
 }
@@ -50,9 +50,12 @@ void write_png(const picture& photo, const fs::path& path) {
   try {
     file_handle file = open(draft, "wb");
     encode_png(photo, file.get());
-    if (std::fclose(file.release()) != 0 || std::rename(draft.c_str(), path.c_str()) != 0) throw_errno();
+    if (std::fclose(file.release()) != 0) throw_errno();
+    std::error_code failure;
+    fs::rename(draft, path, failure);
+    if (failure) throw std::runtime_error(failure.message());
   } catch (const std::exception& error) {
-    std::remove(draft.c_str());
+    std::remove(draft.string().c_str());
     throw std::runtime_error("cannot write " + path.string() + ": " + error.what());
   }
 }

@@ -1,6 +1,8 @@
 // The gallery's pipelines with vectors and loops. The file that includes this first says what `tested` is.
 #pragma once
 
+#include <numbers>
+
 #include "gallery/mandelbrot.hpp"
 #include "gallery/option_price.hpp"
 #include "gallery/sparse_product.hpp"
@@ -68,5 +70,5 @@ TEST_CASE("an option's price is that of plain loops, and with one date its Greek
   const auto share_below = [](double z) { return std::erfc(-z / std::sqrt(2)) / 2; };
   CHECK(std::abs(delta / share_below(upper) - 1) < 0.02);
   CHECK(std::abs(rho / (strike * std::exp(-rate) * share_below(upper - volatility)) - 1) < 0.02);
-  CHECK(std::abs(vega / (spot * std::exp(-upper * upper / 2) / std::sqrt(2 * M_PI)) - 1) < 0.03);
+  CHECK(std::abs(vega / (spot * std::exp(-upper * upper / 2) / std::sqrt(2 * std::numbers::pi)) - 1) < 0.03);
 }

@@ -20,13 +20,17 @@
 #define PLEAT_FAST_MATH 0
 #endif
 
+#if PLEAT_FAST_MATH && defined(__wasm__)
+#error "pleat: for WebAssembly, clang cannot keep -ffast-math out of pleat's code; build this file without it"
+#endif
+
 #ifdef __CUDACC__
 #pragma nv_diagnostic push
 #pragma nv_diag_suppress 1675  // nvcc does not know g++'s pragmas, but passes them on.
 #endif
 
 // g++ inlines no function that has these options into one that lacks them, unless it is forced to.
-#if defined(__clang__) && !defined(__CUDACC__)
+#if defined(__clang__) && !defined(__CUDACC__) && !defined(__wasm__)
 #pragma float_control(precise, on, push)
 #elif PLEAT_FAST_MATH && !defined(__clang__)
 #pragma GCC push_options
@@ -74,6 +78,20 @@
 #define PLEAT_HOST_AND_DEVICE
 #endif
 
+// An attribute that keeps a symbol from other shared libraries, as Windows does unasked.
+#ifdef _WIN32
+#define PLEAT_HIDDEN
+#else
+#define PLEAT_HIDDEN gnu::visibility("hidden")
+#endif
+
+// MinGW's "printf" is Microsoft's old one, though C++ programs get a standard one.
+#ifdef __MINGW32__
+#define PLEAT_PRINTF __MINGW_PRINTF_FORMAT
+#else
+#define PLEAT_PRINTF printf
+#endif
+
 #define PLEAT_UNROLL _Pragma("GCC unroll 16")
 
 // Everything in a GPU's kernel must be inlined, so that its shapes become constants and its values stay in registers.
@@ -115,6 +133,9 @@
 #elif defined(__aarch64__) && !defined(__CUDACC__)  // NEON is untested under nvcc.
 #define PLEAT_VECTOR_BYTES 16
 #define PLEAT_FAMILY neon_
+#elif defined(__wasm_simd128__)
+#define PLEAT_VECTOR_BYTES 16
+#define PLEAT_FAMILY wasm_
 #else
 #define PLEAT_VECTOR_BYTES 0
 #define PLEAT_FAMILY portable_
@@ -188,4 +209,4 @@
 
 // The same namespace, hidden from other shared libraries: g++ makes a visible constant unique in the process, and its
 // library can then never be unloaded. PLEAT_BUILD is for types that are members of visible ones, as g++ requires.
-#define PLEAT_ISA [[gnu::visibility("hidden")]] PLEAT_BUILD
+#define PLEAT_ISA [[PLEAT_HIDDEN]] PLEAT_BUILD

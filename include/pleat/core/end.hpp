@@ -2,7 +2,7 @@
 
 #pragma GCC diagnostic pop
 
-#if defined(__clang__) && !defined(__CUDACC__)
+#if defined(__clang__) && !defined(__CUDACC__) && !defined(__wasm__)
 #pragma float_control(pop)
 #if PLEAT_FAST_MATH
 #pragma clang optimize on
@@ -24,6 +24,7 @@
 #undef PLEAT_FAST_MATH
 #undef PLEAT_FEATURES
 #undef PLEAT_HAS_FMA
+#undef PLEAT_HIDDEN
 #undef PLEAT_HOST_AND_DEVICE
 #undef PLEAT_IF
 #undef PLEAT_INLINE
@@ -37,6 +38,7 @@
 #undef PLEAT_KERNEL_UNROLL
 #undef PLEAT_PERMUTED_BYTES
 #undef PLEAT_PICKS_BYTES
+#undef PLEAT_PRINTF
 #undef PLEAT_SANITIZED
 #undef PLEAT_SECOND
 #undef PLEAT_SECOND_EXPANDED

@@ -43,7 +43,11 @@ template <class T> PLEAT_ANYWHERE constexpr bool can_compare([[maybe_unused]] co
 template <class T> PLEAT_INLINE constexpr bool is_an_infinity(const T& x) {
   // A long double may be finite, and yet too large for a double.
   using exact = std::conditional_t<std::is_floating_point_v<T>, T, double>;
+#if __LDBL_MAX_EXP__ > __DBL_MAX_EXP__
   [[maybe_unused]] constexpr auto shrinking = static_cast<exact>(sizeof(exact) > sizeof(double) ? 0x1p-15400L : 1);
+#else
+  [[maybe_unused]] constexpr exact shrinking = 1;
+#endif
   if constexpr (needs_bit_tests<T>)
     if (!std::is_constant_evaluated()) return hidden_bits_of_size(x * shrinking) == bits_of_infinity;
   return __builtin_isinf(static_cast<exact>(x));

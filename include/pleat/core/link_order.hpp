@@ -15,7 +15,7 @@
 namespace pleat::detail {
 
 // What this processor lacks for a file that has been checked, or null.
-[[gnu::visibility("hidden")]] inline const char* feature_lacked_earlier = nullptr;
+[[PLEAT_HIDDEN]] inline const char* feature_lacked_earlier = nullptr;
 
 // Each file has its own, and they run in the order of linking. It runs on any processor, so it calls no inline
 // function.

@@ -180,7 +180,7 @@ template <class T, int N> struct dense_array {
       count = checked_product(count, all.extent(d));
     }
     all.data_ = data;
-    bytes = static_cast<std::size_t>(count) * sizeof(T);
+    bytes = as_size(count * std::int64_t{sizeof(T)});
   }
 };
 

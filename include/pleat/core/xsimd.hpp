@@ -37,7 +37,7 @@
 #undef PLEAT_SECOND_OF
 #pragma pop_macro("_mm256_blend_ps")
 #pragma pop_macro("_mm256_blend_pd")
-#else
+#elif !(defined(__CUDACC__) && defined(__aarch64__))  // NEON is untested under nvcc.
 #include <xsimd/xsimd.hpp>
 #endif
 

@@ -12,6 +12,8 @@ template <class Base> struct own_arch : Base {};
 
 #ifdef __aarch64__
 template <class T, int N> using arch_for = own_arch<xsimd::neon64>;
+#elif defined(__wasm__)
+template <class T, int N> using arch_for = own_arch<xsimd::wasm>;
 #else
 template <class T, int N> using arch_for = own_arch<typename xsimd::make_sized_batch_t<T, N>::arch_type>;
 #endif

@@ -1,11 +1,8 @@
 // Instructions for integers that xsimd lacks. Those of x86 have one name here for registers of every width.
 #pragma once
 
-#include "lanes.hpp"
-
-#if defined(__SSE2__) || (defined(__aarch64__) && !defined(__CUDACC__))
 #include "../core/xsimd.hpp"
-#endif
+#include "lanes.hpp"
 
 #include "../core/begin.hpp"
 

@@ -11,11 +11,13 @@ namespace detail {
 
 enum class isa_level : std::uint8_t { sse4_2, avx2, avx512 };
 
+#ifdef __x86_64__
 inline isa_level best_level() {
   const auto has = xsimd::available_architectures();
   if (!has.fma3_avx2) return isa_level::sse4_2;
   return has.avx512cd && has.avx512dq && has.avx512bw ? isa_level::avx512 : isa_level::avx2;
 }
+#endif
 
 }  // namespace detail
 

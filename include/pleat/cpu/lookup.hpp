@@ -61,6 +61,7 @@ PLEAT_INLINE lanes<T, N> permuted_from(const T* entries, const lanes<Index, N>& 
 template <class T, class Index, int N, int Count> lanes<T, N> permuted_from(const T*, const lanes<Index, N>&);
 #endif
 
+#if PLEAT_PICKS_BYTES
 // The entries at those of `indices` that lie in the block of 16 from `First`, and zeros for the rest. A table's last
 // block moves back to end with it.
 template <int N, int Count, int First>
@@ -71,12 +72,16 @@ PLEAT_INLINE auto picked_from_block(const std::uint8_t* entries, lanes<std::uint
   std::memcpy(words, entries + start, lesser(Count, 16));
   const auto block = repeated<Byte, 16, N>(lanes<Byte, 16>(lanes<std::uint64_t, 2>{words[0], words[1]}));
   indices -= static_cast<Byte>(start);
-#if defined(__aarch64__) && PLEAT_PICKS_BYTES
+#ifdef __aarch64__
   return lanes<Byte, N>(vqtbl1q_u8(uint8x16_t(block), uint8x16_t(indices)));
 #else
   return pick_bytes(block, Count <= 16 ? indices : add_saturated_bytes(indices, broadcast<Byte, N>(0x70)));
 #endif
 }
+#else
+template <int N, int Count, int First>
+lanes<std::uint8_t, N> picked_from_block(const std::uint8_t*, lanes<std::uint8_t, N>);
+#endif
 
 template <int N, int Count, int... Block>
 PLEAT_INLINE lanes<std::uint8_t, N> picked_from(const std::uint8_t* entries, const lanes<std::uint8_t, N>& indices,

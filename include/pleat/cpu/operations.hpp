@@ -3,7 +3,7 @@
 
 #include "convert.hpp"
 
-#if defined(__SSE2__) || (defined(__aarch64__) && !defined(__CUDACC__))
+#if defined(__SSE2__) || (defined(__aarch64__) && !defined(__CUDACC__)) || defined(__wasm_simd128__)
 #include "vector_operations.hpp"
 #endif
 

@@ -13,10 +13,13 @@
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
+// WebAssembly's own type for a register is one of integers, whatever it holds.
+template <class T> using register_of = lanes<T, native_lanes<T>>;
+
 // g++ simplifies each of xsimd's functions with the user's flags before it inlines it.
 template <class T> PLEAT_INLINE void hide_from_fast_math([[maybe_unused]] native_batch<T>& b) {
 #if PLEAT_FAST_MATH && !defined(__clang__)
-  auto all = lanes<T, native_lanes<T>>(b.data);
+  auto all = register_of<T>(b.data);
   hide<T, native_lanes<T>>(all);
   b.data = all;
 #endif
@@ -33,7 +36,9 @@ namespace xsimd {
       const batch & other) noexcept {                                                               \
     batch operand = other;                                                                          \
     pleat::detail::hide_from_fast_math(operand);                                                    \
-    this->data assignment operand.data;                                                             \
+    auto result = pleat::detail::register_of<T>(this->data);                                        \
+    result assignment pleat::detail::register_of<T>(operand.data);                                  \
+    this->data = register_type(result);                                                             \
     pleat::detail::hide_from_fast_math(*this);                                                      \
     return *this;                                                                                   \
   }
@@ -66,7 +71,8 @@ PLEAT_DEFINE(double, +=) PLEAT_DEFINE(double, -=) PLEAT_DEFINE(double, *=) PLEAT
 #if __has_builtin(__builtin_elementwise_sqrt)
             template <>
             XSIMD_INLINE pleat::detail::native_batch<float> sqrt(const pleat::detail::native_batch<float>& a) noexcept {
-  return pleat::detail::native_batch<float>::register_type(__builtin_elementwise_sqrt(a.data));
+  using Floats = pleat::detail::register_of<float>;
+  return pleat::detail::native_batch<float>::register_type(__builtin_elementwise_sqrt(Floats(a.data)));
 }
 #endif
 

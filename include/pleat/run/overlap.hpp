@@ -80,6 +80,12 @@ class lattice {
   int budget_ = 1 << 22;
 };
 
+// With its sign, even where addresses have 32 bits.
+inline int64 bytes_between(const void* from, const void* to) {
+  return static_cast<int64>(std::uint64_t{reinterpret_cast<std::uintptr_t>(to)} -
+                            reinterpret_cast<std::uintptr_t>(from));
+}
+
 inline bool overlap(const array_argument& a, int a_size, const array_argument& b, int b_size) {
   if (a.extent.empty || b.extent.empty) return false;
   // Counting a up from its lowest element and b down from its highest makes every step positive.
@@ -87,9 +93,7 @@ inline bool overlap(const array_argument& a, int a_size, const array_argument& b
   const int64 a_lowest = both.add(a, a_size);
   const int64 a_reach = both.reach();
   const int64 b_lowest = both.add(b, b_size);
-  const int64 gap =
-      static_cast<int64>(reinterpret_cast<std::uintptr_t>(b.data) - reinterpret_cast<std::uintptr_t>(a.data)) +
-      b_lowest + (both.reach() - a_reach) - a_lowest;
+  const int64 gap = bytes_between(a.data, b.data) + b_lowest + (both.reach() - a_reach) - a_lowest;
   return both.reaches(gap - a_size + 1, gap + b_size - 1);
 }
 

@@ -1,23 +1,27 @@
 // How many processors a call may keep busy.
 #pragma once
 
+#ifdef __linux__
 #include <sched.h>
 #include <unistd.h>
 
 #include <atomic>
 
 #include "processor_quota.hpp"
+#else
+#include <thread>
+#endif
 
 #include "../core/begin.hpp"
 
 namespace pleat::detail {
 inline namespace PLEAT_ISA {
 
+#ifdef __linux__
+
 // Those that the calling thread may run on, now.
 inline int allowed_processors() {
-#ifdef __linux__
   if (cpu_set_t allowed; sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
-#endif
   return static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN));
 }
 
@@ -34,6 +38,15 @@ inline int usable_processors() {
   static constinit std::atomic<int> known_quota = 0;
   return usable_processors("", known_quota);
 }
+
+#else
+
+inline int usable_processors() {
+  static const auto count = static_cast<int>(std::thread::hardware_concurrency());
+  return count > 0 ? count : 1;
+}
+
+#endif
 
 }  // namespace PLEAT_ISA
 }  // namespace pleat::detail

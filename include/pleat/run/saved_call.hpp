@@ -3,6 +3,7 @@
 #pragma once
 
 #include "erased_array.hpp"
+#include "overlap.hpp"
 #include "storage.hpp"
 
 #include "../core/begin.hpp"
@@ -93,7 +94,7 @@ struct saved_call {
   bool lie_apart(const array_argument* given) const {
     for (int out = tables->arguments.size(); out < arguments.size(); ++out)
       for (int other = 0; other < out; ++other) {
-        const auto gap = static_cast<int64>(address_of(given[out]) - address_of(given[other]));
+        const int64 gap = bytes_between(given[other].data, given[out].data);
         if (is_array(other) && gap + arguments[out].lowest < arguments[other].end &&
             arguments[other].lowest < gap + arguments[out].end)
           return false;

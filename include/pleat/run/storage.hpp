@@ -95,9 +95,9 @@ class stage_allocator {
     s.window = window;
     s.stage = stage;
     s.bytes = count * size + stagger + 3;  // Narrow elements are gathered as words.
-    s.block = memory_.take(static_cast<std::size_t>(s.bytes));
+    s.block = memory_.take(as_size(s.bytes));
     anchor(s, static_cast<char*>(s.block) + stagger, size);
-    s.at.reach = static_cast<int64>(reinterpret_cast<std::uintptr_t>(s.block) - s.at.origin) + s.bytes;
+    s.at.reach = static_cast<std::intptr_t>(reinterpret_cast<std::uintptr_t>(s.block) - s.at.origin) + s.bytes;
     if (machine_.poisons) std::memset(s.block, poison, static_cast<std::size_t>(s.bytes));
     if (watch_ != nullptr) watch_->holds(stage, s.bytes);
   }

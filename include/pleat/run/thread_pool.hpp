@@ -35,8 +35,8 @@ struct pool_state {
   pthread_t threads[max_workers] = {};
 };
 
-[[gnu::visibility("hidden")]] inline constinit pool_state the_pool;
-[[gnu::visibility("hidden")]] inline constinit pthread_once_t pool_is_opened = PTHREAD_ONCE_INIT;
+[[PLEAT_HIDDEN]] inline constinit pool_state the_pool;
+[[PLEAT_HIDDEN]] inline constinit pthread_once_t pool_is_opened = PTHREAD_ONCE_INIT;
 
 inline namespace PLEAT_ISA {
 

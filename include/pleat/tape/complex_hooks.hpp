@@ -6,6 +6,8 @@
 
 #include "../core/begin.hpp"
 
+#ifdef __GLIBCXX__  // No other library has these hooks.
+
 namespace pleat::detail::taping {
 
 // Whether the end of this file specialises std::pow for N.
@@ -61,5 +63,7 @@ PLEAT_DEFINE_NESTINGS(double)
 // NOLINTEND(bugprone-macro-parentheses)
 #undef PLEAT_DEFINE_NESTINGS
 #undef PLEAT_DEFINE
+
+#endif
 
 #include "../core/end.hpp"

@@ -3,11 +3,8 @@
 
 #include <array>
 
-#include "tape.hpp"
-
-#if defined(__SSE2__) || (defined(__aarch64__) && !defined(__CUDACC__))
 #include "../core/xsimd.hpp"
-#endif
+#include "tape.hpp"
 
 #include "../core/begin.hpp"
 

@@ -39,7 +39,7 @@ namespace pleat::detail::taping {
 
 // The library that holds `address` outlives any dlclose. Code for an executable does without the call, against which a
 // static link would warn.
-[[gnu::visibility("hidden")]] inline void keep_loaded([[maybe_unused]] const void* address) {
+[[PLEAT_HIDDEN]] inline void keep_loaded([[maybe_unused]] const void* address) {
 #if defined(__linux__) && defined(__PIC__) && !defined(__PIE__)
   Dl_info library;
   if (dladdr(address, &library) == 0) return;

@@ -59,9 +59,9 @@ class registry {
 };
 
 // These are hidden so that each library has its own, and runs its own.
-[[gnu::visibility("hidden")]] inline constinit std::atomic<registry*> known_registry{nullptr};
+[[PLEAT_HIDDEN]] inline constinit std::atomic<registry*> known_registry{nullptr};
 
-[[gnu::visibility("hidden"), gnu::cold, gnu::noinline]] inline registry& find_registry() {
+[[PLEAT_HIDDEN, gnu::cold, gnu::noinline]] inline registry& find_registry() {
   keep_loaded(&known_registry);
   std::atomic<void*>* pointer = nullptr;
   while (pointer != first_shared_pointer()) {  // Its library may be closed before it is kept.
@@ -79,13 +79,13 @@ class registry {
   return *known_registry;
 }
 
-[[gnu::visibility("hidden")]] inline registry& shared_registry() {
+[[PLEAT_HIDDEN]] inline registry& shared_registry() {
   registry* const known = known_registry.load(std::memory_order_acquire);
   return known != nullptr ? *known : find_registry();
 }
 
 // For code that leaves pointers to its functions on a tape or in an array. Finding the registry does it.
-[[gnu::visibility("hidden")]] inline void keep_this_library_loaded() { shared_registry(); }
+[[PLEAT_HIDDEN]] inline void keep_this_library_loaded() { shared_registry(); }
 
 }  // namespace pleat::detail::taping
 

@@ -12,7 +12,7 @@ inline namespace PLEAT_ISA {
 
 // They last until `memory` is reclaimed.
 template <class T> T* make_items(scratch& memory, int64 count) {
-  T* const first = static_cast<T*>(memory.take(sizeof(T) * static_cast<std::size_t>(count)));
+  T* const first = static_cast<T*>(memory.take(as_size(int64{sizeof(T)} * count)));
   for (int64 i = 0; i < count; ++i) new (static_cast<void*>(first + i)) T{};
   return first;
 }

@@ -46,7 +46,7 @@ inline int states_for(const steps& run, int64 bytes_of_a_state, int steps_in_a_s
   constexpr int64 most_states = 1 << 22;
   const int64 for_all = lesser(greater<int64>(ceil_divide(run.count - 2, steps_in_a_state), 1), most_states);
   if (run.memory != 0) {
-    const auto checkpoints = static_cast<int64>(lesser<std::size_t>(run.memory, INT64_MAX)) / bytes_of_a_state;
+    const auto checkpoints = static_cast<int64>(lesser<std::uint64_t>(run.memory, INT64_MAX)) / bytes_of_a_state;
     if (checkpoints == 0 && for_all > 1)
       fail("steps{.memory = %zu} has no room for a checkpoint, which takes %lld bytes", run.memory,
            static_cast<long long>(bytes_of_a_state));

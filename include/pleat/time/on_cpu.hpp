@@ -20,7 +20,7 @@ class cpu_step_device final : public step_device {
   }
 
   void* allocate(int64 bytes) override {
-    void* const memory = notes_.take(static_cast<std::size_t>(bytes));
+    void* const memory = notes_.take(as_size(bytes));
     if (job_.forward.usual.machine->poisons) std::memset(memory, poison, static_cast<std::size_t>(bytes));
     return memory;
   }

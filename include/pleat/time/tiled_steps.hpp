@@ -27,7 +27,7 @@ class tiled_stepper {
     for (int piece = 0; piece < size_; ++piece)
       if (!recorded.part(piece).empty)
         records_[piece] = store_.add(stock_for(summary_at(tables_, piece), recorded.part(piece)), tiling.depth);
-    store_.place_at(notes.take(static_cast<std::size_t>(store_.bytes())));
+    store_.place_at(notes.take(as_size(store_.bytes())));
   }
 
   // How many steps at the start must be taken whole.

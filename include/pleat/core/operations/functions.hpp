@@ -271,7 +271,8 @@ template <> struct operation<opcode::asinh> {
 
 template <> struct operation<opcode::acosh> {
   static constexpr signature about{"acosh", 1, domain::floats};
-  template <class T> PLEAT_ANYWHERE static T value(T a) { return libm::acosh(a); }
+  // musl's gives a number for some that are far below 1.
+  template <class T> PLEAT_ANYWHERE static T value(T a) { return libm::acosh(a < 1 ? T{0} : a); }
   static constexpr extremes bounds(element type, const extremes* in) {
     return monotonic_bounds(type, in[0], value, {1, infinity}, half_line);
   }
@@ -316,7 +317,10 @@ template <> struct operation<opcode::erfc> {
 
 template <> struct operation<opcode::tgamma> {
   static constexpr signature about{"tgamma", 1, domain::floats};
-  template <class T> PLEAT_ANYWHERE static T value(T a) { return libm::tgamma(a); }
+  template <class T> PLEAT_ANYWHERE static T value(T a) {
+    constexpr T overflowing = sizeof(T) <= sizeof(double) ? 200 : 2000;  // Far above, MinGW's gives NaN or hangs.
+    return libm::tgamma(a > overflowing ? overflowing : a);
+  }
   static constexpr extremes bounds(element type, const extremes*) { return any_value(type); }
   template <class V> static constexpr V slope(V a, V y) { return y * digamma(a); }
   template <class V> static constexpr V share(V w, V a, V y) { return times_product(w, y, digamma(a)); }

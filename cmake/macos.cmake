@@ -1,0 +1,10 @@
+# A toolchain file: zig's clang and libc++, for macOS on Arm. Nothing here can run what it builds.
+
+set(CMAKE_SYSTEM_NAME Darwin)
+set(CMAKE_SYSTEM_PROCESSOR arm64)
+set(CMAKE_CXX_COMPILER zig c++ -target aarch64-macos)
+set(CMAKE_INSTALL_NAME_TOOL false)
+set(CMAKE_USER_MAKE_RULES_OVERRIDE ${CMAKE_CURRENT_LIST_FILE})
+set(CMAKE_CXX_ARCHIVE_CREATE "zig ar qcs <TARGET> <OBJECTS>")
+set(CMAKE_CXX_ARCHIVE_FINISH "")
+set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)
