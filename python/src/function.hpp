@@ -49,9 +49,9 @@ struct function {
   std::string doc;
   std::vector<argument> arguments;  // The inputs and params.
   std::vector<argument> outputs;
-  std::vector<slot> slots;  // The arguments, then the outputs.
+  std::vector<slot> slots;           // The arguments, then the outputs.
   std::vector<slot> gradient_slots;  // The arguments, the cotangents, then the destinations.
-  std::string mistake;  // In its settings, if there is one.
+  std::string mistake;               // In its settings, if there is one.
 
  private:
   void place(const python_settings::origin& given);

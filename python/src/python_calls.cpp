@@ -51,7 +51,8 @@ template <class Array> class borrowed_arrays {
   tensor add(nb::handle given, const argument& wanted) {
     Array& array = all_.emplace_back();
     if (!nb::try_cast(given, array, false) || !array.is_valid()) fail_to_borrow(given, wanted);
-    return {array.data(), array.dtype(), {array.shape_ptr(), array.ndim()}, array.stride_ptr(), device_of(array, wanted)};
+    return {
+        array.data(), array.dtype(), {array.shape_ptr(), array.ndim()}, array.stride_ptr(), device_of(array, wanted)};
   }
 
  private:

@@ -3,6 +3,7 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include <pleat/core/buffer.hpp>
+#include <pleat/run/overlap.hpp>
 
 using namespace pleat;
 using Catch::Matchers::ContainsSubstring;
@@ -61,3 +62,16 @@ TEST_CASE("A buffer's views share its memory, which moves with it") {
 }
 
 }  // namespace
+
+TEST_CASE("A buffer whose size in bytes would wrap throws") {
+  CHECK_THROWS_AS((pleat::buffer<pleat::vec<double, 32>, 2>{1 << 28, 1 << 28}), pleat::error);
+  if constexpr (sizeof(void*) == 4) CHECK_THROWS_AS((pleat::buffer<float, 2>{1 << 15, 1 << 15}), std::bad_alloc);
+}
+
+TEST_CASE("Two views overlap or not, whichever of them lies first") {
+  float numbers[8] = {};
+  const auto four_from = [&](int first) { return pleat::detail::erased(pleat::view<float, 1>{numbers + first, {4}}); };
+  for (int a = 0; a <= 4; ++a)
+    for (int b = 0; b <= 4; ++b)
+      CHECK(pleat::detail::overlap(four_from(a), 4, four_from(b), 4) == (a < b + 4 && b < a + 4));
+}

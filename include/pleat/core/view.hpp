@@ -180,7 +180,7 @@ template <class T, int N> struct dense_array {
       count = checked_product(count, all.extent(d));
     }
     all.data_ = data;
-    bytes = as_size(count * std::int64_t{sizeof(T)});
+    bytes = as_size(checked_product(count, view<T, N>::units) * stride_unit<T>);
   }
 };
 
