@@ -2,7 +2,7 @@
 
 set(CMAKE_SYSTEM_NAME Darwin)
 set(CMAKE_SYSTEM_PROCESSOR arm64)
-set(CMAKE_CXX_COMPILER zig c++ -target aarch64-macos)
+set(CMAKE_CXX_COMPILER zig c++ -target aarch64-macos -fno-sanitize=undefined)  # zig has that on unless it optimises.
 set(CMAKE_INSTALL_NAME_TOOL false)
 set(CMAKE_CXX_ARCHIVE_CREATE "zig ar qcs <TARGET> <OBJECTS>")
 set(CMAKE_CXX_ARCHIVE_FINISH "")
