@@ -109,6 +109,10 @@ TEST_CASE("no gradient differs from the oracle's") { CHECK(fuzz_as_asked(usual_c
 
 TEST_CASE("no gradient on a GPU differs from the oracle's") { CHECK(fuzz_as_asked(500, gradient_case{true}) == ""); }
 
+TEST_CASE("a reduction shares no loop with one that has a copy of it inside") {
+  CHECK(fuzz(4003746, 1, gradient_case{true}).report == "");
+}
+
 TEST_CASE("no gradient of a gradient differs from the oracle's") {
   CHECK(fuzz_as_asked(300, gradient_case{false, asks_for::second_order}) == "");
 }

@@ -46,7 +46,7 @@ class companion_finder {
     bool is_described = false;
     list<node_id> variables = {};
     list<stage_id> stages = {};
-    list<node_id> inner = {};  // The reductions under it.
+    list<node_id> inner = {};  // The variables of the reductions under it.
   };
 
   constexpr reduction& entry_for(node_id id) {
@@ -62,7 +62,7 @@ class companion_finder {
     const list<node_id> walked = walk_(p.nodes, p.nodes[r.id].in[1]);
     for (const node_id id : walked) {
       if (p.nodes[id].op == opcode::read) r.stages.include(p.nodes[id].stage());
-      if (p.nodes[id].op == opcode::reduce) r.inner.push(id);
+      if (p.nodes[id].op == opcode::reduce) r.inner.include(p.nodes[id].in[0]);
     }
     return r;
   }
@@ -109,9 +109,12 @@ class companion_finder {
     described(p, other);
     if (!has_no_other_variable(other, leader, values) || !has_no_other_variable(leader, other, values)) return false;
     for (const node_id inner : other.inner)
-      if (values.has(p.nodes[inner].in[0])) return false;  // That one's loop is open, and has no result yet.
-    for (const node_id member : group)
-      if (other.inner.contains(member) || described(p, entry_for(member)).inner.contains(other.id)) return false;
+      if (values.has(inner)) return false;  // That one's loop is open, and has no result yet.
+    // Copies of a reduction share its variable, which cannot count in the group's loop and in one inside that.
+    for (const node_id member : group) {
+      if (other.inner.contains(p.nodes[member].in[0])) return false;
+      if (described(p, entry_for(member)).inner.contains(p.nodes[other.id].in[0])) return false;
+    }
     for (const stage_id stage : other.stages)
       if (leader.stages.contains(stage)) return true;
     return other.stages.empty() && leader.stages.empty();
