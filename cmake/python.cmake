@@ -29,6 +29,10 @@ function(pleat_add_python_module name)
   add_custom_target(${name}_package ALL VERBATIM
     COMMAND ${CMAKE_COMMAND} -E copy_directory $<TARGET_FILE_DIR:pleat::python_runtime> ${folder}/_runtime)
   add_dependencies(${name}_package pleat::python_runtime)
+  file(GLOB built ${folder}/_libraries/*.bin)
+  list(JOIN arg_LEVELS "|" wanted)
+  list(FILTER built EXCLUDE REGEX "/(${wanted})\\.bin$")
+  file(REMOVE ${built} ${folder}/__init__.pyi)  # A level that is no longer built could still be imported.
   add_library(${name} INTERFACE)  # For the user's settings.
   foreach(level IN LISTS arg_LEVELS)
     pleat_add_library_for_python(${name}_${level} ${level} ${arg_UNPARSED_ARGUMENTS})

@@ -84,7 +84,7 @@ def time_small_call(module: Any) -> None:
 
 
 def main() -> None:
-    module = pleat.load(HERE / "workloads.cpp", flags=[f"-I{EXAMPLES}"])
+    module = pleat.load(HERE / "workloads.cpp", include_dirs=[EXAMPLES])
     print(f"Threads: {torch.get_num_threads()}")
     time_small_call(module)
     ratios = [ratio_on(module, name) for name in sys.argv[1:] or NAMES]

@@ -11,6 +11,8 @@ from filelock import FileLock
 from ._cache import Entry
 from ._runtime.library import best_level, fill, signatures_in
 
+AnyPath = str | os.PathLike[str]
+
 
 @cache
 def module_in(library: Path) -> ModuleType:
@@ -21,17 +23,18 @@ def module_in(library: Path) -> ModuleType:
     return module
 
 
-def load(source: str | os.PathLike[str], *, flags: Sequence[str] = ()) -> ModuleType:
+def load(source: AnyPath, *, include_dirs: Sequence[AnyPath] = (), flags: Sequence[str] = ()) -> ModuleType:
     """Builds a .cpp or .cu file that has a PLEAT_MODULE, unless it is built already, and imports it.
 
-    `flags` go to the compiler. After an edit, another call gives a new module.
+    `flags` go to the compiler, which runs in another folder. After an edit, another call gives a new module.
     """
     path = Path(source).resolve()
     if not path.is_file():
         raise FileNotFoundError(f"there is no file {path}")
-    if isinstance(flags, str):
-        raise TypeError(f"flags is a list of strings, as in flags=[{flags!r}]")
-    entry = Entry(path, flags, best_level())
+    if isinstance(include_dirs, str) or isinstance(flags, str):
+        raise TypeError("include_dirs and flags are lists; put a single one in brackets")
+    includes = [f"-I{Path(each).resolve()}" for each in include_dirs]
+    entry = Entry(path, [*includes, *flags], best_level())
     entry.folder.mkdir(parents=True, exist_ok=True)
     with FileLock(entry.lock):
         return module_in(entry.kept_library() or entry.new_library())

@@ -39,7 +39,6 @@ call::call(const function& called, bool is_gradient, const call_options& options
       takes_(is_gradient ? called.gradient_slots : called.slots),
       next_(takes_.begin()) {
   if (entry_ == nullptr) fail("it has no gradient");
-  if (options.threads < 0) fail("threads is %d; give 1 or more, or 0 for one on each core", options.threads);
   request_.run = options.run;
   request_.where = called.exported.settings.where;
   request_.where.threads = least_positive(request_.where.threads, options.threads);

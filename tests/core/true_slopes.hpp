@@ -192,7 +192,8 @@ template <class T> bool has_finite_curvature(opcode op, const sample<T>& s) {
   for (int sample_call = 0; sample_call < 2 * arity; ++sample_call) {
     const int moved = sample_call / 2;
     std::array<wide, 2> at = {s.at[0], s.at[1]};
-    const wide step = std::max(std::fabs(at[moved]) * 0x1p-58L, 0x1p-2000L) * (sample_call % 2 == 0 ? 1 : -1);
+    const wide step =
+        std::max(std::fabs(at[moved]) * 0x1p-58L, std::ldexp(1.0L, -2000)) * (sample_call % 2 == 0 ? 1 : -1);
     at[moved] += step;
     const truth there = truth_of(op, at[0], at[1]);
     is_finite = is_finite && is_ordinary<T>(s.at[moved]) && is_small(here.slopes[moved]);

@@ -34,12 +34,15 @@ def test_the_readme_makes_its_picture(tmp_path: Path, monkeypatch: pytest.Monkey
     assert distance(tmp_path / "deblurred.png") < 0.5
 
 
-def test_the_manuals_settings(tmp_path: Path) -> None:
+def test_the_manuals_settings(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.chdir(tmp_path)
     first, second = blocks_of("docs/python.md", "cpp")
     definition = first[: first.index("PLEAT_MODULE")]
-    (tmp_path / "inner.cpp").write_text(definition + second + "PLEAT_MODULE(inner, m) { add_filters(m); }")
-    inner = pleat.load(tmp_path / "inner.cpp").inner_blur(np.array([[0, 4, 8]], "f"), 1, shape=(1, 2))
-    assert inner.tolist() == [[4, 7]]
+    Path("include").mkdir()
+    Path("include/blur.hpp").write_text(definition + second)
+    Path("inner.cpp").write_text("#include <blur.hpp>\nPLEAT_MODULE(inner, m) { ADD(m); }")
+    inner = pleat.load("inner.cpp", include_dirs=["include"], flags=["-DADD=add_filters"])
+    assert inner.inner_blur(np.array([[0, 4, 8]], "f"), 1, shape=(1, 2)).tolist() == [[4, 7]]
 
 
 def test_a_network_learns_through_a_bilateral_grid(tmp_path: Path) -> None:

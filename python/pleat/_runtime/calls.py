@@ -9,6 +9,9 @@ from .matrices import flattened, unflattened
 from .shapes import asked_by, is_sequence
 from .signature import Options, Signature
 
+INT_MAX = 2**31 - 1
+OPTION_RANGES = [(0, INT_MAX), (1, INT_MAX), (-INT_MAX, INT_MAX), (0, sys.maxsize)]  # In the order of Options.
+
 
 def framework_of(given: Sequence[Any]) -> Any:
     """A module with compute() and write(). A framework that has not been imported has no arrays."""
@@ -40,7 +43,17 @@ def write_targets(signature: Signature, arguments: Sequence[Any], targets: Seque
             target[...] = unflattened(each, written)
 
 
+def check_options(signature: Signature, options: Options) -> None:
+    """A framework's symbol for an integer passes."""
+    for name, value, (least, most) in zip(Options._fields, options, OPTION_RANGES, strict=True):
+        if not isinstance(value, int) and not hasattr(value, "__index__"):
+            raise TypeError(f"{signature.name}: {name} is {value!r}; give an integer")
+        if isinstance(value, int) and not least <= value <= most:
+            raise ValueError(f"{signature.name}: {name} is {value}; give from {least} to {most}")
+
+
 def call(signature: Signature, given: Sequence[Any], shape: Any, out: Any, options: Options) -> Any:
+    check_options(signature, options)
     arguments = [flattened(signature, each, value) for each, value in zip(signature.arguments, given, strict=True)]
     if out is None:
         flat = framework_of(arguments).compute(signature, arguments, asked_by(signature, shape), options)

@@ -35,7 +35,7 @@ def shape_source(signature: Signature, output: Argument) -> str:
 
 def shortcut_of(signature: Signature) -> list[str]:
     """Lines that make such a call, in a fraction of the time that calls.call takes to prepare it."""
-    conditions = ["shape is None", "out is None"]
+    conditions = ["shape is None", "out is None", "threads == 0"]
     for each in signature.arguments:
         conditions.append(f"_type({each.name}) " + ("in _numbers" if each.is_param else "is _ndarray"))
         if each.last_axis and not each.is_param:
@@ -45,7 +45,7 @@ def shortcut_of(signature: Signature) -> list[str]:
         lines.append(f"    _out{i} = _empty({shape_source(signature, each)}, _dtype{i})")
     results = [f"_out{i}" for i in range(len(signature.outputs))]
     given = ", ".join([*(each.name for each in signature.arguments), *results])
-    lines.append(f"    _run(_handle, ({given},), threads, 1, 0, 0, 0)")
+    lines.append(f"    _run(_handle, ({given},), 0, 1, 0, 0, 0)")
     lines.append(f"    return {', '.join(results)}")
     return lines
 

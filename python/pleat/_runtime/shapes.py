@@ -56,8 +56,6 @@ def usual_points(signature: Signature, output: Argument, arguments: Sequence[Any
 
 
 def output_shapes(signature: Signature, arguments: Sequence[Any], asked: Asked, steps: int) -> list[Shape]:
-    if steps < 1:
-        raise ValueError(f"{signature.name}: steps is {steps}; give 1 or more")
     return [
         (*(usual_points(signature, each, arguments, steps) if own is None else own), *each.last_axis)
         for each, own in zip(signature.outputs, asked, strict=True)

@@ -20,7 +20,7 @@ _registering = threading.Lock()
 
 def device_of(signature: Signature, tensors: Sequence[torch.Tensor]) -> torch.device:
     """That of the first input; or if there is none, of the first param."""
-    inputs = [tensor for each, tensor in zip(signature.arguments, tensors, strict=False) if not each.is_param]
+    inputs = [tensor for each, tensor in zip(signature.arguments, tensors, strict=True) if not each.is_param]
     return [*inputs, *tensors][0].device
 
 
@@ -37,7 +37,7 @@ def run(
 ) -> None:
     """What is read is the arguments, and for a gradient the cotangents."""
     tensors = [*side_by_side((*signature.arguments, *signature.outputs), read), *written]
-    device = device_of(signature, tensors)
+    device = next(tensor.device for tensor in written if tensor is not None)
     stream = torch.cuda.current_stream(device).cuda_stream if device.type == "cuda" else 0
     capsules = tuple(None if tensor is None else to_dlpack(tensor) for tensor in tensors)
     threads = options.threads or torch.get_num_threads()
