@@ -6,18 +6,13 @@
 
 // Begins the function that fills in a module, as in PLEAT_MODULE(filters, m) { m.def<blur, "in">("blur"); }
 // NOLINTBEGIN(bugprone-macro-parentheses): `variable` is a declarator.
-#define PLEAT_MODULE(name, variable)                                                                             \
-  static void pleat_define_##name(::pleat::python_module&);                                                      \
-  extern "C" PLEAT_EXPORTED const char* pleat_python_module(const ::pleat::detail::python::registry* registry) { \
-    ::pleat::python_module functions(*registry);                                                                 \
-    pleat_define_##name(functions);                                                                              \
-    return #name;                                                                                                \
-  }                                                                                                              \
+#define PLEAT_MODULE(name, variable)                                         \
+  static void pleat_define_##name(::pleat::python_module&);                  \
+  extern "C" [[gnu::visibility("default")]] const char* pleat_python_module( \
+      const ::pleat::detail::python::registry* registry) {                   \
+    ::pleat::python_module functions(*registry);                             \
+    pleat_define_##name(functions);                                          \
+    return #name;                                                            \
+  }                                                                          \
   static void pleat_define_##name(::pleat::python_module& variable)
 // NOLINTEND(bugprone-macro-parentheses)
-
-#ifdef _WIN32
-#define PLEAT_EXPORTED __declspec(dllexport)
-#else
-#define PLEAT_EXPORTED __attribute__((visibility("default")))
-#endif

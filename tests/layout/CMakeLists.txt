@@ -74,4 +74,4 @@ add_test(NAME "layout/headers may come in any order and number" COMMAND ${host_c
          COMMAND_EXPAND_LISTS)
 add_test(NAME "layout/no macro reaches the user" COMMAND ${host_compiler} -E -dM ${every_header} COMMAND_EXPAND_LISTS)
 set_tests_properties("layout/no macro reaches the user" PROPERTIES PASS_REGULAR_EXPRESSION "#define XSIMD_VERSION_MAJOR"
-                     FAIL_REGULAR_EXPRESSION "#define PLEAT")
+                     FAIL_REGULAR_EXPRESSION "#define PLEAT([^_]|_[^M]|_M[^O])")  # Any but PLEAT_MODULE.

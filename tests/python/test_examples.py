@@ -20,7 +20,7 @@ def blocks_of(page: str, language: str) -> list[str]:
 
 def distance(made: Path) -> float:
     """From the manual's picture of that name, in grey levels."""
-    own, shown = (np.array(Image.open(path), float) for path in (made, ROOT / "docs" / "pictures" / made.name))
+    own, shown = (np.array(Image.open(path), float) for path in (made, ROOT / "docs" / "figures" / made.name))
     return float(np.abs(own - shown).mean())
 
 
