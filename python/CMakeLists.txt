@@ -1,6 +1,6 @@
 # The extension that calls modules' libraries, as pleat::python_runtime, and the rest of the Python package.
 
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module NumPy)
 
 # Sets `result` to the folder of a package of Python's, without importing it.
 function(pleat_find_python_package result package)
@@ -22,7 +22,7 @@ nanobind_add_module(python_runtime NOMINSIZE LTO NB_SUPPRESS_WARNINGS NB_DOMAIN 
 add_library(pleat::python_runtime ALIAS python_runtime)
 target_include_directories(python_runtime PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(python_runtime SYSTEM PRIVATE ${jaxlib_folder}/include)
-target_link_libraries(python_runtime PRIVATE Hana::Hana xsimd)
+target_link_libraries(python_runtime PRIVATE Hana::Hana xsimd Python::NumPy)
 target_compile_features(python_runtime PRIVATE cxx_std_20)
 
 # A module copies the whole of the extension's folder.

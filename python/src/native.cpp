@@ -6,6 +6,7 @@
 
 #include <pleat/cpu/levels.hpp>
 
+#include "numpy_arrays.hpp"
 #include "python_calls.hpp"
 #include "xla_calls.hpp"
 
@@ -85,6 +86,7 @@ void run(const nb::capsule& handle, const nb::tuple& given, int threads, int cou
 NB_MODULE(_native, m) {
   using namespace pleat::detail::python;
   nanobind::set_leak_warnings(false);  // PyTorch's operators refer to these functions until the process ends.
+  import_numpy();
   m.def("best_level", pleat::dispatched_level);
   m.def("read_module", read_module);
   m.def("set_names", set_names);

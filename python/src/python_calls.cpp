@@ -4,6 +4,8 @@
 #include <cmath>
 #include <optional>
 
+#include "numpy_arrays.hpp"
+
 namespace pleat::detail::python {
 namespace {
 
@@ -46,8 +48,6 @@ int device_of(const auto& array, const argument& wanted) {
 // Keeps arrays alive for a call.
 template <class Array> class borrowed_arrays {
  public:
-  borrowed_arrays(std::size_t most, std::pmr::memory_resource& memory) : all_(&memory) { all_.reserve(most); }
-
   tensor add(nb::handle given, const argument& wanted) {
     Array& array = all_.emplace_back();
     if (!nb::try_cast(given, array, false) || !array.is_valid()) fail_to_borrow(given, wanted);
@@ -56,7 +56,7 @@ template <class Array> class borrowed_arrays {
   }
 
  private:
-  std::pmr::vector<Array> all_;
+  std::vector<Array> all_;
 };
 
 // Lets Python's signal handlers stop a long run of steps, as that of Ctrl-C does.
@@ -87,8 +87,8 @@ void make_call(const function& called, bool is_gradient, const nb::tuple& given,
   signal_watch signals;
   options.run.progress = &signals;
   call pending(called, is_gradient, options);
-  borrowed_arrays<any_array> read(given.size(), pending.memory());
-  borrowed_arrays<nb::ndarray<>> written(given.size(), pending.memory());
+  borrowed_arrays<any_array> read;
+  borrowed_arrays<nb::ndarray<>> written;
 
   for (const nb::handle each : given) {
     const argument& wanted = pending.next();
@@ -98,6 +98,8 @@ void make_call(const function& called, bool is_gradient, const nb::tuple& given,
       pending.add(integer_of(nb::int_(each), wanted));
     } else if (is_gradient && pending.is_next_written() && each.is_none()) {
       pending.skip();
+    } else if (const auto array = numpy_tensor(each, pending.is_next_written(), pending.memory())) {
+      pending.add(*array);
     } else {
       pending.add(pending.is_next_written() ? written.add(each, wanted) : read.add(each, wanted));
     }

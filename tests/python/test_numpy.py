@@ -135,6 +135,7 @@ def test_a_function_describes_itself(filters: ModuleType) -> None:
 PHOTO = np.ones((5, 8), np.float32)
 READ_ONLY = np.broadcast_to(PHOTO.copy(), PHOTO.shape)
 UNALIGNED = np.frombuffer(bytearray(161), np.float32, offset=1).reshape(5, 8)
+PACKED = np.zeros((5, 8), [("x", "f4"), ("flag", "u1")])
 VALUES = np.ones(3)
 
 MISTAKES: list[tuple[Callable[[Any], Any], type[Exception], str]] = [
@@ -142,6 +143,7 @@ MISTAKES: list[tuple[Callable[[Any], Any], type[Exception], str]] = [
     (lambda m: m.differences(PHOTO, shape=(6, 7)), ValueError, "in_ has [0, 5) along axis 0, but [0, 6) is needed"),
     (lambda m: m.blur(PHOTO.astype(float), 1), TypeError, "blur: in_ holds float32, but is given float64"),
     (lambda m: m.blur(PHOTO.astype(">f4"), 1), TypeError, "in_ holds float32, but is given an array of >f4"),
+    (lambda m: m.blur(PACKED["x"], 1), TypeError, "an array of float32 that DLPack cannot describe"),
     (lambda m: m.blur(PHOTO[0], 1), ValueError, "in_ takes a shape of length 2, but is given (8,)"),
     (lambda m: m.blur(PHOTO.tolist(), 1), TypeError, "in_ takes an array, but is given list"),
     (lambda m: m.blur(None, 1), TypeError, "in_ takes an array, but is given NoneType"),
